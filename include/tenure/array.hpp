@@ -1,0 +1,111 @@
+#pragma once
+
+#include <tenure/detail/allocation.hpp>
+
+#include <memory>
+
+namespace tenure {
+namespace detail {
+
+[[noreturn]] TENURE_SLOW void throw_out_of_range(std::size_t index, std::size_t size);
+
+} // namespace detail
+
+/// A managed array of fixed length, made by make_array(). It is a contiguous range.
+///
+///     tenure::Array<int>* squares = tenure::make_array<int>(10);
+///     (*squares)[3] = 9;
+template <class T>
+class alignas(T) alignas(std::size_t) Array {
+public:
+    using value_type = T;
+    using size_type = std::size_t;
+    using iterator = T*;
+    using const_iterator = const T*;
+
+    Array() = delete;
+    Array(const Array&) = delete;
+    Array& operator=(const Array&) = delete;
+
+    [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+
+    [[nodiscard]] T* data() noexcept { return reinterpret_cast<T*>(this + 1); }
+    [[nodiscard]] const T* data() const noexcept { return reinterpret_cast<const T*>(this + 1); }
+
+    T* begin() noexcept { return data(); }
+    T* end() noexcept { return data() + size_; }
+    [[nodiscard]] const T* begin() const noexcept { return data(); }
+    [[nodiscard]] const T* end() const noexcept { return data() + size_; }
+
+    T& operator[](std::size_t index) noexcept { return data()[index]; }
+    const T& operator[](std::size_t index) const noexcept { return data()[index]; }
+
+    /// Throws std::out_of_range.
+    T& at(std::size_t index) { return data()[checked(index)]; }
+    [[nodiscard]] const T& at(std::size_t index) const { return data()[checked(index)]; }
+
+private:
+    [[nodiscard]] std::size_t checked(std::size_t index) const {
+        if (index >= size_) {
+            detail::throw_out_of_range(index, size_);
+        }
+        return index;
+    }
+
+    std::size_t size_;
+};
+
+namespace detail {
+
+/// An array of plain data or of bare references, which are all null.
+template <class T>
+TENURE_INLINE void* allocate_flat_array(std::size_t length) {
+    TypeHandle& type = type_handle<Array<T>>;
+    if (length <= (max_inline_bytes - header_bytes - sizeof(Array<T>)) / sizeof(T)) {
+        const Uninterrupted scope;
+        if (void* array = bump(type, allocation_bytes(sizeof(Array<T>) + length * sizeof(T)))) {
+            Word* const words = static_cast<Word*>(array);
+            words[0] = length;
+            if constexpr (is_slot<T>) {
+                std::uninitialized_fill_n(words + 1, length, read_field(thread_block.good));
+            }
+            return array;
+        }
+    }
+    return allocate_slow(type, length);
+}
+
+} // namespace detail
+
+/// Makes an array of `length` value-initialised elements: Refs, structs with Fields, or plain data.
+/// Throws OutOfMemory.
+template <class T>
+TENURE_INLINE Array<T>* make_array(std::size_t length) {
+    constexpr bool plain = std::is_trivially_copy_constructible_v<T>;
+    if constexpr (detail::moves<T> && (plain || detail::is_slot<T>)) {
+        auto* const array = static_cast<Array<T>*>(detail::allocate_flat_array<T>(length));
+        if constexpr (plain && !std::is_arithmetic_v<T>) {
+            std::uninitialized_value_construct_n(array->data(), length);
+        }
+        return array;
+    } else if constexpr (detail::moves<T> && std::is_move_assignable_v<T> &&
+                         !std::is_polymorphic_v<T>) {
+        // Assigned, not constructed: a constructor would erase the colours of a promoted array.
+        auto* const array =
+            static_cast<Array<T>*>(detail::allocate_slow(detail::type_handle<Array<T>>, length));
+        for (T& element : *array) {
+            element = T();
+        }
+        return array;
+    } else {
+        detail::Construction construction{detail::type_handle<Array<T>>, length,
+                                          detail::Placement::fixed};
+        auto* const array = static_cast<Array<T>*>(construction.object());
+        std::uninitialized_value_construct_n(array->data(), length);
+        construction.complete();
+        return array;
+    }
+}
+
+} // namespace tenure

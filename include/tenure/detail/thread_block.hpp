@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#define TENURE_API __attribute__((visibility("default")))
+#define TENURE_INLINE __attribute__((always_inline)) inline
+#define TENURE_SLOW __attribute__((cold, visibility("default")))
+
+namespace tenure::detail {
+
+/// What a reference slot holds: an address in the high 48 bits and a colour in the low 16.
+using Word = std::uint64_t;
+inline constexpr unsigned colour_bits = 16;
+
+/// Set in every word that a barrier writes, so that a mask of all ones also catches a null.
+inline constexpr Word present_bit = 2;
+
+/// Sends every barrier to its slow path.
+inline constexpr Word armed_mask = ~Word{0};
+
+/// All the state that the inline paths read. The initial values trap an unattached thread.
+///
+/// A collector arms `limit` and the masks from its own thread. Those accesses are relaxed because
+/// they carry no data: the slow path that they lead to synchronises. All other fields are shared
+/// only with this thread's signal handler, and are ordered by the signal fences in Uninterrupted.
+struct ThreadBlock {
+    std::uintptr_t top = 0;
+    std::uintptr_t limit = 0;
+    Word load_bad = armed_mask;
+    Word store_bad = armed_mask;
+    Word good = present_bit;
+    bool busy = false;
+};
+
+TENURE_API extern constinit __thread ThreadBlock thread_block
+    __attribute__((tls_model("initial-exec")));
+
+template <class T>
+TENURE_INLINE T read_field(const T& field) noexcept {
+    return __atomic_load_n(&field, __ATOMIC_RELAXED); // see ThreadBlock
+}
+
+template <class T>
+TENURE_INLINE void write_field(T& field, T value) noexcept {
+    __atomic_store_n(&field, value, __ATOMIC_RELAXED); // see ThreadBlock
+}
+
+/// A few instructions in which the stop signal is declined. Does not nest.
+class Uninterrupted {
+public:
+    TENURE_INLINE Uninterrupted() noexcept { set(true); }
+    TENURE_INLINE ~Uninterrupted() { set(false); }
+    Uninterrupted(const Uninterrupted&) = delete;
+    Uninterrupted& operator=(const Uninterrupted&) = delete;
+
+    TENURE_INLINE static void set(bool busy) noexcept {
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        write_field(thread_block.busy, busy);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+};
+
+} // namespace tenure::detail

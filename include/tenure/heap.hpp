@@ -1,0 +1,67 @@
+#pragma once
+
+#include <tenure/errors.hpp>
+#include <tenure/options.hpp>
+#include <tenure/stats.hpp>
+
+#include <functional>
+#include <memory>
+#include <string_view>
+
+namespace tenure {
+namespace detail {
+class HeapState;
+} // namespace detail
+
+/// Whether a collection treats the caller's stack as roots.
+enum class Stacks {
+    scan,
+    /// For tests that must see an object die. Afterwards every plain pointer and Pin of the calling
+    /// thread is invalid: read what you need from a Root again.
+    ignore,
+};
+
+/// A heap and its collector. Making one attaches the calling thread until the heap is destroyed.
+///
+/// Flags come from the argument and then from the environment variable TENURE_OPTIONS, which wins.
+/// The constructors throw OptionError, or std::system_error if the system refuses memory or a
+/// thread. Any thread may call the member functions, attached or not.
+///
+///     tenure::Heap heap{"-XX:+UseParallelGC -Xmx1g"};
+class TENURE_API Heap {
+public:
+    Heap();
+    [[nodiscard]] explicit Heap(std::string_view flags);
+    [[nodiscard]] explicit Heap(const Options& options);
+
+    /// Runs the destructors that are still owed. Every Attach to this heap must have ended.
+    ~Heap();
+
+    Heap(const Heap&) = delete;
+    Heap& operator=(const Heap&) = delete;
+
+    /// Collects the whole heap, gives free memory back to the system, and returns when done.
+    void collect(Stacks stacks = Stacks::scan);
+
+    /// Collects the young generation, and returns when done.
+    void collect_young(Stacks stacks = Stacks::scan);
+
+    [[nodiscard]] Stats stats() const;
+    [[nodiscard]] Collector collector() const noexcept;
+
+    /// Stops all threads and checks every invariant. Throws HeapCorrupt.
+    void verify();
+
+    /// Returns once the destructor of every object found dead so far has run.
+    void run_finalizers();
+
+    /// Calls `listener` for each event from now on, in place of the previous listener. Calls come
+    /// one at a time, from any thread, outside pauses. It must not throw or use this heap.
+    void set_listener(std::function<void(const Event&)> listener);
+
+private:
+    friend class detail::HeapState;
+    std::unique_ptr<detail::HeapState> state_;
+};
+
+} // namespace tenure

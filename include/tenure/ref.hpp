@@ -1,0 +1,57 @@
+#pragma once
+
+#include <tenure/detail/barriers.hpp>
+#include <tenure/detail/pointer_like.hpp>
+
+namespace tenure {
+
+/// A member or element of a managed object that points to another one. List it in Fields.
+///
+/// It acts as a pointer, and a copy on the stack works too. It must be null or point to the start
+/// of an object in the same heap. Like a plain pointer, it must not be written by one thread while
+/// another uses it: see AtomicRef.
+///
+///     struct Node {
+///         tenure::Ref<Node> next;
+///         using Fields = tenure::Fields<Node, &Node::next>;
+///     };
+template <class T>
+class Ref : public detail::PointerLike<Ref<T>, T> {
+public:
+    using element_type = T;
+
+    TENURE_INLINE Ref() noexcept { detail::initialise_null(&word_); }
+    TENURE_INLINE Ref(std::nullptr_t) noexcept : Ref{} {}
+    TENURE_INLINE Ref(T* target) noexcept { detail::initialise(&word_, target); }
+    TENURE_INLINE Ref(const Ref& other) noexcept : Ref{other.get()} {}
+
+    template <class Handle, class U>
+        requires std::is_convertible_v<U*, T*>
+    TENURE_INLINE Ref(const detail::PointerLike<Handle, U>& other) noexcept
+        : Ref{static_cast<T*>(detail::as_pointer(other))} {}
+
+    TENURE_INLINE Ref& operator=(const Ref& other) noexcept {
+        detail::store(&word_, other.get());
+        return *this;
+    }
+
+    template <detail::PointsTo<T> Source>
+    TENURE_INLINE Ref& operator=(const Source& source) noexcept {
+        T* const target = detail::as_pointer(source);
+        detail::store(&word_, target);
+        return *this;
+    }
+
+    [[nodiscard]] TENURE_INLINE T* get() const noexcept {
+        return static_cast<T*>(detail::load(&word_));
+    }
+
+private:
+    // Collectors and load barriers rewrite it, also in a const object.
+    mutable detail::Word word_;
+};
+
+template <class T>
+Ref(T*) -> Ref<T>;
+
+} // namespace tenure

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <tenure/algorithm.hpp>
+#include <tenure/array.hpp>
+#include <tenure/atomic_ref.hpp>
+#include <tenure/attach.hpp>
+#include <tenure/errors.hpp>
+#include <tenure/fields.hpp>
+#include <tenure/heap.hpp>
+#include <tenure/identity.hpp>
+#include <tenure/make.hpp>
+#include <tenure/options.hpp>
+#include <tenure/pin.hpp>
+#include <tenure/ref.hpp>
+#include <tenure/root.hpp>
+#include <tenure/stats.hpp>

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <tenure/options.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace tenure::detail {
+
+/// Every flag's final value, checked and with the defaults filled in. An optional is empty where
+/// the user set nothing and the collector decides as it runs.
+struct Config {
+    Collector collector = Collector::parallel;
+
+    std::size_t max_heap_bytes = 0;     ///< -Xmx, a whole number of regions
+    std::size_t initial_heap_bytes = 0; ///< -Xms, or its default
+    std::size_t min_heap_bytes = 0;     ///< -Xms if it was given, else 0: never shrink below this
+    std::size_t region_bytes = 0;
+
+    std::optional<std::size_t> new_size;     ///< NewSize or -Xmn
+    std::optional<std::size_t> max_new_size; ///< MaxNewSize or -Xmn
+    std::optional<unsigned> new_ratio;
+    std::optional<unsigned> survivor_ratio;
+    unsigned initial_survivor_ratio = 8;
+    unsigned max_tenuring_threshold = 15;
+    bool use_adaptive_size_policy = true;
+    std::optional<unsigned> max_gc_pause_millis;
+    unsigned min_heap_free_ratio = 40;
+    std::optional<unsigned> max_heap_free_ratio;
+
+    unsigned parallel_gc_threads = 1;
+    bool use_parallel_old_gc = true;
+
+    bool use_tlab = true;
+    std::size_t tlab_size = 0; ///< 0: sized from eden and the number of threads
+    bool always_pre_touch = false;
+    bool use_transparent_huge_pages = true;
+
+    bool disable_explicit_gc = false;
+    bool scavenge_before_full_gc = false;
+    bool use_gc_overhead_limit = true;
+
+    bool verify_before_gc = false;
+    bool verify_after_gc = false;
+    bool check_refs = false;
+    std::size_t gc_stress_interval = 0;
+    bool log_gc = false;
+    bool print_flags_final = false;
+};
+
+/// Applies `options`, then TENURE_OPTIONS. Throws OptionError.
+Config resolve_config(const Options& options);
+
+/// The text that -XX:+PrintFlagsFinal prints.
+std::string final_flags(const Config& config);
+
+} // namespace tenure::detail
