@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+project(tenure VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "The JVM's garbage collectors as a C++20 library")
+
+include(GNUInstallDirs)
+include(cmake/BuildOptions.cmake)
+
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE tenure_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(tenure ${tenure_sources})
+add_library(tenure::tenure ALIAS tenure)
+target_compile_features(tenure PUBLIC cxx_std_20)
+target_include_directories(tenure
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE src)
+target_link_libraries(tenure PUBLIC Threads::Threads)
+# GCC's induction-variable pass can keep only the difference of two pointers, which hides one of
+# them from the stack scan.
+target_compile_options(tenure PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-ivopts>)
+set_target_properties(tenure PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+tenure_warnings(tenure)
+if(TENURE_SANITIZE)
+    target_link_options(tenure INTERFACE -fsanitize=${TENURE_SANITIZE})
+endif()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+endif()
+
+foreach(part tools examples)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+        add_subdirectory(${part})
+    endif()
+endforeach()
+if(TENURE_BUILD_BENCH)
+    add_subdirectory(bench)
+endif()
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,35 @@
+# The build's switches, and the warnings that all of the project's targets share.
+
+option(TENURE_WERROR "Treat warnings as errors" OFF)
+set(TENURE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_SHARED_LIBS "Build a shared library, not a static one" OFF)
+    option(BUILD_TESTING "Build the tests" ON)
+    option(TENURE_BUILD_BENCH "Build the benchmark's peers" OFF)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
+    endif()
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
+
+if(TENURE_SANITIZE)
+    add_compile_options(-fsanitize=${TENURE_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${TENURE_SANITIZE})
+endif()
+
+set(TENURE_WARNING_FLAGS
+    -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wold-style-cast
+    -Wimplicit-fallthrough -Wformat=2 -Wundef)
+
+function(tenure_warnings target)
+    target_compile_options(${target} PRIVATE
+        ${TENURE_WARNING_FLAGS} $<$<BOOL:${TENURE_WERROR}>:-Werror>)
+endfunction()
