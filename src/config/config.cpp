@@ -1,0 +1,106 @@
+#include "config/config.hpp"
+
+#include "config/conflicts.hpp"
+#include "config/flag_text.hpp"
+#include "os/machine.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+namespace tenure::detail {
+namespace {
+
+constexpr std::size_t kb = 1024;
+constexpr std::size_t mb = 1024 * kb;
+
+/// The typed options as flags, so that they pass the same checks.
+std::string as_flags(const Options& options) {
+    std::string flags = options.collector ? syntax_of(flag_of(*options.collector)) : "";
+    const auto add = [&](const char* prefix, const auto& value) {
+        if (value) {
+            flags.append(" ").append(prefix).append(std::to_string(*value));
+        }
+    };
+    add("-Xms", options.initial_heap_bytes);
+    add("-Xmx", options.max_heap_bytes);
+    add("-Xmn", options.young_bytes);
+    add("-XX:ParallelGCThreads=", options.parallel_threads);
+    if (options.pause_goal) {
+        add("-XX:MaxGCPauseMillis=", std::optional{options.pause_goal->count()});
+    }
+    return flags;
+}
+
+Settings read_settings(const Options& options) {
+    Settings settings;
+    settings.parse(as_flags(options), Source::typed_options);
+    settings.parse(options.flags, Source::flag_string);
+    if (const char* const flags = secure_getenv("TENURE_OPTIONS")) {
+        settings.parse(flags, Source::environment);
+    }
+    return settings;
+}
+
+void set_default(Config& config, std::string_view name, std::size_t value) {
+    const FlagField& field = find_flag(name)->field;
+    field.write(config, std::clamp(static_cast<FlagValue>(value), field.min, field.max));
+}
+
+void set_machine_defaults(Config& config) {
+    const std::size_t memory = os::physical_memory();
+    const std::size_t processors = os::available_processors();
+    set_default(config, "MaxHeapSize", memory / 4);
+    set_default(config, "InitialHeapSize", memory / 64);
+    set_default(config, "ParallelGCThreads",
+                processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8);
+}
+
+/// About 2,048 regions, but none under 1 MB unless the heap would have fewer than 256.
+std::size_t region_bytes_for(const Config& config) {
+    const std::size_t heap = config.max_heap_bytes;
+    const std::size_t wanted = std::max(heap / 2048, std::min(mb, heap / 256));
+    const std::size_t region = std::clamp(std::bit_floor(wanted), 64 * kb, 32 * mb);
+    if (config.gc_stress_interval == 0) {
+        return region;
+    }
+    // Each of the many collections poisons whole regions.
+    return std::min(region, std::max(256 * kb, std::bit_ceil(heap / 32768)));
+}
+
+void round_to_regions(Config& config) {
+    const std::size_t region = config.region_bytes;
+    const auto round_up = [&](std::size_t bytes) { return (bytes + region - 1) / region * region; };
+    config.max_heap_bytes = round_up(config.max_heap_bytes);
+    config.initial_heap_bytes = round_up(config.initial_heap_bytes);
+    for (std::optional<std::size_t>* young : {&config.new_size, &config.max_new_size}) {
+        if (*young) {
+            *young = std::min(round_up(**young), config.max_heap_bytes - region);
+        }
+    }
+}
+
+} // namespace
+
+Config resolve_config(const Options& options) {
+    const Settings settings = read_settings(options);
+
+    Config config;
+    config.collector = choose_collector(settings, config.collector);
+    set_machine_defaults(config);
+    apply_settings(settings, config);
+
+    config.region_bytes = region_bytes_for(config);
+    round_to_regions(config);
+    if (settings.find("InitialHeapSize") != nullptr) {
+        config.min_heap_bytes = config.initial_heap_bytes;
+    }
+    if (config.collector == Collector::serial) {
+        config.parallel_gc_threads = 1;
+    }
+    // No heap that holds an object can be all free.
+    config.min_heap_free_ratio = std::min(config.min_heap_free_ratio, 99U);
+    return config;
+}
+
+} // namespace tenure::detail

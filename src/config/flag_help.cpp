@@ -1,0 +1,128 @@
+#include "config/flag_text.hpp"
+
+#include <algorithm>
+
+// The views of the flag table that people read.
+
+namespace tenure {
+namespace detail {
+namespace {
+
+/// Stands for a value that the collector chooses as it runs.
+constexpr const char* automatic = "automatic";
+
+std::optional<FlagValue> value_in(const Config& config, const Flag& flag) {
+    if (!flag.collector_name.empty()) {
+        return config.collector == flag.selects ? 1 : 0;
+    }
+    return flag.field.read(config);
+}
+
+std::string default_of(const Flag& flag) {
+    if (!flag.default_text.empty()) {
+        return std::string{flag.default_text};
+    }
+    const std::optional<FlagValue> value = value_in(Config{}, flag);
+    if (!value) {
+        return automatic;
+    }
+    if (flag.field.kind == FlagKind::toggle) {
+        return *value != 0 ? "on" : "off";
+    }
+    return format_value(flag.field.kind, *value);
+}
+
+std::string meaning_of(const Flag& flag) {
+    std::string meaning{flag.meaning};
+    const char* joint = " Sets ";
+    for (const std::string_view name : flag.stands_for) {
+        meaning.append(joint).append(name);
+        joint = " and ";
+    }
+    if (!flag.stands_for.empty()) {
+        meaning += '.';
+    } else if (flag.field.kind != FlagKind::toggle) {
+        meaning += " From " + range_of(flag.field) + ".";
+    }
+    return meaning;
+}
+
+std::string users_of(const Flag& flag) {
+    std::string names;
+    for (const Collector collector : flag.used_by) {
+        names.append(names.empty() ? "" : ", ").append(flag_of(collector).collector_name);
+    }
+    return names;
+}
+
+std::string final_value(const Config& config, const Flag& flag) {
+    const std::optional<FlagValue> value = value_in(config, flag);
+    if (!value) {
+        return automatic;
+    }
+    if (flag.field.kind == FlagKind::toggle) {
+        return *value != 0 ? "true" : "false";
+    }
+    return format_value(FlagKind::decimal, *value);
+}
+
+const char* type_column(FlagKind kind) {
+    switch (kind) {
+    case FlagKind::toggle:
+        return "     bool ";
+    case FlagKind::size:
+        return "   size_t ";
+    case FlagKind::count:
+        return "     uint ";
+    case FlagKind::decimal:
+        break;
+    }
+    return "   double ";
+}
+
+} // namespace
+
+std::string final_flags(const Config& config) {
+    constexpr std::size_t name_width = 40;
+    std::vector<const Flag*> flags;
+    for (const Flag& flag : flag_table()) {
+        if (flag.stands_for.empty()) {
+            flags.push_back(&flag);
+        }
+    }
+    std::ranges::sort(flags, {}, &Flag::name);
+
+    std::string text = "[Global flags]\n";
+    for (const Flag* flag : flags) {
+        std::string name{flag->name};
+        name.resize(std::max(name.size(), name_width), ' ');
+        text += type_column(flag->field.kind) + name + " = " + final_value(config, *flag) + '\n';
+    }
+    return text;
+}
+
+} // namespace detail
+
+std::vector<FlagHelp> flag_help() {
+    std::vector<FlagHelp> help;
+    for (const detail::Flag& flag : detail::flag_table()) {
+        const detail::Flag& target =
+            flag.stands_for.empty() ? flag : *detail::find_flag(flag.stands_for.front());
+        help.push_back({detail::syntax_of(flag), detail::default_of(target),
+                        detail::users_of(target), detail::meaning_of(flag)});
+    }
+    return help;
+}
+
+std::vector<CollectorHelp> collector_help() {
+    std::vector<CollectorHelp> help;
+    for (const detail::Flag& flag : detail::flag_table()) {
+        if (!flag.collector_name.empty()) {
+            help.push_back(
+                {*flag.selects, std::string{flag.collector_name}, detail::syntax_of(flag)});
+        }
+    }
+    return help;
+}
+
+} // namespace tenure

@@ -1,0 +1,201 @@
+#include "config/flag_table.hpp"
+
+#include <tenure/errors.hpp>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace tenure::detail {
+namespace {
+
+constexpr FlagValue kb = 1024;
+constexpr FlagValue mb = 1024 * kb;
+constexpr FlagValue gb = 1024 * mb;
+constexpr FlagValue tb = 1024 * gb;
+constexpr FlagValue max_ratio = 1'000'000;
+constexpr FlagValue max_unsigned = std::numeric_limits<unsigned>::max();
+
+template <class T>
+void assign(T& member, FlagValue value) {
+    member = static_cast<T>(value);
+}
+
+template <class T>
+void assign(std::optional<T>& member, FlagValue value) {
+    member = static_cast<T>(value);
+}
+
+template <auto Member>
+FlagField field(FlagKind kind, FlagValue min, FlagValue max) {
+    return {kind, min, max, [](Config& config, FlagValue value) { assign(config.*Member, value); },
+            [](const Config& config) { return std::optional<FlagValue>(config.*Member); }};
+}
+
+template <auto Member>
+FlagField on_off() {
+    return field<Member>(FlagKind::toggle, 0, 1);
+}
+
+std::vector<Flag> make_table() {
+    using enum Collector;
+    using enum FlagKind;
+    return {
+        {.name = "UseSerialGC",
+         .selects = serial,
+         .collector_name = "Serial",
+         .meaning = "Collect both generations in pauses, on one thread."},
+        {.name = "UseParallelGC",
+         .selects = parallel,
+         .collector_name = "Parallel",
+         .meaning = "Collect both generations in pauses, on several threads."},
+        {.name = "UseParallelOldGC",
+         .field = on_off<&Config::use_parallel_old_gc>(),
+         .selects = parallel,
+         .used_by = {parallel},
+         .meaning = "Switched on, it selects Parallel. Switched off, full collections run on one "
+                    "thread."},
+
+        {.name = "-Xms", .stands_for = {"InitialHeapSize"}, .meaning = "The heap's initial size."},
+        {.name = "-Xmx", .stands_for = {"MaxHeapSize"}, .meaning = "The heap's greatest size."},
+        {.name = "-Xmn",
+         .stands_for = {"NewSize", "MaxNewSize"},
+         .meaning = "A fixed size for the young generation."},
+        {.name = "InitialHeapSize",
+         .field = field<&Config::initial_heap_bytes>(size, mb, tb),
+         .default_text = "1/64 of memory",
+         .meaning = "The heap's initial size. If it is set, the heap never shrinks below it."},
+        {.name = "MaxHeapSize",
+         .field = field<&Config::max_heap_bytes>(size, mb, tb),
+         .default_text = "1/4 of memory",
+         .meaning = "The size at which the heap stops growing and throws OutOfMemory."},
+        {.name = "NewSize",
+         .field = field<&Config::new_size>(size, 64 * kb, tb),
+         .meaning = "The young generation's initial and least size."},
+        {.name = "MaxNewSize",
+         .field = field<&Config::max_new_size>(size, 64 * kb, tb),
+         .meaning = "The young generation's greatest size."},
+        {.name = "NewRatio",
+         .field = field<&Config::new_ratio>(count, 1, max_ratio),
+         .meaning = "The old generation's size divided by the young generation's."},
+        {.name = "SurvivorRatio",
+         .field = field<&Config::survivor_ratio>(count, 1, max_ratio),
+         .meaning = "Eden's size divided by that of one survivor space."},
+        {.name = "InitialSurvivorRatio",
+         .field = field<&Config::initial_survivor_ratio>(count, 3, max_ratio),
+         .used_by = {parallel},
+         .meaning = "The young generation's size divided by that of one survivor space, at first."},
+        {.name = "MaxTenuringThreshold",
+         .field = field<&Config::max_tenuring_threshold>(count, 0, 16),
+         .meaning = "The most young collections that an object survives without being promoted. "
+                    "With 16, age alone never promotes it."},
+        {.name = "UseAdaptiveSizePolicy",
+         .field = on_off<&Config::use_adaptive_size_policy>(),
+         .used_by = {parallel},
+         .meaning = "Resize the generations from the measured cost of collections."},
+        {.name = "MaxGCPauseMillis",
+         .field = field<&Config::max_gc_pause_millis>(count, 1, max_unsigned),
+         .used_by = {parallel},
+         .default_text = "no goal",
+         .meaning = "A goal for the length of a pause, pursued by sizing the young generation."},
+        {.name = "MinHeapFreeRatio",
+         .field = field<&Config::min_heap_free_ratio>(count, 0, 100),
+         .meaning = "Grow if less than this percentage is free after a collection."},
+        {.name = "MaxHeapFreeRatio",
+         .field = field<&Config::max_heap_free_ratio>(count, 0, 100),
+         .meaning = "Shrink if more than this percentage is free after a collection."},
+
+        {.name = "ParallelGCThreads",
+         .field = field<&Config::parallel_gc_threads>(count, 1, 256),
+         .used_by = {parallel},
+         .default_text = "the processors up to 8, and 5/8 of the rest",
+         .meaning = "The number of threads that work in a pause."},
+
+        {.name = "UseTLAB",
+         .field = on_off<&Config::use_tlab>(),
+         .meaning = "Give each thread a buffer to allocate from without locking."},
+        {.name = "TLABSize",
+         .field = field<&Config::tlab_size>(size, 0, gb),
+         .meaning = "The size of that buffer. With 0 it follows eden and the number of threads."},
+        {.name = "AlwaysPreTouch",
+         .field = on_off<&Config::always_pre_touch>(),
+         .meaning = "Touch memory when the heap commits it, so that its first use does not fault."},
+        {.name = "UseTransparentHugePages",
+         .field = on_off<&Config::use_transparent_huge_pages>(),
+         .meaning = "Ask the kernel to back the heap with huge pages."},
+
+        {.name = "DisableExplicitGC",
+         .field = on_off<&Config::disable_explicit_gc>(),
+         .meaning = "Ignore the program's requests to collect."},
+        {.name = "ScavengeBeforeFullGC",
+         .field = on_off<&Config::scavenge_before_full_gc>(),
+         .meaning = "Collect the young generation before a full collection."},
+        {.name = "UseGCOverheadLimit",
+         .field = on_off<&Config::use_gc_overhead_limit>(),
+         .meaning = "Throw OutOfMemory when collections take nearly all the time and free almost "
+                    "nothing."},
+
+        {.name = "VerifyBeforeGC",
+         .field = on_off<&Config::verify_before_gc>(),
+         .meaning = "Check the heap's invariants before each collection."},
+        {.name = "VerifyAfterGC",
+         .field = on_off<&Config::verify_after_gc>(),
+         .meaning = "Check the heap's invariants after each collection."},
+        {.name = "GCStressInterval",
+         .field = field<&Config::gc_stress_interval>(count, 0, max_unsigned),
+         .meaning = "Collect after this many allocations, and poison what is freed. 0 is off."},
+        {.name = "-Xcheck:refs",
+         .field = on_off<&Config::check_refs>(),
+         .meaning = "Report references that the collector cannot see or follow, and abort."},
+        {.name = "-Xlog:gc",
+         .field = on_off<&Config::log_gc>(),
+         .meaning = "Print a line for each collection."},
+        {.name = "-verbose:gc",
+         .stands_for = {"-Xlog:gc"},
+         .meaning = "Print a line for each collection."},
+        {.name = "PrintFlagsFinal",
+         .field = on_off<&Config::print_flags_final>(),
+         .meaning = "Print every flag's final value when the heap is made."},
+    };
+}
+
+} // namespace
+
+std::span<const Flag> flag_table() {
+    // Never destroyed, so that a static object's destructor can still make a heap.
+    static const auto* const table = new std::vector<Flag>(make_table());
+    return *table;
+}
+
+std::span<const FlagOrder> flag_orders() {
+    static constexpr auto orders = std::to_array<FlagOrder>({
+        {"InitialHeapSize", "MaxHeapSize"},
+        {"NewSize", "MaxNewSize"},
+        {"NewSize", "MaxHeapSize", 3},
+        {"MaxNewSize", "MaxHeapSize", 3},
+        {"TLABSize", "MaxHeapSize", 16},
+        {"MinHeapFreeRatio", "MaxHeapFreeRatio"},
+    });
+    return orders;
+}
+
+const Flag* find_flag(std::string_view name) {
+    const auto table = flag_table();
+    const auto found = std::ranges::find(table, name, &Flag::name);
+    return found == table.end() ? nullptr : &*found;
+}
+
+const Flag& flag_of(Collector collector) {
+    for (const Flag& flag : flag_table()) {
+        if (flag.selects == collector && !flag.collector_name.empty()) {
+            return flag;
+        }
+    }
+    throw OptionError{"Options::collector is not one of tenure::Collector's values"};
+}
+
+const FlagField& field_of(const Flag& flag) {
+    return flag.stands_for.empty() ? flag.field : find_flag(flag.stands_for.front())->field;
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "config/config.hpp"
+
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace tenure::detail {
+
+/// The value of a flag of any kind. Every range ends below 2^53, so whole numbers are exact.
+using FlagValue = double;
+
+enum class FlagKind { toggle, size, count, decimal };
+
+/// The values that a flag takes, and the member of Config that holds them.
+struct FlagField {
+    FlagKind kind = FlagKind::toggle;
+    FlagValue min = 0;
+    FlagValue max = 1;
+    void (*write)(Config&, FlagValue) = nullptr;
+    std::optional<FlagValue> (*read)(const Config&) = nullptr;
+};
+
+struct Flag {
+    /// What follows -XX:, or a whole spelling that starts with a dash, such as -Xmx.
+    std::string_view name;
+    /// For a shorthand, which has no field of its own: the flags that get its value.
+    std::vector<std::string_view> stands_for{};
+    FlagField field{};
+    /// The collector that it chooses when switched on.
+    std::optional<Collector> selects{};
+    /// Set on one flag for each collector: the name that logs print.
+    std::string_view collector_name{};
+    /// Empty for all. Other collectors accept the flag and ignore it.
+    std::vector<Collector> used_by{};
+    /// Needed where Config's initial value does not tell.
+    std::string_view default_text{};
+    std::string_view meaning;
+
+    [[nodiscard]] bool has_xx_prefix() const { return !name.starts_with('-'); }
+};
+
+/// One flag's value may not pass another's.
+struct FlagOrder {
+    std::string_view lower;
+    std::string_view upper;
+    /// Above 1, `lower` must be strictly less, and a value that gives way leaves this ratio.
+    unsigned ratio = 1;
+};
+
+/// Every flag, in the order of the reference page.
+std::span<const Flag> flag_table();
+
+/// Closed under transitivity, so that values that obey it pairwise leave room for the others.
+std::span<const FlagOrder> flag_orders();
+
+/// Null if there is none.
+const Flag* find_flag(std::string_view name);
+
+/// The flag that names `collector`. Throws OptionError for a value outside the enumeration.
+const Flag& flag_of(Collector collector);
+
+/// The flag's own field, or that of the flags that it stands for.
+const FlagField& field_of(const Flag& flag);
+
+} // namespace tenure::detail

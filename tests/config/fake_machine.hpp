@@ -1,0 +1,27 @@
+#pragma once
+
+#include "config/config.hpp"
+
+#include <string>
+
+namespace tenure::detail {
+
+inline constexpr std::size_t kb = 1024;
+inline constexpr std::size_t mb = 1024 * kb;
+inline constexpr std::size_t gb = 1024 * mb;
+
+/// All that resolve_config() reads besides its argument.
+struct FakeMachine {
+    std::string environment{};
+    std::size_t memory = 16 * gb;
+    unsigned processors = 4;
+};
+
+Config resolve(const Options& options, const FakeMachine& machine = {});
+Config resolve(const std::string& flags, const FakeMachine& machine = {});
+
+/// The message of the OptionError, or "accepted".
+std::string refusal(const Options& options, const FakeMachine& machine = {});
+std::string refusal(const std::string& flags, const FakeMachine& machine = {});
+
+} // namespace tenure::detail
