@@ -1,0 +1,20 @@
+add_library(tenure_peer_main STATIC peers/main.cpp)
+target_link_libraries(tenure_peer_main PUBLIC tenure_workloads)
+tenure_warnings(tenure_peer_main)
+
+# A peer whose library is missing is left out, and bench/run says how to get it.
+function(tenure_add_peer name header library)
+    find_path(TENURE_${name}_INCLUDE_DIR ${header})
+    find_library(TENURE_${name}_LIBRARY ${library})
+    if(NOT TENURE_${name}_INCLUDE_DIR OR NOT TENURE_${name}_LIBRARY)
+        message(STATUS "No ${header}, so the benchmark has no ${name} peer")
+        return()
+    endif()
+    add_executable(peer_${name} peers/${name}.cpp)
+    target_include_directories(peer_${name} SYSTEM PRIVATE ${TENURE_${name}_INCLUDE_DIR})
+    target_link_libraries(peer_${name} PRIVATE tenure_peer_main ${TENURE_${name}_LIBRARY})
+    tenure_warnings(peer_${name})
+endfunction()
+
+tenure_add_peer(boehm gc/gc.h gc)
+tenure_add_peer(shared_ptr mimalloc.h mimalloc)

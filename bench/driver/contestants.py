@@ -1,0 +1,107 @@
+"""Tenure's collectors and their peers, and the command line that runs a case on each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from .cases import LATENCY, Case
+from .jdks import Jdk
+from .processes import output_of, report_of
+
+JAVA_SOURCE = Path(__file__).resolve().parent.parent / "peers" / "Workloads.java"
+
+G1 = "-XX:+UseG1GC"
+CMS = "-XX:+UseConcMarkSweepGC"
+
+# Each peer's flag, and the oldest and newest JDK that it may come from.
+HOTSPOT_PEERS: dict[str, tuple[str, int, int | None]] = {
+    "hotspot-serial": ("-XX:+UseSerialGC", 8, None),
+    "hotspot-parallel": ("-XX:+UseParallelGC", 8, None),
+    "hotspot-g1": (G1, 8, None),
+    "hotspot-zgc": ("-XX:+UseZGC", 15, None),
+    "hotspot-cms": (CMS, 8, 8),
+}
+
+# Each peer's Debian package.
+NATIVE_PEERS = {"boehm": "libgc-dev", "shared_ptr": "libmimalloc-dev"}
+
+PEERS = [*NATIVE_PEERS, *HOTSPOT_PEERS]
+
+
+@dataclass(frozen=True)
+class Contestant:
+    name: str
+    # From a case and the user's extra heap flags.
+    command: Callable[[Case, list[str]], list[str]]
+
+    @property
+    def is_peer(self) -> bool:
+        return self.name in PEERS
+
+
+class MissingPeer(Exception):
+    """Its message says how to get the peer."""
+
+
+def _heap_flags(collector_flag: str, case: Case) -> list[str]:
+    """The same for Tenure and for HotSpot."""
+    flags = [collector_flag]
+    if case.heap_mb is not None:
+        flags += [f"-Xms{case.heap_mb}m", f"-Xmx{case.heap_mb}m"]
+    if case.metric is LATENCY and collector_flag in (G1, CMS):
+        flags.append("-XX:+ExplicitGCInvokesConcurrent")
+    return flags
+
+
+def _tenure_collector(program: Path, name: str, flag: str) -> Contestant:
+    def command(case: Case, extra: list[str]) -> list[str]:
+        # No peer runs a hiccup meter's thread.
+        own = [str(program), "run", *case.arguments.split(), "--json", "--no-hiccups"]
+        return [*own, *_heap_flags(flag, case), *extra]
+
+    return Contestant(f"tenure-{name.lower()}", command)
+
+
+def tenure_collectors(programs: Path) -> list[Contestant]:
+    """The smallest comparison names every collector that this build has."""
+    program = programs / "tenure"
+    runs = report_of([program, "compare", "binary-trees", "--depth", "6", "--json"])["runs"]
+    return [_tenure_collector(program, run["collector"], run["collector_flag"]) for run in runs]
+
+
+def native_peer(name: str, programs: Path) -> Contestant:
+    program = programs / f"peer_{name}"
+    if not program.exists():
+        raise MissingPeer(f"apt-get install {NATIVE_PEERS[name]}, and build again")
+
+    def command(case: Case, _: list[str]) -> list[str]:
+        heap = [] if case.heap_mb is None else ["--heap-mb", str(case.heap_mb)]
+        return [str(program), *case.arguments.split(), *heap]
+
+    return Contestant(name, command)
+
+
+@cache
+def _compiled_classes(jdk: Jdk, scratch: Path) -> Path:
+    classes = scratch / f"java{jdk.major}"
+    classes.mkdir()
+    output_of([jdk.tool("javac"), "-d", classes, JAVA_SOURCE])
+    return classes
+
+
+def hotspot_peer(name: str, jdks: list[Jdk], scratch: Path) -> Contestant:
+    flag, oldest, newest = HOTSPOT_PEERS[name]
+    jdk = next((jdk for jdk in jdks if oldest <= jdk.major <= (newest or jdk.major)), None)
+    if jdk is None:
+        raise MissingPeer(
+            f"install a JDK {newest}, such as conda-forge's openjdk={newest}, and pass --jdk DIR"
+            if newest else
+            f"apt-get install default-jdk-headless, or pass --jdk DIR (JDK {oldest} or later)")
+    java = str(jdk.tool("java"))
+    main_class = ["-cp", str(_compiled_classes(jdk, scratch)), "Workloads"]
+
+    def command(case: Case, extra: list[str]) -> list[str]:
+        return [java, *_heap_flags(flag, case), *extra, *main_class, *case.arguments.split()]
+
+    return Contestant(name, command)

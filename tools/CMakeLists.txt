@@ -1,0 +1,36 @@
+find_package(CLI11 REQUIRED CONFIG)
+find_package(fmt REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED CONFIG)
+
+# All that does not depend on the memory model. The benchmark's peers link it too.
+add_library(tenure_workloads STATIC
+    workloads/arguments.cpp
+    workloads/crew.cpp
+    workloads/delays.cpp
+    workloads/outcome_json.cpp
+    workloads/process_usage.cpp
+    workloads/settings.cpp)
+target_include_directories(tenure_workloads PUBLIC .)
+target_link_libraries(tenure_workloads
+    PUBLIC CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+tenure_warnings(tenure_workloads)
+
+add_executable(tenure_cli
+    tenure/child_process.cpp
+    tenure/compare.cpp
+    tenure/flags.cpp
+    tenure/heap_recorder.cpp
+    tenure/hiccup_meter.cpp
+    tenure/main.cpp
+    tenure/managed_workloads.cpp
+    tenure/report_table.cpp
+    tenure/run.cpp)
+target_compile_definitions(tenure_cli PRIVATE TENURE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tenure_cli PRIVATE tenure::tenure tenure_workloads)
+set_target_properties(tenure_cli PROPERTIES OUTPUT_NAME tenure)
+if(BUILD_SHARED_LIBS)
+    file(RELATIVE_PATH tenure_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(tenure_cli PROPERTIES INSTALL_RPATH $ORIGIN/${tenure_bin_to_lib})
+endif()
+tenure_warnings(tenure_cli)
+install(TARGETS tenure_cli)

@@ -1,0 +1,89 @@
+#include "child_process.hpp"
+#include "commands.hpp"
+#include "report_table.hpp"
+
+#include <tenure/errors.hpp>
+#include <tenure/options.hpp>
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace tenure::cli {
+namespace {
+
+using workloads::Json;
+
+void refuse_choice_of_collector(const Request& request) {
+    for (const CollectorHelp& collector : collector_help()) {
+        if (std::ranges::count(request.heap_flags, collector.flag) > 0) {
+            throw OptionError{fmt::format(
+                "compare runs every collector: drop {}, or use 'tenure run'", collector.flag)};
+        }
+    }
+}
+
+/// A whole line, because the child may write to the terminal too.
+void show_progress(const CollectorHelp& collector, std::size_t number, std::size_t total) {
+    if (isatty(STDERR_FILENO) != 0) {
+        fmt::print(stderr, "[{}/{}] Running {}\n", number, total, collector.name);
+    }
+}
+
+/// Empty if the run failed, which has then been reported.
+std::optional<Json> run_on(const CollectorHelp& collector, std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin() + 1, {collector.flag, "--json"});
+    const ChildResult child = run_self(std::move(arguments));
+    if (!child.failure.empty()) {
+        fmt::print(stderr, "tenure: the run on {} {}\n", collector.name, child.failure);
+        return std::nullopt;
+    }
+    Json report = Json::parse(child.output);
+    if (report.at("collector") != collector.name) {
+        throw OptionError{fmt::format("compare runs every collector, but TENURE_OPTIONS chooses {}",
+                                      report.at("collector").get<std::string>())};
+    }
+    return report;
+}
+
+void print_checksums(const std::vector<Json>& reports) {
+    fmt::print(stderr, "tenure: the checksums differ\n");
+    for (const Json& report : reports) {
+        fmt::print(stderr, "  {}  {}\n", report.at("checksum").get<std::string>(),
+                   report.at("collector").get<std::string>());
+    }
+}
+
+} // namespace
+
+ExitStatus compare(const Request& request, const std::vector<std::string>& run_arguments) {
+    refuse_choice_of_collector(request);
+    const std::vector<CollectorHelp> collectors = collector_help();
+    std::vector<Json> reports;
+    std::vector<std::string> failed;
+    for (const CollectorHelp& collector : collectors) {
+        show_progress(collector, reports.size() + failed.size() + 1, collectors.size());
+        if (auto report = run_on(collector, run_arguments)) {
+            reports.push_back(std::move(*report));
+        } else {
+            failed.push_back(collector.name);
+        }
+    }
+
+    if (request.json) {
+        const Json all{{"format", workloads::json_format}, {"runs", reports}, {"failed", failed}};
+        fmt::print("{}\n", all.dump(2));
+    } else if (!reports.empty()) {
+        print_reports(reports);
+    }
+    if (!checksums_agree(reports)) {
+        print_checksums(reports);
+        return failure;
+    }
+    return failed.empty() ? success : failure;
+}
+
+} // namespace tenure::cli

@@ -1,0 +1,107 @@
+#include "commands.hpp"
+#include "workloads/arguments.hpp"
+
+#include <tenure/errors.hpp>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+
+namespace tenure::cli {
+namespace {
+
+constexpr const char* examples = "Examples:\n"
+                                 "  tenure run binary-trees -XX:+UseSerialGC -Xmx1g -Xlog:gc\n"
+                                 "  tenure run cache --live-mb 2048 --json\n"
+                                 "  tenure compare gcbench --threads 2\n"
+                                 "  tenure run splay --help";
+
+/// To CLI11, a heap flag is a short option followed by its value.
+CLI::Option& add_heap_flags(CLI::App& command, const std::string& prefix, Request& request) {
+    return *command.add_option(prefix)->take_all()->each(
+        [prefix, &request](const std::string& rest) {
+            request.heap_flags.push_back(prefix + rest);
+        });
+}
+
+CLI::App& add_measuring_command(CLI::App& app, const std::string& name, const std::string& summary,
+                                Request& request) {
+    CLI::App& command = *app.add_subcommand(name, summary);
+    command.formatter(std::make_shared<CLI::Formatter>());
+    command.get_formatter()->label("SUBCOMMAND", "WORKLOAD");
+    add_heap_flags(command, "-X", request)
+        .description("A heap flag, such as -Xmx1g: see 'tenure flags'")
+        ->option_text("...");
+    add_heap_flags(command, "-v", request).group(""); // for -verbose:gc
+    command.add_flag("--json", request.json, "Print JSON instead of a table");
+    command.add_flag("--no-hiccups", request.no_hiccups, "Run without the hiccup meter's thread");
+    workloads::add_workload_arguments(command, request.settings);
+    return command;
+}
+
+ExitStatus dispatch(int argc, char** argv) {
+    CLI::App app{"Runs workloads on Tenure's garbage collectors, and measures them.", "tenure"};
+    app.set_version_flag("--version", "tenure " TENURE_VERSION);
+    app.footer(examples);
+    app.require_subcommand(0, 1);
+
+    Request request;
+    bool markdown = false;
+    const CLI::App& run_command =
+        add_measuring_command(app, "run", "Run a workload on one collector", request);
+    const CLI::App& compare_command = add_measuring_command(
+        app, "compare", "Run a workload on every collector, and show them side by side", request);
+    CLI::App& flags_command = *app.add_subcommand("flags", "List the heap flags");
+    flags_command.add_flag("--markdown", markdown, "Print the list as a Markdown page");
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& help_or_version) {
+        app.exit(help_or_version);
+        return success;
+    }
+
+    if (run_command) {
+        run(request);
+    } else if (compare_command) {
+        std::vector<std::string> arguments{"run"};
+        arguments.insert(arguments.end(),
+                         std::find(argv + 1, argv + argc, compare_command.get_name()) + 1,
+                         argv + argc);
+        return compare(request, arguments);
+    } else if (flags_command && markdown) {
+        print_flags_as_markdown();
+    } else if (flags_command) {
+        print_flags();
+    } else {
+        fmt::print(stderr, "{}", app.help());
+        return bad_usage;
+    }
+    return success;
+}
+
+ExitStatus complain(ExitStatus status, const char* cause, const char* advice = "") {
+    std::fprintf(stderr, "tenure: %s\n%s", cause, advice);
+    return status;
+}
+
+} // namespace
+} // namespace tenure::cli
+
+int main(int argc, char** argv) {
+    using namespace tenure::cli;
+    try {
+        const ExitStatus status = dispatch(argc, argv);
+        return std::fflush(stdout) == 0 ? status : complain(failure, "cannot write the output");
+    } catch (const CLI::ParseError& error) {
+        return complain(bad_usage, error.what(), "Add --help to see the options.\n");
+    } catch (const tenure::OptionError& error) {
+        return complain(bad_usage, error.what());
+    } catch (const tenure::OutOfMemory& error) {
+        return complain(failure, error.what(), "Raise -Xmx, or make the workload smaller.\n");
+    } catch (const std::exception& error) {
+        return complain(failure, error.what());
+    }
+}

@@ -1,0 +1,119 @@
+#include "report_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+
+namespace tenure::cli {
+namespace {
+
+using workloads::Json;
+
+struct Row {
+    std::string label;
+    std::function<std::string(const Json&)> cell;
+};
+
+double number(const Json& report, const std::string& key) { return report.at(key).get<double>(); }
+
+Row text_row(std::string label, const std::string& key) {
+    return {std::move(label), [=](const Json& report) {
+                const Json& value = report.at(key);
+                return value.is_string() ? value.get<std::string>() : value.dump();
+            }};
+}
+
+Row number_row(std::string label, const std::string& key, int decimals, double unit = 1) {
+    return {std::move(label), [=](const Json& report) {
+                return fmt::format("{:.{}f}", number(report, key) / unit, decimals);
+            }};
+}
+
+Row ratio_row(std::string label, const std::string& key, const std::string& per, int decimals,
+              double unit = 1) {
+    return {std::move(label), [=](const Json& report) {
+                const double ratio = number(report, key) / number(report, per);
+                return fmt::format("{:.{}f}", ratio / unit, decimals);
+            }};
+}
+
+void add_percentile_rows(std::vector<Row>& rows, std::string_view label, const std::string& key) {
+    for (const std::string rank : {"p50", "p99", "p99_9", "p99_99", "max"}) {
+        std::string shown = rank;
+        std::ranges::replace(shown, '_', '.');
+        rows.push_back({fmt::format("{} {} (ms)", label, shown), [=](const Json& report) {
+                            const Json& delays = report.at(key);
+                            return delays.at("count") == 0
+                                       ? "-"
+                                       : fmt::format("{:.3f}", number(delays, rank));
+                        }});
+    }
+}
+
+std::vector<Row> rows_for(const Json& sample) {
+    constexpr auto megabyte = static_cast<double>(workloads::megabyte);
+    std::vector<Row> rows{
+        text_row("Collector", "collector"),
+        number_row("Time (s)", "seconds", 3),
+        number_row("CPU time (s)", "cpu_seconds", 3),
+        ratio_row("Operations a second", "operations", "seconds", 0),
+        ratio_row("Allocation (MB/s)", "allocated_bytes", "seconds", 0, megabyte),
+        text_row("Young collections", "young_collections"),
+        text_row("Old collections", "old_collections"),
+        text_row("Full pauses", "full_pauses"),
+        number_row("Total pause (ms)", "total_pause_ms", 3),
+    };
+    add_percentile_rows(rows, "Pause", "pause_ms");
+    if (sample.contains("latency_ms")) {
+        add_percentile_rows(rows, "Latency", "latency_ms");
+    }
+    if (sample.contains("hiccup_ms")) {
+        add_percentile_rows(rows, "Hiccup", "hiccup_ms");
+    }
+    rows.push_back(number_row("Heap limit (MB)", "max_heap_bytes", 0, megabyte));
+    rows.push_back(number_row("Peak resident (MB)", "peak_resident_bytes", 1, megabyte));
+    if (sample.contains("live_bytes")) {
+        rows.push_back(number_row("Resident at the end (MB)", "resident_bytes", 1, megabyte));
+        rows.push_back(number_row("Live at the end (MB)", "live_bytes", 1, megabyte));
+        rows.push_back(ratio_row("Resident over live", "resident_bytes", "live_bytes", 2));
+    }
+    return rows;
+}
+
+void print_title(const Json& sample) {
+    fmt::print("{}", sample.at("workload").get<std::string>());
+    for (const auto& option : sample.at("options").items()) {
+        std::string name = option.key();
+        std::ranges::replace(name, '_', '-');
+        fmt::print(" --{} {}", name, option.value().dump());
+    }
+    fmt::print("\n\n");
+}
+
+} // namespace
+
+void print_reports(const std::vector<Json>& reports) {
+    constexpr int label_width = 24;
+    constexpr int cell_width = 11;
+    const Json& first = reports.front();
+    print_title(first);
+    for (const Row& row : rows_for(first)) {
+        fmt::print("{:<{}}", row.label, label_width);
+        for (const Json& report : reports) {
+            fmt::print(" {:>{}}", row.cell(report), cell_width);
+        }
+        fmt::print("\n");
+    }
+    if (checksums_agree(reports)) {
+        fmt::print("\nChecksum {}\n", first.at("checksum").get<std::string>());
+    }
+}
+
+bool checksums_agree(const std::vector<Json>& reports) {
+    return std::ranges::all_of(reports, [&](const Json& report) {
+        return report.at("checksum") == reports.front().at("checksum");
+    });
+}
+
+} // namespace tenure::cli

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <vector>
+
+namespace workloads {
+
+/// Small, because every sample is kept: percentiles are exact.
+using Delay = std::chrono::duration<float, std::milli>;
+
+/// A summary of pauses, latencies or hiccups, in milliseconds. All zero if there were none.
+struct Percentiles {
+    std::size_t count = 0;
+    double p50 = 0;
+    double p99 = 0;
+    double p99_9 = 0;
+    double p99_99 = 0;
+    double max = 0;
+};
+
+/// By nearest rank, so each figure is one of the samples.
+Percentiles percentiles_of(std::vector<Delay> samples);
+
+} // namespace workloads

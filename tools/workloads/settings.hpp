@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace workloads {
+
+inline constexpr std::uint64_t megabyte = std::uint64_t{1} << 20U;
+
+enum class Workload { binary_trees, gcbench, splay, cache, fragger };
+
+/// Which workload to run, and how large. The defaults are the full sizes.
+struct Settings {
+    Workload workload = Workload::binary_trees;
+    unsigned threads = 1;
+
+    unsigned depth = 20; ///< of binary-trees and gcbench
+
+    unsigned splay_live_mb = 200;
+    unsigned splay_operations = 500'000;
+
+    unsigned cache_live_mb = 256;
+    unsigned cache_rate = 100'000;
+    double cache_seconds = 10;
+    unsigned cache_collections = 0;
+
+    unsigned fragger_fill_mb = 1024;
+};
+
+std::string_view name_of(Workload workload);
+
+/// The heap that the workload is meant to run in; none if it is meant for default flags.
+std::optional<std::uint64_t> default_heap_mb(const Settings& settings);
+
+/// One thread's part of `total`, and at least 1.
+unsigned per_thread(std::uint64_t total, const Settings& settings);
+
+} // namespace workloads
