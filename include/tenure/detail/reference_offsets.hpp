@@ -31,6 +31,10 @@ inline constexpr bool is_sum_type<std::optional<T>> = true;
 template <class... T>
 inline constexpr bool is_sum_type<std::variant<T...>> = true;
 
+/// A standard container, or anything else that keeps its elements in memory from an allocator.
+template <class T>
+concept AllocatesElements = requires { typename T::allocator_type; };
+
 template <class T>
 struct FixedArray {};
 template <class T, std::size_t N>
@@ -92,6 +96,11 @@ void add_offsets(Offsets& offsets, std::size_t base) {
         static_assert(std::is_trivially_copy_constructible_v<T>,
                       "tenure: a std::optional or std::variant cannot hold a Ref. Use a plain "
                       "tenure::Ref<T>, which can be null, or one Ref for each alternative");
+    } else if constexpr (AllocatesElements<T>) {
+        static_assert(std::is_trivially_copy_constructible_v<T>,
+                      "tenure: a collector cannot see into a standard container. Keep Refs in an "
+                      "array from tenure::make_array<Ref<T>>(n). A container without Refs may be "
+                      "a member that Fields leaves out");
     } else {
         static_assert(std::is_trivially_copy_constructible_v<T>,
                       "tenure: this type needs Fields of its own. Add a public 'using Fields = "

@@ -23,7 +23,8 @@ struct WithLastMember : T {
     alignas(T) char tenure_probe;
 };
 
-/// Misses a virtual base without data under a polymorphic class, which does no harm.
+/// Misses one under a final class, and one without data under a polymorphic class. That does no
+/// harm: listing a member of a virtual base in Fields never compiles.
 template <class T>
 constexpr bool has_virtual_base() {
     if constexpr (!std::is_class_v<T> || std::is_final_v<T> ||

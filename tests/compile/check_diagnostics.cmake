@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.22)
+
+# Mistakes must be reported at the compiler's default warning level.
+if(NOT outcome STREQUAL "accepted")
+    set(warnings "")
+endif()
+execute_process(COMMAND ${compiler} -std=c++20 -fsyntax-only -I${include} ${warnings} ${source}
+                RESULT_VARIABLE status ERROR_VARIABLE diagnostics)
+
+if(NOT status EQUAL 0)
+    set(seen refused)
+elseif(NOT diagnostics STREQUAL "")
+    set(seen warned)
+else()
+    set(seen accepted)
+endif()
+if(NOT seen STREQUAL outcome)
+    message("${diagnostics}")
+    message(FATAL_ERROR "${source} was ${seen}, not ${outcome}")
+endif()
+
+if(NOT outcome STREQUAL "accepted")
+    file(READ ${source} text)
+    if(NOT text MATCHES "^// says: ([^\n]+)")
+        message(FATAL_ERROR "${source} does not start with '// says: TEXT'")
+    endif()
+    string(FIND "${diagnostics}" "${CMAKE_MATCH_1}" position)
+    if(position EQUAL -1)
+        message("${diagnostics}")
+        message(FATAL_ERROR "The diagnostics lack '${CMAKE_MATCH_1}'")
+    endif()
+endif()

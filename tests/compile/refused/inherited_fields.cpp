@@ -1,0 +1,8 @@
+// says: Base::Fields::extend<T
+#include "../node.hpp"
+
+struct Branch : Node {
+    tenure::Ref<Node> other;
+};
+
+auto* made = tenure::make<Branch>();

@@ -1,0 +1,8 @@
+// says: needs Fields of its own
+#include "../node.hpp"
+
+struct Link {
+    tenure::Ref<Node> node;
+};
+
+auto* made = tenure::make<Link>();

@@ -1,0 +1,10 @@
+// says: needs Fields of its own
+#include "../node.hpp"
+
+#include <tenure/array.hpp>
+
+struct Link {
+    tenure::Ref<Node> node;
+};
+
+auto* made = tenure::make_array<Link>(1);

@@ -1,0 +1,13 @@
+// says: needs Fields of its own
+#include "../node.hpp"
+
+struct Link {
+    tenure::Ref<Node> node;
+};
+
+struct Holder {
+    Link link;
+    using Fields = tenure::Fields<Holder, &Holder::link>;
+};
+
+auto* made = tenure::make<Holder>();

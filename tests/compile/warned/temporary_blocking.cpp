@@ -1,0 +1,4 @@
+// says: nodiscard
+#include <tenure/attach.hpp>
+
+void work() { tenure::Blocking{}; }

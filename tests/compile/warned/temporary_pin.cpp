@@ -1,0 +1,4 @@
+// says: nodiscard
+#include <tenure/pin.hpp>
+
+void work(int* object) { tenure::Pin{object}; }
