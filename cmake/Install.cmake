@@ -1,0 +1,33 @@
+# Installs the library, a CMake package and a pkg-config file. They find each other by relative
+# paths, so the tree can be moved.
+
+include(CMakePackageConfigHelpers)
+
+install(TARGETS tenure EXPORT tenure-targets)
+install(DIRECTORY include/tenure TYPE INCLUDE)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tenure)
+install(EXPORT tenure-targets NAMESPACE tenure:: DESTINATION ${package_dir})
+write_basic_package_version_file(tenure-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/tenure-config.cmake ${PROJECT_BINARY_DIR}/tenure-config-version.cmake
+        DESTINATION ${package_dir})
+
+file(RELATIVE_PATH pc_to_include
+     ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+if(TENURE_SANITIZE)
+    set(pc_sanitize " -fsanitize=${TENURE_SANITIZE}")
+endif()
+configure_file(cmake/tenure.pc.in tenure.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/tenure.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Tenure authors")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A generational, compacting heap for C++ programs, and the tenure command that measures it.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Shared by the scripts that set a machine up. Sourcing it changes to the top of the source tree.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+build_dir=${TENURE_BUILD_DIR:-build}
+export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$(nproc)}
+
+# Installs those of the named Debian packages that are missing.
+require_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian or Ubuntu. Make sure that you have the equivalent of: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        if [[ $(dpkg-query -W -f '${db:Status-Status} ' "$package" 2>/dev/null) != installed* ]]; then
+            missing+=("$package")
+        fi
+    done
+    if ((${#missing[@]} == 0)); then
+        return
+    fi
+    if ((EUID != 0)); then
+        as_root=(sudo)
+    fi
+    echo "Installing with apt: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Installs what the library and the command need, and the named packages as well.
+require_build_packages() {
+    require_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev "$@"
+}
+
+configure() {
+    cmake -S . -B "$build_dir" --log-level=WARNING "$@"
+}

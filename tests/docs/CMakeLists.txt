@@ -1,0 +1,33 @@
+# Every cpp block in the manual is a whole program. It must compile, exit with 0, and print the
+# text of each of its "// prints: TEXT" comments.
+
+function(add_example name code)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+    file(WRITE ${source}.new "${code}")
+    file(COPY_FILE ${source}.new ${source} ONLY_IF_DIFFERENT)
+    add_executable(docs_${name} ${source})
+    target_link_libraries(docs_${name} PRIVATE tenure::tenure)
+    tenure_warnings(docs_${name})
+    add_test(NAME docs.${name} COMMAND ${CMAKE_COMMAND}
+        -Dprogram=$<TARGET_FILE:docs_${name}> -Dsource=${source}
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/run_example.cmake)
+endfunction()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(page IN LISTS pages)
+    cmake_path(GET page STEM stem)
+    file(READ ${page} rest)
+    set(number 0)
+    while(rest MATCHES "```cpp\r?\n(.*)")
+        set(rest "${CMAKE_MATCH_1}")
+        string(FIND "${rest}" "```" length)
+        string(SUBSTRING "${rest}" 0 ${length} code)
+        math(EXPR number "${number} + 1")
+        add_example(${stem}_${number} "${code}")
+    endwhile()
+endforeach()
+
+add_test(NAME docs.flags_page_is_current COMMAND
+    sh -c [["$0" flags --markdown | diff -u "$1" - || ! echo "Run: $0 flags --markdown > $1"]]
+    $<TARGET_FILE:tenure_cli> ${PROJECT_SOURCE_DIR}/docs/flags.md)

@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Usage: consume.sh WAY SOURCE_DIR BUILD_DIR LIBDIR, where WAY is one of the functions below.
+
+set -euxo pipefail
+way=$1 source_dir=$2 build_dir=$3 libdir=$4
+here=$source_dir/tests/package
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# Moved after installing, to show that nothing in the tree holds an absolute path.
+install_and_move() {
+    cmake --install "$build_dir" --prefix "$scratch/first"
+    mv first prefix
+}
+
+# Arguments: the consumer's project, its build folder, then options for cmake.
+build_and_run() {
+    cmake -S "$here/$1" -B "$2" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:3}"
+    cmake --build "$2"
+    "$2/consumer"
+}
+
+cmake_package() {
+    install_and_move
+    prefix/bin/tenure --version
+    for compiler in g++ clang++; do
+        CXX=$compiler build_and_run installed "$compiler" -DCMAKE_PREFIX_PATH="$scratch/prefix"
+    done
+    [[ $(<g++/compile_commands.json) == *-fno-ivopts* ]]
+    [[ $(<clang++/compile_commands.json) != *-fno-ivopts* ]]
+}
+
+pkg_config() {
+    install_and_move
+    read -ra flags < <(PKG_CONFIG_PATH=prefix/$libdir/pkgconfig pkg-config --cflags --libs tenure)
+    [[ ${flags[*]} == *-fno-ivopts* ]]
+    for compiler in g++ clang++; do
+        "$compiler" -std=c++20 -O2 -Wall -Wextra -Werror "$here/consumer.cpp" "${flags[@]}"
+        LD_LIBRARY_PATH=prefix/$libdir ./a.out
+    done
+}
+
+debian_package() {
+    cpack --config "$build_dir/CPackConfig.cmake" -B "$scratch"
+    [[ $(dpkg-deb --field tenure_*.deb Depends) == *libstdc++6* ]]
+    dpkg-deb --extract tenure_*.deb root
+    root/usr/bin/tenure --version
+    build_and_run installed build -DCMAKE_PREFIX_PATH="$scratch/root/usr"
+}
+
+without_tests() {
+    cmake -S "$source_dir" -B build -G Ninja -DBUILD_TESTING=OFF \
+        -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_rapidcheck=ON
+    [[ $(ninja -C build -t targets all) == *bin/tenure:* && ! -e build/tests ]]
+    grep -x CMAKE_BUILD_TYPE:STRING=Release build/CMakeCache.txt
+}
+
+# Also the test of the shared library, which saves building everything once more.
+subproject() {
+    git init --quiet --initial-branch=main repository
+    cp -r "$source_dir"/{CMakeLists.txt,cmake,include,src,tests,tools} repository
+    git -C repository add .
+    git -C repository -c user.name=test -c user.email= -c commit.gpgsign=false \
+        commit --quiet --no-verify --message=Snapshot
+    build_and_run subproject build -Drepository="file://$scratch/repository" \
+        -DBUILD_SHARED_LIBS=ON -DBUILD_TESTING=ON
+    [[ $(readelf --dynamic build/consumer) == *libtenure.so.[0-9]* ]]
+    [[ $(nm --dynamic --demangle build/_deps/tenure-build/libtenure.so) != *resolve_config* ]]
+}
+
+"$way"
