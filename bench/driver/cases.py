@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from .processes import Report
 
@@ -11,7 +12,7 @@ class Metric:
     """Less is better."""
 
     name: str
-    of: Callable[[Report], float]
+    of: Callable[[Report], Any]
 
 
 TIME = Metric("seconds", lambda report: report["seconds"])

@@ -2,7 +2,7 @@
 
 #include "workloads/settings.hpp"
 
-namespace CLI { // NOLINT(readability-identifier-naming): CLI11's name
+namespace CLI {
 class App;
 } // namespace CLI
 

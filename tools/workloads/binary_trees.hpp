@@ -11,26 +11,6 @@ namespace workloads {
 template <class M>
 class BinaryTrees {
 public:
-    static Outcome run(M& memory, const Settings& settings, Observer& observer) {
-        Crew crew{settings.threads, observer};
-        return crew.run(memory, [&](unsigned member) { return work(crew, member, settings); });
-    }
-
-private:
-    struct Node {
-        Node() = default;
-        Node(Local<M, Node> left_tree, Local<M, Node> right_tree)
-            : left{std::move(left_tree)}, right{std::move(right_tree)} {}
-
-        Field<M, Node> left{}, right{};
-        using Fields = FieldList<M, Node, &Node::left, &Node::right>;
-    };
-
-    // Not inlined, so that a conservative scan finds no dead tree in the caller's frame.
-    [[gnu::noinline]] static std::uint64_t build_and_walk(unsigned depth) {
-        return count_nodes(borrow(build_bottom_up<M, Node>(depth)));
-    }
-
     static Tally work(Crew& crew, unsigned member, const Settings& settings) {
         crew.start();
         std::uint64_t nodes = 0;
@@ -50,6 +30,21 @@ private:
         }
         crew.stop();
         return {.operations = nodes, .checksum = nodes};
+    }
+
+private:
+    struct Node {
+        Node() = default;
+        Node(Local<M, Node> left_tree, Local<M, Node> right_tree)
+            : left{std::move(left_tree)}, right{std::move(right_tree)} {}
+
+        Field<M, Node> left{}, right{};
+        using Fields = FieldList<M, Node, &Node::left, &Node::right>;
+    };
+
+    // Not inlined, so that a conservative scan finds no dead tree in the caller's frame.
+    [[gnu::noinline]] static std::uint64_t build_and_walk(unsigned depth) {
+        return count_nodes(borrow(build_bottom_up<M, Node>(depth)));
     }
 };
 

@@ -14,9 +14,40 @@ namespace workloads {
 template <class M>
 class GcBench {
 public:
-    static Outcome run(M& memory, const Settings& settings, Observer& observer) {
-        Crew crew{settings.threads, observer};
-        return crew.run(memory, [&](unsigned) { return work(crew, settings.depth); });
+    static Tally work(Crew& crew, unsigned /*member*/, const Settings& settings) {
+        const unsigned stretch_depth = settings.depth;
+        constexpr auto bottom_up = build_bottom_up<M, Node>;
+        const unsigned long_lived_depth = stretch_depth - 2;
+        const std::uint64_t array_length = 4 * nodes_in_tree(long_lived_depth);
+
+        crew.start();
+        Tally tally;
+        build_and_drop<bottom_up>(stretch_depth, tally);
+
+        const auto long_lived = build_top_down(long_lived_depth);
+        tally.operations += nodes_in_tree(long_lived_depth);
+        const auto array = M::template make_array<double>(array_length);
+        double* const numbers = M::elements(array);
+        for (std::uint64_t i = 0; i < array_length / 2; ++i) {
+            numbers[i] = 1 / static_cast<double>(i + 1);
+        }
+
+        for (unsigned depth = shallowest_tree; depth <= long_lived_depth; depth += 2) {
+            const std::uint64_t trees = 2 * nodes_in_tree(stretch_depth) / nodes_in_tree(depth);
+            for (std::uint64_t tree = 0; tree < trees; ++tree) {
+                build_and_drop<build_top_down>(depth, tally);
+            }
+            for (std::uint64_t tree = 0; tree < trees; ++tree) {
+                build_and_drop<bottom_up>(depth, tally);
+            }
+        }
+        crew.stop();
+
+        tally.checksum = fold(tally.checksum, count_nodes(borrow(long_lived)));
+        for (std::uint64_t i = 0; i < array_length / 2; ++i) {
+            tally.checksum += std::bit_cast<std::uint64_t>(M::elements(array)[i]);
+        }
+        return tally;
     }
 
 private:
@@ -59,41 +90,6 @@ private:
     [[gnu::noinline]] static void build_and_drop(unsigned depth, Tally& tally) {
         tally.checksum += height(borrow(Build(depth)));
         tally.operations += nodes_in_tree(depth);
-    }
-
-    static Tally work(Crew& crew, unsigned stretch_depth) {
-        constexpr auto bottom_up = build_bottom_up<M, Node>;
-        const unsigned long_lived_depth = stretch_depth - 2;
-        const std::uint64_t array_length = 4 * nodes_in_tree(long_lived_depth);
-
-        crew.start();
-        Tally tally;
-        build_and_drop<bottom_up>(stretch_depth, tally);
-
-        const auto long_lived = build_top_down(long_lived_depth);
-        tally.operations += nodes_in_tree(long_lived_depth);
-        const auto array = M::template make_array<double>(array_length);
-        double* const numbers = M::elements(array);
-        for (std::uint64_t i = 0; i < array_length / 2; ++i) {
-            numbers[i] = 1 / static_cast<double>(i + 1);
-        }
-
-        for (unsigned depth = shallowest_tree; depth <= long_lived_depth; depth += 2) {
-            const std::uint64_t trees = 2 * nodes_in_tree(stretch_depth) / nodes_in_tree(depth);
-            for (std::uint64_t tree = 0; tree < trees; ++tree) {
-                build_and_drop<build_top_down>(depth, tally);
-            }
-            for (std::uint64_t tree = 0; tree < trees; ++tree) {
-                build_and_drop<bottom_up>(depth, tally);
-            }
-        }
-        crew.stop();
-
-        tally.checksum = fold(tally.checksum, count_nodes(borrow(long_lived)));
-        for (std::uint64_t i = 0; i < array_length / 2; ++i) {
-            tally.checksum += std::bit_cast<std::uint64_t>(M::elements(array)[i]);
-        }
-        return tally;
     }
 };
 

@@ -10,13 +10,17 @@ namespace workloads {
 
 template <class M>
 Outcome run(M& memory, const Settings& settings, Observer& observer) {
+    const auto on_each_thread = [&](auto work) {
+        Crew crew{settings.threads, observer};
+        return crew.run(memory, [&](unsigned member) { return work(crew, member, settings); });
+    };
     switch (settings.workload) {
     case Workload::binary_trees:
-        return BinaryTrees<M>::run(memory, settings, observer);
+        return on_each_thread(BinaryTrees<M>::work);
     case Workload::gcbench:
-        return GcBench<M>::run(memory, settings, observer);
+        return on_each_thread(GcBench<M>::work);
     case Workload::splay:
-        return Splay<M>::run(memory, settings, observer);
+        return on_each_thread(Splay<M>::work);
     case Workload::cache:
         return Cache<M>::run(memory, settings, observer);
     case Workload::fragger:

@@ -14,9 +14,26 @@ namespace workloads {
 template <class M>
 class Splay {
 public:
-    static Outcome run(M& memory, const Settings& settings, Observer& observer) {
-        Crew crew{settings.threads, observer};
-        return crew.run(memory, [&](unsigned member) { return work(crew, member, settings); });
+    static Tally work(Crew& crew, unsigned member, const Settings& settings) {
+        const unsigned nodes =
+            per_thread(settings.splay_live_mb * megabyte / bytes_per_node, settings);
+        const unsigned operations = per_thread(settings.splay_operations, settings);
+        Random random{member};
+        std::uint64_t checksum = 0;
+        Tree tree{};
+
+        crew.start();
+        for (unsigned i = 0; i < nodes; ++i) {
+            tree = insert(std::move(tree), random.next());
+        }
+        for (unsigned i = 0; i < operations; ++i) {
+            tree = insert(std::move(tree), random.next());
+            tree = splay(std::move(tree), static_cast<std::int64_t>(random.next()));
+            checksum = fold(checksum, static_cast<std::uint64_t>(tree->key));
+            tree = remove_root(std::move(tree));
+        }
+        crew.stop();
+        return {.operations = operations, .checksum = fold_in_order(checksum, borrow(tree))};
     }
 
 private:
@@ -159,28 +176,6 @@ private:
             checksum = fold(checksum, sum_payload(borrow(node->payload)));
         }
         return checksum;
-    }
-
-    static Tally work(Crew& crew, unsigned member, const Settings& settings) {
-        const unsigned nodes =
-            per_thread(settings.splay_live_mb * megabyte / bytes_per_node, settings);
-        const unsigned operations = per_thread(settings.splay_operations, settings);
-        Random random{member};
-        std::uint64_t checksum = 0;
-        Tree tree{};
-
-        crew.start();
-        for (unsigned i = 0; i < nodes; ++i) {
-            tree = insert(std::move(tree), random.next());
-        }
-        for (unsigned i = 0; i < operations; ++i) {
-            tree = insert(std::move(tree), random.next());
-            tree = splay(std::move(tree), static_cast<std::int64_t>(random.next()));
-            checksum = fold(checksum, static_cast<std::uint64_t>(tree->key));
-            tree = remove_root(std::move(tree));
-        }
-        crew.stop();
-        return {.operations = operations, .checksum = fold_in_order(checksum, borrow(tree))};
     }
 };
 
