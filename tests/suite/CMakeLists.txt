@@ -1,0 +1,7 @@
+tenure_collector_tests(tenure_suite
+    capacity_test.cpp check_refs_test.cpp finalizer_test.cpp flags_test.cpp generations_test.cpp
+    handles_test.cpp heap_test.cpp objects_test.cpp pauses_test.cpp random_flags_test.cpp
+    random_mutation_test.cpp threads_test.cpp)
+target_link_libraries(tenure_suite PRIVATE rapidcheck)
+# Halves the time to compile. The random mutator and the hazards are optimised in full.
+target_compile_options(tenure_suite PRIVATE -O1)

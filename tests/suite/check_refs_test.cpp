@@ -1,0 +1,193 @@
+#include "support/collector_test.hpp"
+#include "support/objects.hpp"
+
+#include <csignal>
+#include <cstring>
+
+namespace tenure::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+TENURE_SUITE(Mistakes);
+
+struct Forgetful {
+    Ref<Node> listed, unlisted;
+    using Fields = tenure::Fields<Forgetful, &Forgetful::listed>;
+};
+
+struct RawHolder {
+    long padding[2] = {};
+    Node* raw = nullptr;
+};
+
+struct Padding {
+    long padding = 0;
+};
+
+struct SecondBase : Padding, Node {
+    using Fields = Node::Fields::extend<SecondBase>;
+};
+
+/// The mistake must be reported, at the latest by the next collection, with all of `words`.
+void expect_report(const std::string& flags, void (*mistake)(Heap&), const char* type,
+                   const char* place) {
+    const auto commit = [&] {
+        Heap heap{flags + " -Xcheck:refs"};
+        mistake(heap);
+    };
+    EXPECT_EXIT(commit(), testing::KilledBySignal{SIGABRT},
+                AllOf(HasSubstr(type), HasSubstr(place)));
+}
+
+/// Overwrites a reference without a barrier, as a stray write would, until the scope ends.
+class Corruption {
+public:
+    explicit Corruption(Ref<Node>& slot) : word_{reinterpret_cast<std::uint64_t*>(&slot)} {
+        *opaque(word_) += into_the_target;
+    }
+    ~Corruption() { *opaque(word_) -= into_the_target; }
+    Corruption(const Corruption&) = delete;
+    Corruption& operator=(const Corruption&) = delete;
+
+private:
+    static constexpr std::uint64_t into_the_target = std::uint64_t{8} << detail::colour_bits;
+    std::uint64_t* word_;
+};
+
+std::string complaint_of(Heap& heap) {
+    try {
+        heap.verify();
+        return "";
+    } catch (const HeapCorrupt& error) {
+        return error.what();
+    }
+}
+
+TEST_P(Mistakes, AnUnlistedRefIsReportedByTheNextCollection) {
+    const auto mistake = [](Heap& heap) {
+        const Root object = make<Forgetful>();
+        object->unlisted = make<Node>();
+        heap.collect_young();
+        std::_Exit(0);
+    };
+    expect_report(flags(), mistake, "Forgetful", "offset 8");
+}
+
+TEST_P(Mistakes, ARawPointerMemberIsReportedByTheNextCollection) {
+    const auto mistake = [](Heap& heap) {
+        const Root object = make<RawHolder>();
+        object->raw = make<Node>();
+        heap.collect();
+        std::_Exit(0);
+    };
+    expect_report(flags(), mistake, "RawHolder", "offset 16");
+}
+
+TEST_P(Mistakes, ARawPointerMemberIsReportedWhenTheHeapIsDestroyed) {
+    const auto mistake = [](Heap&) {
+        static const Root object = make<RawHolder>();
+        object->raw = make<Node>();
+    };
+    expect_report(flags(), mistake, "RawHolder", "offset 16");
+}
+
+TEST_P(Mistakes, ARefInMallocMemoryIsReported) {
+    const auto in_a_vector = [](Heap&) {
+        const std::vector<Ref<Node>> nodes{make<Node>()};
+        opaque(nodes[0].get());
+        std::_Exit(0);
+    };
+    expect_report(flags(), in_a_vector, "Ref", "malloc");
+
+    const auto in_a_sort_buffer = [](Heap&) {
+        Array<Ref<Node>>& nodes = *make_array<Ref<Node>>(40);
+        std::ranges::generate(nodes, [] { return make<Node>(); });
+        std::stable_sort(nodes.begin(), nodes.end(),
+                         [](const Node* a, const Node* b) { return a->value < b->value; });
+        std::_Exit(0);
+    };
+    expect_report(flags(), in_a_sort_buffer, "stable_sort", "malloc");
+}
+
+TEST_P(Mistakes, ARefToABaseNotAtOffsetZeroIsReported) {
+    const auto mistake = [](Heap& heap) {
+        const Root holder = make<Node>();
+        holder->next = make<SecondBase>();
+        heap.collect();
+    };
+    expect_report(flags(), mistake, "SecondBase", "offset 8");
+}
+
+TEST_P(Mistakes, ARefToAStackObjectIsReported) {
+    const auto mistake = [](Heap& heap) {
+        Node local;
+        const Root holder = make<Node>();
+        holder->next = &local;
+        heap.collect();
+    };
+    expect_report(flags(), mistake, "Node", "offset 8");
+}
+
+TEST_P(Mistakes, ARefIntoAnotherHeapIsReported) {
+    const auto mistake = [](Heap& heap) {
+        const Heap other{"-Xmx4m"};
+        Node* const foreign = make<Node>();
+        const Attach attach{heap};
+        const Root holder = make<Node>();
+        holder->next = foreign;
+        heap.collect();
+    };
+    expect_report(flags(), mistake, "Node", "offset 8");
+}
+
+TEST_P(Mistakes, VerifyThrowsWhatCheckRefsWouldReport) {
+    Heap heap{flags("-Xmx16m -Xcheck:refs")};
+    const Root object = make<RawHolder>();
+    object->raw = make<Node>();
+    EXPECT_THAT(complaint_of(heap), AllOf(HasSubstr("RawHolder"), HasSubstr("offset 16")));
+    object->raw = nullptr;
+}
+
+TEST_P(Mistakes, VerifyNamesTheObjectItsTypeAndTheField) {
+    Heap heap{flags()};
+    const Root list = make_list(2);
+    for (const char* const age : {"young", "old"}) {
+        std::ostringstream address;
+        address << list.get();
+        {
+            const Corruption corruption{list->next};
+            EXPECT_THAT(complaint_of(heap),
+                        AllOf(HasSubstr(address.str()), HasSubstr("Node"), HasSubstr("offset 8")))
+                << age;
+        }
+        EXPECT_EQ(complaint_of(heap), "");
+        churn(heap, Stacks::ignore);
+    }
+}
+
+TEST_P(Mistakes, VerifyBeforeGCStopsACollectionOfACorruptHeap) {
+    const auto collect_corrupt = [] {
+        Heap heap{flags("-Xmx16m -XX:+VerifyBeforeGC")};
+        const Root list = make_list(2);
+        const Corruption corruption{list->next};
+        heap.collect();
+    };
+    EXPECT_DEATH(collect_corrupt(), AllOf(HasSubstr("Node"), HasSubstr("offset 8")));
+}
+
+TEST_P(Mistakes, VerifyAfterGCFindsWhatAYoungCollectionPassedOver) {
+    const auto collect_corrupt = [] {
+        Heap heap{flags("-Xmx16m -XX:+VerifyAfterGC")};
+        const Root list = make_pinned<Node>(2, make_pinned<Node>(1));
+        churn(heap, Stacks::ignore);
+        churn(heap, Stacks::ignore);
+        const Corruption corruption{list->next};
+        heap.collect_young(Stacks::ignore);
+    };
+    EXPECT_DEATH(collect_corrupt(), AllOf(HasSubstr("Node"), HasSubstr("offset 8")));
+}
+
+} // namespace
+} // namespace tenure::test

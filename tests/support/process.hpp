@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+// What the kernel says about this process.
+
+namespace tenure::test {
+
+bool is_resident(const void* address);
+std::size_t resident_bytes();
+std::size_t thread_count();
+
+/// How often the other threads of this process have gone to sleep.
+long waits_of_other_threads();
+
+/// The VmFlags line of /proc/self/smaps for the mapping that holds `address`.
+std::string mapping_flags(const void* address);
+
+} // namespace tenure::test
