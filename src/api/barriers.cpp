@@ -1,0 +1,136 @@
+#include "api/slow_path.hpp"
+#include "os/fatal.hpp"
+
+namespace tenure::detail {
+namespace {
+
+/// A Ref outside the heap is a local. Its target is pinned, so its colour means nothing.
+bool is_in_heap(const HeapThread& thread, const Word* slot) {
+    if (thread.collector.memory.regions.span().contains(address_of(slot))) [[likely]] {
+        return true;
+    }
+    if (thread.collector.config.check_refs && !is_local(thread.stack(), address_of(slot))) {
+        fatal("-Xcheck:refs found a mistake: the Ref at %p is neither in this heap nor on this "
+              "thread's stack. It is in malloc memory (a std::vector<Ref<T>>, the buffer of "
+              "std::stable_sort), a global, or another heap. Use a Root, or tenure::stable_sort",
+              static_cast<const void*>(slot));
+    }
+    return false;
+}
+
+/// Does what must precede overwriting `word`, and returns its target.
+Address prepare_store(HeapThread& thread, Word* slot, Word word) {
+    return is_in_heap(thread, slot) && (word & thread.masks.store_bad) != 0
+               ? thread.collector.before_store(thread, slot, word)
+               : target_of(word);
+}
+
+Word good_word(const HeapThread& thread, const void* value) {
+    return coloured(address_of(value), thread.masks.good);
+}
+
+} // namespace
+
+void report_unattached(const char* action) {
+    if (Mutator::current() == nullptr) {
+        fatal("a thread that is not attached to a heap %s: put a tenure::Attach in its scope",
+              action);
+    }
+    fatal("a thread %s inside a tenure::Blocking scope, where it is not attached", action);
+}
+
+void* load_slow(Word* slot) noexcept {
+    const SlowPath path{"read a Ref"};
+    const Word word = path.read(slot);
+    const bool in_heap = is_in_heap(path.thread, slot);
+    if ((word & path.thread.masks.load_bad) == 0) {
+        return pointer_in(word);
+    }
+    if (!in_heap) {
+        store_slot(slot, good_word(path.thread, pointer_in(word)));
+        return pointer_in(word);
+    }
+    return pointer_to(path.thread.collector.heal(path.thread, slot, word));
+}
+
+void initialise_slow(Word* slot, const void* value) noexcept {
+    const SlowPath path{"made a Ref"};
+    path.thread.poll();
+    is_in_heap(path.thread, slot);
+    store_slot(slot, good_word(path.thread, value));
+}
+
+void store_slow(Word* slot, const void* value) noexcept {
+    const SlowPath path{"assigned a Ref"};
+    prepare_store(path.thread, slot, path.read(slot));
+    store_slot(slot, good_word(path.thread, value));
+}
+
+void* swap_slow(Word* slot, const void* const* expected, const void* desired) noexcept {
+    const SlowPath path{"used an AtomicRef"};
+    for (;;) {
+        const Word word = path.read(slot);
+        void* const found = pointer_to(prepare_store(path.thread, slot, word));
+        if ((expected != nullptr && found != *expected) ||
+            replace_slot(slot, word, good_word(path.thread, desired))) {
+            return found;
+        }
+    }
+}
+
+void* load_root_slow(RootSlot* slot) noexcept {
+    const SlowPath path{"read a Root"};
+    GarbageCollector& collector = path.thread.collector;
+    const Word word = path.read(&slot->word);
+    if (target_of(word) != 0 && &RootTable::of(slot) != collector.roots.get()) {
+        fatal("a thread read a Root of one heap while it was attached to another");
+    }
+    if ((word & path.thread.masks.store_bad) == 0 || target_of(word) == 0) {
+        return pointer_in(word);
+    }
+    return pointer_to(collector.heal_root(path.thread, &slot->word, word));
+}
+
+RootSlot* assign_root(RootSlot* slot, const void* target) {
+    RootSlot* fresh = nullptr;
+    if (target != nullptr) {
+        {
+            const SlowPath path{"made a Root"};
+            path.thread.poll();
+            const GarbageCollector& collector = path.thread.collector;
+            if (!collector.memory.regions.span().contains(address_of(target))) {
+                fatal("a Root was pointed at %p, which is not in the heap that this thread is "
+                      "attached to",
+                      target);
+            }
+            const Word word = good_word(path.thread, target);
+            if (slot != nullptr && slot->owners == 1 &&
+                &RootTable::of(slot) == collector.roots.get()) {
+                store_slot(&slot->word, word);
+                return slot;
+            }
+            fresh = collector.roots->add(word);
+        }
+        if (fresh == nullptr) {
+            throw std::bad_alloc{};
+        }
+    }
+    if (slot != nullptr) {
+        release_root(slot);
+    }
+    return fresh;
+}
+
+void release_root(RootSlot* slot) noexcept {
+    if (--slot->owners != 0) {
+        return;
+    }
+    RootTable* orphan = nullptr;
+    {
+        const Uninterrupted scope;
+        orphan = RootTable::free(slot);
+    }
+    delete orphan;
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,49 @@
+#include "api/heap_state.hpp"
+
+#include "collectors/parallel/parallel_collector.hpp"
+
+#include <cstdio>
+
+namespace tenure::detail {
+namespace {
+
+std::unique_ptr<GarbageCollector> make_collector(const Config& config, Recorder::Sink sink) {
+    return std::make_unique<ParallelCollector>(config, std::move(sink));
+}
+
+std::string name_of(Collector collector) {
+    const std::vector<CollectorHelp> all = collector_help();
+    return std::find_if(all.begin(), all.end(),
+                        [&](const CollectorHelp& entry) { return entry.collector == collector; })
+        ->name;
+}
+
+} // namespace
+
+HeapState::HeapState(const Config& config) {
+    if (config.print_flags_final) {
+        std::fputs(final_flags(config).c_str(), stdout);
+        std::fflush(stdout);
+    }
+    if (config.log_gc) {
+        log_.emplace(name_of(config.collector));
+    }
+    collector_ = make_collector(config, [this](const Event& event) { publish(event); });
+}
+
+void HeapState::set_listener(std::function<void(const Event&)> listener) {
+    const std::lock_guard lock{events_lock_};
+    listener_.swap(listener);
+}
+
+void HeapState::publish(const Event& event) {
+    const std::lock_guard lock{events_lock_};
+    if (log_) {
+        log_->write(event);
+    }
+    if (listener_) {
+        listener_(event);
+    }
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "collectors/garbage_collector.hpp"
+#include "observe/gc_log.hpp"
+
+#include <tenure/heap.hpp>
+
+namespace tenure::detail {
+
+/// What is behind a Heap: its collector, and those who hear its events.
+class HeapState {
+public:
+    explicit HeapState(const Config& config);
+
+    static GarbageCollector& collector_of(const Heap& heap) { return *heap.state_->collector_; }
+
+    void set_listener(std::function<void(const Event&)> listener);
+
+private:
+    void publish(const Event& event);
+
+    std::mutex events_lock_;
+    std::optional<GcLog> log_;
+    std::function<void(const Event&)> listener_;
+    std::unique_ptr<GarbageCollector> collector_;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,56 @@
+#include "collectors/garbage_collector.hpp"
+
+#include "os/fatal.hpp"
+
+namespace tenure::detail {
+
+GarbageCollector::GarbageCollector(const Config& settings, Recorder::Sink sink)
+    : config{settings}, memory{config}, threads{memory.regions.span(), config.check_refs,
+                                                [this](Threads& all) {
+                                                    return std::make_unique<HeapThread>(all, *this);
+                                                }},
+      recorder{memory.regions, std::move(sink)} {}
+
+std::size_t GarbageCollector::buffer_bytes() const {
+    if (!config.use_tlab) {
+        return 0;
+    }
+    if (config.tlab_size != 0) {
+        return std::min(align_up(config.tlab_size, word_bytes), memory.regions.region_bytes());
+    }
+    // Each thread refills about 50 times between collections, so buffers waste about 1% of eden.
+    const std::size_t share = eden_bytes_ / (50 * std::max(1U, threads.attached_count()));
+    const std::size_t largest = std::min(256 * kib, memory.regions.region_bytes() / 2);
+    return std::bit_floor(std::clamp(share, 2 * kib, largest));
+}
+
+// A Root is read with the store mask, so it must not be left armed.
+Address GarbageCollector::heal_root(HeapThread& thread, Word* slot, Word word) {
+    const Address target = heal(thread, slot, word);
+    const Word healed = load_slot(slot);
+    if (target_of(healed) == target && (healed & thread.masks.store_bad) == colour::unlogged) {
+        replace_slot(slot, healed, healed & ~colour::unlogged);
+    }
+    return target;
+}
+
+void GarbageCollector::remember_slots(HeapThread& thread, Object object) {
+    if (is_old(memory.regions.kind_at(object.address()))) {
+        cards_for(thread).add_all_slots(object);
+    }
+}
+
+std::optional<Finding> GarbageCollector::find_fault() {
+    return verify_heap(memory, *roots, *this, {threads.masks().store_bad, config.check_refs});
+}
+
+void GarbageCollector::verify_if(bool flag, const char* when) {
+    if (flag || config.check_refs) {
+        if (const std::optional<Finding> finding = find_fault()) {
+            fatal("%s %s: %s", flag ? "the heap is corrupt" : "-Xcheck:refs found a mistake", when,
+                  finding->data());
+        }
+    }
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "collectors/heap_thread.hpp"
+#include "collectors/recorder.hpp"
+#include "threads/threads.hpp"
+#include "tracing/finalizers.hpp"
+#include "tracing/verifier.hpp"
+
+namespace tenure::detail {
+
+/// An allocation that has failed.
+struct Request {
+    RegionKind kind = RegionKind::eden; ///< eden, fixed or humongous
+    std::size_t bytes = 0;
+    std::uint64_t collections_before = 0; ///< the count just before the attempt
+};
+
+enum class Outcome { try_again, heap_full, overhead_limit };
+
+enum class Scope { young, whole };
+
+namespace causes {
+inline constexpr std::string_view allocation_failure = "Allocation Failure";
+inline constexpr std::string_view explicit_request = "System.gc()";
+inline constexpr std::string_view stress = "GC Stress";
+} // namespace causes
+
+/// The parts that every heap has, and what a collector adds to them: policy and barriers.
+class GarbageCollector : public VerifyRules {
+public:
+    GarbageCollector(const Config& settings, Recorder::Sink sink);
+    virtual ~GarbageCollector() = default;
+    GarbageCollector(const GarbageCollector&) = delete;
+    GarbageCollector& operator=(const GarbageCollector&) = delete;
+
+    // Allocation. The caller is a running mutator with `busy` set, so these never wait.
+
+    /// `kind` is eden or fixed.
+    virtual Space& space_for(HeapThread& thread, RegionKind kind) = 0;
+    virtual Span take(Space& space, std::size_t least, std::size_t wanted) = 0;
+    virtual Object take_humongous(HeapThread& thread, std::size_t bytes) = 0;
+    [[nodiscard]] std::size_t buffer_bytes() const;
+
+    // Barriers, under the same rule. `word` was read from `slot` and fails the thread's mask. All
+    // return the current address of its target.
+
+    /// For a load. Leaves a word in the slot that passes.
+    virtual Address heal(HeapThread& thread, Word* slot, Word word) = 0;
+    Address heal_root(HeapThread& thread, Word* slot, Word word);
+    virtual Address before_store(HeapThread& thread, Word* slot, Word word) = 0;
+
+    /// Has the next young collection scan all of `object`, if it is old.
+    void remember_slots(HeapThread& thread, Object object);
+
+    // The caller of these is not a running mutator of this heap.
+
+    virtual Outcome make_room(const Request& request) = 0;
+    virtual void collect(Scope scope, std::string_view cause) = 0;
+
+    /// Calls `action` with all threads stopped and the heap walkable. It is not counted as a pause.
+    virtual void inspect(const std::function<void()>& action) = 0;
+
+    /// The threads are stopped and the heap is walkable.
+    std::optional<Finding> find_fault();
+
+    /// Ends the process if `flag` is set, or -Xcheck:refs, and the heap has a fault.
+    void verify_if(bool flag, const char* when);
+
+    template <class Visit>
+    void for_each_thread(Visit visit) {
+        threads.for_each([&](Mutator& mutator) { visit(HeapThread::of(mutator)); });
+    }
+
+    const Config config;
+    HeapMemory memory;
+    const RootTable::Owner roots = RootTable::make();
+    Threads threads;
+    Recorder recorder;
+    Finalizers finalizers{memory, threads};
+
+protected:
+    virtual CardTable& cards_for(const HeapThread& thread) = 0;
+
+    /// How much may be allocated between two young collections, roughly. It sizes the buffers.
+    std::atomic<std::size_t> eden_bytes_{0};
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,138 @@
+#include "collectors/generational/generation_sizes.hpp"
+
+namespace tenure::detail {
+namespace {
+
+constexpr unsigned default_new_ratio = 2;
+constexpr unsigned default_survivor_ratio = 8;
+constexpr unsigned default_max_free_percent = 70;
+
+/// Adaptive sizing aims for a share of time in young collections between these.
+constexpr double high_time_share = 0.02;
+constexpr double low_time_share = 0.005;
+
+std::size_t scaled(std::size_t bytes, double factor) {
+    return static_cast<std::size_t>(static_cast<double>(bytes) * factor);
+}
+
+/// The size of which `used` leaves `free_percent` free.
+std::size_t with_free_share(std::size_t used, unsigned free_percent, std::size_t limit) {
+    return free_percent >= 100 ? limit : std::min(limit, used * 100 / (100 - free_percent));
+}
+
+} // namespace
+
+GenerationSizes::GenerationSizes(const Config& config, bool adaptive)
+    : config_{config}, adaptive_{adaptive}, young_is_free_{adaptive && !config.new_ratio &&
+                                                           !config.max_new_size},
+      tenuring_threshold_{config.max_tenuring_threshold} {
+    shrink(0);
+}
+
+std::size_t GenerationSizes::young_within_flags(std::size_t bytes) const {
+    std::size_t largest = config_.max_heap_bytes;
+    if (!young_is_free_) {
+        largest = config_.max_new_size.value_or(
+            config_.max_heap_bytes / (config_.new_ratio.value_or(default_new_ratio) + 1));
+    }
+    return std::max({std::min(bytes, largest), config_.new_size.value_or(0), config_.region_bytes});
+}
+
+void GenerationSizes::split_young(std::size_t young_bytes) {
+    // SurvivorRatio compares eden with one survivor space; InitialSurvivorRatio, the whole.
+    unsigned parts = config_.survivor_ratio.value_or(default_survivor_ratio) + 2;
+    if (config_.collector == Collector::parallel && !config_.survivor_ratio) {
+        parts = config_.initial_survivor_ratio;
+    }
+    const std::size_t young = young_within_flags(young_bytes);
+    survivor_ = young / parts;
+    eden_ = young - 2 * survivor_;
+}
+
+void GenerationSizes::shrink(std::size_t old_bytes) {
+    split_young(config_.initial_heap_bytes / (config_.new_ratio.value_or(default_new_ratio) + 1));
+    old_limit_ = 0;
+    after_old(old_bytes, 0);
+}
+
+void GenerationSizes::after_old(std::size_t old_bytes, std::size_t dying_bytes) {
+    const std::size_t heap = config_.max_heap_bytes;
+    const std::size_t live = minus_or_zero(old_bytes, dying_bytes);
+    const unsigned max_free = config_.max_heap_free_ratio.value_or(default_max_free_percent);
+    std::size_t limit = std::max(with_free_share(live, config_.min_heap_free_ratio, heap),
+                                 std::min(old_limit_, with_free_share(live, max_free, heap)));
+    if (adaptive_) {
+        limit = std::max(limit, live + std::max(live, eden_));
+    } else {
+        const unsigned ratio = config_.new_ratio.value_or(default_new_ratio);
+        split_young(std::max(config_.initial_heap_bytes / (ratio + 1), limit / ratio));
+    }
+    const std::size_t young = young_is_free_ ? 0 : eden_ + 2 * survivor_;
+    limit = std::max(limit, minus_or_zero(config_.initial_heap_bytes, young)) + dying_bytes;
+
+    // The young generation yields to an old one that has outgrown its share, but keeps some room.
+    const std::size_t room = minus_or_zero(heap, old_bytes);
+    const std::size_t kept = young_is_free_ ? scaled(room, 0.3) : std::min(young, room / 2);
+    old_limit_ = std::min(limit, heap - kept);
+}
+
+void GenerationSizes::after_young(const YoungSample& sample) {
+    if (sample.eden_bytes >= eden_ / 8) {
+        survival_.add(static_cast<double>(sample.result.bytes_by_age[0]) /
+                      static_cast<double>(sample.eden_bytes));
+        if (adaptive_) {
+            adapt_young(sample);
+        }
+    }
+    promoted_.add(static_cast<double>(sample.result.promoted_bytes));
+    choose_threshold(sample.result);
+}
+
+void GenerationSizes::adapt_young(const YoungSample& sample) {
+    pause_seconds_.add(seconds(sample.pause));
+    time_share_.add(seconds(sample.pause) / seconds(sample.pause + sample.mutator_time));
+    double factor = 1;
+    if (time_share_.mean() > high_time_share) {
+        factor = time_share_.mean() > 4 * high_time_share ? 2 : 1.25;
+    } else if (time_share_.mean() < low_time_share && eden_ > config_.initial_heap_bytes / 4) {
+        factor = 0.95;
+    }
+    if (config_.max_gc_pause_millis) {
+        const double goal = *config_.max_gc_pause_millis / 1000.0;
+        factor = std::min(factor, std::max(0.5, goal / pause_seconds_.padded(1)));
+    }
+    // Growth starts from what eden could really use.
+    const std::size_t eden =
+        scaled(factor > 1 ? std::min(eden_, sample.eden_bytes) : eden_, factor);
+    const std::size_t survivors = sample.result.bytes_by_age[0] + sample.result.survivor_bytes;
+    const std::size_t wanted = std::clamp(survivors + survivors / 2, eden / 16, eden);
+    const std::size_t young =
+        young_within_flags(std::max(eden, factor > 1 ? eden_ : 0) + 2 * wanted);
+    survivor_ = std::min(wanted, young / 3);
+    eden_ = young - 2 * survivor_;
+}
+
+// Objects are promoted from the age at which the survivors fill half their space, or at which so
+// few of them die that copying them again would be wasted.
+void GenerationSizes::choose_threshold(const EvacuationResult& result) {
+    const unsigned previous = std::exchange(tenuring_threshold_, config_.max_tenuring_threshold);
+    std::size_t total = 0;
+    for (unsigned age = 1; age < tenuring_threshold_ && age <= previous; ++age) {
+        total += result.bytes_by_age[age - 1];
+        const bool lasting = adaptive_ && survivors_by_age_[age - 1] > eden_ / 64 &&
+                             result.bytes_by_age[age] > scaled(survivors_by_age_[age - 1], 0.5);
+        if (total > survivor_ / 2 || lasting) {
+            tenuring_threshold_ = age;
+        }
+    }
+    survivors_by_age_ = result.bytes_by_age;
+}
+
+double GenerationSizes::survival_rate() const { return std::min(1.0, survival_.padded() + 0.05); }
+
+std::size_t GenerationSizes::capacity(std::size_t old_bytes) const {
+    return std::max(config_.min_heap_bytes,
+                    std::max(old_bytes, old_limit_) + eden_ + 2 * survivor_);
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "collectors/estimate.hpp"
+#include "config/config.hpp"
+#include "os/clock.hpp"
+#include "tracing/evacuator.hpp"
+
+namespace tenure::detail {
+
+/// How one young collection went.
+struct YoungSample {
+    std::size_t eden_bytes = 0; ///< allocated since the previous one
+    EvacuationResult result;
+    Duration pause{};
+    Duration mutator_time{}; ///< since the previous collection ended
+};
+
+/// Decides how large the generations are, and when objects are promoted.
+///
+/// Generations are budgets, not address ranges. Fixed sizing splits the heap by NewRatio and
+/// SurvivorRatio. Adaptive sizing grows eden while collections cost too much time, into any room
+/// that the old generation is not using, and shrinks it for a pause goal.
+class GenerationSizes {
+public:
+    GenerationSizes(const Config& config, bool adaptive);
+
+    void after_young(const YoungSample& sample);
+
+    /// `dying_bytes` of `old_bytes` only wait for their destructors.
+    void after_old(std::size_t old_bytes, std::size_t dying_bytes);
+
+    /// After an explicit collection: forgets the growth that earlier load called for.
+    void shrink(std::size_t old_bytes);
+
+    /// Lets the old generation hold at least `old_bytes`.
+    void admit(std::size_t old_bytes) { old_limit_ = std::max(old_limit_, old_bytes); }
+
+    [[nodiscard]] std::size_t eden_bytes() const { return eden_; }
+    [[nodiscard]] std::size_t survivor_bytes() const { return survivor_; }
+    [[nodiscard]] std::size_t old_limit() const { return old_limit_; }
+    [[nodiscard]] unsigned tenuring_threshold() const { return tenuring_threshold_; }
+
+    /// A cautious guess at the share of eden that survives.
+    [[nodiscard]] double survival_rate() const;
+    [[nodiscard]] std::size_t expected_promotion() const {
+        return static_cast<std::size_t>(promoted_.mean());
+    }
+
+    /// The most that is worth keeping committed.
+    [[nodiscard]] std::size_t capacity(std::size_t old_bytes) const;
+
+private:
+    [[nodiscard]] std::size_t young_within_flags(std::size_t bytes) const;
+    void split_young(std::size_t young_bytes);
+    void adapt_young(const YoungSample& sample);
+    void choose_threshold(const EvacuationResult& result);
+
+    const Config& config_;
+    const bool adaptive_;
+    const bool young_is_free_; ///< adaptive, and no flag caps the young generation
+    std::size_t eden_ = 0;
+    std::size_t survivor_ = 0;
+    std::size_t old_limit_ = 0;
+    unsigned tenuring_threshold_;
+
+    Estimate survival_{1};
+    Estimate promoted_;
+    Estimate time_share_{0, 0.5};
+    Estimate pause_seconds_{0, 0.5};
+    std::array<std::size_t, Header::max_age + 1> survivors_by_age_{};
+};
+
+} // namespace tenure::detail

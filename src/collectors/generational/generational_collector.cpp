@@ -1,0 +1,166 @@
+#include "collectors/generational/generational_collector.hpp"
+
+namespace tenure::detail {
+
+GenerationalCollector::GenerationalCollector(const Config& settings, Recorder::Sink sink)
+    : GarbageCollector{settings, std::move(sink)}, workers_{config.parallel_gc_threads,
+                                                            "tenure-worker"},
+      evacuator_{memory, *roots, workers_, {eden_, survivor_, old_}}, marker_{memory,
+                                                                              workers_.size()},
+      full_workers_{config.use_parallel_old_gc ? workers_ : alone_},
+      compactor_{memory, *roots, {eden_, old_, fixed_}} {}
+
+Space& GenerationalCollector::space_for(HeapThread& /*thread*/, RegionKind kind) {
+    return kind == RegionKind::eden ? eden_ : fixed_;
+}
+
+CardTable& GenerationalCollector::cards_for(const HeapThread& /*thread*/) {
+    return memory.remembered();
+}
+
+std::size_t GenerationalCollector::expected_survivors() const {
+    if (survival_rate_ == 0) {
+        return 0;
+    }
+    return young_survivors_ +
+           static_cast<std::size_t>(survival_rate_ * static_cast<double>(eden_taken_));
+}
+
+bool GenerationalCollector::survivors_fit() const {
+    return memory.regions.free_bytes() + old_.hole_bytes() >=
+           expected_survivors() / 2 + memory.regions.region_bytes();
+}
+
+bool GenerationalCollector::charge_old(std::size_t bytes) {
+    if (old_bytes_.fetch_add(bytes) + bytes <= old_limit_) {
+        return true;
+    }
+    old_bytes_ -= bytes;
+    return false;
+}
+
+Span GenerationalCollector::take(Space& space, std::size_t least, std::size_t wanted) {
+    if (&space == &fixed_) {
+        if (!charge_old(wanted)) {
+            return {};
+        }
+        const Span taken = fixed_.take(least, wanted);
+        old_bytes_ -= wanted - taken.size();
+        return taken;
+    }
+    // The first request after a collection is always granted, so the program makes progress.
+    const bool first = eden_taken_ == 0;
+    if (!first && eden_taken_ + least > eden_bytes_) {
+        return {};
+    }
+    const std::size_t reserve = first ? 0 : minus_or_zero(expected_survivors(), old_.hole_bytes());
+    const Span taken = eden_.take(least, wanted, reserve);
+    eden_taken_ += taken.size();
+    return taken;
+}
+
+Object GenerationalCollector::take_humongous(HeapThread& /*thread*/, std::size_t bytes) {
+    const std::size_t charged = memory.regions.run_bytes(bytes);
+    if (!charge_old(charged)) {
+        return {};
+    }
+    const Object object = memory.regions.take_humongous(bytes, birth_);
+    if (!object) {
+        old_bytes_ -= charged;
+    }
+    return object;
+}
+
+Address GenerationalCollector::heal(HeapThread& /*thread*/, Word* slot, Word word) {
+    replace_slot(slot, word, coloured(target_of(word), present_bit));
+    return target_of(word);
+}
+
+Address GenerationalCollector::before_store(HeapThread& thread, Word* slot, Word word) {
+    if (is_old(memory.regions.kind_at(address_of(slot)))) {
+        cards_for(thread).add(slot);
+    }
+    return target_of(word);
+}
+
+bool GenerationalCollector::can_satisfy(const Request& request) {
+    if (request.kind == RegionKind::humongous) {
+        return memory.regions.fits_humongous(request.bytes);
+    }
+    Space& space = request.kind == RegionKind::eden ? eden_ : fixed_;
+    return memory.regions.free_bytes() != 0 || space.has_hole(request.bytes);
+}
+
+Outcome GenerationalCollector::make_room(const Request& request) {
+    const std::lock_guard turn{lock_};
+    if (recorder.collection_count() != request.collections_before) {
+        return Outcome::try_again;
+    }
+    Outcome outcome = Outcome::try_again;
+    {
+        Pause pause{*this};
+        prepare_threads(*this, stacks_);
+        compacted_in_pause_ = false;
+        collect_for(pause, request, causes::allocation_failure);
+        if (!can_satisfy(request)) {
+            compact(pause, last_resort_cause(), true);
+        }
+        if (!can_satisfy(request)) {
+            outcome = Outcome::heap_full;
+        } else if (exceeds_overhead_limit()) {
+            outcome = Outcome::overhead_limit;
+        } else if (request.kind != RegionKind::eden) {
+            admit(request);
+        }
+    }
+    give_back_memory(false);
+    return outcome;
+}
+
+void GenerationalCollector::collect(Scope scope, std::string_view cause) {
+    const std::lock_guard turn{lock_};
+    {
+        Pause pause{*this};
+        prepare_threads(*this, stacks_);
+        compacted_in_pause_ = false;
+        if (scope == Scope::young || (config.scavenge_before_full_gc && survivors_fit())) {
+            collect_for(pause, {}, cause);
+        }
+        if (scope == Scope::whole) {
+            compact(pause, cause);
+        }
+    }
+    give_back_memory(scope == Scope::whole && cause == causes::explicit_request);
+}
+
+void GenerationalCollector::inspect(const std::function<void()>& action) {
+    const std::lock_guard turn{lock_};
+    const Pause pause{*this};
+    prepare_threads(*this, stacks_);
+    action();
+}
+
+void GenerationalCollector::open_eden(std::size_t bytes, double survival_rate) {
+    eden_bytes_ = bytes;
+    survival_rate_ = survival_rate;
+}
+
+void GenerationalCollector::give_back_memory(bool requested) {
+    if (!requested) {
+        memory.regions.uncommit_down_to(capacity());
+    } else if (const std::optional<unsigned> free_percent = config.max_heap_free_ratio) {
+        if (*free_percent < 100) {
+            memory.regions.uncommit_down_to(std::max(
+                config.min_heap_bytes, memory.regions.taken_bytes() * 100 / (100 - *free_percent)));
+        }
+    } else {
+        memory.regions.uncommit_down_to(config.min_heap_bytes);
+        if (memory.regions.committed_bytes() > config.min_heap_bytes) {
+            for (Space* space : {&eden_, &old_, &fixed_}) {
+                space->release_holes();
+            }
+        }
+    }
+}
+
+} // namespace tenure::detail

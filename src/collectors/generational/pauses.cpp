@@ -1,0 +1,114 @@
+#include "collectors/generational/generational_collector.hpp"
+
+namespace tenure::detail {
+
+void GenerationalCollector::begin_collection() {
+    verify_if(config.verify_before_gc, "before a collection");
+}
+
+void GenerationalCollector::end_collection() {
+    remember_unfinished();
+    Regions& regions = memory.regions;
+    const Regions::Usage usage = regions.usage();
+    young_survivors_ = usage.young;
+    old_bytes_ = usage.old;
+    eden_taken_ = 0;
+    last_collection_end_ = Clock::now();
+    if (config.verify_after_gc) {
+        verify_if(true, "after a collection");
+    }
+}
+
+// Invariant "unfinished": a constructor's stores do not look at the old word, so they erase its
+// arming. An object that became old while pinned may be in its constructor, and so all its slots
+// stay remembered for as long as it stays pinned.
+void GenerationalCollector::remember_unfinished() {
+    unfinished_.erase_if([&](Object object) { return !stacks_.any_inside(object.extent()); });
+    for (const Object object : unfinished_) {
+        if (is_old(memory.regions.kind_at(object.address()))) {
+            memory.remembered().add_all_slots(object);
+        }
+    }
+}
+
+YoungSample GenerationalCollector::evacuate(Pause& pause, const EvacuationPlan& plan) {
+    begin_collection();
+    unfinished_.erase_if([&](Object object) {
+        return !is_old(memory.regions.kind_at(object.address())) ||
+               !stacks_.any_inside(object.extent());
+    });
+    YoungSample sample;
+    sample.eden_bytes = eden_taken_;
+    sample.mutator_time =
+        std::max(Duration{}, Clock::now() - last_collection_end_ - pause.elapsed());
+    last_mutator_time_ = sample.mutator_time;
+    sample.result = evacuator_.run(plan, stacks_);
+    sample.pause = pause.elapsed();
+    recorder.count_young_collection();
+    futile_collections_ = sample.result.failed ? futile_collections_ : 0;
+    end_collection();
+    return sample;
+}
+
+void GenerationalCollector::mark_heap(std::size_t& dying_bytes) {
+    const auto follower = [] { return [](const Word* slot) { return target_of(*slot); }; };
+    stacks_.resolve(memory, pinned_, [](std::size_t /*region*/) { return true; });
+    for (const Object object : pinned_) {
+        marker_.add(object);
+    }
+    roots->for_each([&](const Word* slot) {
+        if (const Address target = target_of(*slot); target != 0) {
+            marker_.add(Object{target});
+        }
+    });
+    finalizers.add_roots_to(marker_);
+    marker_.drain(full_workers_, follower);
+    dying_bytes = finalizers.discover(&marker_, [](std::size_t /*region*/) { return true; });
+    marker_.drain(full_workers_, follower);
+}
+
+void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool thorough) {
+    const Duration mutator_time =
+        std::max(last_mutator_time_, Clock::now() - last_collection_end_ - pause.elapsed());
+    last_mutator_time_ = {};
+    before_full();
+    begin_collection();
+    std::size_t dying_bytes = 0;
+    mark_heap(dying_bytes);
+
+    // Arrays are never unfinished: their elements are assigned.
+    unfinished_.clear();
+    for (const Object object : pinned_) {
+        const RegionKind kind = memory.regions.kind_at(object.address());
+        if (kind <= RegionKind::old && object.layout().element_bytes == 0) {
+            unfinished_.push_back(object);
+        }
+    }
+    for (Space* space : {&eden_, &survivor_, &old_, &fixed_}) {
+        space->restart(birth_);
+    }
+    compactor_.run(full_workers_, pinned_, thorough);
+    for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
+    finalizers.release();
+    recorder.count_old_collection();
+    end_collection();
+    compacted_in_pause_ = true;
+    after_full(dying_bytes, cause == causes::explicit_request);
+
+    const Event& event = pause.record(recorder.next_id(), "Pause Full", cause);
+    const bool futile = event.duration > 49 * mutator_time &&
+                        event.used_after > memory.regions.max_bytes() / 50 * 49;
+    futile_collections_ = futile ? futile_collections_ + 1 : 0;
+}
+
+// Five full collections in a row, each taking over 98% of the time and leaving under 2% free.
+bool GenerationalCollector::exceeds_overhead_limit() {
+    constexpr unsigned limit = 5;
+    if (!config.use_gc_overhead_limit || futile_collections_ < limit) {
+        return false;
+    }
+    futile_collections_ = 0;
+    return true;
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "spaces/local_buffer.hpp"
+#include "threads/mutator.hpp"
+#include "tracing/marker.hpp"
+
+#include <tenure/detail/allocation.hpp>
+
+namespace tenure::detail {
+
+class GarbageCollector;
+
+/// What allocation and the barriers keep for each mutator. It belongs to the mutator's owner.
+class HeapThread final : public Mutator {
+public:
+    HeapThread(Threads& threads, GarbageCollector& owner) : Mutator{threads}, collector{owner} {}
+
+    static HeapThread& of(Mutator& mutator) { return static_cast<HeapThread&>(mutator); }
+
+    /// Zeroed young memory, or 0 if the collector must make room. For the thread itself.
+    Address allocate_young(std::size_t bytes);
+
+    /// Zeroed memory in the space that never moves, for an object of this alignment, or 0.
+    Address allocate_fixed(std::size_t bytes, std::size_t alignment);
+
+    /// Gives back the allocation buffers, which makes their regions walkable, and remembers the
+    /// objects that the thread is constructing in the old generation.
+    void retire_buffers();
+
+    /// What the calling thread has taken from the heap but not used.
+    [[nodiscard]] std::size_t own_unused_bytes() const;
+
+    GarbageCollector& collector;
+    const Construction* constructing = nullptr;
+    std::size_t allocations_since_stress = 0;
+
+    // For the barriers of concurrent collectors.
+    ShadeBuffer shaded_young;
+    ShadeBuffer shaded_old;
+    LocalBuffer survivor_copies;
+    LocalBuffer old_copies;
+
+private:
+    void retire_young();
+    Span take(Space& space, std::size_t least, std::size_t wanted);
+
+    /// The young buffer runs from the window's start to `buffer_end_`, and is zeroed in steps that
+    /// fit the cache.
+    Address zeroed_end_ = 0;
+    Address buffer_end_ = 0;
+    Space* buffer_space_ = nullptr;
+    LocalBuffer fixed_;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "collectors/generational/generational_collector.hpp"
+
+namespace tenure::detail {
+
+/// Parallel, and Serial, which is the same with one worker and fixed sizes. Nothing is concurrent.
+///
+/// 1. When eden is full, a young pause copies its survivors.
+/// 2. When the old generation would pass its limit, or a young pause runs out of room, a full pause
+///    compacts the heap.
+class ParallelCollector final : public GenerationalCollector {
+public:
+    ParallelCollector(const Config& settings, Recorder::Sink sink);
+
+private:
+    void collect_for(Pause& pause, const Request& request, std::string_view cause) override;
+    void after_full(std::size_t dying_bytes, bool requested) override;
+    void admit(const Request& request) override;
+    [[nodiscard]] std::size_t capacity() const override { return sizes_.capacity(old_bytes_); }
+
+    void plan_next();
+
+    GenerationSizes sizes_;
+    bool next_is_full_ = false;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "os/address.hpp"
+
+namespace tenure::detail {
+
+/// The word before every object.
+///
+///     63            32 31       12 11     7       6       5   2    1         0
+///     | identity hash |    type   | unused | finalizable | age | kept | forwarded |
+///
+/// A forwarded header is the new address with bit 0 set, and `kept` marks an object that stays
+/// where it is; both exist only inside a pause. A filler has its size, in words, as its hash.
+struct Header {
+    static constexpr std::uint64_t forwarded_bit = 1;
+    static constexpr std::uint64_t kept_bit = 2;
+    static constexpr std::uint64_t finalizable_bit = 64;
+    static constexpr unsigned age_shift = 2;
+    static constexpr unsigned max_age = 15;
+    static constexpr unsigned type_shift = 12;
+    static constexpr unsigned hash_shift = 32;
+
+    std::uint64_t bits = 0;
+
+    static Header of_type(std::uint32_t type) { return {std::uint64_t{type} << type_shift}; }
+    static Header filler(std::size_t bytes) { return {bytes / word_bytes << hash_shift}; }
+    static Header forwarding_to(Address object) { return {object | forwarded_bit}; }
+
+    [[nodiscard]] std::uint32_t type() const {
+        return static_cast<std::uint32_t>(bits) >> type_shift;
+    }
+    [[nodiscard]] std::uint32_t hash() const {
+        return static_cast<std::uint32_t>(bits >> hash_shift);
+    }
+    [[nodiscard]] unsigned age() const { return (bits >> age_shift) & max_age; }
+    [[nodiscard]] Header older() const {
+        return {age() < max_age ? bits + (std::uint64_t{1} << age_shift) : bits};
+    }
+
+    [[nodiscard]] bool is_filler() const { return type() == 0; }
+    [[nodiscard]] std::size_t filler_bytes() const { return std::size_t{hash()} * word_bytes; }
+
+    [[nodiscard]] bool is_forwarded() const { return (bits & forwarded_bit) != 0; }
+    [[nodiscard]] Address forwardee() const { return bits - forwarded_bit; }
+    [[nodiscard]] bool is_kept() const { return (bits & kept_bit) != 0; }
+    [[nodiscard]] bool is_finalizable() const { return (bits & finalizable_bit) != 0; }
+};
+
+} // namespace tenure::detail

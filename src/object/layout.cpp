@@ -1,0 +1,86 @@
+#include "object/layout.hpp"
+
+#include "object/header.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <mutex>
+#include <stdexcept>
+
+namespace tenure::detail {
+
+constinit std::array<Layout, max_types> layouts{};
+
+namespace {
+
+std::mutex registration;
+std::atomic<std::uint32_t> next_type{blank_type + 1};
+
+/// Both compilers end the signature with "T = NAME]".
+std::string name_in(std::string_view signature) {
+    const std::string_view marker = "T = ";
+    signature.remove_prefix(signature.find(marker) + marker.size());
+    signature.remove_suffix(1);
+    return std::string{signature};
+}
+
+Layout layout_of(const TypeInfo& info) {
+    Layout layout;
+    layout.bytes = static_cast<std::uint32_t>(word_bytes + align_up(info.bytes, word_bytes));
+    layout.element_bytes = static_cast<std::uint32_t>(info.element_bytes);
+    layout.info = &info;
+    if (info.reference_offsets.empty()) {
+        return layout;
+    }
+    if (info.element_bytes == word_bytes && info.bytes == word_bytes) {
+        layout.shape = Layout::Shape::reference_array;
+    } else if (info.element_bytes != 0) {
+        layout.shape = Layout::Shape::struct_array;
+    } else if (info.reference_offsets.back() / word_bytes >= 64) {
+        layout.shape = Layout::Shape::listed;
+    } else {
+        for (const std::size_t offset : info.reference_offsets) {
+            layout.reference_mask |= std::uint64_t{1} << offset / word_bytes;
+        }
+    }
+    return layout;
+}
+
+void register_type(TypeHandle& handle) {
+    auto info = std::make_unique<TypeInfo>(TypeInfo{handle.describe(), {}});
+    info->name = name_in(info->signature);
+    // A member that is listed twice must still be visited once.
+    Offsets& offsets = info->reference_offsets;
+    std::sort(offsets.begin(), offsets.end());
+    offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
+    if (std::max(info->bytes, info->element_bytes) > std::numeric_limits<std::int32_t>::max()) {
+        throw std::length_error{"tenure: " + info->name + " is larger than 2 GB; use an array"};
+    }
+
+    const std::lock_guard lock{registration};
+    if (handle.header != 0) {
+        return;
+    }
+    if (next_type == max_types) {
+        throw std::length_error{"tenure: more than a million managed types"};
+    }
+    if (layouts[blank_type].bytes == 0) {
+        // Set here, because an initialiser would put the whole table into the executable.
+        layouts[blank_type].bytes = 2 * word_bytes;
+    }
+    layouts[next_type] = layout_of(*info.release());
+    __atomic_store_n(&handle.header, Header::of_type(next_type++).bits, __ATOMIC_SEQ_CST);
+}
+
+} // namespace
+
+std::uint64_t registered_header(TypeHandle& handle) {
+    if (__atomic_load_n(&handle.header, __ATOMIC_SEQ_CST) == 0) {
+        register_type(handle);
+    }
+    return handle.header;
+}
+
+std::size_t type_count() { return next_type; }
+
+} // namespace tenure::detail

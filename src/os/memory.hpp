@@ -1,0 +1,37 @@
+#pragma once
+
+#include "os/address.hpp"
+
+namespace tenure::detail::os {
+
+inline constexpr std::size_t huge_page_bytes = 2 * mib;
+
+/// Zeroed address space that takes memory only where it is touched. Returns 0 on failure.
+Address try_map(std::size_t bytes, std::size_t alignment = 1);
+
+/// For places that cannot throw, such as a pause: failure ends the process, naming `purpose`.
+Address map_or_die(std::size_t bytes, const char* purpose);
+
+void unmap(Span span);
+
+/// Gives back the whole pages inside `span`, which then read as zero. Never splits the mapping.
+void release_pages(Span span);
+
+void touch_pages(Span span);
+void use_huge_pages(Span span, bool wanted);
+
+/// Owns a range from try_map(). Throws std::system_error, naming `purpose`.
+class Mapping {
+public:
+    Mapping(std::size_t bytes, const char* purpose, std::size_t alignment = 1);
+    ~Mapping() { unmap(span_); }
+    Mapping(const Mapping&) = delete;
+    Mapping& operator=(const Mapping&) = delete;
+
+    [[nodiscard]] Span span() const { return span_; }
+
+private:
+    Span span_;
+};
+
+} // namespace tenure::detail::os

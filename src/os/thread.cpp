@@ -1,0 +1,59 @@
+#include "os/thread.hpp"
+
+#include <csignal>
+#include <pthread.h>
+#include <system_error>
+
+namespace tenure::detail::os {
+namespace {
+
+/// A new thread inherits its creator's mask, so there is no moment in which it could take a signal.
+class SignalsBlocked {
+public:
+    SignalsBlocked() {
+        sigset_t blocked;
+        sigfillset(&blocked);
+        // A blocked fault kills the process without running the host's crash handler.
+        for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
+            sigdelset(&blocked, fault);
+        }
+        pthread_sigmask(SIG_SETMASK, &blocked, &previous_);
+    }
+    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+    SignalsBlocked(const SignalsBlocked&) = delete;
+    SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+
+private:
+    sigset_t previous_{};
+};
+
+Span find_own_stack() {
+    pthread_attr_t attributes;
+    if (const int error = pthread_getattr_np(pthread_self(), &attributes); error != 0) {
+        throw std::system_error{error, std::generic_category(),
+                                "tenure: cannot find this thread's stack"};
+    }
+    void* lowest = nullptr;
+    std::size_t bytes = 0;
+    pthread_attr_getstack(&attributes, &lowest, &bytes);
+    pthread_attr_destroy(&attributes);
+    return {address_of(lowest), address_of(lowest) + bytes};
+}
+
+} // namespace
+
+std::jthread start_thread(const char* name, std::function<void()> body) {
+    const SignalsBlocked inherited;
+    return std::jthread{[name, body = std::move(body)] {
+        pthread_setname_np(pthread_self(), name);
+        body();
+    }};
+}
+
+Span own_stack() {
+    // On the main thread the search reads a file.
+    static thread_local const Span stack = find_own_stack();
+    return stack;
+}
+
+} // namespace tenure::detail::os

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "spaces/regions.hpp"
+#include "spaces/side_table.hpp"
+
+namespace tenure::detail {
+
+/// A set of slots. Each 512-byte card has a dirty byte, to find it quickly, and a mask of its
+/// slots, so that scanning a card needs no object walk. Each region has a dirty byte too.
+///
+/// The dirty bytes may be set for an empty card. Threads add at any time; a pause or a handshake
+/// comes between the last addition that matters and a scan.
+class CardTable {
+public:
+    explicit CardTable(const Regions& regions);
+
+    void add(const Word* slot) {
+        add_block(align_down(address_of(slot), block_bytes), bit_of(address_of(slot)));
+    }
+
+    void add_block(Address block, std::uint64_t slots) {
+        __atomic_fetch_or(&slots_[block], slots, __ATOMIC_SEQ_CST);
+        store_relaxed(cards_[block], 1);
+        std::uint8_t& region = dirty_regions_[regions_.index_of(block)];
+        if (load_relaxed(region) == 0) {
+            store_relaxed(region, 1);
+        }
+    }
+
+    void add_all_slots(Object object) {
+        object.for_each_slot([&](const Word* slot) { add(slot); });
+    }
+
+    [[nodiscard]] std::uint64_t block(Address address) const {
+        return load_relaxed(slots_[address]);
+    }
+    [[nodiscard]] bool contains(const Word* slot) const {
+        return (block(address_of(slot)) & bit_of(address_of(slot))) != 0;
+    }
+    [[nodiscard]] bool is_dirty(std::size_t region) const {
+        return load_relaxed(dirty_regions_[region]) != 0;
+    }
+
+    /// Drops the slots in memory that is being freed. Others may be added meanwhile.
+    void remove(Span span);
+
+    /// Calls `visit(block, slots)` for each card of a region that has slots.
+    template <class Visit>
+    void for_each_card(std::size_t region, Visit&& visit) const {
+        if (!is_dirty(region)) {
+            return;
+        }
+        const Span span = span_of(region);
+        for (Address group = span.start; group < span.end; group += 8 * block_bytes) {
+            if (load_relaxed(*reinterpret_cast<const CardGroup*>(&cards_[group])) == 0) {
+                continue;
+            }
+            for (Address at = group; at < group + 8 * block_bytes; at += block_bytes) {
+                if (const std::uint64_t slots = block(at); slots != 0) {
+                    visit(at, slots);
+                }
+            }
+        }
+    }
+
+    /// Empties a region, calling `visit(Word*)` for each slot. Nobody adds to it meanwhile.
+    template <class Visit>
+    void drain(std::size_t region, Visit&& visit) {
+        drain_cards(region, [&](Address at, std::uint64_t slots) {
+            for_each_bit(slots, at, [&](Address slot) { visit(pointer_to<Word>(slot)); });
+        });
+    }
+
+    template <class Visit>
+    void drain_cards(std::size_t region, Visit&& visit) {
+        if (!is_dirty(region)) {
+            return;
+        }
+        for_each_card(region, [&](Address at, std::uint64_t slots) {
+            store_relaxed(slots_[at], 0);
+            visit(at, slots);
+        });
+        cards_.clear(span_of(region));
+        store_relaxed(dirty_regions_[region], 0);
+    }
+
+    void clear(std::size_t region) {
+        drain_cards(region, [](Address, std::uint64_t) {});
+    }
+
+    void release(Span span) const {
+        slots_.release(span);
+        cards_.release(span);
+    }
+
+private:
+    using CardGroup __attribute__((may_alias)) = std::uint64_t;
+
+    [[nodiscard]] Span span_of(std::size_t region) const {
+        const Address start = regions_.span().start + (region << regions_.shift());
+        return {start, start + regions_.region_bytes()};
+    }
+
+    const Regions& regions_;
+    WordBits slots_;
+    SideTable<std::uint8_t, 9> cards_;
+    std::vector<std::uint8_t> dirty_regions_;
+};
+
+} // namespace tenure::detail

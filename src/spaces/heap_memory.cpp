@@ -1,0 +1,46 @@
+#include "spaces/heap_memory.hpp"
+
+namespace tenure::detail {
+
+HeapMemory::HeapMemory(const Config& config)
+    : regions{config,
+              [this](Span span) {
+                  starts.release(span);
+                  marks.release(span);
+                  cards[0].release(span);
+                  cards[1].release(span);
+              }},
+      starts{regions.span()}, marks{regions.span()}, cards{CardTable{regions}, CardTable{regions}},
+      poisons_{config.gc_stress_interval != 0} {}
+
+void HeapMemory::poison(Span dead) const {
+    // As a pointer it faults, as a Ref it has no valid colour, and as a number it stands out.
+    constexpr int poison_byte = 0xDB;
+    if (poisons_) {
+        std::memset(pointer_to(dead.start), poison_byte, dead.size());
+    }
+}
+
+void HeapMemory::free_region(std::size_t index) {
+    for (std::size_t part = index; part < index + regions[index].run; ++part) {
+        poison(regions[part].span);
+        starts.clear(regions[part].span);
+        cards[0].clear(part);
+        cards[1].clear(part);
+    }
+    regions.free(index);
+}
+
+void HeapMemory::free_cells(Span dead) {
+    if (dead.empty()) {
+        return;
+    }
+    poison(dead);
+    fill(dead);
+    starts.forget_inside(dead);
+    starts.note(dead.start);
+    cards[0].remove(dead);
+    cards[1].remove(dead);
+}
+
+} // namespace tenure::detail

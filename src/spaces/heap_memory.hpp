@@ -1,0 +1,59 @@
+#pragma once
+
+#include "spaces/card_table.hpp"
+#include "spaces/mark_bitmap.hpp"
+#include "spaces/object_starts.hpp"
+#include "spaces/regions.hpp"
+
+namespace tenure::detail {
+
+/// The regions and the side tables that describe them.
+class HeapMemory {
+public:
+    explicit HeapMemory(const Config& config);
+
+    /// Frees a region, or the humongous run that it starts. Its mark bits are clear.
+    void free_region(std::size_t index);
+
+    /// Turns dead memory in a walkable region into one filler.
+    void free_cells(Span dead);
+
+    /// The table that takes the slots of old objects that may point to young ones, or that were
+    /// written since they were last armed.
+    CardTable& remembered() { return cards[current_cards]; }
+
+    /// Starts a new table, and returns the full one for the caller to drain.
+    CardTable& flip_cards() {
+        current_cards ^= 1;
+        return cards[current_cards ^ 1];
+    }
+
+    /// Calls `visit(Object)` for each object of a region in which no thread holds a buffer.
+    template <class Visit>
+    void for_each_object(std::size_t index, Visit&& visit) {
+        const RegionKind kind = regions.kind(index);
+        if (kind == RegionKind::humongous) {
+            visit(regions.humongous_object(index));
+        } else if (is_walkable(kind)) {
+            const Span span = regions[index].span;
+            for (Address start = span.start; start < span.end; start += cell_bytes(start)) {
+                if (!Object::starting_at(start).header().is_filler()) {
+                    visit(Object::starting_at(start));
+                }
+            }
+        }
+    }
+
+    Regions regions;
+    ObjectStarts starts;
+    MarkBitmap marks;
+    std::array<CardTable, 2> cards;
+    unsigned current_cards = 0;
+
+private:
+    void poison(Span dead) const;
+
+    const bool poisons_;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "object/object.hpp"
+#include "os/relaxed.hpp"
+#include "spaces/side_table.hpp"
+
+namespace tenure::detail {
+
+/// Lets a walk begin near an address. Each 4 KB chunk may record one place in it where an object or
+/// a filler starts; a region's start always is one. Allocation notes buffers, not objects.
+///
+/// Any such place will do, so racing writers are harmless. Readers come after a pause or handshake.
+class ObjectStarts {
+public:
+    explicit ObjectStarts(Span heap) : entries_{heap, "the table of object starts"} {}
+
+    void note(Address start) const {
+        if (load_relaxed(entries_[start]) == 0) {
+            store_relaxed(entries_[start], start % chunk_bytes + 1);
+        }
+    }
+
+    /// `span` has become a single cell.
+    void forget_inside(Span span) const {
+        for (Address chunk = align_down(span.start, chunk_bytes); chunk < span.end;
+             chunk += chunk_bytes) {
+            if (span.contains(recorded_in(chunk))) {
+                store_relaxed(entries_[chunk], 0);
+            }
+        }
+    }
+
+    void clear(Span region) const { entries_.clear(region); }
+    void release(Span span) const { entries_.release(span); }
+
+    /// The highest known start that is at most `address`. `floor` is one.
+    [[nodiscard]] Address at_or_before(Address address, Address floor) const {
+        for (Address chunk = align_down(address, chunk_bytes); chunk + chunk_bytes > floor;
+             chunk -= chunk_bytes) {
+            const Address start = recorded_in(chunk);
+            if (start > floor && start <= address) {
+                return start;
+            }
+        }
+        return floor;
+    }
+
+private:
+    using Entries = SideTable<std::uint16_t, 12>;
+    static constexpr std::size_t chunk_bytes = Entries::covered_bytes;
+
+    [[nodiscard]] Address recorded_in(Address chunk) const {
+        const std::uint16_t entry = load_relaxed(entries_[chunk]);
+        return entry == 0 ? 0 : chunk + entry - 1;
+    }
+
+    Entries entries_;
+};
+
+} // namespace tenure::detail

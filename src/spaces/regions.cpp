@@ -1,0 +1,159 @@
+#include "spaces/regions.hpp"
+
+namespace tenure::detail {
+
+Regions::Regions(const Config& config, std::function<void(Span)> on_release)
+    : shift_{static_cast<unsigned>(std::countr_zero(config.region_bytes))},
+      limit_{config.max_heap_bytes >> shift_}, pre_touch_{config.always_pre_touch},
+      on_release_{std::move(on_release)}, mapping_{2 * config.max_heap_bytes, "the heap",
+                                                   std::max(config.region_bytes,
+                                                            os::huge_page_bytes)},
+      span_{mapping_.span()}, regions_(2 * limit_), kinds_(2 * limit_) {
+    os::use_huge_pages(span_, config.use_transparent_huge_pages);
+    for (std::size_t index = 0; index < count(); ++index) {
+        const Address start = span_.start + (index << shift_);
+        regions_[index].span = {start, start + region_bytes()};
+    }
+    const std::size_t initial = pre_touch_ ? config.initial_heap_bytes : config.min_heap_bytes;
+    for (std::size_t index = 0; index < initial >> shift_; ++index) {
+        commit(regions_[index]);
+    }
+}
+
+void Regions::commit(Region& region) {
+    region.committed = true;
+    ++committed_;
+    if (pre_touch_) {
+        os::touch_pages(region.span);
+    }
+}
+
+void Regions::occupy(std::size_t index, std::uint32_t birth) {
+    Region& region = regions_[index];
+    if (!region.committed) {
+        commit(region);
+    }
+    region.birth = birth;
+    region.head = static_cast<std::uint32_t>(index);
+    region.run = 1;
+    ++taken_;
+    high_water_ = std::max(high_water_.load(), index + 1);
+}
+
+Region* Regions::take(RegionKind kind, std::uint32_t birth, std::size_t reserve) {
+    const std::lock_guard lock{lock_};
+    if (free_bytes() < region_bytes() + reserve) {
+        return nullptr;
+    }
+    // Memory that is already committed costs no page faults.
+    std::size_t index = 0;
+    if (committed_ > taken_) {
+        index = search_from_;
+        while (this->kind(index) != RegionKind::free || !regions_[index].committed) {
+            ++index;
+        }
+        search_from_ = index + 1;
+    } else {
+        index = find_run(1);
+    }
+    occupy(index, birth);
+    set_kind(index, kind);
+    return &regions_[index];
+}
+
+std::size_t Regions::find_run(std::size_t length) const {
+    std::size_t found = 0;
+    for (std::size_t index = 0; index < count(); ++index) {
+        found = kind(index) == RegionKind::free ? found + 1 : 0;
+        if (found == length) {
+            return index + 1 - length;
+        }
+    }
+    return count();
+}
+
+bool Regions::fits_humongous(std::size_t bytes) {
+    const std::lock_guard lock{lock_};
+    return run_bytes(bytes) <= free_bytes() && find_run(run_bytes(bytes) >> shift_) != count();
+}
+
+Object Regions::take_humongous(std::size_t bytes, std::uint32_t birth, std::size_t reserve) {
+    const std::lock_guard lock{lock_};
+    const std::size_t length = run_bytes(bytes) >> shift_;
+    const std::size_t first = find_run(length);
+    if (run_bytes(bytes) + reserve > free_bytes() || first == count()) {
+        return {};
+    }
+    for (std::size_t index = first; index < first + length; ++index) {
+        occupy(index, birth);
+        regions_[index].head = static_cast<std::uint32_t>(first);
+    }
+    regions_[first].run = static_cast<std::uint32_t>(length);
+    regions_[first].used = bytes;
+    const Object object = humongous_object(first);
+    object.set_header(Header::of_type(blank_type));
+    for (std::size_t index = first; index < first + length; ++index) {
+        set_kind(index, index == first ? RegionKind::humongous : RegionKind::humongous_tail);
+    }
+    while (committed_ > limit_) {
+        uncommit_some(committed_ - limit_);
+    }
+    return object;
+}
+
+void Regions::free(std::size_t index) {
+    const std::lock_guard lock{lock_};
+    const std::size_t length = regions_[index].run;
+    for (std::size_t part = index; part < index + length; ++part) {
+        regions_[part].used = 0;
+        regions_[part].zeroed = false;
+        set_kind(part, RegionKind::free);
+    }
+    taken_ -= length;
+    search_from_ = std::min(search_from_, index);
+}
+
+// Takes the highest run, since allocation prefers low addresses.
+bool Regions::uncommit_some(std::size_t at_most) {
+    const auto is_spare = [&](std::size_t index) {
+        return regions_[index].committed && kind(index) == RegionKind::free;
+    };
+    std::size_t end = count();
+    while (end > 0 && !is_spare(end - 1)) {
+        --end;
+    }
+    std::size_t first = end;
+    while (first > 0 && end - first < at_most && is_spare(first - 1)) {
+        --first;
+        regions_[first].committed = false;
+        regions_[first].zeroed = true;
+        --committed_;
+    }
+    if (first == end) {
+        return false;
+    }
+    const Span released{regions_[first].span.start, regions_[end - 1].span.end};
+    os::release_pages(released);
+    on_release_(released);
+    return true;
+}
+
+void Regions::uncommit_down_to(std::size_t bytes) {
+    // In steps, so that allocating threads get the lock in between.
+    const std::size_t step = std::max<std::size_t>(1, 16 * mib >> shift_);
+    const std::size_t wanted = align_up(bytes, region_bytes()) >> shift_;
+    for (bool more = true; more;) {
+        const std::lock_guard lock{lock_};
+        more = committed_ > wanted && uncommit_some(std::min(step, committed_ - wanted));
+    }
+}
+
+Regions::Usage Regions::usage() const {
+    Usage usage;
+    for (std::size_t index = 0; index < high_water_; ++index) {
+        (is_young(kind(index)) ? usage.young : usage.old) += regions_[index].used;
+    }
+    return usage;
+}
+
+} // namespace tenure::detail

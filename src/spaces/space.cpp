@@ -1,0 +1,120 @@
+#include "spaces/space.hpp"
+
+namespace tenure::detail {
+namespace {
+
+/// A header and a link; also the smallest object.
+constexpr std::size_t min_hole_bytes = 2 * word_bytes;
+
+/// One class for each size below 256 bytes, two for each doubling from there to 16 MB.
+unsigned class_of(std::size_t bytes) {
+    if (bytes < 256) {
+        return static_cast<unsigned>(bytes / word_bytes);
+    }
+    const unsigned log = static_cast<unsigned>(std::bit_width(bytes)) - 1;
+    return std::min(63U, 32 + 2 * (log - 8) + static_cast<unsigned>(bytes >> (log - 1) & 1));
+}
+
+Address& next_of(Address hole) { return *pointer_to<Address>(hole + word_bytes); }
+
+} // namespace
+
+void Space::link(Span hole) {
+    if (hole.size() >= min_hole_bytes) {
+        const unsigned size_class = class_of(hole.size());
+        next_of(hole.start) = std::exchange(lists_[size_class], hole.start);
+        occupied_classes_ |= std::uint64_t{1} << size_class;
+        hole_bytes_ += hole.size();
+    }
+}
+
+// Returns the link that leads to the hole.
+Address* Space::find_hole(std::size_t least, std::size_t wanted) {
+    if (occupied_classes_ == 0) {
+        return nullptr;
+    }
+    // The smallest class whose first hole has all that is wanted...
+    for (std::uint64_t classes = occupied_classes_ >> class_of(wanted) << class_of(wanted);
+         classes != 0; classes &= classes - 1) {
+        Address& list = lists_[static_cast<unsigned>(std::countr_zero(classes))];
+        if (cell_bytes(list) >= wanted) {
+            return &list;
+        }
+    }
+    // ...or else the largest, which leaves small holes the time to merge with dead neighbours.
+    const auto largest = static_cast<unsigned>(std::bit_width(occupied_classes_)) - 1;
+    if (largest < class_of(least)) {
+        return nullptr;
+    }
+    constexpr unsigned max_probes = 32;
+    Address* link = &lists_[largest];
+    for (unsigned probe = 0; *link != 0 && probe < max_probes; ++probe, link = &next_of(*link)) {
+        if (cell_bytes(*link) >= least) {
+            return link;
+        }
+    }
+    return nullptr;
+}
+
+Span Space::take(std::size_t least, std::size_t wanted, std::size_t reserve) {
+    const std::lock_guard lock{lock_};
+    Span hole;
+    if (Address* const link = find_hole(least, wanted)) {
+        hole = {*link, *link + cell_bytes(*link)};
+        *link = next_of(hole.start);
+        if (lists_[class_of(hole.size())] == 0) {
+            occupied_classes_ &= ~(std::uint64_t{1} << class_of(hole.size()));
+        }
+        hole_bytes_ -= hole.size();
+    } else if (const Region* const region = memory_.regions.take(kind_, birth_, reserve)) {
+        hole = region->span;
+    } else {
+        return {};
+    }
+
+    const Span taken{hole.start, hole.start + std::min(wanted, hole.size())};
+    const Span rest{taken.end, hole.end};
+    fill(rest);
+    link(rest);
+    memory_.starts.note(taken.start);
+    memory_.regions.at(taken.start).used += taken.size();
+    return taken;
+}
+
+void Space::give_back(Span& unused) {
+    if (!unused.empty()) {
+        memory_.regions.at(unused.start).used -= unused.size();
+        fill(unused);
+        add_hole(unused);
+    }
+    unused = {};
+}
+
+void Space::add_hole(Span hole) {
+    const std::lock_guard lock{lock_};
+    link(hole);
+}
+
+void Space::restart(std::uint32_t birth) {
+    const std::lock_guard lock{lock_};
+    birth_ = birth;
+    occupied_classes_ = 0;
+    lists_ = {};
+    hole_bytes_ = 0;
+}
+
+bool Space::has_hole(std::size_t bytes) {
+    const std::lock_guard lock{lock_};
+    return find_hole(bytes, bytes) != nullptr;
+}
+
+void Space::release_holes() {
+    const std::lock_guard lock{lock_};
+    for (unsigned size_class = class_of(64 * kib); size_class < class_count; ++size_class) {
+        for (Address hole = lists_[size_class]; hole != 0; hole = next_of(hole)) {
+            os::release_pages({hole + min_hole_bytes, hole + cell_bytes(hole)});
+        }
+    }
+}
+
+} // namespace tenure::detail

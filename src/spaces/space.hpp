@@ -1,0 +1,55 @@
+#pragma once
+
+#include "spaces/heap_memory.hpp"
+
+namespace tenure::detail {
+
+/// Hands out memory in regions of one kind. Its free memory is holes, kept in lists by size class
+/// and linked through the fillers themselves; a new region is one large hole. Threads take a hole,
+/// or part of one, and allocate from it by bumping a pointer.
+///
+/// Eden thus flows around pinned objects, and a swept space refills its gaps, by the same means.
+class Space {
+public:
+    Space(HeapMemory& memory, RegionKind kind) : memory_{memory}, kind_{kind} {}
+
+    /// Returns between `least` and `wanted` bytes, not zeroed, or nothing. It takes a new region
+    /// only if that leaves `reserve` bytes free.
+    Span take(std::size_t least, std::size_t wanted, std::size_t reserve = 0);
+
+    /// Takes back the end of something that take() returned, and empties `unused`.
+    void give_back(Span& unused);
+
+    /// Offers a filler in one of this space's regions for allocation.
+    void add_hole(Span hole);
+
+    /// Drops every hole, because the regions are about to be collected. New ones get `birth`.
+    void restart(std::uint32_t birth);
+
+    [[nodiscard]] bool has_hole(std::size_t bytes);
+    [[nodiscard]] std::size_t hole_bytes() const { return hole_bytes_; }
+    [[nodiscard]] RegionKind kind() const { return kind_; }
+
+    /// Gives the system the pages inside large holes.
+    void release_holes();
+
+    /// A reserve that no heap can leave: take() then uses holes only.
+    static constexpr std::size_t holes_only = ~std::size_t{0} / 2;
+
+private:
+    static constexpr unsigned class_count = 64;
+
+    // The caller of these holds the lock.
+    void link(Span hole);
+    Address* find_hole(std::size_t least, std::size_t wanted);
+
+    HeapMemory& memory_;
+    const RegionKind kind_;
+    std::mutex lock_;
+    std::uint32_t birth_ = 0;
+    std::uint64_t occupied_classes_ = 0;
+    std::array<Address, class_count> lists_{};
+    std::atomic<std::size_t> hole_bytes_{0};
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "threads/threads.hpp"
+
+namespace tenure::detail {
+
+/// The calling thread's attachments, innermost first. All but the innermost are suspended.
+class Attachments {
+public:
+    static Mutator& attach(Threads& threads);
+    static void detach(Mutator& mutator);
+
+    /// Ends every attachment of this thread to one heap, in whatever order they were made.
+    static void detach_all(const Threads& threads);
+
+    /// Suspends the innermost attachment, and returns false if there is none that runs.
+    static bool suspend(bool scan_stack = true);
+    static void resume();
+
+private:
+    static void unlink(Mutator& mutator);
+    static void detach_at_thread_exit();
+};
+
+/// Lets collections go on while this thread waits for one, or runs one.
+class Suspension {
+public:
+    explicit Suspension(bool scan_stack = true) : suspended_{Attachments::suspend(scan_stack)} {}
+    ~Suspension() {
+        if (suspended_) {
+            Attachments::resume();
+        }
+    }
+    Suspension(const Suspension&) = delete;
+    Suspension& operator=(const Suspension&) = delete;
+
+private:
+    bool suspended_;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,124 @@
+#include "threads/mutator.hpp"
+
+#include "os/signals.hpp"
+#include "threads/threads.hpp"
+
+namespace tenure::detail {
+
+constinit __thread ThreadBlock thread_block __attribute__((tls_model("initial-exec")));
+
+Mutator::Mutator(Threads& threads)
+    : snapshot{threads.heap_}, threads_{threads}, epoch_{threads.epoch_} {}
+
+void Mutator::arm(ThreadBlock& block) {
+    write_field(block.limit, Address{0});
+    write_field(block.load_bad, armed_mask);
+    write_field(block.store_bad, armed_mask);
+}
+
+void Mutator::open_fast_paths() {
+    write_field(thread_block.limit, window.end);
+    if (threads_.barriers_always_slow_) {
+        return;
+    }
+    write_field(thread_block.load_bad, masks.load_bad);
+    write_field(thread_block.store_bad, masks.store_bad);
+    // The stores above may have undone a collector's arming. It advanced the epoch first, and the
+    // read-modify-write keeps this load of the epoch after them.
+    if (answered_.fetch_add(0) != epoch_.load()) {
+        arm(thread_block);
+    }
+}
+
+void Mutator::close_fast_paths() {
+    arm(thread_block);
+    window.start = thread_block.top;
+}
+
+// The masks stay armed: an interrupted load must not judge an old word by a new mask.
+void Mutator::restore_block() {
+    thread_block.top = window.start;
+    write_field(thread_block.good, masks.good);
+}
+
+void Mutator::give_up_ownership() {
+    Status expected = Status::running;
+    for (os::Backoff backoff; !status_.compare_exchange_strong(expected, Status::suspended);) {
+        expected = Status::running;
+        backoff.wait();
+    }
+    if (is_asked()) {
+        threads_.note_progress();
+    }
+}
+
+void Mutator::take_ownership() {
+    for (os::Backoff backoff;; backoff.wait()) {
+        threads_.wait_while_stopped();
+        Status expected = Status::suspended;
+        if (status_.compare_exchange_strong(expected, Status::running)) {
+            return;
+        }
+    }
+}
+
+void Mutator::check_in(std::span<const Address> interrupted) {
+    close_fast_paths();
+    forced_signals_ = 0;
+    while (is_asked()) {
+        if (threads_.wants_stacks()) {
+            snapshot.take(stack_, interrupted);
+        }
+        if (threads_.is_stopping()) {
+            give_up_ownership();
+            take_ownership();
+        } else {
+            threads_.answer(*this);
+        }
+    }
+    restore_block();
+}
+
+void Mutator::suspend(bool scan_stack) {
+    close_fast_paths();
+    if (scan_stack) {
+        snapshot.take(stack_, {});
+    } else {
+        snapshot.clear();
+    }
+    suspended_ = true;
+    give_up_ownership();
+}
+
+void Mutator::resume() {
+    take_ownership();
+    suspended_ = false;
+    restore_block();
+    // A handshake may have passed over the record while it was changing hands.
+    poll();
+}
+
+void Mutator::absorb_signal() {
+    if (signalled_.load() && signalled_.exchange(false)) {
+        os::take_pending_signals();
+    }
+}
+
+void Mutator::on_stop_signal(std::span<const Address> registers, bool forced) {
+    Mutator* const self = innermost;
+    if (read_field(thread_block.busy) || self == nullptr || self->suspended_ ||
+        !self->stack_.contains(address_of(__builtin_frame_address(0)))) {
+        return; // the collector tries again
+    }
+    // A thread that is merely passing through the sanitizer's code takes the other signal soon.
+    constexpr unsigned forced_signals_to_ignore = 3;
+    if (forced && ++self->forced_signals_ <= forced_signals_to_ignore) {
+        return;
+    }
+    const Uninterrupted scope;
+    if (self->is_asked()) {
+        self->check_in(registers);
+    }
+}
+
+} // namespace tenure::detail

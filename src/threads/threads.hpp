@@ -1,0 +1,91 @@
+#pragma once
+
+#include "threads/mutator.hpp"
+
+#include <functional>
+#include <memory>
+#include <mutex>
+
+namespace tenure::detail {
+
+/// Work that is done once for each mutator, by its owner. It may run in a signal handler.
+class Checkpoint {
+public:
+    virtual void run(Mutator& mutator) noexcept = 0;
+
+protected:
+    ~Checkpoint() = default;
+};
+
+/// The threads that use one heap, and the two ways to get their attention.
+///
+/// Both advance an epoch and arm each running thread's masks, so that it checks in at its next
+/// barrier or allocation; one that does not is signalled. The caller is not a running mutator of
+/// this heap, and only one call is in progress at a time.
+class Threads {
+public:
+    using Factory = std::function<std::unique_ptr<Mutator>(Threads&)>;
+
+    Threads(Span heap, bool barriers_always_slow, Factory factory);
+    ~Threads();
+    Threads(const Threads&) = delete;
+    Threads& operator=(const Threads&) = delete;
+
+    /// Returns once the caller owns every mutator, each with a current snapshot. Until resume_all()
+    /// it must not call malloc, stdio or anything else whose lock a stopped thread may hold.
+    void stop_all();
+    void resume_all();
+
+    /// Has each mutator run `checkpoint`, adopt `masks` and go on, without waiting for the others.
+    void handshake(Checkpoint& checkpoint, Masks masks, bool with_stacks);
+
+    /// The caller has stopped all threads, or none has attached yet.
+    void set_masks(Masks masks);
+    [[nodiscard]] Masks masks() const { return masks_; }
+
+    /// Visits every record, also those that no thread is using.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (Mutator* mutator = head_.load(); mutator != nullptr; mutator = mutator->next_) {
+            visit(*mutator);
+        }
+    }
+
+    [[nodiscard]] unsigned attached_count() const { return attached_.load(); }
+
+private:
+    friend class Mutator;
+    friend class Attachments;
+
+    Mutator& acquire_record();
+    void release_record(Mutator& mutator);
+
+    void ask(Checkpoint* checkpoint, const Masks* masks, bool with_stacks);
+    void pursue(Mutator& mutator, bool signal, bool insist);
+    void answer(Mutator& mutator);
+    void note_progress();
+    void wait_while_stopped() const;
+    [[nodiscard]] bool is_stopping() const { return stopping_.load() != 0; }
+    [[nodiscard]] bool wants_stacks() const { return with_stacks_.load(); }
+
+    const Span heap_;
+    const bool barriers_always_slow_;
+    const Factory factory_;
+
+    /// Orders a new record against the start of a handshake: it is asked, or it starts up to date.
+    std::mutex membership_;
+    /// Records are reused and never unlinked, so the list is read without the lock.
+    std::atomic<Mutator*> head_{nullptr};
+    Mutator* asked_ = nullptr; ///< the head when the current handshake began
+    std::atomic<unsigned> attached_{0};
+
+    Masks masks_;
+    Checkpoint* checkpoint_ = nullptr;
+    std::atomic<bool> with_stacks_{false};
+    os::FutexWord stopping_{0};
+    os::FutexWord progress_{0};
+    std::atomic<bool> awaits_progress_{false};
+    alignas(cache_line_bytes) os::FutexWord epoch_{0};
+};
+
+} // namespace tenure::detail

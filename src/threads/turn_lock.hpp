@@ -1,0 +1,32 @@
+#pragma once
+
+#include "os/futex.hpp"
+
+namespace tenure::detail {
+
+/// A lock that is granted in order of arrival, and whose holder can see that someone waits. Long
+/// concurrent work holds it in steps, and so lets a pause in promptly.
+class TurnLock {
+public:
+    void lock() {
+        const std::uint32_t ticket = next_++;
+        for (std::uint32_t serving = serving_; serving != ticket; serving = serving_) {
+            os::wait_while_equal(serving_, serving);
+        }
+    }
+
+    void unlock() {
+        if (++serving_ != next_) {
+            os::wake_all(serving_);
+        }
+    }
+
+    /// For the holder and its helpers.
+    [[nodiscard]] bool is_wanted() const { return next_ - serving_ > 1; }
+
+private:
+    os::FutexWord next_{0};
+    os::FutexWord serving_{0};
+};
+
+} // namespace tenure::detail

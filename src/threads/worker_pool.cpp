@@ -1,0 +1,63 @@
+#include "threads/worker_pool.hpp"
+
+#include "os/thread.hpp"
+
+namespace tenure::detail {
+
+WorkerPool::WorkerPool(unsigned size, const char* name) : size_{size} {
+    try {
+        helpers_.reserve(size);
+        for (unsigned worker = 1; worker < size; ++worker) {
+            helpers_.push_back(os::start_thread(name, [this, worker] { serve(worker); }));
+        }
+    } catch (...) {
+        shut_down();
+        throw;
+    }
+}
+
+WorkerPool::~WorkerPool() { shut_down(); }
+
+void WorkerPool::shut_down() {
+    ending_ = true;
+    ++round_;
+    os::wake_all(round_);
+    helpers_.clear();
+}
+
+void WorkerPool::run_erased(void* task, Call call) {
+    if (size_ == 1) {
+        call(task, 0);
+        return;
+    }
+    task_ = task;
+    call_ = call;
+    joined_ = open_bit;
+    ++round_;
+    os::wake_all(round_);
+    call(task, 0);
+
+    joined_ &= ~open_bit;
+    for (os::Backoff backoff; joined_ != 0;) {
+        backoff.wait();
+    }
+}
+
+void WorkerPool::serve(unsigned worker) {
+    for (std::uint32_t seen = 0; !ending_;) {
+        if (round_ == seen) {
+            os::wait_while_equal(round_, seen);
+            continue;
+        }
+        seen = round_;
+        std::uint32_t joined = joined_;
+        while ((joined & open_bit) != 0 && !joined_.compare_exchange_weak(joined, joined + 1)) {
+        }
+        if ((joined & open_bit) != 0) {
+            call_(task_, worker);
+            --joined_;
+        }
+    }
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,166 @@
+#include "tracing/compactor.hpp"
+
+#include "tracing/sweep.hpp"
+
+namespace tenure::detail {
+
+Compactor::Compactor(HeapMemory& memory, RootTable& roots, Spaces spaces)
+    : memory_{memory}, roots_{roots}, spaces_{spaces}, plan_{memory},
+      roles_(memory.regions.count()) {}
+
+void Compactor::run(WorkerPool& workers, const ObjectList& pinned, bool thorough) {
+    assign_roles(workers, thorough);
+    plan_.build(sliding_, pinned);
+    for (const SlidePlan::Step& step : plan_.steps()) {
+        memory_.regions.set_kind(step.region, step.filled ? RegionKind::old : RegionKind::eden);
+    }
+
+    roots_.for_each([&](Word* slot) {
+        if (const Address target = target_of(*slot); target != 0) {
+            *slot = coloured(plan_.destination(target), present_bit);
+        }
+    });
+    workers.for_each_index(staying_.size() + sliding_.size(), [&](std::size_t task) {
+        if (task < staying_.size()) {
+            update_in_place(staying_[task]);
+        } else {
+            slide(task - staying_.size());
+        }
+    });
+
+    workers.for_each_index(staying_.size() + sliding_.size(), [&](std::size_t task) {
+        if (task < staying_.size()) {
+            sweep_region(memory_, staying_[task], &space_of(staying_[task]));
+        } else {
+            memory_.marks.clear(memory_.regions[sliding_[task - staying_.size()]].span);
+        }
+    });
+    finish_sliding();
+}
+
+void Compactor::assign_roles(WorkerPool& workers, bool thorough) {
+    Regions& regions = memory_.regions;
+    const std::size_t dense_bytes = regions.region_bytes() - regions.region_bytes() / 32;
+    workers.for_each_index(regions.high_water(), [&](std::size_t region) {
+        memory_.cards[0].clear(region);
+        memory_.cards[1].clear(region);
+        const RegionKind kind = regions.kind(region);
+        Role role = Role::none;
+        if (kind == RegionKind::fixed || kind == RegionKind::humongous) {
+            role = Role::stays;
+        } else if (is_walkable(kind)) {
+            const bool dense =
+                !thorough && memory_.marks.count(regions[region].span).bytes >= dense_bytes;
+            role = dense ? Role::stays : Role::slides;
+            regions.set_kind(region, RegionKind::old);
+        }
+        roles_[region] = role;
+    });
+    sliding_.clear();
+    staying_.clear();
+    for (std::size_t region = 0; region < regions.high_water(); ++region) {
+        if (roles_[region] != Role::none) {
+            (roles_[region] == Role::slides ? sliding_ : staying_).push_back(region);
+        }
+    }
+}
+
+TENURE_INLINE void Compactor::update_slots(Object object, Address destination) {
+    const bool old = is_old(memory_.regions.kind_at(destination));
+    object.for_each_slot([&](Word * slot) __attribute__((always_inline)) {
+        Address target = target_of(*slot);
+        if (target != 0) {
+            target = plan_.destination(target);
+            if (is_young(memory_.regions.kind_at(target)) && old) [[unlikely]] {
+                memory_.remembered().add(
+                    pointer_to<Word>(address_of(slot) - object.address() + destination));
+            }
+        }
+        *slot = coloured(target, old ? colour::armed : present_bit);
+    });
+}
+
+void Compactor::update_in_place(std::size_t region) {
+    if (memory_.regions.kind(region) == RegionKind::humongous) {
+        const Object object = memory_.regions.humongous_object(region);
+        if (memory_.marks.is_marked(object.address())) {
+            update_slots(object, object.address());
+        }
+        return;
+    }
+    memory_.marks.for_each_live(memory_.regions[region].span, [&](Span live) {
+        const Object object = Object::starting_at(live.start);
+        update_slots(object, object.address());
+    });
+}
+
+void Compactor::slide(std::size_t step) {
+    const std::span<const SlidePlan::Step> steps = plan_.steps();
+    const Span span = memory_.regions[steps[step].region].span;
+    const auto is_vacated = [&] {
+        for (std::size_t other = steps[step].first_destination;
+             other <= steps[step].last_destination && other < step; ++other) {
+            if (roles_[steps[other].region] != Role::slid) {
+                return false;
+            }
+        }
+        return true;
+    };
+    const auto walk = [&](bool update, bool move) __attribute__((always_inline)) {
+        memory_.marks.for_each_live(
+            span, [&](Span live) __attribute__((always_inline)) {
+                const Object object = Object::starting_at(live.start);
+                const Object moved{plan_.destination(object.address())};
+                if (update) {
+                    update_slots(object, moved.address());
+                }
+                if (!move || moved == object) {
+                    return;
+                }
+                if (moved.start() + live.size() <= live.start) {
+                    *pointer_to<Header>(moved.start()) = object.header();
+                    copy_body(moved, object, live.size());
+                } else {
+                    std::memmove(pointer_to(moved.start()), pointer_to(live.start), live.size());
+                }
+            });
+    };
+
+    // Steps start in order, so those awaited are under way. Updating needs no waiting.
+    if (is_vacated()) {
+        walk(true, true);
+    } else {
+        walk(true, false);
+        for (os::Backoff backoff; !is_vacated();) {
+            backoff.wait();
+        }
+        walk(false, true);
+    }
+    roles_[steps[step].region] = Role::slid;
+}
+
+void Compactor::finish_sliding() {
+    for (const SlidePlan::Step& step : plan_.steps()) {
+        memory_.regions[step.region].used = step.used;
+    }
+    for (const Span gap : plan_.gaps()) {
+        const std::size_t region = memory_.regions.index_of(gap.start);
+        if (gap.size() == memory_.regions.region_bytes()) {
+            memory_.free_region(region);
+        } else {
+            memory_.free_cells(gap);
+            space_of(region).add_hole(gap);
+        }
+    }
+    plan_.finish();
+}
+
+Space& Compactor::space_of(std::size_t region) {
+    const RegionKind kind = memory_.regions.kind(region);
+    if (kind == RegionKind::fixed) {
+        return spaces_.fixed;
+    }
+    return kind == RegionKind::eden ? spaces_.eden : spaces_.old;
+}
+
+} // namespace tenure::detail

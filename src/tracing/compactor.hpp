@@ -1,0 +1,46 @@
+#pragma once
+
+#include "spaces/root_table.hpp"
+#include "spaces/space.hpp"
+#include "threads/worker_pool.hpp"
+#include "tracing/slide_plan.hpp"
+
+namespace tenure::detail {
+
+/// Compacts the whole marked heap in place, in a pause. It needs no free region.
+///
+/// Survivors become old, with their slots armed. The exception is a region left with nothing but
+/// pinned groups: it becomes eden, so that pins cannot starve allocation.
+class Compactor {
+public:
+    struct Spaces {
+        Space& eden;
+        Space& old;
+        Space& fixed;
+    };
+
+    Compactor(HeapMemory& memory, RootTable& roots, Spaces spaces);
+
+    /// The spaces have no holes. Unless `thorough`, regions that are nearly all live stay put.
+    void run(WorkerPool& workers, const ObjectList& pinned, bool thorough);
+
+private:
+    enum class Role : std::uint8_t { none, stays, slides, slid };
+
+    void assign_roles(WorkerPool& workers, bool thorough);
+    void update_slots(Object object, Address destination);
+    void update_in_place(std::size_t region);
+    void slide(std::size_t step);
+    void finish_sliding();
+    Space& space_of(std::size_t region);
+
+    HeapMemory& memory_;
+    RootTable& roots_;
+    Spaces spaces_;
+    SlidePlan plan_;
+    std::vector<std::atomic<Role>> roles_;
+    MappedVector<std::size_t> sliding_;
+    MappedVector<std::size_t> staying_;
+};
+
+} // namespace tenure::detail

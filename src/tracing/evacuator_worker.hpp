@@ -1,0 +1,235 @@
+#pragma once
+
+#include "tracing/evacuator.hpp"
+#include "tracing/marker.hpp"
+
+namespace tenure::detail {
+
+/// One thread's part of an evacuation. Its stack holds slots whose targets have yet to move.
+///
+/// Each slot is visited by one worker, so slots are plain memory here. `Shared`: other workers may
+/// race for the same object, which the header decides.
+template <bool Shared>
+class Evacuator::Worker {
+public:
+    Worker(Evacuator& evacuator, unsigned index)
+        : evacuator_{evacuator}, memory_{evacuator.memory_}, plan_{evacuator.plan_}, index_{index},
+          stack_{evacuator.queues_.stack(index)}, shift_{memory_.regions.shift()},
+          biased_fates_{address_of(evacuator.fates_.data()) -
+                        (memory_.regions.span().start >> shift_)},
+          buffer_bytes_{std::min(32 * kib, memory_.regions.region_bytes() / 8)},
+          survivor_arming_{plan_.arm_survivors ? colour::unlogged : 0} {}
+
+    ~Worker() {
+        survivors_.retire();
+        promoted_.retire();
+        if (plan_.promotions != nullptr) {
+            promotions_.flush(*plan_.promotions);
+        }
+        const std::lock_guard lock{evacuator_.results_lock_};
+        evacuator_.result_ += result_;
+        evacuator_.kept_.append(kept_);
+    }
+
+    Worker(const Worker&) = delete;
+    Worker& operator=(const Worker&) = delete;
+
+    void scan_kept(Object object) {
+        kept_.push_back(object);
+        const bool old = fate_of(object.address()) == Fate::from_old;
+        scan(object, object.layout(), old ? colour::unlogged : survivor_arming_);
+    }
+
+    void scan_root(Word* slot) { consider(slot, *slot); }
+
+    void scan_remembered(Word* slot) {
+        ++result_.scanned_slots;
+        *slot = coloured(target_of(*slot), colour::armed);
+        consider(slot, *slot);
+    }
+
+    /// Slots wait in a short queue while their targets are prefetched.
+    __attribute__((noinline)) void drain() {
+        constexpr unsigned prefetch_distance = 8;
+        std::array<Word*, prefetch_distance> ahead{};
+        for (unsigned head = 0, tail = 0; head != tail || !stack_.empty();) {
+            for (; tail - head < prefetch_distance && !stack_.empty(); ++tail) {
+                Word* const slot = pointer_to<Word>(stack_.pop_back());
+                __builtin_prefetch(pointer_to(target_of(*slot) - word_bytes), 1);
+                ahead[tail % prefetch_distance] = slot;
+            }
+            update(ahead[head++ % prefetch_distance]);
+            if constexpr (Shared) {
+                evacuator_.queues_.share_if_wanted(index_, stack_);
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] Fate fate_of(Address address) const {
+        return *pointer_to<Fate>(biased_fates_ + (address >> shift_));
+    }
+
+    TENURE_INLINE void consider(Word* slot, Word word) {
+        const Address target = target_of(word);
+        if (target == 0) {
+            return;
+        }
+        const Fate fate = fate_of(target);
+        if (fate >= Fate::from_young) {
+            stack_.push_back(address_of(slot));
+        } else if (fate == Fate::watched) [[unlikely]] {
+            plan_.observer->on_watched(slot, target);
+        }
+    }
+
+    TENURE_INLINE void scan(Object object, const Layout& layout, Word arming) {
+        object.for_each_slot(
+            layout, [&](Word * slot) __attribute__((always_inline)) {
+                const Word word = *slot | arming;
+                *slot = word;
+                consider(slot, word);
+            });
+    }
+
+    TENURE_INLINE void update(Word* slot) {
+        const Word word = *slot;
+        const Address target = forward(Object{target_of(word)});
+        *slot = coloured(target, colour_of(word));
+        // Only an armed slot can be an old object's.
+        if ((word & colour::unlogged) != 0 && is_young(memory_.regions.kind_at(target)) &&
+            is_old(memory_.regions.kind_at(address_of(slot)))) {
+            memory_.remembered().add(slot);
+        }
+    }
+
+    static Address settled_address(Object object, Header header) {
+        return header.is_forwarded() ? header.forwardee() : object.address();
+    }
+
+    static bool settle(Object object, Header& header, Header outcome) {
+        if constexpr (Shared) {
+            return object.replace_header(header, outcome);
+        } else {
+            object.set_header(outcome);
+            return true;
+        }
+    }
+
+    TENURE_INLINE Address forward(Object object) {
+        Header header = object.header();
+        if (header.is_forwarded() || header.is_kept()) {
+            return settled_address(object, header);
+        }
+        const Layout& layout = layouts[header.type()];
+        const std::size_t bytes = object.size(layout);
+        const bool young = fate_of(object.address()) == Fate::from_young;
+        bool promote = header.age() >= plan_.tenuring_threshold || !young;
+        Address start = promote ? promoted_.bump(bytes) : survivors_.bump(bytes);
+        if (start == 0) [[unlikely]] {
+            start = allocate(bytes, young, promote);
+            if (start == 0) {
+                return keep(object, header);
+            }
+        }
+
+        // Settled before it is copied: a loser needs only the address, and a kept object changes.
+        const Object copy = Object::starting_at(start);
+        const Header original = header;
+        if (!settle(object, header, Header::forwarding_to(copy.address()))) [[unlikely]] {
+            undo({start, start + bytes}, promote);
+            return settled_address(object, header);
+        }
+        copy_body(copy, object, bytes);
+        *pointer_to<Header>(start) = original.older();
+
+        result_.bytes_by_age[original.age()] += young ? bytes : 0;
+        if (promote) {
+            result_.promoted_bytes += bytes;
+            if (plan_.promotions != nullptr) [[unlikely]] {
+                promotions_.shade(*plan_.promotions, copy.address());
+            }
+        } else {
+            result_.survivor_bytes += bytes;
+        }
+        scan(copy, layout, promote ? colour::unlogged : survivor_arming_);
+        return copy.address();
+    }
+
+    __attribute__((noinline)) Address allocate(std::size_t bytes, bool young, bool& promote) {
+        if (!promote && !survivors_full_) {
+            if (const Address start = allocate_survivor(bytes, true)) {
+                return start;
+            }
+        }
+        promote = true;
+        if (const Address start = promoted_.bump(bytes)) {
+            return start;
+        }
+        if (bytes < too_large_to_promote_) {
+            if (const Address start =
+                    promoted_.allocate(evacuator_.spaces_.old, bytes, buffer_bytes_)) {
+                return start;
+            }
+            too_large_to_promote_ = bytes;
+        }
+        promote = !young;
+        return young && !result_.failed ? allocate_survivor(bytes, false) : 0;
+    }
+
+    Address allocate_survivor(std::size_t bytes, bool within_budget) {
+        if (const Address start = survivors_.bump(bytes)) {
+            return start;
+        }
+        Space& space = evacuator_.spaces_.survivor;
+        return survivors_.refill(space, bytes, buffer_bytes_,
+                                 [&](std::size_t least, std::size_t wanted) {
+                                     std::size_t room = evacuator_.survivor_room_;
+                                     do {
+                                         if (within_budget && room < least) {
+                                             survivors_full_ = room < buffer_bytes_;
+                                             return Span{};
+                                         }
+                                     } while (!evacuator_.survivor_room_.compare_exchange_weak(
+                                         room, minus_or_zero(room, wanted)));
+                                     return space.take(least, wanted);
+                                 });
+    }
+
+    __attribute__((noinline)) void undo(Span allocation, bool promoted) {
+        if (promoted) {
+            promoted_.undo(evacuator_.spaces_.old, allocation);
+        } else {
+            survivors_.undo(evacuator_.spaces_.survivor, allocation);
+        }
+    }
+
+    __attribute__((noinline)) Address keep(Object object, Header header) {
+        if (!settle(object, header, Header{header.bits | Header::kept_bit})) {
+            return settled_address(object, header);
+        }
+        result_.failed = true;
+        scan_kept(object);
+        return object.address();
+    }
+
+    Evacuator& evacuator_;
+    HeapMemory& memory_;
+    const EvacuationPlan plan_;
+    const unsigned index_;
+    WorkQueues::Stack& stack_;
+    const unsigned shift_;
+    const Address biased_fates_;
+    const std::size_t buffer_bytes_;
+    const Word survivor_arming_;
+
+    LocalBuffer survivors_;
+    LocalBuffer promoted_;
+    bool survivors_full_ = false;
+    std::size_t too_large_to_promote_ = ~std::size_t{0};
+    EvacuationResult result_;
+    ObjectList kept_;
+    ShadeBuffer promotions_;
+};
+
+} // namespace tenure::detail

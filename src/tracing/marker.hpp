@@ -1,0 +1,174 @@
+#pragma once
+
+#include "spaces/heap_memory.hpp"
+#include "threads/worker_pool.hpp"
+#include "tracing/work_queues.hpp"
+
+namespace tenure::detail {
+
+/// Marks all that is reachable from the objects it is given, in a pause or beside the program.
+///
+/// An object is marked when it is popped, by which time its header has been prefetched. Shading an
+/// object is therefore only a push, and an object may be pushed more than once.
+class Marker {
+public:
+    Marker(HeapMemory& memory, unsigned max_workers) : memory_{memory}, queues_{max_workers} {}
+
+    /// For the thread that calls drain(), between calls.
+    void add(Object object) { queues_.stack(0).push_back(object.address()); }
+
+    /// For any thread, at any time.
+    void offer(std::span<const Address> objects) {
+        if (!objects.empty()) {
+            const std::lock_guard lock{offered_lock_};
+            offered_.append(objects);
+        }
+    }
+
+    [[nodiscard]] bool has_work() {
+        const std::lock_guard lock{offered_lock_};
+        return !offered_.empty() || !queues_.stack(0).empty();
+    }
+
+    /// Forgets an unfinished marking.
+    void abandon() {
+        const std::lock_guard lock{offered_lock_};
+        offered_.reset();
+        queues_.stack(0).reset();
+    }
+
+    /// Marks until nothing is left, and returns true, or until `interrupt()` holds. Each worker
+    /// calls `make_follower()` for a function from a slot to the address to mark, or 0.
+    template <class MakeFollower, class Interrupt>
+    bool drain(WorkerPool& workers, MakeFollower&& make_follower, Interrupt&& interrupt) {
+        while (has_work()) {
+            {
+                const std::lock_guard lock{offered_lock_};
+                queues_.stack(0).append(offered_);
+                offered_.reset();
+            }
+            workers.run([&](unsigned worker) {
+                auto follow = make_follower();
+                if (workers.size() == 1) {
+                    work<false>(worker, follow, interrupt);
+                } else {
+                    work<true>(worker, follow, interrupt);
+                }
+            });
+            queues_.regroup();
+            if (interrupt()) {
+                return !has_work();
+            }
+        }
+        return true;
+    }
+
+    template <class MakeFollower>
+    void drain(WorkerPool& workers, MakeFollower&& make_follower) {
+        drain(workers, make_follower, [] { return false; });
+    }
+
+private:
+    using Stack = WorkQueues::Stack;
+
+    /// Tags an entry that is not an object but the next element of a humongous array to scan.
+    static constexpr Address rest_of_array = 1;
+
+    template <bool Shared, class Follow, class Interrupt>
+    void work(unsigned worker, Follow& follow, Interrupt& interrupt) {
+        constexpr unsigned prefetch_distance = 16;
+        constexpr unsigned entries_per_check = 64;
+        Stack& stack = queues_.stack(worker);
+        std::array<Address, prefetch_distance> ahead{};
+        unsigned head = 0;
+        unsigned tail = 0;
+        queues_.enter();
+        do {
+            while (head != tail || !stack.empty()) {
+                for (; tail - head < prefetch_distance && !stack.empty(); ++tail) {
+                    const Address entry = stack.pop_back();
+                    __builtin_prefetch(pointer_to(entry - word_bytes));
+                    memory_.marks.prefetch(entry);
+                    ahead[tail % prefetch_distance] = entry;
+                }
+                visit<Shared>(ahead[head++ % prefetch_distance], stack, follow);
+                if (head % entries_per_check != 0) [[likely]] {
+                    continue;
+                }
+                if (interrupt()) {
+                    while (head != tail) {
+                        stack.push_back(ahead[head++ % prefetch_distance]);
+                    }
+                    return;
+                }
+                queues_.share_if_wanted(worker, stack);
+            }
+        } while (queues_.steal(worker, interrupt));
+    }
+
+    template <bool Shared, class Follow>
+    TENURE_INLINE void visit(Address entry, Stack& stack, Follow& follow) {
+        const auto push_target = [&](Word * slot) __attribute__((always_inline)) {
+            if (const Address target = follow(slot); target != 0) {
+                stack.push_back(target);
+            }
+        };
+        if ((entry & rest_of_array) != 0) [[unlikely]] {
+            scan_array_part(entry - rest_of_array, stack, push_target);
+            return;
+        }
+        const Object object{entry};
+        const Layout& layout = object.layout();
+        const std::size_t bytes = object.size(layout);
+        const bool humongous = bytes >= memory_.regions.humongous_bytes();
+        const Address body_end = humongous ? entry + word_bytes : object.start() + bytes;
+        if (!memory_.marks.mark<Shared>({entry, body_end})) {
+            return;
+        }
+        if (humongous && layout.shape >= Layout::Shape::reference_array) [[unlikely]] {
+            stack.push_back(object.start() + layout.bytes + rest_of_array);
+        } else {
+            object.for_each_slot(layout, push_target);
+        }
+    }
+
+    template <class Visit>
+    __attribute__((noinline)) void scan_array_part(Address from, Stack& stack, Visit& visit_slot) {
+        constexpr std::size_t part_bytes = 2 * kib;
+        const Object array = memory_.regions.humongous_object(memory_.regions.index_of(from));
+        const Layout& layout = array.layout();
+        const Address elements = array.start() + layout.bytes;
+        const std::size_t first = (from - elements) / layout.element_bytes;
+        const std::size_t last =
+            std::min(array.length(), first + 1 + part_bytes / layout.element_bytes);
+        if (last < array.length()) {
+            stack.push_back(elements + last * layout.element_bytes + rest_of_array);
+        }
+        array.for_each_element_slot(layout, first, last, visit_slot);
+    }
+
+    HeapMemory& memory_;
+    WorkQueues queues_;
+    std::mutex offered_lock_;
+    MappedVector<Address> offered_;
+};
+
+/// Collects one thread's shaded objects, and offers them to a marker in batches.
+class ShadeBuffer {
+public:
+    void shade(Marker& marker, Address object) {
+        objects_[count_++] = object;
+        if (count_ == objects_.size()) {
+            flush(marker);
+        }
+    }
+
+    void flush(Marker& marker) { marker.offer({objects_.data(), std::exchange(count_, 0)}); }
+    void discard() { count_ = 0; }
+
+private:
+    std::size_t count_ = 0;
+    std::array<Address, 255> objects_{};
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,196 @@
+#include "tracing/verifier.hpp"
+
+#include "os/mapped_vector.hpp"
+
+#include <cstdarg>
+#include <cstdio>
+
+namespace tenure::detail {
+namespace {
+
+class Verifier {
+public:
+    Verifier(HeapMemory& memory, const VerifyRules& rules, VerifyRequest request)
+        : memory_{memory}, regions_{memory.regions}, rules_{rules}, request_{request},
+          heap_{regions_.span().start,
+                regions_.span().start + (regions_.high_water() << regions_.shift())},
+          table_bytes_{heap_.size() / 64 + word_bytes}, objects_{pointer_to<std::uint64_t>(
+                                                            os::map_or_die(table_bytes_,
+                                                                           "the verifier"))} {}
+
+    ~Verifier() { os::unmap({address_of(objects_), address_of(objects_) + table_bytes_}); }
+    Verifier(const Verifier&) = delete;
+    Verifier& operator=(const Verifier&) = delete;
+
+    std::optional<Finding> run(RootTable& roots) {
+        for (std::size_t region = 0; region < regions_.high_water() && !finding_; ++region) {
+            find_objects(region);
+        }
+        for (std::size_t region = 0; region < regions_.high_water() && !finding_; ++region) {
+            memory_.for_each_object(region, [&](Object object) {
+                if (!finding_ && is_object(object.address())) {
+                    check_object(object);
+                }
+            });
+        }
+        roots.for_each([&](const Word* slot) {
+            const Address target = address_in(*slot);
+            if (const char* fault = target_fault(target)) {
+                report("a Root points to %p, %s", pointer_to(target), fault);
+            }
+        });
+        return finding_;
+    }
+
+private:
+    __attribute__((format(printf, 2, 3))) void report(const char* format, ...) {
+        if (!finding_) {
+            std::va_list arguments;
+            va_start(arguments, format);
+            std::vsnprintf(finding_.emplace().data(), sizeof(Finding), format, arguments);
+            va_end(arguments);
+        }
+    }
+
+    void report_field(Object object, Address field, const char* what, Address target,
+                      const char* fault) {
+        report("object %p of type %.300s, field at offset %zu: %s to %p, %s",
+               pointer_to(object.address()), object.layout().info->name.c_str(),
+               field - object.address(), what, pointer_to(target), fault);
+    }
+
+    std::uint64_t& bits_at(Address address) const {
+        return objects_[(address - heap_.start) / block_bytes];
+    }
+
+    [[nodiscard]] bool is_object(Address address) const {
+        return heap_.contains(address) && address % word_bytes == 0 &&
+               (bits_at(address) & bit_of(address)) != 0;
+    }
+
+    /// Invariant "walkable": cells tile the region, and each has a sound header.
+    void find_objects(std::size_t region) {
+        const RegionKind kind = regions_.kind(region);
+        const Span span = regions_[region].span;
+        if (kind == RegionKind::humongous) {
+            const Address end = span.start + regions_[region].run * regions_.region_bytes();
+            check_cell(regions_.humongous_object(region), end, {});
+        } else if (is_walkable(kind)) {
+            Object previous;
+            for (Address start = span.start; start < span.end && !finding_;) {
+                const Object cell = Object::starting_at(start);
+                start += check_cell(cell, span.end, previous);
+                previous = is_object(cell.address()) ? cell : previous;
+            }
+        }
+    }
+
+    std::size_t check_cell(Object cell, Address end, Object previous) {
+        const Header header = cell.header();
+        const std::size_t room = end - cell.start();
+        bool sound = !header.is_forwarded() && !header.is_kept() && header.type() < type_count();
+        if (sound && !header.is_filler()) {
+            sound = room > word_bytes && (cell.layout().element_bytes == 0 || cell.length() < room);
+        }
+        const std::size_t bytes = sound ? cell_bytes(cell.start()) : 0;
+        if (bytes == 0 || bytes > room) {
+            report("object %p has a corrupt header or length (header %#llx); the object before it "
+                   "is %p of type %.300s",
+                   pointer_to(cell.address()), static_cast<unsigned long long>(header.bits),
+                   pointer_to(previous.address()),
+                   previous ? previous.layout().info->name.c_str() : "none");
+        } else if (!header.is_filler() && !rules_.awaits_sweep(cell)) {
+            bits_at(cell.address()) |= bit_of(cell.address());
+        }
+        return bytes;
+    }
+
+    [[nodiscard]] Address address_in(Word word) const {
+        return heap_.contains(target_of(word)) ? rules_.current_address(word) : target_of(word);
+    }
+
+    /// Invariant "closed": a reference is null or the address of an object.
+    [[nodiscard]] const char* target_fault(Address target) const {
+        if (target == 0 || is_object(target)) {
+            return nullptr;
+        }
+        if (!regions_.span().contains(target)) {
+            return "which is outside this heap: a stack object, another heap's object, or garbage";
+        }
+        return "which is not the start of an object: a base class that is not at offset zero, a "
+               "member, or freed memory";
+    }
+
+    /// Invariant "remembered": an old slot is armed and points to no young object, or has a card.
+    [[nodiscard]] const char* generation_fault(const Word* slot, Address target) const {
+        if (memory_.cards[0].contains(slot) || memory_.cards[1].contains(slot)) {
+            return nullptr;
+        }
+        if (target != 0 && is_young(regions_.kind_at(target))) {
+            return "which is young, but the slot is not remembered";
+        }
+        if ((*slot & request_.store_bad) == 0) {
+            return "but the slot is neither armed nor remembered: was it overwritten without a "
+                   "Ref?";
+        }
+        return rules_.broken_rule(slot, target);
+    }
+
+    void check_object(Object object) {
+        const bool old = is_old(regions_.kind_at(object.address()));
+        Address unlisted_end = object.extent().end;
+        object.for_each_slot([&](const Word* slot) {
+            const Address target = address_in(*slot);
+            const char* fault = target_fault(target);
+            if (fault == nullptr && target != 0 && (*slot & present_bit) == 0) {
+                fault = "but the word has no colour";
+            }
+            if (fault == nullptr && old) {
+                fault = generation_fault(slot, target);
+            }
+            if (fault != nullptr) {
+                report_field(object, address_of(slot), "a Ref", target, fault);
+            }
+            check_unlisted(object, {address_of(slot + 1), unlisted_end});
+            unlisted_end = address_of(slot);
+        });
+        check_unlisted(object, {object.address(), unlisted_end});
+    }
+
+    // A suspended thread may be writing plain data.
+    __attribute__((no_sanitize("thread"))) void check_unlisted(Object object, Span words) {
+        const TypeInfo* const info = object.layout().info;
+        if (!request_.check_refs || info == nullptr || info->numbers_only) {
+            return;
+        }
+        const Span own{object.start(), object.extent().end + 1};
+        for (Address at = words.start; at < words.end; at += word_bytes) {
+            const Word word = *reinterpret_cast<const volatile Word*>(at);
+            if ((word & present_bit) != 0 && is_object(address_in(word))) {
+                report_field(object, at, "an unlisted Ref", address_in(word),
+                             "which no collector will see: add the member to Fields");
+            } else if (is_object(word) && !own.contains(word)) {
+                report_field(object, at, "a raw pointer", word,
+                             "which may move or die: make the member a Ref and list it in Fields");
+            }
+        }
+    }
+
+    HeapMemory& memory_;
+    Regions& regions_;
+    const VerifyRules& rules_;
+    const VerifyRequest request_;
+    const Span heap_; ///< the part that has ever been used
+    const std::size_t table_bytes_;
+    std::uint64_t* const objects_; ///< a bit at each object's address
+    std::optional<Finding> finding_;
+};
+
+} // namespace
+
+std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, const VerifyRules& rules,
+                                   VerifyRequest request) {
+    return Verifier{memory, rules, request}.run(roots);
+}
+
+} // namespace tenure::detail

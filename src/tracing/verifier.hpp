@@ -1,0 +1,42 @@
+#pragma once
+
+#include "spaces/heap_memory.hpp"
+#include "spaces/root_table.hpp"
+
+#include <array>
+#include <optional>
+
+namespace tenure::detail {
+
+/// What the verifier must know of a collector's state.
+class VerifyRules {
+public:
+    /// Where the target of a word is now.
+    [[nodiscard]] virtual Address current_address(Word word) const { return target_of(word); }
+
+    /// Whether an object has been found dead but not yet freed.
+    [[nodiscard]] virtual bool awaits_sweep(Object /*object*/) const { return false; }
+
+    /// Names a rule of the collector's own that a slot of an old object breaks, or returns null.
+    [[nodiscard]] virtual const char* broken_rule(const Word* /*slot*/, Address /*target*/) const {
+        return nullptr;
+    }
+
+protected:
+    ~VerifyRules() = default;
+};
+
+/// A message, in storage that a pause may fill.
+using Finding = std::array<char, 768>;
+
+struct VerifyRequest {
+    Word store_bad = 0;
+    bool check_refs = false; ///< also look for the mistakes that -Xcheck:refs reports
+};
+
+/// Checks every object and Root, dead or alive, since a stale stack word may revive any. Returns
+/// the first fault. The threads are stopped and hold no buffers.
+std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, const VerifyRules& rules,
+                                   VerifyRequest request);
+
+} // namespace tenure::detail

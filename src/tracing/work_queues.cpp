@@ -1,0 +1,52 @@
+#include "tracing/work_queues.hpp"
+
+namespace tenure::detail {
+
+void WorkQueues::share(Queue& own) {
+    if (own.boxed != 0) {
+        return;
+    }
+    // In a depth-first search the oldest entries stand for the most work. Every second one of
+    // them is about half of it.
+    Stack& stack = own.stack;
+    const std::size_t count = std::min<std::size_t>(stack.size() / 2, box_capacity);
+    for (std::size_t i = 0; i < count; ++i) {
+        own.box[i] = stack[2 * i];
+        stack[i] = stack[2 * i + 1];
+    }
+    const std::size_t moved = std::min(count, stack.size() - 2 * count);
+    std::copy(stack.end() - moved, stack.end(), stack.begin() + count);
+    stack.truncate(stack.size() - count);
+    ++active_;
+    own.boxed = static_cast<std::uint32_t>(count);
+}
+
+// The thief inherits the box's share of `active_`.
+bool WorkQueues::try_steal(unsigned worker) {
+    for (std::size_t step = 0; step < queues_.size(); ++step) {
+        Queue& victim = queues_[(worker + step) % queues_.size()];
+        std::uint32_t count = victim.boxed;
+        if (count != 0 && count != being_emptied &&
+            victim.boxed.compare_exchange_strong(count, being_emptied)) {
+            queues_[worker].stack.append({victim.box.data(), count});
+            victim.boxed = 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+void WorkQueues::regroup() {
+    while (try_steal(0)) {
+    }
+    for (std::size_t worker = 1; worker < queues_.size(); ++worker) {
+        queues_[0].stack.append(queues_[worker].stack);
+        queues_[worker].stack.reset();
+    }
+    if (queues_[0].stack.empty()) {
+        queues_[0].stack.reset();
+    }
+    active_ = 0;
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "os/futex.hpp"
+#include "os/mapped_vector.hpp"
+#include "os/relaxed.hpp"
+
+#include <array>
+#include <vector>
+
+namespace tenure::detail {
+
+/// Work stealing with private stacks. Pushing and popping need no atomics: while some worker is
+/// idle, a busy one moves part of its oldest work to a box from which any worker may steal.
+class WorkQueues {
+public:
+    using Stack = MappedVector<Address>;
+
+    explicit WorkQueues(unsigned workers) : queues_(workers) {}
+
+    Stack& stack(unsigned worker) { return queues_[worker].stack; }
+
+    /// A worker calls it before it claims any work.
+    void enter() { ++active_; }
+
+    void share_if_wanted(unsigned worker, const Stack& own) {
+        if (load_relaxed(idle_) != 0 && own.size() > 1) [[unlikely]] {
+            share(queues_[worker]);
+        }
+    }
+
+    /// For a worker with nothing left to do or claim. Refills its stack, or returns false when all
+    /// work is done or `give_up()` says so.
+    template <class GiveUp>
+    bool steal(unsigned worker, GiveUp&& give_up) {
+        __atomic_fetch_add(&idle_, 1, __ATOMIC_SEQ_CST);
+        --active_;
+        bool stolen = try_steal(worker);
+        for (os::Backoff backoff; !stolen && active_ != 0 && !give_up(); backoff.wait()) {
+            stolen = try_steal(worker);
+        }
+        __atomic_fetch_sub(&idle_, 1, __ATOMIC_SEQ_CST);
+        return stolen;
+    }
+
+    /// After the workers have returned: moves any work they left to the first stack.
+    void regroup();
+
+private:
+    static constexpr std::uint32_t box_capacity = 256;
+    static constexpr std::uint32_t being_emptied = ~std::uint32_t{0};
+
+    struct alignas(cache_line_bytes) Queue {
+        Stack stack;
+        alignas(cache_line_bytes) std::atomic<std::uint32_t> boxed{0};
+        std::array<Address, box_capacity> box{};
+    };
+
+    void share(Queue& own);
+    bool try_steal(unsigned worker);
+
+    std::vector<Queue> queues_;
+    alignas(cache_line_bytes) unsigned idle_ = 0; ///< read as a hint
+    /// Workers that hold work, plus boxes that do. Zero ends the task.
+    alignas(cache_line_bytes) std::atomic<unsigned> active_{0};
+};
+
+} // namespace tenure::detail
