@@ -16,7 +16,7 @@ namespace detail {
 ///     tenure::Array<int>* squares = tenure::make_array<int>(10);
 ///     (*squares)[3] = 9;
 template <class T>
-class alignas(T) alignas(std::size_t) Array {
+class Array {
 public:
     using value_type = T;
     using size_type = std::size_t;
@@ -53,7 +53,8 @@ private:
         return index;
     }
 
-    std::size_t size_;
+    // On the member: of two alignas on a class, GCC keeps only the last.
+    alignas(T) alignas(std::size_t) std::size_t size_;
 };
 
 namespace detail {
