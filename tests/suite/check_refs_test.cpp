@@ -30,7 +30,7 @@ struct SecondBase : Padding, Node {
     using Fields = Node::Fields::extend<SecondBase>;
 };
 
-/// The mistake must be reported, at the latest by the next collection, with all of `words`.
+/// The mistake must be reported, at the latest by the next collection, with both phrases.
 void expect_report(const std::string& flags, void (*mistake)(Heap&), const char* type,
                    const char* place) {
     const auto commit = [&] {
@@ -117,7 +117,7 @@ TEST_P(Mistakes, ARefToABaseNotAtOffsetZeroIsReported) {
         holder->next = make<SecondBase>();
         heap.collect();
     };
-    expect_report(flags(), mistake, "SecondBase", "offset 8");
+    expect_report(flags(), mistake, "Node, field at offset 8", "base class");
 }
 
 TEST_P(Mistakes, ARefToAStackObjectIsReported) {

@@ -45,7 +45,7 @@ TEST_P(Generations, EdenFollowsTheSizingFlags) {
     EXPECT_NEAR(eden("-Xmn8m -XX:SurvivorRatio=2"), 4, 0.2);
     EXPECT_NEAR(eden("-XX:NewRatio=1 -XX:SurvivorRatio=6"), 6, 0.2);
     EXPECT_NEAR(eden("-XX:NewRatio=7 -XX:SurvivorRatio=6"), 1.5, 0.2);
-    EXPECT_NEAR(eden("-XX:NewSize=12m -XX:SurvivorRatio=6"), 9, 0.2);
+    EXPECT_NEAR(eden("-Xmx32m -XX:NewSize=12m -XX:SurvivorRatio=6"), 9, 0.2);
     EXPECT_NEAR(eden("-XX:MaxNewSize=1m -XX:SurvivorRatio=6"), 0.75, 0.2);
 }
 

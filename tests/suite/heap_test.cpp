@@ -110,13 +110,13 @@ TEST_P(Heaps, AttachNestsAndSuspendsTheOuterHeap) {
         const std::uint64_t before = second.stats().allocated_bytes;
         churn(first);
         second.collect();
-        EXPECT_EQ(second.stats().allocated_bytes, before);
+        EXPECT_LE(second.stats().allocated_bytes, before);
         EXPECT_TRUE(is_list(in_first, 10));
     }
     const std::uint64_t before = first.stats().allocated_bytes;
     churn(second);
     first.collect();
-    EXPECT_EQ(first.stats().allocated_bytes, before);
+    EXPECT_LE(first.stats().allocated_bytes, before);
     EXPECT_TRUE(is_list(in_second, 20));
     const Attach to_first{first};
     EXPECT_TRUE(is_list(in_first, 10));

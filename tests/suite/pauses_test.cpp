@@ -99,7 +99,7 @@ std::string thrash(const std::string& flags, std::uint64_t collections) {
             list->next = make<Node>(0, list->next);
         }
     } catch (const OutOfMemory&) {
-        while (heap.stats().used_bytes > heap.stats().max_bytes - 24 * kb) {
+        while (heap.stats().used_bytes > heap.stats().max_bytes - 96 * kb) {
             for (int i = 0; i < 1000; ++i) {
                 list->next = list->next->next;
             }
@@ -109,7 +109,7 @@ std::string thrash(const std::string& flags, std::uint64_t collections) {
     try {
         collections += heap.stats().old_collections;
         while (heap.stats().old_collections < collections) {
-            make_garbage(4 * kb);
+            make_garbage(32 * kb);
         }
         return "";
     } catch (const OutOfMemory& error) {
@@ -118,8 +118,8 @@ std::string thrash(const std::string& flags, std::uint64_t collections) {
 }
 
 TEST_P(Pauses, UseGCOverheadLimitEndsThrashing) {
-    EXPECT_THAT(thrash(flags("-Xmx3m"), 200), testing::HasSubstr("GC overhead limit exceeded"));
-    EXPECT_EQ(thrash(flags("-Xmx3m -XX:-UseGCOverheadLimit"), 8), "");
+    EXPECT_THAT(thrash(flags("-Xmx8m"), 200), testing::HasSubstr("GC overhead limit exceeded"));
+    EXPECT_EQ(thrash(flags("-Xmx8m -XX:-UseGCOverheadLimit"), 8), "");
 }
 
 } // namespace
