@@ -50,6 +50,7 @@ TEST_P(ConservativeStacks, AColouredWordPinsItsTarget) {
 
 TEST_P(ConservativeStacks, ALocalOnAddressSanitizersFakeStackPinsItsTarget) {
     Heap heap{flags(poisoning)};
+    // Inline assembly in this frame, such as opaque(), would keep it off the fake stack.
     std::array<Node*, 4> lists{};
     out_of_line([&] { opaque(&lists)->back() = make_list(3, kb); });
 #if defined(TENURE_TEST_ASAN)
@@ -63,7 +64,7 @@ TEST_P(ConservativeStacks, ALocalOnAddressSanitizersFakeStackPinsItsTarget) {
         attached_thread(heap, [&] { churn(heap); }).join();
     }
     attached_thread(heap, [&] { churn(heap); }).join();
-    EXPECT_TRUE(is_list(opaque(&lists)->back(), 3));
+    EXPECT_TRUE(out_of_line([&] { return is_list(opaque(&lists)->back(), 3); }));
 }
 
 TEST_P(ConservativeStacks, AStaleWordDoesNotReviveADeadObject) {

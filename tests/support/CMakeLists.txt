@@ -3,15 +3,12 @@ add_library(tenure_test_support STATIC
     shapes.cpp shared_objects.cpp)
 target_include_directories(tenure_test_support PUBLIC ..)
 target_link_libraries(tenure_test_support PUBLIC tenure::tenure GTest::gmock GTest::gtest_main)
-target_precompile_headers(tenure_test_support PRIVATE
-    <gmock/gmock.h> <atomic> <chrono> <latch> <mutex> <random> <span> <thread>)
 tenure_warnings(tenure_test_support)
 
 # A GoogleTest program with one CTest entry for each collector that it turns out to know.
 function(tenure_collector_tests target)
     add_executable(${target} ${ARGN})
     target_link_libraries(${target} PRIVATE tenure_test_support)
-    target_precompile_headers(${target} REUSE_FROM tenure_test_support)
     tenure_warnings(${target})
 
     set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}_entries.cmake)

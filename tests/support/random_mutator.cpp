@@ -5,13 +5,17 @@ namespace tenure::test {
 RandomMutator::RandomMutator(const MutatorSettings& settings)
     : settings_{settings}, random_{settings.seed} {}
 
+// Dead objects point to live ones that die later, so one stale stack word would keep ever more
+// garbage, and `live_bytes` would bound nothing.
 void RandomMutator::step(std::size_t operations) {
     for (std::size_t i = 0; i < operations; ++i) {
-        operate();
+        out_of_line([this] { operate(); });
         if (graph_.footprint() > settings_.live_bytes) {
             graph_.compare_all(settings_.live_bytes / 3 * 2);
+            scrub_stack();
         }
     }
+    scrub_stack();
 }
 
 std::size_t RandomMutator::check() { return graph_.compare_all(); }
