@@ -38,6 +38,15 @@ require_build_packages() {
     require_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev "$@"
 }
 
+require_test_packages() {
+    require_build_packages libgtest-dev libgmock-dev librapidcheck-dev clang spin python3 \
+        libgc-dev libmimalloc-dev git pkgconf dpkg-dev file "$@"
+}
+
 configure() {
     cmake -S . -B "$build_dir" --log-level=WARNING "$@"
+}
+
+run_tests() {
+    ctest --test-dir "$1" --output-on-failure --no-tests=error --timeout 600 "${@:2}"
 }
