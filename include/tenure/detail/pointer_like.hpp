@@ -45,7 +45,9 @@ template <class Source, class T>
 concept PointsTo = std::is_convertible_v<PointerOf<Source>, T*>;
 
 template <class Source>
-concept AnyHandle = std::is_class_v<Source> && requires { typename PointerOf<Source>; };
+concept AnyHandle = std::is_class_v<Source> && requires {
+    typename PointerOf<Source>;
+};
 
 template <class Source>
 concept PlainPointer = std::is_pointer_v<Source> || std::is_null_pointer_v<Source>;

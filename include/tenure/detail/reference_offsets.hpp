@@ -33,7 +33,9 @@ inline constexpr bool is_sum_type<std::variant<T...>> = true;
 
 /// A standard container, or anything else that keeps its elements in memory from an allocator.
 template <class T>
-concept AllocatesElements = requires { typename T::allocator_type; };
+concept AllocatesElements = requires {
+    typename T::allocator_type;
+};
 
 template <class T>
 struct FixedArray {};
@@ -51,10 +53,14 @@ constexpr bool lists(const Fields<T, Members...>*) {
 }
 
 template <class T>
-concept HasOutsideFields = requires(typename FieldsOf<T>::Fields* list) { detail::lists<T>(list); };
+concept HasOutsideFields = requires(typename FieldsOf<T>::Fields* list) {
+    detail::lists<T>(list);
+};
 
 template <class T>
-concept HasInsideFields = requires(typename T::Fields* list) { detail::lists<T>(list); };
+concept HasInsideFields = requires(typename T::Fields* list) {
+    detail::lists<T>(list);
+};
 
 template <class T>
 void add_offsets(Offsets& offsets, std::size_t base);

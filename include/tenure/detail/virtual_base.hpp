@@ -47,8 +47,10 @@ constexpr bool has_virtual_base() {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wold-style-cast"
 template <class Base, class T>
-concept VirtualBaseOf = requires(T* derived) { (Base*)derived; } &&
-                        !requires(Base* base) { (T*)base; };
+concept VirtualBaseOf = requires(T* derived) {
+    (Base*)derived;
+}
+&&!requires(Base * base) { (T*)base; };
 #pragma GCC diagnostic pop
 
 template <class T, class... Bases>
