@@ -16,15 +16,27 @@ struct Stats {
     std::uint64_t allocated_bytes = 0; ///< since the heap was made
     std::uint64_t young_collections = 0;
     std::uint64_t old_collections = 0;
-    std::uint64_t pause_count = 0; ///< stops of all threads at once
+    std::uint64_t pause_count = 0;        ///< stops of all threads at once
     std::chrono::nanoseconds max_pause{}; ///< includes the time to stop the threads
     std::chrono::nanoseconds total_pause{};
+
+    // ZGC and C4.
+    std::chrono::nanoseconds max_checkpoint{}; ///< C4: one thread's part in a phase change
+    std::uint64_t stall_count = 0;             ///< allocations that had to wait for a cycle
+    std::chrono::nanoseconds max_stall{};
+    std::chrono::nanoseconds total_stall{};
+    std::chrono::nanoseconds total_pacing{}; ///< short delays that allocation took to avoid a stall
 };
 
-/// Something that a collector has just finished. The views are valid for the life of the process.
+/// Something that a collector has just done. Later releases may add kinds.
+/// The views are valid for the life of the process.
 struct Event {
     enum class Kind {
-        pause, ///< all threads were stopped
+        pause,       ///< all threads were stopped
+        cycle_start, ///< a concurrent collection has begun
+        cycle,       ///< it has ended
+        checkpoint,  ///< the longest that any thread's checkpoint took in that cycle
+        stall,       ///< one thread waited for memory; it has no id
     };
 
     Kind kind = Kind::pause;

@@ -37,6 +37,9 @@ public:
     template <class OnBorn>
     void* run(OnBorn&& on_born) {
         count_for_stress();
+        if (thread_.unpaced_bytes != 0) {
+            collector_.pace(std::exchange(thread_.unpaced_bytes, 0));
+        }
         for (;;) {
             const Request request{kind_, bytes_ + slack(), collector_.recorder.collection_count()};
             if (const Object object =

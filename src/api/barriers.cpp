@@ -88,7 +88,7 @@ void* load_root_slow(RootSlot* slot) noexcept {
     if ((word & path.thread.masks.store_bad) == 0 || target_of(word) == 0) {
         return pointer_in(word);
     }
-    return pointer_to(collector.heal_root(path.thread, &slot->word, word));
+    return pointer_to(collector.heal(path.thread, &slot->word, word));
 }
 
 RootSlot* assign_root(RootSlot* slot, const void* target) {

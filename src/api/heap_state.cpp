@@ -1,5 +1,6 @@
 #include "api/heap_state.hpp"
 
+#include "collectors/concurrent/concurrent_collector.hpp"
 #include "collectors/parallel/parallel_collector.hpp"
 
 #include <cstdio>
@@ -8,14 +9,10 @@ namespace tenure::detail {
 namespace {
 
 std::unique_ptr<GarbageCollector> make_collector(const Config& config, Recorder::Sink sink) {
+    if (config.collector == Collector::zgc || config.collector == Collector::c4) {
+        return std::make_unique<ConcurrentCollector>(config, std::move(sink));
+    }
     return std::make_unique<ParallelCollector>(config, std::move(sink));
-}
-
-std::string name_of(Collector collector) {
-    const std::vector<CollectorHelp> all = collector_help();
-    return std::find_if(all.begin(), all.end(),
-                        [&](const CollectorHelp& entry) { return entry.collector == collector; })
-        ->name;
 }
 
 } // namespace
@@ -26,7 +23,7 @@ HeapState::HeapState(const Config& config) {
         std::fflush(stdout);
     }
     if (config.log_gc) {
-        log_.emplace(name_of(config.collector));
+        log_.emplace(config);
     }
     collector_ = make_collector(config, [this](const Event& event) { publish(event); });
 }

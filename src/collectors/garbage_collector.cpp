@@ -24,14 +24,27 @@ std::size_t GarbageCollector::buffer_bytes() const {
     return std::bit_floor(std::clamp(share, 2 * kib, largest));
 }
 
-// A Root is read with the store mask, so it must not be left armed.
-Address GarbageCollector::heal_root(HeapThread& thread, Word* slot, Word word) {
-    const Address target = heal(thread, slot, word);
-    const Word healed = load_slot(slot);
-    if (target_of(healed) == target && (healed & thread.masks.store_bad) == colour::unlogged) {
-        replace_slot(slot, healed, healed & ~colour::unlogged);
+void GarbageCollector::set_phase_hook(std::function<void(Phase)> hook) {
+    auto shared = hook ? std::make_shared<std::function<void(Phase)>>(std::move(hook)) : nullptr;
+    const std::lock_guard lock{hook_lock_};
+    hook_.swap(shared);
+}
+
+void GarbageCollector::reach(Phase phase) {
+    std::unique_lock lock{hook_lock_};
+    if (const auto hook = hook_) {
+        lock.unlock();
+        (*hook)(phase);
     }
-    return target;
+}
+
+void GarbageCollector::release_free_memory(std::initializer_list<Space*> spaces) {
+    memory.regions.uncommit_down_to(config.min_heap_bytes);
+    if (memory.regions.committed_bytes() > config.min_heap_bytes) {
+        for (Space* space : spaces) {
+            space->release_holes();
+        }
+    }
 }
 
 void GarbageCollector::remember_slots(HeapThread& thread, Object object) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collectors/heap_thread.hpp"
+#include "collectors/phase.hpp"
 #include "collectors/recorder.hpp"
 #include "threads/threads.hpp"
 #include "tracing/finalizers.hpp"
@@ -41,16 +42,18 @@ public:
     virtual Object take_humongous(HeapThread& thread, std::size_t bytes) = 0;
     [[nodiscard]] std::size_t buffer_bytes() const;
 
-    // Barriers, under the same rule. `word` was read from `slot` and fails the thread's mask. All
+    // Barriers, under the same rule. `word` was read from `slot` and fails the thread's mask. Both
     // return the current address of its target.
 
-    /// For a load. Leaves a word in the slot that passes.
+    /// For a load, of a Ref or a Root. Leaves a word in the slot that passes.
     virtual Address heal(HeapThread& thread, Word* slot, Word word) = 0;
-    Address heal_root(HeapThread& thread, Word* slot, Word word);
     virtual Address before_store(HeapThread& thread, Word* slot, Word word) = 0;
 
     /// Has the next young collection scan all of `object`, if it is old.
     void remember_slots(HeapThread& thread, Object object);
+
+    /// May delay a running mutator, which is not busy, for the `bytes` that it has just taken.
+    virtual void pace(std::size_t /*bytes*/) {}
 
     // The caller of these is not a running mutator of this heap.
 
@@ -65,6 +68,10 @@ public:
 
     /// Ends the process if `flag` is set, or -Xcheck:refs, and the heap has a fault.
     void verify_if(bool flag, const char* when);
+
+    /// For tests: `hook` is called at each Phase, and holds the cycle for as long as it blocks. The
+    /// caller is not a running mutator.
+    void set_phase_hook(std::function<void(Phase)> hook);
 
     template <class Visit>
     void for_each_thread(Visit visit) {
@@ -81,8 +88,17 @@ public:
 protected:
     virtual CardTable& cards_for(const HeapThread& thread) = 0;
 
+    void reach(Phase phase);
+
+    /// Gives the system all free memory above -Xms, also that inside the holes of `spaces`.
+    void release_free_memory(std::initializer_list<Space*> spaces);
+
     /// How much may be allocated between two young collections, roughly. It sizes the buffers.
     std::atomic<std::size_t> eden_bytes_{0};
+
+private:
+    std::mutex hook_lock_;
+    std::shared_ptr<std::function<void(Phase)>> hook_;
 };
 
 } // namespace tenure::detail

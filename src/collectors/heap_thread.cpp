@@ -20,6 +20,7 @@ Address zeroed(Address start, std::size_t bytes) {
 Span HeapThread::take(Space& space, std::size_t least, std::size_t wanted) {
     const Span taken = collector.take(space, least, wanted);
     collector.recorder.count_allocation(taken.size());
+    unpaced_bytes += taken.size();
     return taken;
 }
 
@@ -90,6 +91,7 @@ void HeapThread::retire_buffers() {
     retire_young();
     collector.recorder.uncount_allocation(fixed_.remaining());
     fixed_.retire();
+    barrier.copies.retire();
     for (const Construction* open = constructing; open != nullptr; open = open->outer()) {
         collector.remember_slots(*this, Object{address_of(open->object())});
     }

@@ -3,12 +3,20 @@
 #include "spaces/local_buffer.hpp"
 #include "threads/mutator.hpp"
 #include "tracing/marker.hpp"
+#include "tracing/relocator.hpp"
 
 #include <tenure/detail/allocation.hpp>
 
 namespace tenure::detail {
 
 class GarbageCollector;
+
+/// What a thread needs to run the barriers of a concurrent collector.
+struct BarrierBuffers {
+    ShadeBuffer shaded_young;
+    ShadeBuffer shaded_old;
+    CopyBuffers copies;
+};
 
 /// What allocation and the barriers keep for each mutator. It belongs to the mutator's owner.
 class HeapThread final : public Mutator {
@@ -33,12 +41,8 @@ public:
     GarbageCollector& collector;
     const Construction* constructing = nullptr;
     std::size_t allocations_since_stress = 0;
-
-    // For the barriers of concurrent collectors.
-    ShadeBuffer shaded_young;
-    ShadeBuffer shaded_old;
-    LocalBuffer survivor_copies;
-    LocalBuffer old_copies;
+    std::size_t unpaced_bytes = 0; ///< taken since the collector last had its say
+    BarrierBuffers barrier;
 
 private:
     void retire_young();

@@ -5,9 +5,7 @@ namespace tenure::detail {
 void Recorder::Durations::add(Duration duration) {
     ++count;
     total += duration.count();
-    Duration::rep seen = longest;
-    while (seen < duration.count() && !longest.compare_exchange_weak(seen, duration.count())) {
-    }
+    raise_to(longest, duration.count());
 }
 
 Event Recorder::event(Event::Kind kind, std::uint64_t id, std::string_view name,
@@ -35,6 +33,11 @@ Stats Recorder::stats() const {
     stats.pause_count = pauses_.count;
     stats.max_pause = Duration{pauses_.longest};
     stats.total_pause = Duration{pauses_.total};
+    stats.max_checkpoint = Duration{checkpoints_.longest};
+    stats.stall_count = stalls_.count;
+    stats.max_stall = Duration{stalls_.longest};
+    stats.total_stall = Duration{stalls_.total};
+    stats.total_pacing = Duration{pacing_.total};
     return stats;
 }
 

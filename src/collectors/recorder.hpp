@@ -25,6 +25,9 @@ public:
     }
 
     void count_pause(Duration duration) { pauses_.add(duration); }
+    void count_checkpoint(Duration duration) { checkpoints_.add(duration); }
+    void count_stall(Duration duration) { stalls_.add(duration); }
+    void count_pacing(Duration duration) { pacing_.add(duration); }
 
     std::uint64_t next_id() { return next_id_++; }
 
@@ -38,7 +41,6 @@ public:
     [[nodiscard]] Stats stats() const;
 
 private:
-    /// Safe in a signal handler.
     struct Durations {
         void add(Duration duration);
 
@@ -54,6 +56,9 @@ private:
     std::atomic<std::uint64_t> old_collections_{0};
     std::atomic<std::uint64_t> next_id_{0};
     Durations pauses_;
+    Durations checkpoints_;
+    Durations stalls_;
+    Durations pacing_;
 };
 
 } // namespace tenure::detail

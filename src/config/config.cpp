@@ -95,6 +95,9 @@ Config resolve_config(const Options& options) {
     if (settings.find("InitialHeapSize") != nullptr) {
         config.min_heap_bytes = config.initial_heap_bytes;
     }
+    if (settings.find("ConcGCThreads") == nullptr) {
+        config.conc_gc_threads = (config.parallel_gc_threads + 3) / 4;
+    }
     if (config.collector == Collector::serial) {
         config.parallel_gc_threads = 1;
     }

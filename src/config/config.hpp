@@ -32,6 +32,15 @@ struct Config {
     unsigned parallel_gc_threads = 1;
     bool use_parallel_old_gc = true;
 
+    unsigned conc_gc_threads = 1;
+
+    std::optional<std::size_t> soft_max_heap_bytes;
+    double z_collection_interval = 0; ///< seconds; 0 for no timer
+    double z_allocation_spike_tolerance = 2;
+    double z_fragmentation_limit = 25;
+    bool z_uncommit = true;
+    unsigned z_uncommit_delay = 300; ///< seconds
+
     bool use_tlab = true;
     std::size_t tlab_size = 0; ///< 0: sized from eden and the number of threads
     bool always_pre_touch = false;

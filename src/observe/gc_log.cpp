@@ -1,11 +1,13 @@
 #include "observe/gc_log.hpp"
 
+#include "config/flag_table.hpp"
 #include "os/address.hpp"
 
+#include <algorithm>
 #include <array>
-#include <cinttypes>
 #include <cstdarg>
 #include <cstdio>
+#include <pthread.h>
 #include <string>
 #include <unistd.h>
 
@@ -31,13 +33,47 @@ std::string title_of(const Event& event) {
 
 } // namespace
 
-GcLog::GcLog(std::string_view collector_name) {
-    line("Using %s", std::string{collector_name}.c_str());
+GcLog::GcLog(const Config& config)
+    : like_zgc_{config.collector == Collector::zgc || config.collector == Collector::c4},
+      max_bytes_{config.max_heap_bytes} {
+    // Log parsers know ZGC by its long name.
+    const std::string name{config.collector == Collector::zgc
+                               ? "The Z Garbage Collector"
+                               : flag_of(config.collector).collector_name};
+    line("Using %s", name.c_str());
 }
 
-void GcLog::write(const Event& event) const {
-    line("%s %zuM->%zuM(%zuM) %sms", title_of(event).c_str(), event.used_before / mib,
-         event.used_after / mib, event.committed_bytes / mib, in_millis(event.duration).c_str());
+void GcLog::write(const Event& event) {
+    if (event.kind == Event::Kind::cycle_start) {
+        line("%s", title_of(event).c_str());
+    } else if (like_zgc_) {
+        write_like_zgc(event);
+    } else {
+        line("%s %zuM->%zuM(%zuM) %sms", title_of(event).c_str(), event.used_before / mib,
+             event.used_after / mib, event.committed_bytes / mib,
+             in_millis(event.duration).c_str());
+    }
+}
+
+// As in HotSpot, the pauses of a cycle have no lines at this level.
+void GcLog::write_like_zgc(const Event& event) {
+    if (event.kind == Event::Kind::cycle) {
+        line("%s %zuM(%zu%%)->%zuM(%zu%%) %ss", title_of(event).c_str(), event.used_before / mib,
+             100 * event.used_before / max_bytes_, event.used_after / mib,
+             100 * event.used_after / max_bytes_, in_seconds(event.duration).c_str());
+    } else if (event.kind == Event::Kind::stall) {
+        // The thread that stalled is the one that reports it.
+        std::array<char, 16> thread{};
+        pthread_getname_np(pthread_self(), thread.data(), thread.size());
+        std::replace_if(
+            thread.begin(), thread.end(), [](char c) { return c > 0 && c < ' '; }, '?');
+        line("Allocation Stall (%s) %sms", thread.data(), in_millis(event.duration).c_str());
+        longest_stall_ = std::max(longest_stall_, event.duration);
+    } else if (event.kind == Event::Kind::checkpoint) {
+        line("%s %sms, Longest Stall %sms", title_of(event).c_str(),
+             in_millis(event.duration).c_str(),
+             in_millis(std::exchange(longest_stall_, {})).c_str());
+    }
 }
 
 void GcLog::line(const char* format, ...) const {

@@ -8,12 +8,12 @@ CardTable::CardTable(const Regions& regions)
       dirty_regions_(regions.count()) {}
 
 void CardTable::remove(Span span) {
-    if (!is_dirty(regions_.index_of(span.start))) {
+    if (span.empty() || !is_dirty(regions_.index_of(span.start))) {
         return;
     }
     for (Address at = align_down(span.start, block_bytes); at < span.end; at += block_bytes) {
         if (load_relaxed(cards_[at]) != 0 && (block(at) & bits_of(span, at)) != 0) {
-            __atomic_fetch_and(&slots_[at], ~bits_of(span, at), __ATOMIC_SEQ_CST);
+            remove_block(at, bits_of(span, at));
         }
     }
 }

@@ -43,6 +43,9 @@ public:
 
     /// Drops the slots in memory that is being freed. Others may be added meanwhile.
     void remove(Span span);
+    void remove_block(Address block, std::uint64_t slots) {
+        __atomic_fetch_and(&slots_[block], ~slots, __ATOMIC_SEQ_CST);
+    }
 
     /// Calls `visit(block, slots)` for each card of a region that has slots.
     template <class Visit>

@@ -12,16 +12,6 @@ Address MarkBitmap::find(Address from, Address end, bool marked) const {
     return end;
 }
 
-Object MarkBitmap::object_around(Address address) const {
-    Address at = align_down(address, block_bytes);
-    std::uint64_t unmarked = ~block(at) & (bit_of(address) - 1);
-    while (unmarked == 0) {
-        at -= block_bytes;
-        unmarked = ~block(at);
-    }
-    return Object{at + static_cast<unsigned>(std::bit_width(unmarked)) * word_bytes};
-}
-
 MarkBitmap::Census MarkBitmap::count(Span region) const {
     Census census;
     std::uint64_t carry = 0;

@@ -49,9 +49,6 @@ public:
     /// The first address in [from, end) whose bit equals `marked`, or `end`, which is aligned.
     [[nodiscard]] Address find(Address from, Address end, bool marked) const;
 
-    /// The marked object that has a marked word at `address`.
-    [[nodiscard]] Object object_around(Address address) const;
-
     /// Calls `visit(Span)` with the extent of each marked object in a walkable region, in order.
     template <class Visit>
     void for_each_live(Span region, Visit&& visit) const {

@@ -3,9 +3,6 @@
 namespace tenure::detail {
 namespace {
 
-/// A header and a link; also the smallest object.
-constexpr std::size_t min_hole_bytes = 2 * word_bytes;
-
 /// One class for each size below 256 bytes, two for each doubling from there to 16 MB.
 unsigned class_of(std::size_t bytes) {
     if (bytes < 256) {
@@ -20,7 +17,7 @@ Address& next_of(Address hole) { return *pointer_to<Address>(hole + word_bytes);
 } // namespace
 
 void Space::link(Span hole) {
-    if (hole.size() >= min_hole_bytes) {
+    if (hole.size() >= least_hole_) {
         const unsigned size_class = class_of(hole.size());
         next_of(hole.start) = std::exchange(lists_[size_class], hole.start);
         occupied_classes_ |= std::uint64_t{1} << size_class;
@@ -91,8 +88,10 @@ void Space::give_back(Span& unused) {
 }
 
 void Space::add_hole(Span hole) {
-    const std::lock_guard lock{lock_};
-    link(hole);
+    if (hole.size() >= least_hole_) {
+        const std::lock_guard lock{lock_};
+        link(hole);
+    }
 }
 
 void Space::restart(std::uint32_t birth) {

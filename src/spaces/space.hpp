@@ -11,7 +11,12 @@ namespace tenure::detail {
 /// Eden thus flows around pinned objects, and a swept space refills its gaps, by the same means.
 class Space {
 public:
-    Space(HeapMemory& memory, RegionKind kind) : memory_{memory}, kind_{kind} {}
+    /// A header and a link; also the smallest object.
+    static constexpr std::size_t min_hole_bytes = 2 * word_bytes;
+
+    /// Gaps smaller than `least_hole` are left unused.
+    Space(HeapMemory& memory, RegionKind kind, std::size_t least_hole = min_hole_bytes)
+        : memory_{memory}, kind_{kind}, least_hole_{least_hole} {}
 
     /// Returns between `least` and `wanted` bytes, not zeroed, or nothing. It takes a new region
     /// only if that leaves `reserve` bytes free.
@@ -33,9 +38,6 @@ public:
     /// Gives the system the pages inside large holes.
     void release_holes();
 
-    /// A reserve that no heap can leave: take() then uses holes only.
-    static constexpr std::size_t holes_only = ~std::size_t{0} / 2;
-
 private:
     static constexpr unsigned class_count = 64;
 
@@ -45,6 +47,7 @@ private:
 
     HeapMemory& memory_;
     const RegionKind kind_;
+    const std::size_t least_hole_;
     std::mutex lock_;
     std::uint32_t birth_ = 0;
     std::uint64_t occupied_classes_ = 0;

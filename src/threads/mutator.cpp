@@ -66,6 +66,7 @@ void Mutator::check_in(std::span<const Address> interrupted) {
     close_fast_paths();
     forced_signals_ = 0;
     while (is_asked()) {
+        const Instant start = Clock::now();
         if (threads_.wants_stacks()) {
             snapshot.take(stack_, interrupted);
         }
@@ -73,7 +74,7 @@ void Mutator::check_in(std::span<const Address> interrupted) {
             give_up_ownership();
             take_ownership();
         } else {
-            threads_.answer(*this);
+            threads_.answer(*this, start);
         }
     }
     restore_block();

@@ -1,5 +1,6 @@
 #include "threads/threads.hpp"
 
+#include "os/relaxed.hpp"
 #include "os/signals.hpp"
 
 namespace tenure::detail {
@@ -50,7 +51,7 @@ void Threads::set_masks(Masks masks) {
     for_each([&](Mutator& mutator) { mutator.masks = masks; });
 }
 
-void Threads::stop_all() { ask(nullptr, nullptr, true); }
+void Threads::stop_all() { ask(nullptr, masks_); }
 
 void Threads::resume_all() {
     for (Mutator* mutator = asked_; mutator != nullptr; mutator = mutator->next_) {
@@ -60,18 +61,13 @@ void Threads::resume_all() {
     os::wake_all(stopping_);
 }
 
-void Threads::handshake(Checkpoint& checkpoint, Masks masks, bool with_stacks) {
-    ask(&checkpoint, &masks, with_stacks);
-}
+void Threads::handshake(Checkpoint& checkpoint, Masks masks) { ask(&checkpoint, masks); }
 
-void Threads::ask(Checkpoint* checkpoint, const Masks* masks, bool with_stacks) {
+void Threads::ask(Checkpoint* checkpoint, Masks masks) {
     {
         const std::lock_guard lock{membership_};
         checkpoint_ = checkpoint;
-        if (masks != nullptr) {
-            masks_ = *masks;
-        }
-        with_stacks_ = with_stacks;
+        masks_ = masks;
         stopping_ = checkpoint == nullptr ? 1 : 0;
         asked_ = head_;
         ++epoch_;
@@ -124,15 +120,16 @@ void Threads::pursue(Mutator& mutator, bool signal, bool insist) {
             return;
         }
         if (mutator.is_asked()) {
-            answer(mutator);
+            answer(mutator, Clock::now());
         }
         mutator.status_ = Mutator::Status::suspended;
     }
 }
 
-void Threads::answer(Mutator& mutator) {
+void Threads::answer(Mutator& mutator, Instant start) {
     checkpoint_->run(mutator);
     mutator.masks = masks_;
+    raise_to(longest_checkpoint_, Duration{Clock::now() - start});
     mutator.answered_ = epoch_.load();
     note_progress();
 }

@@ -13,8 +13,10 @@ class Checkpoint {
 public:
     virtual void run(Mutator& mutator) noexcept = 0;
 
-protected:
-    ~Checkpoint() = default;
+    /// Whether run() reads the snapshot.
+    [[nodiscard]] virtual bool needs_stacks() const { return false; }
+
+    virtual ~Checkpoint() = default;
 };
 
 /// The threads that use one heap, and the two ways to get their attention.
@@ -37,7 +39,10 @@ public:
     void resume_all();
 
     /// Has each mutator run `checkpoint`, adopt `masks` and go on, without waiting for the others.
-    void handshake(Checkpoint& checkpoint, Masks masks, bool with_stacks);
+    void handshake(Checkpoint& checkpoint, Masks masks);
+
+    /// The longest that one mutator has spent in a handshake since the last call.
+    Duration take_longest_checkpoint() { return longest_checkpoint_.exchange({}); }
 
     /// The caller has stopped all threads, or none has attached yet.
     void set_masks(Masks masks);
@@ -60,13 +65,13 @@ private:
     Mutator& acquire_record();
     void release_record(Mutator& mutator);
 
-    void ask(Checkpoint* checkpoint, const Masks* masks, bool with_stacks);
+    void ask(Checkpoint* checkpoint, Masks masks);
     void pursue(Mutator& mutator, bool signal, bool insist);
-    void answer(Mutator& mutator);
+    void answer(Mutator& mutator, Instant start);
     void note_progress();
     void wait_while_stopped() const;
     [[nodiscard]] bool is_stopping() const { return stopping_.load() != 0; }
-    [[nodiscard]] bool wants_stacks() const { return with_stacks_.load(); }
+    [[nodiscard]] bool wants_stacks() const { return is_stopping() || checkpoint_->needs_stacks(); }
 
     const Span heap_;
     const bool barriers_always_slow_;
@@ -81,7 +86,7 @@ private:
 
     Masks masks_;
     Checkpoint* checkpoint_ = nullptr;
-    std::atomic<bool> with_stacks_{false};
+    std::atomic<Duration> longest_checkpoint_{};
     os::FutexWord stopping_{0};
     os::FutexWord progress_{0};
     std::atomic<bool> awaits_progress_{false};

@@ -15,6 +15,12 @@ public:
         }
     }
 
+    [[nodiscard]] bool try_lock() {
+        std::uint32_t ticket = serving_;
+        return next_.compare_exchange_strong(ticket, ticket + 1);
+    }
+
+    /// Any thread may, so a lock can be handed over.
     void unlock() {
         if (++serving_ != next_) {
             os::wake_all(serving_);

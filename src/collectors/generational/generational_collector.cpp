@@ -154,12 +154,7 @@ void GenerationalCollector::give_back_memory(bool requested) {
                 config.min_heap_bytes, memory.regions.taken_bytes() * 100 / (100 - *free_percent)));
         }
     } else {
-        memory.regions.uncommit_down_to(config.min_heap_bytes);
-        if (memory.regions.committed_bytes() > config.min_heap_bytes) {
-            for (Space* space : {&eden_, &old_, &fixed_}) {
-                space->release_holes();
-            }
-        }
+        release_free_memory({&eden_, &old_, &fixed_});
     }
 }
 

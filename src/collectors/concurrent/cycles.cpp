@@ -1,0 +1,159 @@
+#include "collectors/concurrent/concurrent_collector.hpp"
+#include "collectors/pause.hpp"
+
+namespace tenure::detail {
+
+ConcurrentCollector::Cycle ConcurrentCollector::begin_cycle(bool major, std::string_view cause) {
+    verify_between_cycles(config.verify_before_gc, "before a collection");
+    Cycle cycle;
+    cycle.id = recorder.next_id();
+    cycle.name = major ? "Major Collection" : "Minor Collection";
+    cycle.cause = cause;
+    cycle.start = Clock::now();
+    cycle.used_before = memory.regions.usage().total();
+    cycle.major = major;
+    if (major) {
+        old_cycle_runs_ = true;
+        last_major_ = cycle.start;
+    }
+    recorder.publish(recorder.event(Event::Kind::cycle_start, cycle.id, cycle.name, cause,
+                                    cycle.start, cycle.used_before));
+    return cycle;
+}
+
+void ConcurrentCollector::end_cycle(const Cycle& cycle) {
+    recorder.publish(recorder.event(Event::Kind::cycle, cycle.id, cycle.name, cycle.cause,
+                                    cycle.start, cycle.used_before));
+    if (pauseless_) {
+        Event longest = recorder.event(Event::Kind::checkpoint, cycle.id, "Longest Checkpoint", {},
+                                       cycle.start, cycle.used_before);
+        longest.duration = threads.take_longest_checkpoint();
+        recorder.count_checkpoint(longest.duration);
+        recorder.publish(longest);
+    }
+    if (config.verify_after_gc) {
+        verify_between_cycles(true, "after a collection");
+    }
+}
+
+void ConcurrentCollector::run_minor(std::string_view cause) {
+    const Cycle cycle = begin_cycle(false, cause);
+    run_young(cycle);
+    end_cycle(cycle);
+}
+
+// A dead old object keeps young ones alive, and they keep old ones. Promoting all first lets one
+// old cycle find everything.
+void ConcurrentCollector::run_complete_major(std::string_view cause, bool thorough) {
+    Cycle cycle;
+    {
+        const std::lock_guard young{young_.lock};
+        cycle = begin_cycle(true, cause);
+        cycle.thorough = thorough;
+        cycle.promote_all = true;
+        Cycle promotion = cycle;
+        promotion.major = false;
+        run_young(promotion);
+        run_young(cycle);
+    }
+    run_old(cycle);
+}
+
+void ConcurrentCollector::run_young(const Cycle& cycle) {
+    {
+        const std::lock_guard lock{director_lock_};
+        director_.young_started(reading());
+    }
+    ++young_cycles_begun_;
+    young_cycle_runs_ = true;
+
+    start_marking(cycle);
+    mark_young(cycle);
+    select_young(cycle);
+    start_relocation(cycle, young_);
+    relocate_young();
+
+    {
+        const std::lock_guard lock{director_lock_};
+        director_.young_ended(reading());
+        trigger_bytes_ = director_.trigger_bytes();
+    }
+    recorder.count_young_collection();
+    young_cycle_runs_ = false;
+    ++young_cycles_ended_;
+    note_freed();
+}
+
+void ConcurrentCollector::run_old(const Cycle& cycle) {
+    const std::size_t dying_bytes = mark_old(cycle);
+    select_old(cycle);
+    {
+        const std::lock_guard young{young_.lock};
+        start_relocation(cycle, old_);
+    }
+    relocate_old();
+
+    {
+        const std::lock_guard lock{director_lock_};
+        director_.old_ended(reading(), Clock::now() - cycle.start, dying_bytes);
+    }
+    recorder.count_old_collection();
+    const std::lock_guard young{young_.lock};
+    old_cycle_runs_ = false;
+    end_cycle(cycle);
+}
+
+void ConcurrentCollector::synchronise(const Cycle& cycle, std::string_view pause_name,
+                                      Checkpoint& checkpoint, Word flipped_pairs) {
+    const Epochs epochs = epochs_.load().flipped(flipped_pairs);
+    if (pauseless_) {
+        threads.handshake(checkpoint, epochs.masks(pauseless_));
+    } else {
+        Pause pause{*this};
+        threads.for_each([&](Mutator& mutator) { checkpoint.run(mutator); });
+        threads.set_masks(epochs.masks(pauseless_));
+        pause.record(cycle.id, pause_name, {});
+    }
+    epochs_ = epochs;
+}
+
+void ConcurrentCollector::collect(Scope scope, std::string_view cause) {
+    if (scope == Scope::young) {
+        const std::lock_guard young{young_.lock};
+        run_minor(cause);
+        return;
+    }
+    {
+        const std::lock_guard old{old_.lock};
+        run_complete_major(cause, false);
+        if (config.z_uncommit && cause == causes::explicit_request) {
+            const std::lock_guard young{young_.lock};
+            release_free_memory({&current_eden(), &old_space_, &current_fixed()});
+        }
+    }
+    note_freed();
+}
+
+void ConcurrentCollector::inspect(const std::function<void()>& action) {
+    {
+        const std::lock_guard old{old_.lock};
+        const std::lock_guard young{young_.lock};
+        inspect_locked(action);
+    }
+    note_freed();
+}
+
+void ConcurrentCollector::inspect_locked(const std::function<void()>& action) {
+    const Pause pause{*this};
+    for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
+    action();
+}
+
+// A young cycle beside an old one is not verified, since that one is changing the heap.
+void ConcurrentCollector::verify_between_cycles(bool flag, const char* when) {
+    if ((flag || config.check_refs) && !old_cycle_runs_) {
+        inspect_locked([&] { verify_if(flag, when); });
+    }
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,73 @@
+#include "collectors/concurrent/director.hpp"
+
+#include <algorithm>
+
+namespace tenure::detail {
+namespace {
+
+/// Eden grows until young cycles run for no more than this share of the time.
+constexpr double young_duty = 0.04;
+
+std::size_t as_bytes(double value) {
+    return static_cast<std::size_t>(std::clamp(value, 0.0, 1e15));
+}
+
+} // namespace
+
+Director::Director(const Config& config, std::size_t reserve_bytes, Instant now)
+    : config_{config}, usable_bytes_{std::min(
+                           config.soft_max_heap_bytes.value_or(config.max_heap_bytes),
+                           config.max_heap_bytes - reserve_bytes)},
+      least_eden_{std::max(config.initial_heap_bytes / 3, 4 * config.region_bytes)},
+      trigger_{std::min(least_eden_, usable_bytes_ / 3)},
+      old_trigger_{std::min(2 * least_eden_, usable_bytes_ / 2)}, started_{.now = now} {}
+
+void Director::young_started(const Reading& reading) {
+    const double elapsed = seconds(reading.now - started_.now);
+    if (elapsed > 0 && reading.allocated_bytes > started_.allocated_bytes) {
+        allocation_rate_.add(
+            static_cast<double>(reading.allocated_bytes - started_.allocated_bytes) / elapsed);
+        promotion_rate_.add(
+            static_cast<double>(minus_or_zero(reading.old_bytes, started_.old_bytes)) / elapsed);
+    }
+    started_ = reading;
+}
+
+void Director::young_ended(const Reading& reading) {
+    young_seconds_.add(seconds(reading.now - started_.now));
+    const double rate = allocation_rate_.mean();
+    const std::size_t during_cycle =
+        as_bytes(rate * config_.z_allocation_spike_tolerance * young_seconds_.padded(1));
+    const std::size_t eden =
+        std::max(least_eden_, as_bytes(rate * young_seconds_.mean() / young_duty));
+
+    // What was allocated during this cycle is already part of the next one's eden. A cycle that
+    // starts with next to nothing to free would only burn time.
+    const std::size_t fresh =
+        reading.allocated_bytes - std::min(reading.allocated_bytes, started_.allocated_bytes);
+    const std::size_t kept = minus_or_zero(reading.taken_bytes, fresh);
+    const std::size_t least = std::max(
+        {minus_or_zero(usable_bytes_, kept) / 3, usable_bytes_ / 16, 2 * config_.region_bytes});
+    trigger_ =
+        std::min(kept + eden, std::max(kept + least, minus_or_zero(usable_bytes_, during_cycle)));
+}
+
+void Director::old_ended(const Reading& reading, Duration took, std::size_t dying_bytes) {
+    const std::size_t live = minus_or_zero(reading.old_bytes, dying_bytes);
+    const std::size_t room = minus_or_zero(usable_bytes_, live);
+    // Half of the room stays with the young generation, also while the next old cycle runs.
+    const std::size_t during_cycle = as_bytes(promotion_rate_.mean() * seconds(took));
+    const std::size_t growth = std::max(room / 8, minus_or_zero(room / 2, during_cycle));
+    old_trigger_ =
+        live + std::max(config_.region_bytes, std::min(growth, std::max(live, least_eden_)));
+}
+
+Duration Director::delay_for(std::size_t bytes, std::size_t free_bytes, Instant now) const {
+    const double elapsed = seconds(now - started_.now);
+    const double remaining = std::max(young_seconds_.padded(1) - elapsed, elapsed / 4);
+    const double share = static_cast<double>(bytes) / static_cast<double>(free_bytes + bytes);
+    const double unhindered = static_cast<double>(bytes) / std::max(1.0, allocation_rate_.mean());
+    return std::clamp(from_seconds(remaining * share - unhindered), Duration{}, longest_delay);
+}
+
+} // namespace tenure::detail

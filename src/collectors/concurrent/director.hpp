@@ -1,0 +1,62 @@
+#pragma once
+
+#include "collectors/estimate.hpp"
+#include "config/config.hpp"
+#include "os/address.hpp"
+#include "os/clock.hpp"
+
+namespace tenure::detail {
+
+/// Decides when cycles start and how much to slow allocation, from what it is told. It reads no
+/// clock and takes no lock.
+class Director {
+public:
+    /// `reserve_bytes` of the heap are kept for relocation.
+    Director(const Config& config, std::size_t reserve_bytes, Instant now);
+
+    struct Reading {
+        Instant now;
+        std::uint64_t allocated_bytes = 0;
+        std::size_t taken_bytes = 0; ///< in regions that are not free
+        std::size_t old_bytes = 0;
+    };
+
+    void young_started(const Reading& reading);
+    void young_ended(const Reading& reading);
+    void old_ended(const Reading& reading, Duration took, std::size_t dying_bytes);
+
+    /// A young cycle should start when this much of the heap is taken.
+    [[nodiscard]] std::size_t trigger_bytes() const { return trigger_; }
+
+    /// Whether that cycle should open an old one.
+    [[nodiscard]] bool wants_old_cycle(std::size_t old_bytes) const {
+        return old_bytes >= old_trigger_;
+    }
+
+    [[nodiscard]] bool is_warming_up() const { return young_seconds_.samples() == 0; }
+
+    /// Slowing down is for the last stretch: earlier, a cycle that is merely slow would cause it.
+    [[nodiscard]] bool is_tight(std::size_t free_bytes) const {
+        return free_bytes <= config_.max_heap_bytes / 8;
+    }
+
+    /// How long a thread that has just taken `bytes` should sleep, so that what is free lasts until
+    /// the running young cycle ends.
+    [[nodiscard]] Duration delay_for(std::size_t bytes, std::size_t free_bytes, Instant now) const;
+
+    static constexpr Duration longest_delay = std::chrono::milliseconds{1};
+
+private:
+    const Config& config_;
+    const std::size_t usable_bytes_; ///< the soft limit, less the reserve
+    const std::size_t least_eden_;
+    std::size_t trigger_;
+    std::size_t old_trigger_;
+
+    Reading started_;
+    Estimate allocation_rate_; ///< bytes a second
+    Estimate promotion_rate_;
+    Estimate young_seconds_;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,132 @@
+#include "collectors/concurrent/checkpoints.hpp"
+#include "collectors/concurrent/concurrent_collector.hpp"
+
+namespace tenure::detail {
+
+void ConcurrentCollector::start_marking(const Cycle& cycle) {
+    const Word pairs = colour::young_mark | (cycle.major ? colour::old_mark : 0);
+    const Epochs next = epochs_.load().flipped(pairs);
+    const std::uint32_t epoch = ++young_.mark_epoch;
+    edens_[next.parity(colour::young_mark)].restart(epoch);
+    young_.marking = true;
+    if (cycle.major) {
+        fixed_[next.parity(colour::old_mark)].restart(epoch);
+        humongous_births_[next.parity(colour::old_mark)] = epoch;
+        old_.mark_epoch = epoch;
+        old_.marking = true;
+        // Before the flip: a destructor that ends after it may have handed its Refs on.
+        finalizers.add_roots_to(old_.marker);
+    }
+
+    StartMarking checkpoint{stacks_};
+    synchronise(cycle, cycle.major ? "Pause Mark Start (Major)" : "Pause Mark Start", checkpoint,
+                pairs);
+
+    // After the flip, when the threads have given back their buffers. Nothing is being copied into
+    // a generation that starts marking.
+    survivor_space_.restart(epoch);
+    if (cycle.major) {
+        old_space_.restart(epoch);
+    }
+    stacks_.sort(memory.regions.span());
+    stacks_.resolve(memory, pinned_, [&](std::size_t region) {
+        const bool young = is_young(memory.regions.kind(region));
+        return (young || cycle.major) && young_.predates_marking(region);
+    });
+    for (const Object object : pinned_) {
+        (healer_.is_young_object(object.address()) ? young_ : old_).marker.add(object);
+    }
+}
+
+void ConcurrentCollector::mark_young(const Cycle& cycle) {
+    reach(Phase::young_marking_started);
+    const Word watched = colour::young_mark | (cycle.major ? colour::old_mark : 0);
+    const auto make_follower = [&] { return YoungFollower{healer_, young_, epochs_, watched}; };
+    {
+        YoungFollower follow = make_follower();
+        roots->for_each([&](Word* slot) {
+            if (const Address target = follow(slot)) {
+                young_.marker.add(Object{target});
+            }
+        });
+    }
+    scan_remembered(watched);
+    do {
+        young_.marker.drain(young_.workers, make_follower);
+        reach(Phase::young_marking_drained);
+    } while (!try_end_marking(cycle, young_));
+    young_.marking = false;
+}
+
+void ConcurrentCollector::scan_remembered(Word watched) {
+    const Epochs epochs = epochs_;
+    CardTable& kept = memory.cards[epochs.parity(colour::young_mark)];
+    CardTable& scanned = memory.cards[1 - epochs.parity(colour::young_mark)];
+    const std::size_t region_count = memory.regions.high_water();
+    std::atomic<std::size_t> next{0};
+
+    const std::lock_guard gate{gate_};
+    young_.workers.run([&](unsigned /*worker*/) {
+        YoungFollower follow{healer_, young_, epochs, watched};
+        const auto scan = [&](Word* slot) {
+            if (const Address target = follow(slot)) {
+                follow.buffers.shaded_young.shade(young_.marker, target);
+            }
+            // A store since the flip has left young bits too, and no constructor's has a card yet.
+            const Word word = load_slot(slot);
+            if ((word & Epochs::young_bits) != 0 || word == 0) {
+                kept.add(slot);
+            }
+        };
+        for (std::size_t region = next++; region < region_count; region = next++) {
+            Forwarding* const table =
+                old_.relocator.is_copying()
+                    ? old_.relocator.set.find(memory.regions[region].span.start)
+                    : nullptr;
+            if (table == nullptr || table->finished) {
+                scanned.drain(region, scan);
+                continue;
+            }
+            // The slot that counts is the one in the holder's settled copy.
+            scanned.drain(region, [&](Word* slot) {
+                if (const Object holder = table->live_object_at(address_of(slot))) {
+                    const Address moved =
+                        old_.relocator.forward(*table, holder.address(), follow.buffers.copies);
+                    scan(pointer_to<Word>(address_of(slot) - holder.address() + moved));
+                }
+            });
+        }
+    });
+}
+
+std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
+    reach(Phase::old_marking_started);
+    const auto make_follower = [&] { return OldFollower{healer_, old_, epochs_}; };
+    for (bool ended = false; !ended;) {
+        old_.marker.drain(old_.workers, make_follower);
+        reach(Phase::old_marking_drained);
+        const std::lock_guard young{young_.lock};
+        ended = try_end_marking(cycle, old_);
+    }
+    old_.marking = false;
+
+    // No mutator can reach these, so marking from them needs no further handshake.
+    const std::size_t dying_bytes = finalizers.discover(
+        &old_.marker, [&](std::size_t region) { return old_.predates_marking(region); });
+    old_.marker.drain(old_.workers, make_follower);
+    finalizers.release();
+    return dying_bytes;
+}
+
+// A thread can shade only what an unscanned object leads to. So if the marker was idle and a whole
+// round brings it nothing, there is none, even though the threads answered at different times.
+bool ConcurrentCollector::try_end_marking(const Cycle& cycle, Generation& generation) {
+    FlushShaded checkpoint{healer_};
+    threads.handshake(checkpoint, threads.masks());
+    if (!pauseless_ && !generation.marker.has_work()) {
+        synchronise(cycle, "Pause Mark End", checkpoint, 0);
+    }
+    return !generation.marker.has_work();
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "spaces/local_buffer.hpp"
+#include "tracing/conservative.hpp"
+#include "tracing/forwarding.hpp"
+
+namespace tenure::detail {
+
+/// Where one thread puts the objects that it moves.
+struct CopyBuffers {
+    LocalBuffer survivor;
+    LocalBuffer old;
+
+    void retire() {
+        survivor.retire();
+        old.retire();
+    }
+};
+
+/// Moves one generation's objects while the program runs.
+///
+/// Invariant "one copy": a mutator never holds the address of an object whose entry is unsettled,
+/// so nothing writes to an object while it may be copied. Whoever settles an entry first decides.
+class Relocator {
+public:
+    struct Spaces {
+        Space& survivor;
+        Space& old;
+    };
+
+    Relocator(HeapMemory& memory, Spaces spaces) : set{memory}, memory_{memory}, spaces_{spaces} {}
+
+    /// Before the flip. Until start_copying(), to look an object up is to pin it.
+    void prepare(std::span<const RelocationSet::Candidate> candidates, bool promote_all);
+
+    /// After every thread has flipped: pins what their stacks pointed to.
+    void start_copying(const StackWords& stacks);
+    void stop_copying() { copying_ = false; }
+    [[nodiscard]] bool is_copying() const { return copying_; }
+
+    /// The settled address of a live object. It moves the object if nobody has, and leaves it where
+    /// it is if there is no room.
+    Address forward(Forwarding& table, Address object, CopyBuffers& buffers) {
+        const Address settled = table.entry(object);
+        return settled > Forwarding::sliding ? settled : settle(table, Object{object}, buffers);
+    }
+
+    /// For a collector thread: settles all of a region's objects, and frees the rest of it. With no
+    /// room elsewhere, it slides them to the front. `holes` gets what is free around pinned ones.
+    /// Each object that it promotes, or finds promoted, is passed to `promoted`.
+    void evacuate(Forwarding& table, CopyBuffers& buffers, Space& holes,
+                  const std::function<void(Object)>& promoted);
+
+    RelocationSet set;
+
+private:
+    Address settle(Forwarding& table, Object object, CopyBuffers& buffers);
+    Address try_copy(const Forwarding& table, Object object, std::size_t bytes,
+                     CopyBuffers& buffers);
+    Address slide(const Forwarding& table, Span live, Address start);
+    void move_cards(Span from, Address start);
+
+    HeapMemory& memory_;
+    Spaces spaces_;
+    std::atomic<bool> copying_{false};
+    std::atomic<bool> promote_all_{false};
+};
+
+} // namespace tenure::detail
