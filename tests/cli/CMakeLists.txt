@@ -1,0 +1,15 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+function(tenure_add_command_test name)
+    add_test(NAME cli.${name} COMMAND Python3::Interpreter -B -m unittest test_${name}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(cli.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+        "TENURE_PROGRAM=$<TARGET_FILE:tenure_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bench")
+endfunction()
+
+foreach(name usage run compare bench_results bench)
+    tenure_add_command_test(${name})
+endforeach()
+if(TENURE_BUILD_BENCH)
+    tenure_add_command_test(peers)
+endif()
