@@ -1,0 +1,29 @@
+# Searches of the Promela model of C4. README.md says what each one shows.
+
+find_program(TENURE_SPIN spin REQUIRED)
+find_program(TENURE_MODEL_CC gcc REQUIRED)
+
+# `violates` is the assertion that must fail, or "nothing". The other arguments are macros.
+function(add_search name violates)
+    list(TRANSFORM ARGN PREPEND -D)
+    add_test(NAME model.${name} COMMAND ${CMAKE_COMMAND}
+        -Dspin=${TENURE_SPIN} -Dcompiler=${TENURE_MODEL_CC} -Dviolates=${violates}
+        "-Dmacros=${ARGN}" -Dfolder=${CMAKE_CURRENT_BINARY_DIR}/${name}
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/search.cmake)
+endfunction()
+
+set(lost no_reachable_object_is_lost)
+set(old_copy no_write_goes_to_an_old_copy)
+
+add_search(holds_at_any_time nothing OPERATIONS=3)
+add_search(holds_in_a_ragged_start nothing OPERATIONS=4 RAGGED_ONLY)
+
+add_search(needs_mark_trap ${lost} OPERATIONS=2 WITHOUT_MARK_TRAP)
+add_search(needs_poll ${lost} OPERATIONS=4 RAGGED_ONLY WITHOUT_POLL)
+add_search(needs_wait_before_tracing ${lost} OPERATIONS=2 WITHOUT_WAIT_BEFORE_TRACING)
+add_search(needs_born_black ${lost} OPERATIONS=2 WITHOUT_BORN_BLACK)
+add_search(needs_stack_marking ${lost} OPERATIONS=2 WITHOUT_STACK_MARKING)
+add_search(needs_quiet_round ${lost} OPERATIONS=2 WITHOUT_QUIET_ROUND)
+add_search(needs_stack_pinning ${old_copy} OPERATIONS=2 WITHOUT_STACK_PINNING)
+add_search(needs_load_pinning ${old_copy} OPERATIONS=2 WITHOUT_LOAD_PINNING)
+add_search(needs_remap_in_marking ${old_copy} OPERATIONS=2 WITHOUT_REMAP_IN_MARKING)
