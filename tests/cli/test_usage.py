@@ -50,9 +50,10 @@ class BadInput(unittest.TestCase):
     def test_unknown_words(self) -> None:
         self.refused("walk", "walk")
         self.refused("run", "no workload given: choose from " + ", ".join(WORKLOADS))
-        self.refused("run trees", "'trees' is unknown")
-        self.refused("run splay cache", "'cache' is unknown or one too many")
-        self.refused("run splay --depth=8", "--depth")
+        self.refused("run trees", "unknown workload 'trees'")
+        self.refused("run splay cache", "unexpected 'cache'")
+        self.refused("run splay --depth 8", "unexpected '--depth'")
+        self.refused("run --threads 2 splay", "its own options after its name")
         self.refused("flags -Xmx1g", "-Xmx1g")
 
     def test_sizes_out_of_range(self) -> None:
@@ -64,6 +65,7 @@ class BadInput(unittest.TestCase):
 
     def test_bad_heap_flags(self) -> None:
         self.refused("run splay -XX:+UseSerailGC", "UseSerialGC")
+        self.refused("compare splay -XX:+NoSuchFlag", "NoSuchFlag")
         self.refused("run splay -Xmx1q", "-Xmx1q")
         self.refused("run splay", "NoSuchFlag", options="-XX:+NoSuchFlag")
 

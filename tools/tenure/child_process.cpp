@@ -66,7 +66,9 @@ ChildResult run_self(std::vector<std::string> arguments) {
 
     int status = 0;
     waitpid(child, &status, 0);
-    return {.output = std::move(output), .failure = failure_of(status)};
+    return {.output = std::move(output),
+            .exit_status = WEXITSTATUS(status),
+            .failure = failure_of(status)};
 }
 
 } // namespace tenure::cli

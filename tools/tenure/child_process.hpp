@@ -7,6 +7,7 @@ namespace tenure::cli {
 
 struct ChildResult {
     std::string output;
+    int exit_status = 0; ///< 0 also if a signal ended it
     std::string failure; ///< how it ended, or empty if it succeeded
 };
 

@@ -33,14 +33,12 @@ void show_progress(const CollectorHelp& collector, std::size_t number, std::size
     }
 }
 
-/// Empty if the run failed, which has then been reported.
-std::optional<Json> run_on(const CollectorHelp& collector, std::vector<std::string> arguments) {
+ChildResult run_on(const CollectorHelp& collector, std::vector<std::string> arguments) {
     arguments.insert(arguments.begin() + 1, {collector.flag, "--json"});
-    const ChildResult child = run_self(std::move(arguments));
-    if (!child.failure.empty()) {
-        fmt::print(stderr, "tenure: the run on {} {}\n", collector.name, child.failure);
-        return std::nullopt;
-    }
+    return run_self(std::move(arguments));
+}
+
+Json report_in(const ChildResult& child, const CollectorHelp& collector) {
     Json report = Json::parse(child.output);
     if (report.at("collector") != collector.name) {
         throw OptionError{fmt::format("compare runs every collector, but TENURE_OPTIONS chooses {}",
@@ -64,15 +62,23 @@ ExitStatus compare(const Request& request, const std::vector<std::string>& run_a
     const std::vector<CollectorHelp> collectors = collector_help();
     std::vector<Json> reports;
     std::vector<std::string> failed;
+    std::size_t refusals = 0;
     for (const CollectorHelp& collector : collectors) {
         show_progress(collector, reports.size() + failed.size() + 1, collectors.size());
-        if (auto report = run_on(collector, run_arguments)) {
-            reports.push_back(std::move(*report));
+        const ChildResult child = run_on(collector, run_arguments);
+        if (child.failure.empty()) {
+            reports.push_back(report_in(child, collector));
         } else {
+            fmt::print(stderr, "tenure: the run on {} {}\n", collector.name, child.failure);
+            refusals += child.exit_status == bad_usage ? 1 : 0;
             failed.push_back(collector.name);
         }
     }
 
+    // A flag may suit some collectors only, so one refusal does not end the comparison.
+    if (refusals == collectors.size()) {
+        return bad_usage;
+    }
     if (request.json) {
         const Json all{{"format", workloads::json_format}, {"runs", reports}, {"failed", failed}};
         fmt::print("{}\n", all.dump(2));

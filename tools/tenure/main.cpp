@@ -19,9 +19,14 @@ constexpr const char* examples = "Examples:\n"
                                  "  tenure run splay --help";
 
 /// To CLI11, a heap flag is a short option followed by its value.
-CLI::Option& add_heap_flags(CLI::App& command, const std::string& prefix, Request& request) {
-    return *command.add_option(prefix)->take_all()->each(
-        [prefix, &request](const std::string& rest) {
+void add_heap_flags(CLI::App& command, const std::string& prefix, const std::string& meaning,
+                    Request& request) {
+    command.add_option(prefix)
+        ->description(meaning)
+        ->type_name("...")
+        ->option_text("...")
+        ->take_all()
+        ->each([prefix, &request](const std::string& rest) {
             request.heap_flags.push_back(prefix + rest);
         });
 }
@@ -31,10 +36,8 @@ CLI::App& add_measuring_command(CLI::App& app, const std::string& name, const st
     CLI::App& command = *app.add_subcommand(name, summary);
     command.formatter(std::make_shared<CLI::Formatter>());
     command.get_formatter()->label("SUBCOMMAND", "WORKLOAD");
-    add_heap_flags(command, "-X", request)
-        .description("A heap flag, such as -Xmx1g: see 'tenure flags'")
-        ->option_text("...");
-    add_heap_flags(command, "-v", request).group(""); // for -verbose:gc
+    add_heap_flags(command, "-X", "A heap flag, such as -Xmx1g: see 'tenure flags'", request);
+    add_heap_flags(command, "-v", "The heap flag -verbose:gc", request);
     command.add_flag("--json", request.json, "Print JSON instead of a table");
     command.add_flag("--no-hiccups", request.no_hiccups, "Run without the hiccup meter's thread");
     workloads::add_workload_arguments(command, request.settings);
@@ -83,7 +86,9 @@ ExitStatus dispatch(int argc, char** argv) {
 }
 
 ExitStatus complain(ExitStatus status, const char* cause, const char* advice = "") {
-    std::fprintf(stderr, "tenure: %s\n%s", cause, advice);
+    constexpr const char* name = "tenure: ";
+    const bool named = std::string_view{cause}.starts_with(name); // as some of the library's are
+    std::fprintf(stderr, "%s%s\n%s", named ? "" : name, cause, advice);
     return status;
 }
 

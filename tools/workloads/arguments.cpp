@@ -60,12 +60,18 @@ void require_workload(CLI::App& command) {
     }
     const std::string choices = fmt::format("choose from {}", fmt::join(names, ", "));
     command.require_subcommand(0, 1);
-    command.add_option("WORKLOAD")->group("")->check([choices](const std::string& word) {
-        return fmt::format("'{}' is unknown or one too many: {}", word, choices);
-    });
+    command.allow_extras();
     command.callback([&command, choices] {
+        const std::vector<std::string> extras = command.remaining();
         if (command.get_subcommands().empty()) {
-            throw CLI::ValidationError{"no workload given: " + choices};
+            const bool named = !extras.empty() && !extras.front().starts_with('-');
+            throw CLI::ValidationError{named ? fmt::format("unknown workload '{}'", extras.front())
+                                             : "no workload given",
+                                       choices};
+        }
+        if (!extras.empty()) {
+            throw CLI::ValidationError{fmt::format("unexpected '{}'", extras.front()),
+                                       "give one workload, and its own options after its name"};
         }
     });
 }
