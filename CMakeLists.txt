@@ -19,12 +19,22 @@ target_link_libraries(tenure PUBLIC Threads::Threads)
 # GCC's induction-variable pass can keep only the difference of two pointers, which hides one of
 # them from the stack scan.
 target_compile_options(tenure PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-ivopts>)
+# Compaction and forwarding count mark bits for every reference.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    target_compile_options(tenure PRIVATE -mpopcnt)
+endif()
 set_target_properties(tenure PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Parsing these is much of the library's build time. A compiler cache does better without them.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    target_precompile_headers(tenure PRIVATE
+        <algorithm> <array> <atomic> <chrono> <functional> <memory> <mutex> <optional> <span>
+        <string> <thread> <variant> <vector>)
+endif()
 tenure_warnings(tenure)
 if(TENURE_SANITIZE)
     target_link_options(tenure INTERFACE -fsanitize=${TENURE_SANITIZE})
@@ -34,11 +44,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
     return()
 endif()
 
-foreach(part tools examples)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-        add_subdirectory(${part})
-    endif()
-endforeach()
+add_subdirectory(tools)
+add_subdirectory(examples)
 if(TENURE_BUILD_BENCH)
     add_subdirectory(bench)
 endif()

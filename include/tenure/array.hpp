@@ -2,6 +2,7 @@
 
 #include <tenure/detail/allocation.hpp>
 
+#include <algorithm>
 #include <memory>
 
 namespace tenure {
@@ -65,12 +66,12 @@ TENURE_INLINE void* allocate_flat_array(std::size_t length) {
     TypeHandle& type = type_handle<Array<T>>;
     if (length <= (max_inline_bytes - header_bytes - sizeof(Array<T>)) / sizeof(T)) {
         const Uninterrupted scope;
-        if (void* array = bump(type, allocation_bytes(sizeof(Array<T>) + length * sizeof(T)))) {
+        const std::size_t bytes = allocation_bytes(sizeof(Array<T>) + length * sizeof(T));
+        if (void* array = bump(type, bytes)) {
             Word* const words = static_cast<Word*>(array);
             words[0] = length;
-            if constexpr (is_slot<T>) {
-                std::uninitialized_fill_n(words + 1, length, read_field(thread_block.good));
-            }
+            std::fill_n(words + 1, (bytes - header_bytes) / sizeof(Word) - 1,
+                        is_slot<T> ? null_word : 0);
             return array;
         }
     }

@@ -91,7 +91,7 @@ private:
         }
         void* object = pointer_to(start + word_bytes);
         asm volatile("" : "+r"(object));
-        initialise_array(Object{address_of(object)}, young ? thread_.masks.good : colour::armed);
+        initialise_array(Object{address_of(object)}, young ? null_word : colour::armed);
         Object{address_of(object)}.set_header(header_);
         on_born(object);
         return Object{address_of(object)};

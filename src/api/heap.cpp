@@ -43,7 +43,12 @@ Heap::Heap() : Heap{Options{}} {}
 
 Heap::Heap(std::string_view flags) : Heap{Options{.flags = std::string{flags}}} {}
 
-Heap::Heap(const Options& options) : state_{std::make_unique<HeapState>(resolve_config(options))} {
+Heap::Heap(const Options& options) {
+    {
+        // Starting threads takes locks while another heap's stop signal is blocked.
+        const Suspension suspension;
+        state_ = std::make_unique<HeapState>(resolve_config(options));
+    }
     Attachments::attach(HeapState::collector_of(*this).threads);
 }
 

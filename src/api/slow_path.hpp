@@ -24,7 +24,7 @@ public:
     SlowPath(const SlowPath&) = delete;
     SlowPath& operator=(const SlowPath&) = delete;
 
-    /// Reads a slot whose colour the thread's masks can judge.
+    /// Invariant "no colour from the future": the thread's masks can judge the word returned.
     Word read(const Word* slot) const {
         Word word = 0;
         do {

@@ -9,7 +9,12 @@ GarbageCollector::GarbageCollector(const Config& settings, Recorder::Sink sink)
                                                 [this](Threads& all) {
                                                     return std::make_unique<HeapThread>(all, *this);
                                                 }},
-      recorder{memory.regions, std::move(sink)} {}
+      recorder{memory.regions, std::move(sink)} {
+    // It needs a spare core, and a heap that can grow by more than a few huge pages.
+    if (config.parallel_gc_threads > 1 && config.max_heap_bytes >= 64 * mib) {
+        pager_.emplace(memory.regions);
+    }
+}
 
 std::size_t GarbageCollector::buffer_bytes() const {
     if (!config.use_tlab) {

@@ -3,6 +3,7 @@
 #include "collectors/heap_thread.hpp"
 #include "collectors/phase.hpp"
 #include "collectors/recorder.hpp"
+#include "spaces/pager.hpp"
 #include "threads/threads.hpp"
 #include "tracing/finalizers.hpp"
 #include "tracing/verifier.hpp"
@@ -97,6 +98,7 @@ protected:
     std::atomic<std::size_t> eden_bytes_{0};
 
 private:
+    std::optional<Pager> pager_;
     std::mutex hook_lock_;
     std::shared_ptr<std::function<void(Phase)>> hook_;
 };

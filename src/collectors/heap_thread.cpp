@@ -5,7 +5,7 @@
 namespace tenure::detail {
 namespace {
 
-constexpr std::size_t zeroing_step = 16 * kib;
+constexpr std::size_t window_bytes = 32 * kib;
 constexpr std::size_t fixed_buffer_bytes = 4 * kib;
 
 Address zeroed(Address start, std::size_t bytes) {
@@ -35,22 +35,19 @@ Address HeapThread::allocate_young(std::size_t bytes) {
         window.start = top;
         retire_young();
         const Span buffer = take(eden, bytes, buffer_bytes);
-        top = zeroed_end_ = buffer.start;
+        top = buffer.start;
         buffer_end_ = buffer.end;
         buffer_space_ = &eden;
         if (buffer.empty()) {
             return 0;
         }
     }
-    if (top + bytes > zeroed_end_) {
-        const Address end = std::min(buffer_end_, align_up(top + bytes + zeroing_step, 64));
-        zeroed(zeroed_end_, end - zeroed_end_);
-        zeroed_end_ = end;
-        collector.memory.starts.note(top);
-    }
+    collector.memory.starts.note(top);
     // Under stress every allocation comes here, to be counted.
-    window.end = collector.config.gc_stress_interval == 0 ? zeroed_end_ : 0;
-    return std::exchange(top, top + bytes);
+    window.end = collector.config.gc_stress_interval == 0
+                     ? std::min(buffer_end_, top + bytes + window_bytes)
+                     : 0;
+    return zeroed(std::exchange(top, top + bytes), bytes);
 }
 
 Address HeapThread::allocate_fixed(std::size_t bytes, std::size_t alignment) {
@@ -84,7 +81,7 @@ void HeapThread::retire_young() {
         buffer_space_->give_back(unused);
     }
     window = {};
-    zeroed_end_ = buffer_end_ = 0;
+    buffer_end_ = 0;
 }
 
 void HeapThread::retire_buffers() {

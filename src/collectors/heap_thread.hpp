@@ -48,9 +48,8 @@ private:
     void retire_young();
     Span take(Space& space, std::size_t least, std::size_t wanted);
 
-    /// The young buffer runs from the window's start to `buffer_end_`, and is zeroed in steps that
-    /// fit the cache.
-    Address zeroed_end_ = 0;
+    /// The young buffer runs from the window's start to here. The window opens it in steps, each of
+    /// which leaves an entry in the table of object starts.
     Address buffer_end_ = 0;
     Space* buffer_space_ = nullptr;
     LocalBuffer fixed_;

@@ -125,9 +125,10 @@ std::vector<Flag> make_table() {
 
         {.name = "ParallelGCThreads",
          .field = field<&Config::parallel_gc_threads>(count, 1, 256),
-         .used_by = {parallel},
+         .used_by = {parallel, zgc, c4},
          .default_text = "the processors up to 8, and 5/8 of the rest",
-         .meaning = "The number of threads that work in a pause."},
+         .meaning = "The number of threads that work in a pause. In ZGC and C4 it sets the default "
+                    "of ConcGCThreads."},
 
         {.name = "ConcGCThreads",
          .field = field<&Config::conc_gc_threads>(count, 1, 256),

@@ -1,5 +1,6 @@
 #include "os/futex.hpp"
 
+#include <cerrno>
 #include <climits>
 #include <ctime>
 #include <linux/futex.h>
@@ -9,13 +10,22 @@
 
 namespace tenure::detail::os {
 
-void wait_while_equal(const FutexWord& word, std::uint32_t value) {
-    syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr, nullptr, 0);
+namespace {
+
+// A barrier may wait between a failed call of the program's and its look at errno.
+void wait(const FutexWord& word, std::uint32_t value, const timespec* timeout) {
+    const int saved_errno = errno;
+    syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, timeout, nullptr, 0);
+    errno = saved_errno;
 }
+
+} // namespace
+
+void wait_while_equal(const FutexWord& word, std::uint32_t value) { wait(word, value, nullptr); }
 
 void wait_while_equal(const FutexWord& word, std::uint32_t value, Duration limit) {
     const timespec timeout{limit.count() / std::nano::den, limit.count() % std::nano::den};
-    syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, &timeout, nullptr, 0);
+    wait(word, value, &timeout);
 }
 
 void wake_all(const FutexWord& word) {

@@ -58,6 +58,8 @@ void touch_pages(Span span) {
     }
 }
 
+void fault_in(Span span) { madvise(pointer_to(span.start), span.size(), MADV_POPULATE_WRITE); }
+
 void use_huge_pages(Span span, bool wanted) {
     // Only advice: a kernel without huge pages refuses it, and the heap works all the same.
     madvise(pointer_to(span.start), span.size(), wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);

@@ -17,7 +17,12 @@ void unmap(Span span);
 /// Gives back the whole pages inside `span`, which then read as zero. Never splits the mapping.
 void release_pages(Span span);
 
+/// For memory that nobody is using.
 void touch_pages(Span span);
+
+/// Like touch_pages(), but leaves the bytes alone. It does nothing before Linux 5.14.
+void fault_in(Span span);
+
 void use_huge_pages(Span span, bool wanted);
 
 /// Owns a range from try_map(). Throws std::system_error, naming `purpose`.

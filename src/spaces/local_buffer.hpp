@@ -19,6 +19,7 @@ public:
         retire();
         space_ = &space;
         free_ = take(bytes, buffer_bytes);
+        start_ = free_.start;
         return bump(bytes);
     }
 
@@ -33,7 +34,7 @@ public:
 
     /// Takes back the latest allocation, which nobody else has seen.
     void undo(Space& space, Span allocation) {
-        if (allocation.end == free_.start && space_ == &space && !free_.empty()) {
+        if (allocation.end == free_.start && allocation.start >= start_) {
             free_.start = allocation.start;
         } else {
             space.give_back(allocation);
@@ -50,6 +51,7 @@ public:
     [[nodiscard]] std::size_t remaining() const { return free_.size(); }
 
 private:
+    Address start_ = 0; ///< a recorded object start, so no object may reach across it
     Span free_;
     Space* space_ = nullptr;
 };

@@ -41,7 +41,7 @@ void Regions::occupy(std::size_t index, std::uint32_t birth) {
 }
 
 Region* Regions::take(RegionKind kind, std::uint32_t birth, std::size_t reserve) {
-    const std::lock_guard lock{lock_};
+    std::unique_lock lock{lock_};
     if (free_bytes() < region_bytes() + reserve) {
         return nullptr;
     }
@@ -58,7 +58,46 @@ Region* Regions::take(RegionKind kind, std::uint32_t birth, std::size_t reserve)
     }
     occupy(index, birth);
     set_kind(index, kind);
+    if (regions_[index].zeroed && !pre_touch_ && plan_faults(index)) {
+        lock.unlock();
+        ++growth_signal;
+        os::wake_all(growth_signal);
+    }
     return &regions_[index];
+}
+
+// The lead is in proportion to the heap, and is renewed when half of it is used up.
+bool Regions::plan_faults(std::size_t taken_index) {
+    const std::size_t lead = std::min(taken_bytes() / 8, 64 * mib) >> shift_;
+    const std::size_t next = taken_index + 1;
+    if (lead << shift_ < os::huge_page_bytes ||
+        (fault_end_ >= next + lead / 2 && fault_end_ <= next + 2 * lead)) {
+        return false;
+    }
+    fault_next_ = fault_next_ > next && fault_next_ <= next + lead ? fault_next_ : next;
+    fault_end_ = std::min(count(), next + lead);
+    return true;
+}
+
+bool Regions::fault_in_next() {
+    const std::lock_guard no_release{release_lock_};
+    Span span;
+    {
+        const std::lock_guard lock{lock_};
+        for (; span.empty() && fault_next_ < fault_end_; ++fault_next_) {
+            Region& region = regions_[fault_next_];
+            if (kind(fault_next_) != RegionKind::free || !region.zeroed) {
+                continue;
+            }
+            if (!region.committed && committed_ < limit_) {
+                commit(region);
+                search_from_ = std::min(search_from_, fault_next_);
+            }
+            span = region.committed ? region.span : Span{};
+        }
+    }
+    os::fault_in(span);
+    return !span.empty();
 }
 
 std::size_t Regions::find_run(std::size_t length) const {
@@ -142,8 +181,10 @@ void Regions::uncommit_down_to(std::size_t bytes) {
     // In steps, so that allocating threads get the lock in between.
     const std::size_t step = std::max<std::size_t>(1, 16 * mib >> shift_);
     const std::size_t wanted = align_up(bytes, region_bytes()) >> shift_;
-    for (bool more = true; more;) {
+    for (bool more = committed_ > wanted; more;) {
+        const std::lock_guard no_faults{release_lock_};
         const std::lock_guard lock{lock_};
+        fault_end_ = 0;
         more = committed_ > wanted && uncommit_some(std::min(step, committed_ - wanted));
     }
 }

@@ -2,6 +2,7 @@
 
 #include "config/config.hpp"
 #include "object/object.hpp"
+#include "os/futex.hpp"
 #include "os/memory.hpp"
 #include "os/relaxed.hpp"
 
@@ -97,6 +98,12 @@ public:
     /// Gives free regions back to the system until `bytes` are committed or none is left.
     void uncommit_down_to(std::size_t bytes);
 
+    /// For the Pager: faults in the next region that growth would take, if one is due.
+    bool fault_in_next();
+
+    /// Changes, and is woken, when some are.
+    os::FutexWord growth_signal{0};
+
     [[nodiscard]] std::size_t max_bytes() const { return limit_ << shift_; }
     [[nodiscard]] std::size_t taken_bytes() const { return taken_ << shift_; }
     [[nodiscard]] std::size_t free_bytes() const { return max_bytes() - taken_bytes(); }
@@ -114,6 +121,7 @@ private:
     [[nodiscard]] std::size_t find_run(std::size_t length) const;
     void occupy(std::size_t index, std::uint32_t birth);
     void commit(Region& region);
+    [[nodiscard]] bool plan_faults(std::size_t taken_index);
     bool uncommit_some(std::size_t at_most);
 
     const unsigned shift_;
@@ -125,7 +133,10 @@ private:
     std::vector<Region> regions_;
     std::vector<std::atomic<RegionKind>> kinds_;
 
+    std::mutex release_lock_; ///< keeps memory from being faulted in as it is given back; first
     std::mutex lock_;
+    std::size_t fault_next_ = 0; ///< the regions from here to `fault_end_` are due
+    std::size_t fault_end_ = 0;
     std::size_t search_from_ = 0; ///< no committed region below it is free
     std::atomic<std::size_t> high_water_{0};
     std::atomic<std::size_t> taken_{0};

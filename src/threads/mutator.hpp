@@ -57,7 +57,7 @@ public:
     void absorb_signal();
 
     Masks masks;
-    /// Zeroed memory for inline allocation. While the thread runs, the start is in its ThreadBlock.
+    /// Memory for inline allocation. While the thread runs, the start is in its ThreadBlock.
     Span window;
     StackSnapshot snapshot;
 

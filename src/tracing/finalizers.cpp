@@ -7,6 +7,8 @@ namespace tenure::detail {
 
 void Finalizers::ensure_started() {
     if (!started_) {
+        // Starting a thread takes locks while the stop signal is blocked.
+        const Suspension suspension;
         std::call_once(start_, [this] {
             thread_ = os::start_thread("tenure-final", [this] { serve(); });
             started_ = true;

@@ -87,7 +87,7 @@ private:
             while (head != tail || !stack.empty()) {
                 for (; tail - head < prefetch_distance && !stack.empty(); ++tail) {
                     const Address entry = stack.pop_back();
-                    __builtin_prefetch(pointer_to(entry - word_bytes));
+                    __builtin_prefetch(pointer_to(entry - word_bytes), 1);
                     memory_.marks.prefetch(entry);
                     ahead[tail % prefetch_distance] = entry;
                 }

@@ -9,6 +9,9 @@ inline constexpr std::size_t header_bytes = 8;
 /// No object up to this size is humongous, whatever the region size.
 inline constexpr std::size_t max_inline_bytes = 8192;
 
+/// Eden is seldom in the cache. Fetching this far ahead hides the wait behind the program's work.
+inline constexpr std::size_t prefetch_distance = 1024;
+
 constexpr std::size_t allocation_bytes(std::size_t payload_bytes) {
     return header_bytes + (payload_bytes + sizeof(Word) - 1) / sizeof(Word) * sizeof(Word);
 }
@@ -17,7 +20,8 @@ constexpr std::size_t allocation_bytes(std::size_t payload_bytes) {
 /// references.
 TENURE_SLOW void* allocate_slow(TypeHandle& type, std::size_t length);
 
-/// Takes `bytes` of the thread's zeroed buffer, or returns null. The caller is Uninterrupted.
+/// Takes `bytes` of the thread's buffer and writes the header, or returns null. The caller is
+/// Uninterrupted, and clears the object before that ends.
 TENURE_INLINE void* bump(TypeHandle& type, std::size_t bytes) noexcept {
     // Acquire pairs with the release that registers the type.
     const std::uint64_t header = __atomic_load_n(&type.header, __ATOMIC_ACQUIRE);
@@ -26,6 +30,7 @@ TENURE_INLINE void* bump(TypeHandle& type, std::size_t bytes) noexcept {
         return nullptr;
     }
     thread_block.top = start + bytes;
+    __builtin_prefetch(reinterpret_cast<void*>(start + prefetch_distance), 1);
     *reinterpret_cast<std::uint64_t*>(start) = header;
     void* object = reinterpret_cast<void*>(start + header_bytes);
     // From here on the compiler keeps the object's own address, which is what pins it.
@@ -40,6 +45,7 @@ TENURE_INLINE void* allocate(TypeHandle& type, std::size_t bytes) {
     {
         const Uninterrupted scope;
         if (void* object = bump(type, bytes)) {
+            __builtin_memset(object, 0, bytes - header_bytes);
             return object;
         }
     }

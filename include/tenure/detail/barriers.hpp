@@ -50,8 +50,7 @@ TENURE_INLINE void initialise(Word* slot, const void* value) noexcept {
 }
 
 TENURE_INLINE void initialise_null(Word* slot) noexcept {
-    // A null may take a colour that has just gone stale: there is no target to lose.
-    __atomic_store_n(slot, read_field(thread_block.good), __ATOMIC_RELEASE);
+    __atomic_store_n(slot, null_word, __ATOMIC_RELEASE);
 }
 
 TENURE_INLINE void store(Word* slot, const void* value) noexcept {

@@ -17,6 +17,9 @@ inline constexpr unsigned colour_bits = 16;
 /// Set in every word that a barrier writes, so that a mask of all ones also catches a null.
 inline constexpr Word present_bit = 2;
 
+/// The null that a slot starts with. It belongs to no epoch, so it never goes stale.
+inline constexpr Word null_word = present_bit;
+
 /// Sends every barrier to its slow path.
 inline constexpr Word armed_mask = ~Word{0};
 

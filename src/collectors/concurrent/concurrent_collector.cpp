@@ -50,14 +50,15 @@ CardTable& ConcurrentCollector::cards_for(const HeapThread& thread) {
 }
 
 Span ConcurrentCollector::take(Space& space, std::size_t least, std::size_t wanted) {
-    const Span taken = space.take(least, wanted, reserve_bytes_);
+    const Span taken = space.take(least, wanted, reserve_bytes_ + claimed_bytes_);
     after_taking();
     return taken;
 }
 
 Object ConcurrentCollector::take_humongous(HeapThread& thread, std::size_t bytes) {
     const std::uint32_t birth = humongous_births_[Epochs{thread.masks}.parity(colour::old_mark)];
-    const Object object = memory.regions.take_humongous(bytes, birth, reserve_bytes_);
+    const Object object =
+        memory.regions.take_humongous(bytes, birth, reserve_bytes_ + claimed_bytes_);
     after_taking();
     return object;
 }

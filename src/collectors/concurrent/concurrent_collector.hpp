@@ -21,7 +21,7 @@ namespace tenure::detail {
 ///
 /// ZGC does 1, 3 and 4 in pauses, and marks the word that a store overwrites. C4 does them in
 /// handshakes, and marks what a load reads as well. That is enough because a thread which has not
-/// flipped cannot read a new colour without checking in first: see SlowPath::read().
+/// flipped checks in before it uses a newer colour: invariant "no colour from the future".
 ///
 /// Locks, in the order they are taken: the old cycle's, the young cycle's (which every pause and
 /// handshake needs), the gate, the director's.
@@ -89,6 +89,7 @@ private:
     void after_taking();
     void note_freed();
     [[nodiscard]] bool has_room(const Request& request);
+    [[nodiscard]] bool collect_for(const Request& request);
     [[nodiscard]] Director::Reading reading() const;
     void shut_down();
 
@@ -133,6 +134,8 @@ private:
     os::FutexWord director_signal_{0};
     os::FutexWord freed_signal_{0};
     std::atomic<unsigned> waiting_for_memory_{0};
+    /// Kept free for a humongous request while its thread collects, or small ones would starve it.
+    std::atomic<std::size_t> claimed_bytes_{0};
     os::FutexWord old_signal_{0};
     std::atomic<bool> old_handed_over_{false};
     Cycle handed_over_;

@@ -84,8 +84,10 @@ private:
 class YoungFollower {
 public:
     /// `watched` are the bits whose staleness matters to this cycle.
-    YoungFollower(const Healer& healer, const Generation& young, Epochs epochs, Word watched)
-        : healer_{healer}, young_{young}, epochs_{epochs}, stale_{epochs.stale_bits(watched)} {}
+    YoungFollower(const Healer& healer, const Generation& young, Epochs epochs, Word watched,
+                  bool promote_all)
+        : healer_{healer}, young_{young}, epochs_{epochs}, stale_{epochs.stale_bits(watched)},
+          promote_all_{promote_all} {}
 
     ~YoungFollower() {
         healer_.flush(buffers);
@@ -98,6 +100,9 @@ public:
     TENURE_INLINE Address operator()(Word* slot) {
         const Word word = load_slot(slot);
         if ((word & stale_) == 0) {
+            if (word == null_word && may_be_promoted(slot)) [[unlikely]] {
+                replace_slot(slot, word, colour::armed);
+            }
             return 0;
         }
         const Address target =
@@ -116,10 +121,19 @@ public:
     BarrierBuffers buffers;
 
 private:
+    /// A first null passes every store barrier, so it is armed in the cycle that may promote it. A
+    /// store that has already passed finishes before the next flip, which makes its word stale.
+    [[nodiscard]] bool may_be_promoted(const Word* slot) const {
+        const Regions& regions = young_.memory.regions;
+        return regions.span().contains(address_of(slot)) &&
+               (promote_all_ || regions.kind_at(address_of(slot)) != RegionKind::eden);
+    }
+
     const Healer healer_;
     const Generation& young_;
     const Epochs epochs_;
     const Word stale_;
+    const bool promote_all_;
 };
 
 /// The old marker's view of a slot. The young marking that opened the cycle has healed every word

@@ -41,7 +41,9 @@ void ConcurrentCollector::start_marking(const Cycle& cycle) {
 void ConcurrentCollector::mark_young(const Cycle& cycle) {
     reach(Phase::young_marking_started);
     const Word watched = colour::young_mark | (cycle.major ? colour::old_mark : 0);
-    const auto make_follower = [&] { return YoungFollower{healer_, young_, epochs_, watched}; };
+    const auto make_follower = [&] {
+        return YoungFollower{healer_, young_, epochs_, watched, cycle.promote_all};
+    };
     {
         YoungFollower follow = make_follower();
         roots->for_each([&](Word* slot) {
@@ -62,19 +64,21 @@ void ConcurrentCollector::scan_remembered(Word watched) {
     const Epochs epochs = epochs_;
     CardTable& kept = memory.cards[epochs.parity(colour::young_mark)];
     CardTable& scanned = memory.cards[1 - epochs.parity(colour::young_mark)];
-    const std::size_t region_count = memory.regions.high_water();
     std::atomic<std::size_t> next{0};
 
     const std::lock_guard gate{gate_};
+    // Only now: until the gate opened, old relocation could move cards into new regions.
+    const std::size_t region_count = memory.regions.high_water();
     young_.workers.run([&](unsigned /*worker*/) {
-        YoungFollower follow{healer_, young_, epochs, watched};
+        YoungFollower follow{healer_, young_, epochs, watched, false};
         const auto scan = [&](Word* slot) {
+            // A store may have passed its check on such a word, and be about to undo the arming.
+            const bool unarmed_null = load_slot(slot) <= null_word;
             if (const Address target = follow(slot)) {
                 follow.buffers.shaded_young.shade(young_.marker, target);
             }
-            // A store since the flip has left young bits too, and no constructor's has a card yet.
-            const Word word = load_slot(slot);
-            if ((word & Epochs::young_bits) != 0 || word == 0) {
+            // Young bits stand for a young target, or for a constructor's store since the flip.
+            if (unarmed_null || (load_slot(slot) & Epochs::young_bits) != 0) {
                 kept.add(slot);
             }
         };

@@ -88,12 +88,13 @@ void ConcurrentCollector::start_relocation(const Cycle& cycle, Generation& gener
     generation.relocator.start_copying(stacks_);
 }
 
-// Every word that is not armed has young bits, which the flip has made stale. So from here on a
-// store to one of these slots takes the slow path, and finds its holder old.
+// The flip has made all young bits stale, so a store to such a slot takes the slow path and finds
+// its holder old. Only a null that a constructor wrote after the marker passed is still unarmed.
 void ConcurrentCollector::remember_young_slots(Object promoted) {
     CardTable& cards = memory.cards[epochs_.load().parity(colour::young_mark)];
     promoted.for_each_slot([&](const Word* slot) {
-        if ((load_slot(slot) & Epochs::young_bits) != 0) {
+        if (const Word word = load_slot(slot);
+            (word & Epochs::young_bits) != 0 || word <= null_word) {
             cards.add(slot);
         }
     });

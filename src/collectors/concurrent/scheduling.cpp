@@ -136,17 +136,33 @@ void ConcurrentCollector::pace(std::size_t bytes) {
 
 bool ConcurrentCollector::has_room(const Request& request) {
     Regions& regions = memory.regions;
+    const std::size_t reserve = reserve_bytes_ + claimed_bytes_;
     if (request.kind == RegionKind::humongous) {
-        return regions.free_bytes() >= regions.run_bytes(request.bytes) + reserve_bytes_ &&
+        return regions.free_bytes() >= regions.run_bytes(request.bytes) + reserve &&
                regions.fits_humongous(request.bytes);
     }
-    return regions.free_bytes() > reserve_bytes_ ||
+    return regions.free_bytes() > reserve ||
            (request.kind == RegionKind::eden ? current_eden() : current_fixed())
                .has_hole(request.bytes);
 }
 
+// The caller holds the old lock. Returns false if the heap is full: two complete collections made
+// no room, and no other thread got the memory instead.
+bool ConcurrentCollector::collect_for(const Request& request) {
+    const bool humongous = request.kind == RegionKind::humongous;
+    const std::uint64_t allocated = recorder.allocated_bytes();
+    bool room = false;
+    for (int attempt = 0; attempt < 2 && !room; ++attempt) {
+        claimed_bytes_ = humongous ? memory.regions.run_bytes(request.bytes) : 0;
+        run_complete_major("Allocation Stall", true);
+        claimed_bytes_ = 0;
+        room = has_room(request);
+    }
+    return room || (!humongous && recorder.allocated_bytes() >= allocated + config.region_bytes);
+}
+
 // The thread waits for a young cycle, then for any old one, and then collects the whole heap
-// itself. It gives up after two such collections in which no other thread got memory either.
+// itself.
 Outcome ConcurrentCollector::make_room(const Request& request) {
     const Instant start = Clock::now();
     const std::size_t used_before = memory.regions.usage().total();
@@ -154,24 +170,16 @@ Outcome ConcurrentCollector::make_room(const Request& request) {
     Outcome outcome = Outcome::try_again;
     bool waited = false;
     ++waiting_for_memory_;
-    for (unsigned futile = 0;;) {
+    while (outcome == Outcome::try_again) {
         const std::uint32_t seen = freed_signal_;
         if (has_room(request)) {
             break;
         }
-        if (futile == 2) {
-            outcome = Outcome::heap_full;
-            break;
-        }
         waited = true;
         if (young_cycles_ended_ >= next_young && old_.lock.try_lock()) {
-            const std::uint64_t allocated = recorder.allocated_bytes();
-            run_complete_major("Allocation Stall", true);
+            outcome = collect_for(request) ? Outcome::try_again : Outcome::heap_full;
             old_.lock.unlock();
             note_freed();
-            const bool starved = request.kind == RegionKind::humongous ||
-                                 recorder.allocated_bytes() < allocated + config.region_bytes;
-            futile = starved ? futile + 1 : 0;
             continue;
         }
         if (young_cycles_begun_ < next_young && !young_cycle_runs_ &&

@@ -1,0 +1,28 @@
+#include "spaces/pager.hpp"
+
+#include "os/thread.hpp"
+
+namespace tenure::detail {
+
+Pager::Pager(Regions& regions)
+    : regions_{regions}, thread_{os::start_thread("tenure-pager", [this] { serve(); })} {}
+
+Pager::~Pager() {
+    ending_ = true;
+    ++regions_.growth_signal;
+    os::wake_all(regions_.growth_signal);
+}
+
+void Pager::serve() {
+    for (;;) {
+        const std::uint32_t seen = regions_.growth_signal;
+        if (ending_) {
+            return;
+        }
+        if (!regions_.fault_in_next()) {
+            os::wait_while_equal(regions_.growth_signal, seen);
+        }
+    }
+}
+
+} // namespace tenure::detail
