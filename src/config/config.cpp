@@ -11,9 +11,6 @@
 namespace tenure::detail {
 namespace {
 
-constexpr std::size_t kb = 1024;
-constexpr std::size_t mb = 1024 * kb;
-
 /// The typed options as flags, so that they pass the same checks.
 std::string as_flags(const Options& options) {
     std::string flags = options.collector ? syntax_of(flag_of(*options.collector)) : "";

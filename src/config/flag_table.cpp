@@ -9,10 +9,6 @@
 namespace tenure::detail {
 namespace {
 
-constexpr FlagValue kb = 1024;
-constexpr FlagValue mb = 1024 * kb;
-constexpr FlagValue gb = 1024 * mb;
-constexpr FlagValue tb = 1024 * gb;
 constexpr FlagValue max_ratio = 1'000'000;
 constexpr FlagValue max_unsigned = std::numeric_limits<unsigned>::max();
 

@@ -9,6 +9,11 @@
 
 namespace tenure::detail {
 
+inline constexpr std::size_t kb = 1024;
+inline constexpr std::size_t mb = 1024 * kb;
+inline constexpr std::size_t gb = 1024 * mb;
+inline constexpr std::size_t tb = 1024 * gb;
+
 /// The value of a flag of any kind. Every range ends below 2^53, so whole numbers are exact.
 using FlagValue = double;
 

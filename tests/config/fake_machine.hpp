@@ -1,14 +1,10 @@
 #pragma once
 
-#include "config/config.hpp"
+#include "config/flag_table.hpp"
 
 #include <string>
 
 namespace tenure::detail {
-
-inline constexpr std::size_t kb = 1024;
-inline constexpr std::size_t mb = 1024 * kb;
-inline constexpr std::size_t gb = 1024 * mb;
 
 /// All that resolve_config() reads besides its argument.
 struct FakeMachine {
