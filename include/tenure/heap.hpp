@@ -30,7 +30,7 @@ enum class Stacks {
 ///     tenure::Heap heap{"-XX:+UseParallelGC -Xmx1g"};
 class TENURE_API Heap {
 public:
-    Heap();
+    [[nodiscard]] Heap();
     [[nodiscard]] explicit Heap(std::string_view flags);
     [[nodiscard]] explicit Heap(const Options& options);
 

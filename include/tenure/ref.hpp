@@ -26,9 +26,9 @@ public:
     TENURE_INLINE Ref(const Ref& other) noexcept : Ref{other.get()} {}
 
     template <class Handle, class U>
-        requires std::is_convertible_v<U*, T*>
-    TENURE_INLINE Ref(const detail::PointerLike<Handle, U>& other) noexcept
-        : Ref{static_cast<T*>(detail::as_pointer(other))} {}
+    requires std::is_convertible_v<U*, T*> TENURE_INLINE
+    Ref(const detail::PointerLike<Handle, U>& other)
+    noexcept : Ref{static_cast<T*>(detail::as_pointer(other))} {}
 
     TENURE_INLINE Ref& operator=(const Ref& other) noexcept {
         detail::store(&word_, other.get());

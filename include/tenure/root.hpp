@@ -40,8 +40,7 @@ public:
     Root(T* target) : slot_{detail::assign_root(nullptr, target)} {}
 
     template <class Handle, class U>
-        requires std::is_convertible_v<U*, T*>
-    Root(const detail::PointerLike<Handle, U>& other)
+    requires std::is_convertible_v<U*, T*> Root(const detail::PointerLike<Handle, U>& other)
         : Root{static_cast<T*>(detail::as_pointer(other))} {}
 
     Root(const Root& other) noexcept : slot_{other.slot_} {
@@ -64,8 +63,7 @@ public:
     }
 
     template <detail::PointsTo<T> Source>
-        requires(!std::is_same_v<Source, Root>)
-    Root& operator=(const Source& source) {
+    requires(!std::is_same_v<Source, Root>) Root& operator=(const Source& source) {
         T* const target = detail::as_pointer(source);
         slot_ = detail::assign_root(slot_, target);
         return *this;

@@ -1,5 +1,9 @@
 #pragma once
 
+#if __cplusplus < 202002L
+#error "Tenure needs C++20: compile with -std=c++20"
+#endif
+
 #include <tenure/algorithm.hpp>
 #include <tenure/array.hpp>
 #include <tenure/atomic_ref.hpp>

@@ -66,16 +66,21 @@ Region* Regions::take(RegionKind kind, std::uint32_t birth, std::size_t reserve)
     return &regions_[index];
 }
 
-// The lead is in proportion to the heap, and is renewed when half of it is used up.
+// The lead is in proportion to the heap, and is renewed when half of it is used up. If allocation
+// has caught up, the pager jumps ahead: two threads that fault on one page both clear it.
 bool Regions::plan_faults(std::size_t taken_index) {
-    const std::size_t lead = std::min(taken_bytes() / 8, 64 * mib) >> shift_;
-    const std::size_t next = taken_index + 1;
-    if (lead << shift_ < os::huge_page_bytes ||
-        (fault_end_ >= next + lead / 2 && fault_end_ <= next + 2 * lead)) {
+    const std::size_t gap = std::max<std::size_t>(2, 2 * os::huge_page_bytes >> shift_);
+    const std::size_t lead = std::min(taken_bytes() / 2, 128 * mib) >> shift_;
+    if (lead < 2 * gap) {
         return false;
     }
-    fault_next_ = fault_next_ > next && fault_next_ <= next + lead ? fault_next_ : next;
-    fault_end_ = std::min(count(), next + lead);
+    const bool on_track =
+        fault_next_ > taken_index + gap / 2 && fault_next_ <= taken_index + 2 * lead;
+    if (on_track && fault_end_ >= taken_index + lead / 2) {
+        return false;
+    }
+    fault_next_ = on_track ? fault_next_ : taken_index + gap;
+    fault_end_ = std::min(count(), taken_index + lead);
     return true;
 }
 

@@ -1,6 +1,6 @@
 # The library's objects are linked in, since a shared library hides the internals used here.
 tenure_collector_tests(tenure_concurrent
-    behaviour_test.cpp director_test.cpp marking_test.cpp queue_test.cpp relocation_test.cpp
+    behaviour_test.cpp buffer_test.cpp director_test.cpp marking_test.cpp queue_test.cpp relocation_test.cpp
     $<TARGET_OBJECTS:tenure>)
 target_include_directories(tenure_concurrent PRIVATE
     ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/examples)

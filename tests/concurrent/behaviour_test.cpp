@@ -154,6 +154,19 @@ TEST_P(Cycles, OutOfMemoryComesOnlyAfterAMajorCycle) {
     EXPECT_TRUE(is_list(make_list(1000), 1000));
 }
 
+TEST_P(Cycles, SmallRequestsDoNotStarveAHumongousOne) {
+    Heap heap{flags("-Xmx16m")};
+    std::atomic<bool> done{false};
+    const std::jthread churner = attached_thread(heap, [&] {
+        while (!done) {
+            make_garbage(64 * kb);
+        }
+    });
+    const Blocks live = hold(4 * mb, mb);
+    EXPECT_NO_THROW(make_array<char>(8 * mb));
+    done = true;
+}
+
 TEST_P(Cycles, TheDirectorReclaimsNonMovingAndHumongousObjects) {
     std::atomic<int> deaths{0};
     Heap heap{flags("-Xms12m -Xmx64m")};

@@ -33,7 +33,8 @@ TEST_P(ConservativeStacks, APointerOnePastTheEndPinsItsArray) {
         churn(heap);
         const auto* const array = reinterpret_cast<Array<long>*>(opaque(end) - length) - 1;
         ASSERT_EQ(array->size(), length);
-        EXPECT_EQ(std::accumulate(array->begin(), array->end(), 0UL), length * (length + 1) / 2);
+        EXPECT_EQ(std::accumulate(array->begin(), array->end(), 0L),
+                  static_cast<long>(length * (length + 1) / 2));
     }
 }
 

@@ -51,6 +51,39 @@ TEST_P(Stopping, AThreadThatCreatesThreads) {
     expect_progress(flags(), [] { std::jthread{[] {}}.join(); });
 }
 
+TEST_P(Stopping, AThreadThatStartsAnotherHeapsThreads) {
+    mallopt(M_ARENA_MAX, 1);
+    Heap heap{flags()};
+    std::atomic<bool> done{false};
+    const std::jthread in_malloc = attached_thread(heap, [&] {
+        while (!done) {
+            operator delete(opaque(operator new(5000)));
+        }
+    });
+    std::atomic<int> deaths{0};
+    int made = 0;
+    const auto start_threads = [&] {
+        const Heap other{flags("-Xmx1m")};
+        make<Mortal>(deaths);
+        return ++made > deaths;
+    };
+    EXPECT_EQ(failures_during_collections(heap, 20, start_threads), 0U);
+    done = true;
+    EXPECT_EQ(deaths, made);
+}
+
+TEST_P(Stopping, WaitingForACollectionKeepsErrno) {
+    Heap heap{flags()};
+    const auto leave_blocking = [] {
+        {
+            const Blocking blocking;
+            errno = EDOM;
+        }
+        return errno == EDOM;
+    };
+    EXPECT_EQ(failures_during_collections(heap, 100, leave_blocking), 0U);
+}
+
 TEST_P(Stopping, AThreadOnAnAlternateSignalStack) {
     std::vector<char> memory(256 * kb);
     const stack_t stack{.ss_sp = memory.data(), .ss_flags = 0, .ss_size = memory.size()};
