@@ -9,8 +9,6 @@ namespace {
 
 TENURE_SUITE(Capacity);
 
-using Blocks = std::vector<Root<void>>;
-
 /// Keeps what `make_one` returns until the heap is full.
 template <class Make>
 Blocks fill(Make make_one) {
@@ -22,16 +20,6 @@ Blocks fill(Make make_one) {
     } catch (const OutOfMemory&) {
         return blocks;
     }
-}
-
-Blocks hold(std::size_t bytes, std::size_t block_bytes = kb) {
-    Blocks blocks(bytes / block_bytes);
-    for (Root<void>& block : blocks) {
-        Array<char>* const array = make_array<char>(block_bytes);
-        std::ranges::fill(*array, 'x');
-        block = array;
-    }
-    return blocks;
 }
 
 TEST_P(Capacity, AFullHeapThrowsKeepsItsDataAndRecovers) {

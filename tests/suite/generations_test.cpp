@@ -25,6 +25,11 @@ double first_eden_megabytes(const std::string& flags) {
     return eden_megabytes(heap);
 }
 
+bool is_intact(const Root<void>& block) {
+    const auto& bytes = *static_cast<Array<char>*>(block.get());
+    return std::string_view{bytes.data(), bytes.size()} == std::string(kb, 'x');
+}
+
 /// Young collections copy an object until they have promoted it.
 int copies_in(int collections, Heap& heap, const Root<Node>& node) {
     int copies = 0;
@@ -83,41 +88,40 @@ TEST_P(Generations, RunningOutOfRoomInMidPromotionLosesNothing) {
     mutator.step(1000);
     const std::size_t objects = mutator.check();
     // Eden holds more live data than all the rest of the heap has room for.
-    const Root list = make_list(4 * mb / node_bytes);
-    const Node* const pinned = list->next;
+    const Node* const pinned = make_list(10'000);
+    const Blocks blocks = hold(4 * mb);
     heap.collect_young();
-    EXPECT_TRUE(is_list(pinned, 4 * mb / node_bytes - 1));
+    EXPECT_TRUE(is_list(pinned, 10'000));
+    EXPECT_TRUE(std::ranges::all_of(blocks, is_intact));
     EXPECT_EQ(mutator.check(), objects);
-    mutator.step(5000);
+    mutator.step(scaled(5000));
     mutator.check();
 }
 
 TEST_P(Generations, AFullCollectionCompactsInPlaceAroundPinnedObjects) {
-    constexpr std::size_t length = 3 * mb / node_bytes;
     Heap heap{flags("-Xmx4m -XX:+VerifyAfterGC")};
-    const Root list = make_list(length);
+    Blocks blocks = hold(3 * mb);
     heap.collect(Stacks::ignore);
-    std::array<const Node*, 8> pinned{};
-    for (Node* node = list; node != nullptr; node = node->next) {
-        node->next = node->next->next;
-        pinned.at(static_cast<std::size_t>(node->value - 1) * pinned.size() / length) = node;
+    std::erase_if(blocks, [index = 0](const Root<void>&) mutable { return index++ % 3 == 0; });
+    std::array<const void*, 8> pinned{};
+    const std::size_t stride = blocks.size() / pinned.size();
+    for (std::size_t i = 0; i < pinned.size(); ++i) {
+        pinned[i] = blocks[i * stride];
     }
     heap.collect();
-    EXPECT_EQ(make_array<char>(64 * kb)->size(), 64 * kb);
-    EXPECT_TRUE(is_list(make_list(mb / node_bytes), mb / node_bytes));
-    std::size_t found = 0;
-    for (const Node* node = list; node != nullptr; node = node->next) {
-        found += static_cast<std::size_t>(std::ranges::count(pinned, node));
+    // These fit in none of the holes, and the heap has no room for a second copy of the rest.
+    EXPECT_NO_THROW(hold(3 * mb / 2, 4 * kb));
+    EXPECT_TRUE(std::ranges::all_of(blocks, is_intact));
+    for (std::size_t i = 0; i < pinned.size(); ++i) {
+        EXPECT_EQ(pinned[i], blocks[i * stride].get());
     }
-    EXPECT_EQ(found, pinned.size());
 }
 
 TEST_P(Generations, MaxHeapFreeRatioDecidesHowFarTheHeapShrinks) {
     const auto committed = [](const std::string& ratio) {
         Heap heap{flags("-Xms1m -Xmx64m -Xmn512k -XX:MinHeapFreeRatio=5 ") + ratio};
         const Root kept = make_array<char>(4 * mb);
-        const Root dropped = make_list(12 * mb / node_bytes);
-        dropped->next = nullptr;
+        hold(12 * mb);
         reclaim(heap);
         return heap.stats().committed_bytes;
     };
@@ -128,7 +132,7 @@ TEST_P(Generations, MaxHeapFreeRatioDecidesHowFarTheHeapShrinks) {
 TEST_P(Generations, MinHeapFreeRatioDecidesHowFastTheHeapGrows) {
     const auto full_collections = [](const std::string& ratio) {
         const Heap heap{flags("-Xms1m -Xmx64m -Xmn256k -XX:-UseAdaptiveSizePolicy ") + ratio};
-        make_list(8 * mb / node_bytes);
+        hold(8 * mb);
         return heap.stats().old_collections;
     };
     EXPECT_LT(full_collections("-XX:MinHeapFreeRatio=90"),
@@ -146,12 +150,9 @@ double eden_megabytes_after_costly_pauses(const std::string& flags) {
     Heap heap{flags};
     while (heap.stats().young_collections < 2) {
         const std::uint64_t before = heap.stats().young_collections;
-        Root<Node> list;
+        std::vector<Blocks> live;
         while (heap.stats().young_collections == before) {
-            list = make<Node>(0, list.get());
-            for (int i = 0; i < 1000; ++i) {
-                list->next = make<Node>(0, list->next);
-            }
+            live.push_back(hold(64 * kb));
         }
     }
     return eden_megabytes(heap);
@@ -166,8 +167,8 @@ TEST_P(AdaptiveGenerations, UseAdaptiveSizePolicyGrowsEdenWhenCollectionsAreCost
 }
 
 TEST_P(AdaptiveGenerations, MaxGCPauseMillisShrinksEdenWhenItIsMissed) {
-    // Half a million linked nodes, which no machine copies in a millisecond.
-    const std::string sizes = flags("-Xms48m -Xmx128m ");
+    // Eden is 24 MB, which no machine copies to fresh pages in a millisecond.
+    const std::string sizes = flags("-Xms96m -Xmx192m ");
     EXPECT_LT(eden_megabytes_after_costly_pauses(sizes + "-XX:MaxGCPauseMillis=1"),
               0.9 * first_eden_megabytes(sizes));
 }

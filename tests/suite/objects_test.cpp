@@ -1,5 +1,6 @@
 #include "support/collector_test.hpp"
 #include "support/objects.hpp"
+#include "support/run_length.hpp"
 
 #include <numeric>
 #include <ranges>
@@ -203,7 +204,7 @@ TEST_P(Objects, IdentityHashesAreStableAndSpread) {
 }
 
 TEST_P(Objects, ALongListAndAWideArrayAreTraced) {
-    constexpr std::size_t count = 100'000;
+    const std::size_t count = std::min<std::size_t>(scaled(100'000), 200'000);
     Heap heap{flags("-Xmx32m")};
     const Root list = make_list(count);
     const Root array = make_array<Ref<Node>>(count);

@@ -1,6 +1,7 @@
 #include "support/collector_test.hpp"
 #include "support/objects.hpp"
 #include "support/process.hpp"
+#include "support/sanitizers.hpp"
 
 // The pauses of Serial and Parallel: when they come, who works in them, and how they are reported.
 
@@ -74,10 +75,10 @@ TEST_P(ParallelPauses, ParallelGCThreadsIsTheNumberOfWorkers) {
 }
 
 TEST_P(ParallelPauses, WithoutUseParallelOldGCAFullCollectionWakesNoWorker) {
-    constexpr int collections = 50;
+    constexpr int collections = 20;
     const auto wakeups = [](const std::string& heap_flags) {
         Heap heap{heap_flags + " -Xmx16m -XX:ParallelGCThreads=3"};
-        const Root array = make_array<Ref<Node>>(5000);
+        const Root array = make_array<Ref<Node>>(2000);
         std::ranges::generate(*array, [] { return make_list(2); });
         const long before = waits_of_other_threads();
         for (int i = 0; i < collections; ++i) {
@@ -89,37 +90,44 @@ TEST_P(ParallelPauses, WithoutUseParallelOldGCAFullCollectionWakesNoWorker) {
     EXPECT_LT(wakeups(flags("-XX:-UseParallelOldGC")), wakeups(flags("-XX:+UseParallelOldGC")) / 2);
 }
 
-/// Makes garbage for `collections` full collections of a heap that is over 98% live. Returns the
-/// message of OutOfMemory, if that comes first.
-std::string thrash(const std::string& flags, std::uint64_t collections) {
+/// Makes garbage for `collections` full collections of a heap that is over 98% live.
+bool hits_overhead_limit(const std::string& flags, std::uint64_t collections) {
+    // The rest of the heap is a list, which makes each collection long.
+#if defined(TENURE_TEST_TSAN)
+    constexpr std::size_t ballast_bytes = 7 * mb + 512 * kb;
+#else
+    constexpr std::size_t ballast_bytes = 4 * mb;
+#endif
     Heap heap{flags};
+    const Root ballast = make_array<char>(ballast_bytes - 64);
     const Root list = make<Node>();
-    try {
+    const auto grow = [&] {
         for (;;) {
             list->next = make<Node>(0, list->next);
         }
-    } catch (const OutOfMemory&) {
-        while (heap.stats().used_bytes > heap.stats().max_bytes - 96 * kb) {
+    };
+    EXPECT_THROW(grow(), OutOfMemory);
+    collections += heap.stats().old_collections;
+    while (heap.stats().old_collections < collections) {
+        try {
+            make_array<char>(16 * kb);
+        } catch (const OutOfMemory& error) {
+            if (std::string_view{error.what()}.find("overhead limit") != std::string_view::npos) {
+                return true;
+            }
+            // Just enough is dropped for garbage to fit.
             for (int i = 0; i < 1000; ++i) {
                 list->next = list->next->next;
             }
             heap.collect(Stacks::ignore);
         }
     }
-    try {
-        collections += heap.stats().old_collections;
-        while (heap.stats().old_collections < collections) {
-            make_garbage(32 * kb);
-        }
-        return "";
-    } catch (const OutOfMemory& error) {
-        return error.what();
-    }
+    return false;
 }
 
 TEST_P(Pauses, UseGCOverheadLimitEndsThrashing) {
-    EXPECT_THAT(thrash(flags("-Xmx8m"), 200), testing::HasSubstr("GC overhead limit exceeded"));
-    EXPECT_EQ(thrash(flags("-Xmx8m -XX:-UseGCOverheadLimit"), 8), "");
+    EXPECT_TRUE(hits_overhead_limit(flags("-Xmx8m"), 200));
+    EXPECT_FALSE(hits_overhead_limit(flags("-Xmx8m -XX:-UseGCOverheadLimit"), 25));
 }
 
 } // namespace

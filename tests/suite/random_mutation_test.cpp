@@ -83,7 +83,7 @@ TEST_P(RandomMutation, TheSeedAloneDecidesTheGraph) {
     const auto objects_left = [](const std::string& heap_flags) {
         const Heap heap{heap_flags};
         RandomMutator mutator;
-        mutator.step(10'000);
+        mutator.step(scaled(10'000));
         return mutator.check();
     };
     EXPECT_EQ(objects_left(flags("-Xmx3m")), objects_left(flags("-Xmx64m")));

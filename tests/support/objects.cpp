@@ -31,6 +31,16 @@ bool is_list(const Node* head, std::size_t length) {
     return head == nullptr && expected == 0;
 }
 
+Blocks hold(std::size_t bytes, std::size_t block_bytes) {
+    Blocks blocks(bytes / block_bytes);
+    for (Root<void>& block : blocks) {
+        Array<char>* const array = make_array<char>(block_bytes);
+        std::memset(array->data(), 'x', block_bytes);
+        block = array;
+    }
+    return blocks;
+}
+
 void churn(Heap& heap, Stacks stacks) {
     constexpr std::size_t litter_bytes = 256 * kb;
     make_garbage(litter_bytes);

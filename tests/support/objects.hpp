@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 #include <thread>
+#include <vector>
 
 // Managed objects for tests, and ways to see what a collector did with them.
 
@@ -41,6 +42,11 @@ void make_garbage(std::size_t bytes);
 /// A list with the values `length` down to 1, and `gap_bytes` of garbage before each node.
 Node* make_list(std::size_t length, std::size_t gap_bytes = 0);
 bool is_list(const Node* head, std::size_t length);
+
+using Blocks = std::vector<Root<void>>;
+
+/// Live data arrays of `bytes` in all. Far cheaper than a list under ThreadSanitizer.
+Blocks hold(std::size_t bytes, std::size_t block_bytes = kb);
 
 /// Collects both generations and makes garbage in the memory that they free, so that a pointer that
 /// a collector has missed no longer reads what it did.

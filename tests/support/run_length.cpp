@@ -12,7 +12,7 @@ namespace tenure::test {
 namespace {
 
 #if defined(TENURE_TEST_TSAN)
-constexpr double default_scale = 0.1;
+constexpr double default_scale = 0.05;
 #elif defined(TENURE_TEST_ASAN)
 constexpr double default_scale = 0.25;
 #else

@@ -41,15 +41,20 @@ void mutate(Heap& heap, const MutatorSettings& settings, std::size_t operations)
 Stats run_threads(const Scenario& scenario, const std::string& description) {
     Heap heap{scenario.flags};
     SharedObjects shared;
-    std::vector<std::jthread> threads;
-    for (unsigned i = 0; i < scenario.threads; ++i) {
+    const auto run_one = [&](unsigned index) {
         MutatorSettings settings = scenario.mutator;
-        settings.seed += std::uint64_t{i} << 32;
+        settings.seed += std::uint64_t{index} << 32;
         settings.shared = &shared;
-        threads.push_back(attached_thread(heap, [&, settings] {
-            EXPECT_NO_THROW(mutate(heap, settings, scaled(scenario.operations))) << description;
-        }));
+        EXPECT_NO_THROW(mutate(heap, settings, scaled(scenario.operations))) << description;
+    };
+    // Every attached thread works: the stale words of one that only waited would never change, and
+    // would keep ever more garbage.
+    std::vector<std::jthread> threads;
+    for (unsigned i = 1; i < scenario.threads; ++i) {
+        threads.push_back(attached_thread(heap, [&, i] { run_one(i); }));
     }
+    out_of_line([&] { run_one(0); });
+    scrub_stack();
     threads.clear();
     EXPECT_NO_THROW(shared.check()) << description;
     return heap.stats();
