@@ -29,6 +29,8 @@ void expect_stores_remembered(const std::string& flags, T* (*make_one)(Heap&, Co
     for (Collect collect : {&Heap::collect_young, &Heap::collect}) {
         for (int delay = 0; delay < 3; ++delay) {
             Heap heap{flags};
+            // An object alone in its region might be left young.
+            const Root neighbours = make_list(100, 64);
             const Root object = make_one(heap, collect);
             for (int i = 0; i < delay; ++i) {
                 heap.collect_young(Stacks::ignore);

@@ -12,11 +12,12 @@ namespace {
 TENURE_SUITE(HiddenPointers);
 
 /// Calls `same` with two equal arrays that nothing else points to. The stress flag is there to
-/// poison what a collection frees.
+/// poison what a collection frees. The heap is large so that arrays which move can be long: one
+/// call must outlast the time that a collector waits for a barrier before it signals.
 template <class T>
 std::size_t wrong_answers(const std::string& flags, bool (*same)(const T*, const T*, std::size_t)) {
-    constexpr std::size_t length = 24 * kb / sizeof(T);
-    Heap heap{flags + " -XX:GCStressInterval=1000000"};
+    constexpr std::size_t length = 960 * kb / sizeof(T);
+    Heap heap{flags + " -Xms32m -Xmx64g -Xmn16m -XX:GCStressInterval=1000000"};
     const auto make_filled = [] {
         Array<T>* const array = make_array<T>(length);
         std::memset(array->data(), 1, length * sizeof(T));
@@ -25,14 +26,17 @@ std::size_t wrong_answers(const std::string& flags, bool (*same)(const T*, const
     Root<Array<T>> a;
     Root<Array<T>> b;
     unsigned calls = 0;
-    return failures_during_collections(heap, 60, [&] {
+    return failures_during_collections(heap, 24, [&] {
         // Young arrays are the likeliest to move.
-        if (calls++ % 256 == 0) {
+        if (calls++ % 16 == 0) {
             a = out_of_line(make_filled);
             b = out_of_line(make_filled);
             scrub_stack();
         }
-        return opaque(same)(a->data(), b->data(), length);
+        // In a frame of their own, so that the arguments are the only copies.
+        const T* const first = out_of_line([&] { return a->data(); });
+        const T* const second = out_of_line([&] { return b->data(); });
+        return opaque(same)(first, second, length);
     });
 }
 
@@ -69,6 +73,26 @@ TEST_P(HiddenPointers, AVectorisedLoop) {
         return std::inner_product(a, a + length, b, 0U, std::bit_or{}, std::bit_xor{}) == 0;
     };
     EXPECT_EQ(wrong_answers<unsigned>(flags(), same), 0U);
+}
+
+/// Keeps only the distance to `b`, whichever C library and compiler are in use.
+__attribute__((no_sanitize("address", "thread", "undefined"))) bool
+same_by_distance(const char* a, const char* b, std::size_t length) {
+    auto at = reinterpret_cast<std::uintptr_t>(a);
+    auto distance = reinterpret_cast<std::uintptr_t>(b);
+    asm volatile("" : "+r"(distance));
+    distance -= at;
+    for (const std::uintptr_t end = at + length; at < end; ++at) {
+        asm volatile("" : "+r"(at), "+r"(distance));
+        if (*reinterpret_cast<const char*>(at) != *reinterpret_cast<const char*>(at + distance)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+TEST_P(HiddenPointers, ALoopThatKeepsOnlyTheDistance) {
+    EXPECT_EQ(wrong_answers<char>(flags(), same_by_distance), 0U);
 }
 
 TEST_P(HiddenPointers, APinProtectsAPointerThatIsHiddenOnPurpose) {

@@ -94,7 +94,7 @@ TEST_P(ParallelPauses, WithoutUseParallelOldGCAFullCollectionWakesNoWorker) {
 bool hits_overhead_limit(const std::string& flags, std::uint64_t collections) {
     // The rest of the heap is a list, which makes each collection long.
 #if defined(TENURE_TEST_TSAN)
-    constexpr std::size_t ballast_bytes = 7 * mb + 512 * kb;
+    constexpr std::size_t ballast_bytes = 6 * mb + 512 * kb;
 #else
     constexpr std::size_t ballast_bytes = 4 * mb;
 #endif
