@@ -1,6 +1,8 @@
 add_library(tenure_peer_main STATIC peers/main.cpp)
 target_link_libraries(tenure_peer_main PUBLIC tenure_workloads)
 tenure_warnings(tenure_peer_main)
+# It only reads arguments and prints.
+target_compile_options(tenure_peer_main PRIVATE -O1)
 
 # A peer whose library is missing is left out, and bench/run says how to get it.
 function(tenure_add_peer name header library)

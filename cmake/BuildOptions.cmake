@@ -29,6 +29,15 @@ set(TENURE_WARNING_FLAGS
     -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wold-style-cast
     -Wimplicit-fallthrough -Wformat=2 -Wundef)
 
+# Compiles a target's files in batches, since most of the time goes on the headers that they share.
+# Setting CMAKE_UNITY_BUILD overrides it.
+function(tenure_compile_together target batch_size)
+    if(NOT DEFINED CMAKE_UNITY_BUILD)
+        set_target_properties(${target} PROPERTIES
+            UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${batch_size})
+    endif()
+endfunction()
+
 function(tenure_warnings target)
     target_compile_options(${target} PRIVATE
         ${TENURE_WARNING_FLAGS} $<$<BOOL:${TENURE_WERROR}>:-Werror>)

@@ -14,6 +14,9 @@ target_include_directories(tenure_workloads PUBLIC .)
 target_link_libraries(tenure_workloads
     PUBLIC CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
 tenure_warnings(tenure_workloads)
+tenure_compile_together(tenure_workloads 8)
+# Nothing here is timed, and optimising the libraries' templates in full takes minutes.
+target_compile_options(tenure_workloads PRIVATE -O1)
 
 add_executable(tenure_cli
     tenure/child_process.cpp
@@ -33,4 +36,9 @@ if(BUILD_SHARED_LIBS)
     set_target_properties(tenure_cli PROPERTIES INSTALL_RPATH $ORIGIN/${tenure_bin_to_lib})
 endif()
 tenure_warnings(tenure_cli)
+tenure_compile_together(tenure_cli 16)
+# The timed code is compiled alone and in full, as the benchmark's peers are.
+target_compile_options(tenure_cli PRIVATE -O1)
+set_source_files_properties(tenure/managed_workloads.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 install(TARGETS tenure_cli)

@@ -1,6 +1,7 @@
 #include "collectors/heap_thread.hpp"
 
 #include "collectors/garbage_collector.hpp"
+#include "os/placement.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -21,6 +22,7 @@ Span HeapThread::take(Space& space, std::size_t least, std::size_t wanted) {
     const Span taken = collector.take(space, least, wanted);
     collector.recorder.count_allocation(taken.size());
     unpaced_bytes += taken.size();
+    processor = os::Placement::current_processor();
     return taken;
 }
 

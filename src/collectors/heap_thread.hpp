@@ -44,6 +44,9 @@ public:
     std::size_t unpaced_bytes = 0; ///< taken since the collector last had its say
     BarrierBuffers barrier;
 
+    /// Where it last took memory, or -1 once a collector has read that. Any thread may.
+    std::atomic<int> processor{-1};
+
 private:
     void retire_young();
     Span take(Space& space, std::size_t least, std::size_t wanted);

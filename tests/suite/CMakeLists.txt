@@ -3,6 +3,7 @@ tenure_collector_tests(tenure_suite
     handles_test.cpp heap_test.cpp objects_test.cpp pauses_test.cpp random_flags_test.cpp
     random_mutation_test.cpp threads_test.cpp)
 target_link_libraries(tenure_suite PRIVATE rapidcheck)
+tenure_compile_together(tenure_suite 6)
 # Halves the time to compile. The random mutator and the hazards are optimised in full.
 target_compile_options(tenure_suite PRIVATE -O1)
 # Not shared with them: GCC 12 crashes on a header that was precompiled at another level.

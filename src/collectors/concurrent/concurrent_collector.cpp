@@ -31,6 +31,8 @@ ConcurrentCollector::ConcurrentCollector(const Config& settings, Recorder::Sink 
     try {
         old_thread_ = os::start_thread("tenure-old", [this] { serve_old_cycles(); });
         director_thread_ = os::start_thread("tenure-young", [this] { direct(); });
+        const std::lock_guard young{young_.lock};
+        own_threads_ = {old_thread_.native_handle(), director_thread_.native_handle()};
     } catch (...) {
         shut_down();
         throw;

@@ -3,6 +3,7 @@
 #include "collectors/concurrent/director.hpp"
 #include "collectors/concurrent/healer.hpp"
 #include "collectors/garbage_collector.hpp"
+#include "os/placement.hpp"
 
 namespace tenure::detail {
 
@@ -85,6 +86,8 @@ private:
     void direct();
     void serve_old_cycles();
     void start_scheduled_cycle(std::string_view cause, bool major);
+    void hand_to_old_thread(std::function<void()> task);
+    void place_threads();
     void uncommit_unused(Instant now);
     void after_taking();
     void note_freed();
@@ -119,6 +122,8 @@ private:
     // Guarded by the young lock.
     StackWords stacks_;
     ObjectList pinned_;
+    os::Placement placement_;
+    std::vector<pthread_t> own_threads_; ///< emptied before they end
 
     std::mutex director_lock_;
     Director director_;
@@ -138,7 +143,7 @@ private:
     std::atomic<std::size_t> claimed_bytes_{0};
     os::FutexWord old_signal_{0};
     std::atomic<bool> old_handed_over_{false};
-    Cycle handed_over_;
+    std::function<void()> old_task_;
     std::atomic<bool> ending_{false};
     std::atomic<bool> old_thread_ending_{false};
     std::jthread old_thread_;

@@ -64,6 +64,7 @@ void ConcurrentCollector::run_young(const Cycle& cycle) {
         const std::lock_guard lock{director_lock_};
         director_.young_started(reading());
     }
+    place_threads();
     ++young_cycles_begun_;
     young_cycle_runs_ = true;
 
@@ -123,14 +124,19 @@ void ConcurrentCollector::collect(Scope scope, std::string_view cause) {
         run_minor(cause);
         return;
     }
-    {
-        const std::lock_guard old{old_.lock};
+    // On the collector's own thread, which keeps off the program's processors.
+    const auto task = [&] {
         run_complete_major(cause, false);
         if (config.z_uncommit && cause == causes::explicit_request) {
             const std::lock_guard young{young_.lock};
             release_free_memory({&current_eden(), &old_space_, &current_fixed()});
         }
-    }
+    };
+    old_.lock.lock();
+    hand_to_old_thread(std::ref(task));
+    // Granted when the old thread has let go, of the lock and of the task.
+    old_.lock.lock();
+    old_.lock.unlock();
     note_freed();
 }
 

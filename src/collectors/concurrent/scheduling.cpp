@@ -82,19 +82,38 @@ void ConcurrentCollector::start_scheduled_cycle(std::string_view cause, bool maj
         run_minor(cause);
         return;
     }
-    handed_over_ = begin_cycle(true, cause);
-    run_young(handed_over_);
+    const Cycle cycle = begin_cycle(true, cause);
+    run_young(cycle);
+    hand_to_old_thread([this, cycle] { run_old(cycle); });
+}
+
+// The caller holds the old lock, which goes with the task.
+void ConcurrentCollector::hand_to_old_thread(std::function<void()> task) {
+    old_task_ = std::move(task);
     old_handed_over_ = true;
     signal(old_signal_);
 }
 
-// It is handed the old lock with the cycle.
+// The caller holds the young lock. Threads that wait for memory leave their processors idle.
+void ConcurrentCollector::place_threads() {
+    placement_.forget_busy();
+    for_each_thread([&](HeapThread& thread) {
+        if (const int processor = thread.processor.exchange(-1);
+            processor >= 0 && waiting_for_memory_ == 0) {
+            placement_.note_busy(processor);
+        }
+    });
+    for (const pthread_t thread : own_threads_) {
+        placement_.place(thread, config.conc_gc_threads);
+    }
+}
+
 void ConcurrentCollector::serve_old_cycles() {
     for (;;) {
         const std::uint32_t seen = old_signal_;
         const bool ending = old_thread_ending_;
         if (old_handed_over_.exchange(false)) {
-            run_old(handed_over_);
+            old_task_();
             old_.lock.unlock();
             note_freed();
         } else if (ending) {
@@ -106,6 +125,10 @@ void ConcurrentCollector::serve_old_cycles() {
 }
 
 void ConcurrentCollector::shut_down() {
+    {
+        const std::lock_guard young{young_.lock};
+        own_threads_.clear();
+    }
     ending_ = true;
     signal(director_signal_);
     director_thread_ = {};
