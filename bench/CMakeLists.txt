@@ -20,3 +20,8 @@ endfunction()
 
 tenure_add_peer(boehm gc/gc.h gc)
 tenure_add_peer(shared_ptr mimalloc.h mimalloc)
+
+find_package(fmt REQUIRED CONFIG)
+add_executable(pause_scaling pause_scaling.cpp)
+target_link_libraries(pause_scaling PRIVATE tenure::tenure fmt::fmt)
+tenure_warnings(pause_scaling)

@@ -13,6 +13,8 @@ class GarbageCollector;
 
 /// What a thread needs to run the barriers of a concurrent collector.
 struct BarrierBuffers {
+    explicit BarrierBuffers(Marker::Source source) : shaded_young{source}, shaded_old{source} {}
+
     ShadeBuffer shaded_young;
     ShadeBuffer shaded_old;
     CopyBuffers copies;
@@ -42,7 +44,7 @@ public:
     const Construction* constructing = nullptr;
     std::size_t allocations_since_stress = 0;
     std::size_t unpaced_bytes = 0; ///< taken since the collector last had its say
-    BarrierBuffers barrier;
+    BarrierBuffers barrier{Marker::Source::mutator};
 
     /// Where it last took memory, or -1 once a collector has read that. Any thread may.
     std::atomic<int> processor{-1};

@@ -43,6 +43,18 @@ public:
         end_ = std::copy(values.begin(), values.end(), end_);
     }
 
+    void reserve(std::size_t count) {
+        if (count > static_cast<std::size_t>(limit_ - begin_)) {
+            grow((count + 1) / 2);
+        }
+    }
+
+    void swap(MappedVector& other) noexcept {
+        std::swap(begin_, other.begin_);
+        std::swap(end_, other.end_);
+        std::swap(limit_, other.limit_);
+    }
+
     void truncate(std::size_t count) { end_ = begin_ + count; }
     void clear() { end_ = begin_; }
 

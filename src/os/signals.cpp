@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <link.h>
 #include <mutex>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -23,19 +24,54 @@ bool thread_sanitizer_runs() { return &__tsan_init != nullptr; }
 
 StopHandler stop_handler = nullptr;
 
-std::span<const Address> general_registers(const ucontext_t& context) {
+/// The code of the module that holds ThreadSanitizer's runtime.
+Span sanitizer_code;
+
+void find_sanitizer_code() {
+    dl_iterate_phdr(
+        [](dl_phdr_info* module, std::size_t /*size*/, void* /*unused*/) {
+            for (const auto& segment : std::span{module->dlpi_phdr, module->dlpi_phnum}) {
+                const Address start = module->dlpi_addr + segment.p_vaddr;
+                const Span span{start, start + segment.p_memsz};
+                if (segment.p_type == PT_LOAD &&
+                    span.contains(reinterpret_cast<Address>(&__tsan_init))) {
+                    sanitizer_code = span;
+                }
+            }
+            return 0;
+        },
+        nullptr);
+}
+
+// Not instrumented, since it may have interrupted the sanitizer's own code.
+__attribute__((no_sanitize("thread"))) void on_signal(int number, siginfo_t* /*info*/,
+                                                      void* context) {
+    const mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
 #if defined(__x86_64__)
-    return {reinterpret_cast<const Address*>(context.uc_mcontext.gregs), 16};
+    const auto* const registers = reinterpret_cast<const Address*>(machine.gregs);
+    constexpr std::size_t register_count = 16;
+    const Address instruction = registers[REG_RIP];
 #elif defined(__aarch64__)
-    return {reinterpret_cast<const Address*>(context.uc_mcontext.regs), 31};
+    const auto* const registers = reinterpret_cast<const Address*>(machine.regs);
+    constexpr std::size_t register_count = 31;
+    const Address instruction = machine.pc;
 #else
 #error "Tenure supports x86-64 and aarch64"
 #endif
-}
 
-void on_signal(int number, siginfo_t* /*info*/, void* context) {
+    // There the thread may hold a lock that every atomic operation needs. Clang links that code
+    // into the program, so a thread that never leaves it is taken to be in a loop of the program's
+    // own.
+    constexpr unsigned patience = 1000;
+    static constinit thread_local unsigned declined __attribute__((tls_model("initial-exec"))) = 0;
+    if (number == forced_signal && instruction >= sanitizer_code.start &&
+        instruction < sanitizer_code.end && ++declined < patience) {
+        return;
+    }
+    declined = 0;
+
     const int saved_errno = errno;
-    stop_handler(general_registers(*static_cast<ucontext_t*>(context)), number == forced_signal);
+    stop_handler({registers, register_count});
     errno = saved_errno;
 }
 
@@ -53,6 +89,9 @@ void accept_stop_signals(StopHandler handler) {
     static std::once_flag installed;
     std::call_once(installed, [handler] {
         stop_handler = handler;
+        if (thread_sanitizer_runs()) {
+            find_sanitizer_code();
+        }
         struct sigaction action {};
         action.sa_sigaction = on_signal;
         action.sa_flags = SA_SIGINFO | SA_RESTART;

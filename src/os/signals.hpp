@@ -7,9 +7,8 @@
 
 namespace tenure::detail::os {
 
-/// Runs on the signalled thread, with the general registers that it was using. `forced` marks a
-/// signal that may have interrupted ThreadSanitizer's own code.
-using StopHandler = void (*)(std::span<const Address> registers, bool forced);
+/// Runs on the signalled thread, with the general registers that it was using.
+using StopHandler = void (*)(std::span<const Address> registers);
 
 /// Installs the process's handler on the first call, and lets the calling thread receive the
 /// signal.

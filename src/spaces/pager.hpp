@@ -17,6 +17,8 @@ public:
     Pager(const Pager&) = delete;
     Pager& operator=(const Pager&) = delete;
 
+    [[nodiscard]] pthread_t thread() { return thread_.native_handle(); }
+
 private:
     void serve();
 

@@ -64,7 +64,6 @@ void Mutator::take_ownership() {
 
 void Mutator::check_in(std::span<const Address> interrupted) {
     close_fast_paths();
-    forced_signals_ = 0;
     while (is_asked()) {
         const Instant start = Clock::now();
         if (threads_.wants_stacks()) {
@@ -105,16 +104,11 @@ void Mutator::absorb_signal() {
     }
 }
 
-void Mutator::on_stop_signal(std::span<const Address> registers, bool forced) {
+void Mutator::on_stop_signal(std::span<const Address> registers) {
     Mutator* const self = innermost;
     if (read_field(thread_block.busy) || self == nullptr || self->suspended_ ||
         !self->stack_.contains(address_of(__builtin_frame_address(0)))) {
         return; // the collector tries again
-    }
-    // A thread that is merely passing through the sanitizer's code takes the other signal soon.
-    constexpr unsigned forced_signals_to_ignore = 3;
-    if (forced && ++self->forced_signals_ <= forced_signals_to_ignore) {
-        return;
     }
     const Uninterrupted scope;
     if (self->is_asked()) {

@@ -72,7 +72,7 @@ private:
         claimed, ///< suspended, and owned by a collector
     };
 
-    static void on_stop_signal(std::span<const Address> registers, bool forced);
+    static void on_stop_signal(std::span<const Address> registers);
     static void arm(ThreadBlock& block);
 
     [[nodiscard]] bool is_asked() const { return epoch_.load() != answered_.load(); }
@@ -99,7 +99,6 @@ private:
 
     // Used by the thread alone.
     bool suspended_ = true;
-    unsigned forced_signals_ = 0;
     unsigned depth_ = 0;
     Mutator* outer_ = nullptr;
     bool resumes_outer_ = false;

@@ -76,7 +76,7 @@ void Threads::ask(Checkpoint* checkpoint, Masks masks) {
     // A thread that is using the heap checks in sooner than a signal would arrive.
     const Instant start = Clock::now();
     Instant next_signal = start + 10us;
-    Duration interval = 100us;
+    Duration interval = 200us;
     for (bool first = true;; first = false) {
         const std::uint32_t progress = progress_;
         const Instant now = Clock::now();
@@ -93,7 +93,8 @@ void Threads::ask(Checkpoint* checkpoint, Masks masks) {
             break;
         }
         if (signal) {
-            awaits_progress_ = true;
+            // Sleeping may give this processor away for a whole time slice, so that comes late.
+            awaits_progress_ = now - start > 200us;
             next_signal = Clock::now() + interval;
             interval = std::min<Duration>(2 * interval, 2ms);
         } else if (awaits_progress_) {

@@ -11,22 +11,20 @@ EvacuationResult& EvacuationResult::operator+=(const EvacuationResult& other) {
     }
     survivor_bytes += other.survivor_bytes;
     promoted_bytes += other.promoted_bytes;
-    scanned_slots += other.scanned_slots;
     failed = failed || other.failed;
     return *this;
 }
 
 Evacuator::Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces)
     : memory_{memory}, roots_{roots}, workers_{workers}, spaces_{spaces},
-      fates_(memory.regions.count()), queues_{workers.size()} {}
+      collected_(memory.regions.count()), queues_{workers.size()} {}
 
 EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& stacks) {
     plan_ = plan;
     result_ = {};
     survivor_room_ = plan.survivor_bytes;
     choose_regions();
-    stacks.resolve(memory_, pinned_,
-                   [&](std::size_t region) { return fates_[region] >= Fate::from_young; });
+    stacks.resolve(memory_, pinned_, [&](std::size_t region) { return collected_[region] != 0; });
     for (const Object object : pinned_) {
         object.set_flag(Header::kept_bit);
     }
@@ -52,7 +50,7 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
                 worker.drain();
             }
         }
-        while (queues_.steal(index, [] { return false; })) {
+        while (queues_.steal(index)) {
             worker.drain();
         }
     };
@@ -63,7 +61,7 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
             work(Worker<true>{*this, index}, index);
         }
     });
-    queues_.regroup();
+    queues_.trim();
     free_regions();
     return result_;
 }
@@ -72,12 +70,7 @@ void Evacuator::choose_regions() {
     spaces_.eden.restart(0);
     spaces_.survivor.restart(0);
     for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
-        if (is_young(memory_.regions.kind(region))) {
-            fates_[region] = Fate::from_young;
-        } else if (fates_[region] == Fate::from_old) {
-            // Its live slots are found by tracing.
-            memory_.remembered().clear(region);
-        }
+        collected_[region] = is_young(memory_.regions.kind(region)) ? 1 : 0;
     }
 }
 
@@ -88,17 +81,14 @@ void Evacuator::free_regions() {
     }
     Object* first = kept_.begin();
     for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
-        if (fates_[region] < Fate::from_young) {
+        if (collected_[region] == 0) {
             continue;
         }
-        const bool young = std::exchange(fates_[region], Fate::outside) == Fate::from_young;
         Object* const last = std::find_if(first, kept_.end(), [&](Object object) {
             return object.start() >= memory_.regions[region].span.end;
         });
-        if (young) {
-            memory_.regions.set_kind(region, RegionKind::eden);
-        }
-        free_all_but(memory_, region, {first, last}, young ? &spaces_.eden : &spaces_.old);
+        memory_.regions.set_kind(region, RegionKind::eden);
+        free_all_but(memory_, region, {first, last}, &spaces_.eden);
         first = last;
     }
     kept_.reset();

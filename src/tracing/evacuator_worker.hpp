@@ -1,7 +1,6 @@
 #pragma once
 
 #include "tracing/evacuator.hpp"
-#include "tracing/marker.hpp"
 
 namespace tenure::detail {
 
@@ -15,17 +14,13 @@ public:
     Worker(Evacuator& evacuator, unsigned index)
         : evacuator_{evacuator}, memory_{evacuator.memory_}, plan_{evacuator.plan_}, index_{index},
           stack_{evacuator.queues_.stack(index)}, shift_{memory_.regions.shift()},
-          biased_fates_{address_of(evacuator.fates_.data()) -
-                        (memory_.regions.span().start >> shift_)},
-          buffer_bytes_{std::min(32 * kib, memory_.regions.region_bytes() / 8)},
-          survivor_arming_{plan_.arm_survivors ? colour::unlogged : 0} {}
+          biased_collected_{address_of(evacuator.collected_.data()) -
+                            (memory_.regions.span().start >> shift_)},
+          buffer_bytes_{std::min(32 * kib, memory_.regions.region_bytes() / 8)} {}
 
     ~Worker() {
         survivors_.retire();
         promoted_.retire();
-        if (plan_.promotions != nullptr) {
-            promotions_.flush(*plan_.promotions);
-        }
         const std::lock_guard lock{evacuator_.results_lock_};
         evacuator_.result_ += result_;
         evacuator_.kept_.append(kept_);
@@ -36,14 +31,12 @@ public:
 
     void scan_kept(Object object) {
         kept_.push_back(object);
-        const bool old = fate_of(object.address()) == Fate::from_old;
-        scan(object, object.layout(), old ? colour::unlogged : survivor_arming_);
+        scan(object, object.layout(), 0);
     }
 
     void scan_root(Word* slot) { consider(slot, *slot); }
 
     void scan_remembered(Word* slot) {
-        ++result_.scanned_slots;
         *slot = coloured(target_of(*slot), colour::armed);
         consider(slot, *slot);
     }
@@ -66,20 +59,10 @@ public:
     }
 
 private:
-    [[nodiscard]] Fate fate_of(Address address) const {
-        return *pointer_to<Fate>(biased_fates_ + (address >> shift_));
-    }
-
     TENURE_INLINE void consider(Word* slot, Word word) {
         const Address target = target_of(word);
-        if (target == 0) {
-            return;
-        }
-        const Fate fate = fate_of(target);
-        if (fate >= Fate::from_young) {
+        if (target != 0 && *pointer_to<std::uint8_t>(biased_collected_ + (target >> shift_)) != 0) {
             stack_.push_back(address_of(slot));
-        } else if (fate == Fate::watched) [[unlikely]] {
-            plan_.observer->on_watched(slot, target);
         }
     }
 
@@ -123,11 +106,10 @@ private:
         }
         const Layout& layout = layouts[header.type()];
         const std::size_t bytes = object.size(layout);
-        const bool young = fate_of(object.address()) == Fate::from_young;
-        bool promote = header.age() >= plan_.tenuring_threshold || !young;
+        bool promote = header.age() >= plan_.tenuring_threshold;
         Address start = promote ? promoted_.bump(bytes) : survivors_.bump(bytes);
         if (start == 0) [[unlikely]] {
-            start = allocate(bytes, young, promote);
+            start = allocate(bytes, promote);
             if (start == 0) {
                 return keep(object, header);
             }
@@ -143,20 +125,13 @@ private:
         copy_body(copy, object, bytes);
         *pointer_to<Header>(start) = original.older();
 
-        result_.bytes_by_age[original.age()] += young ? bytes : 0;
-        if (promote) {
-            result_.promoted_bytes += bytes;
-            if (plan_.promotions != nullptr) [[unlikely]] {
-                promotions_.shade(*plan_.promotions, copy.address());
-            }
-        } else {
-            result_.survivor_bytes += bytes;
-        }
-        scan(copy, layout, promote ? colour::unlogged : survivor_arming_);
+        result_.bytes_by_age[original.age()] += bytes;
+        (promote ? result_.promoted_bytes : result_.survivor_bytes) += bytes;
+        scan(copy, layout, promote ? colour::unlogged : 0);
         return copy.address();
     }
 
-    __attribute__((noinline)) Address allocate(std::size_t bytes, bool young, bool& promote) {
+    __attribute__((noinline)) Address allocate(std::size_t bytes, bool& promote) {
         if (!promote && !survivors_full_) {
             if (const Address start = allocate_survivor(bytes, true)) {
                 return start;
@@ -173,8 +148,8 @@ private:
             }
             too_large_to_promote_ = bytes;
         }
-        promote = !young;
-        return young && !result_.failed ? allocate_survivor(bytes, false) : 0;
+        promote = false;
+        return result_.failed ? 0 : allocate_survivor(bytes, false);
     }
 
     Address allocate_survivor(std::size_t bytes, bool within_budget) {
@@ -219,9 +194,8 @@ private:
     const unsigned index_;
     WorkQueues::Stack& stack_;
     const unsigned shift_;
-    const Address biased_fates_;
+    const Address biased_collected_;
     const std::size_t buffer_bytes_;
-    const Word survivor_arming_;
 
     LocalBuffer survivors_;
     LocalBuffer promoted_;
@@ -229,7 +203,6 @@ private:
     std::size_t too_large_to_promote_ = ~std::size_t{0};
     EvacuationResult result_;
     ObjectList kept_;
-    ShadeBuffer promotions_;
 };
 
 } // namespace tenure::detail

@@ -2,6 +2,7 @@
 
 #include "spaces/heap_memory.hpp"
 #include "threads/worker_pool.hpp"
+#include "tracing/inbox.hpp"
 #include "tracing/work_queues.hpp"
 
 namespace tenure::detail {
@@ -12,60 +13,45 @@ namespace tenure::detail {
 /// object is therefore only a push, and an object may be pushed more than once.
 class Marker {
 public:
-    Marker(HeapMemory& memory, unsigned max_workers) : memory_{memory}, queues_{max_workers} {}
+    /// Collector threads offer in bulk, and have an inbox of their own so that no barrier waits.
+    enum class Source { mutator, collector };
+
+    Marker(HeapMemory& memory, unsigned max_workers, bool concurrent)
+        : memory_{memory}, queues_{max_workers}, from_mutators_{
+                                                     concurrent ? memory.regions.max_bytes() / 256
+                                                                : 0} {}
 
     /// For the thread that calls drain(), between calls.
     void add(Object object) { queues_.stack(0).push_back(object.address()); }
 
     /// For any thread, at any time.
-    void offer(std::span<const Address> objects) {
+    void offer(std::span<const Address> objects, Source source) {
         if (!objects.empty()) {
-            const std::lock_guard lock{offered_lock_};
-            offered_.append(objects);
+            (source == Source::mutator ? from_mutators_ : from_collector_).add(objects);
         }
     }
 
     [[nodiscard]] bool has_work() {
-        const std::lock_guard lock{offered_lock_};
-        return !offered_.empty() || !queues_.stack(0).empty();
+        return !queues_.stack(0).empty() || !from_mutators_.empty() || !from_collector_.empty();
     }
 
-    /// Forgets an unfinished marking.
-    void abandon() {
-        const std::lock_guard lock{offered_lock_};
-        offered_.reset();
-        queues_.stack(0).reset();
-    }
-
-    /// Marks until nothing is left, and returns true, or until `interrupt()` holds. Each worker
-    /// calls `make_follower()` for a function from a slot to the address to mark, or 0.
-    template <class MakeFollower, class Interrupt>
-    bool drain(WorkerPool& workers, MakeFollower&& make_follower, Interrupt&& interrupt) {
+    /// Marks until nothing is left. Each worker calls `make_follower()` for a function from a slot
+    /// to the address to mark, or 0.
+    template <class MakeFollower>
+    void drain(WorkerPool& workers, MakeFollower&& make_follower) {
         while (has_work()) {
-            {
-                const std::lock_guard lock{offered_lock_};
-                queues_.stack(0).append(offered_);
-                offered_.reset();
-            }
+            from_mutators_.move_to(queues_.stack(0));
+            from_collector_.move_to(queues_.stack(0));
             workers.run([&](unsigned worker) {
                 auto follow = make_follower();
                 if (workers.size() == 1) {
-                    work<false>(worker, follow, interrupt);
+                    work<false>(worker, follow);
                 } else {
-                    work<true>(worker, follow, interrupt);
+                    work<true>(worker, follow);
                 }
             });
-            queues_.regroup();
-            if (interrupt()) {
-                return !has_work();
-            }
+            queues_.trim();
         }
-        return true;
-    }
-
-    template <class MakeFollower>
-    void drain(WorkerPool& workers, MakeFollower&& make_follower) {
-        drain(workers, make_follower, [] { return false; });
     }
 
 private:
@@ -74,10 +60,9 @@ private:
     /// Tags an entry that is not an object but the next element of a humongous array to scan.
     static constexpr Address rest_of_array = 1;
 
-    template <bool Shared, class Follow, class Interrupt>
-    void work(unsigned worker, Follow& follow, Interrupt& interrupt) {
+    template <bool Shared, class Follow>
+    void work(unsigned worker, Follow& follow) {
         constexpr unsigned prefetch_distance = 16;
-        constexpr unsigned entries_per_check = 64;
         Stack& stack = queues_.stack(worker);
         std::array<Address, prefetch_distance> ahead{};
         unsigned head = 0;
@@ -92,18 +77,11 @@ private:
                     ahead[tail % prefetch_distance] = entry;
                 }
                 visit<Shared>(ahead[head++ % prefetch_distance], stack, follow);
-                if (head % entries_per_check != 0) [[likely]] {
-                    continue;
+                if constexpr (Shared) {
+                    queues_.share_if_wanted(worker, stack);
                 }
-                if (interrupt()) {
-                    while (head != tail) {
-                        stack.push_back(ahead[head++ % prefetch_distance]);
-                    }
-                    return;
-                }
-                queues_.share_if_wanted(worker, stack);
             }
-        } while (queues_.steal(worker, interrupt));
+        } while (queues_.steal(worker));
     }
 
     template <bool Shared, class Follow>
@@ -149,13 +127,15 @@ private:
 
     HeapMemory& memory_;
     WorkQueues queues_;
-    std::mutex offered_lock_;
-    MappedVector<Address> offered_;
+    Inbox from_mutators_;
+    Inbox from_collector_{0};
 };
 
 /// Collects one thread's shaded objects, and offers them to a marker in batches.
 class ShadeBuffer {
 public:
+    explicit ShadeBuffer(Marker::Source source) : source_{source} {}
+
     void shade(Marker& marker, Address object) {
         objects_[count_++] = object;
         if (count_ == objects_.size()) {
@@ -163,10 +143,12 @@ public:
         }
     }
 
-    void flush(Marker& marker) { marker.offer({objects_.data(), std::exchange(count_, 0)}); }
-    void discard() { count_ = 0; }
+    void flush(Marker& marker) {
+        marker.offer({objects_.data(), std::exchange(count_, 0)}, source_);
+    }
 
 private:
+    Marker::Source source_;
     std::size_t count_ = 0;
     std::array<Address, 255> objects_{};
 };

@@ -79,11 +79,4 @@ void free_all_but(HeapMemory& memory, std::size_t index, std::span<const Object>
     gaps.finish();
 }
 
-bool is_holder_marked(const HeapMemory& memory, Address slot) {
-    const std::size_t index = memory.regions.index_of(slot);
-    return memory.marks.is_marked(is_walkable(memory.regions.kind(index))
-                                      ? slot
-                                      : memory.regions.humongous_object(index).address());
-}
-
 } // namespace tenure::detail

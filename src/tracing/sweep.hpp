@@ -13,7 +13,4 @@ void sweep_region(HeapMemory& memory, std::size_t index, Space* refill);
 void free_all_but(HeapMemory& memory, std::size_t index, std::span<const Object> survivors,
                   Space* refill);
 
-/// Whether the last marking found the object that has a slot at `slot`.
-bool is_holder_marked(const HeapMemory& memory, Address slot);
-
 } // namespace tenure::detail

@@ -99,7 +99,7 @@ private:
                    pointer_to(cell.address()), static_cast<unsigned long long>(header.bits),
                    pointer_to(previous.address()),
                    previous ? previous.layout().info->name.c_str() : "none");
-        } else if (!header.is_filler() && !rules_.awaits_sweep(cell)) {
+        } else if (!header.is_filler()) {
             bits_at(cell.address()) |= bit_of(cell.address());
         }
         return bytes;
@@ -133,7 +133,7 @@ private:
             return "but the slot is neither armed nor remembered: was it overwritten without a "
                    "Ref?";
         }
-        return rules_.broken_rule(slot, target);
+        return nullptr;
     }
 
     void check_object(Object object) {

@@ -14,14 +14,6 @@ public:
     /// Where the target of a word is now.
     [[nodiscard]] virtual Address current_address(Word word) const { return target_of(word); }
 
-    /// Whether an object has been found dead but not yet freed.
-    [[nodiscard]] virtual bool awaits_sweep(Object /*object*/) const { return false; }
-
-    /// Names a rule of the collector's own that a slot of an old object breaks, or returns null.
-    [[nodiscard]] virtual const char* broken_rule(const Word* /*slot*/, Address /*target*/) const {
-        return nullptr;
-    }
-
 protected:
     ~VerifyRules() = default;
 };

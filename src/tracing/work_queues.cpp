@@ -36,17 +36,21 @@ bool WorkQueues::try_steal(unsigned worker) {
     return false;
 }
 
-void WorkQueues::regroup() {
-    while (try_steal(0)) {
+bool WorkQueues::steal(unsigned worker) {
+    __atomic_fetch_add(&idle_, 1, __ATOMIC_SEQ_CST);
+    --active_;
+    bool stolen = try_steal(worker);
+    for (os::Backoff backoff; !stolen && active_ != 0; backoff.wait()) {
+        stolen = try_steal(worker);
     }
-    for (std::size_t worker = 1; worker < queues_.size(); ++worker) {
-        queues_[0].stack.append(queues_[worker].stack);
-        queues_[worker].stack.reset();
+    __atomic_fetch_sub(&idle_, 1, __ATOMIC_SEQ_CST);
+    return stolen;
+}
+
+void WorkQueues::trim() {
+    for (Queue& queue : queues_) {
+        queue.stack.reset();
     }
-    if (queues_[0].stack.empty()) {
-        queues_[0].stack.reset();
-    }
-    active_ = 0;
 }
 
 } // namespace tenure::detail

@@ -29,21 +29,11 @@ public:
     }
 
     /// For a worker with nothing left to do or claim. Refills its stack, or returns false when all
-    /// work is done or `give_up()` says so.
-    template <class GiveUp>
-    bool steal(unsigned worker, GiveUp&& give_up) {
-        __atomic_fetch_add(&idle_, 1, __ATOMIC_SEQ_CST);
-        --active_;
-        bool stolen = try_steal(worker);
-        for (os::Backoff backoff; !stolen && active_ != 0 && !give_up(); backoff.wait()) {
-            stolen = try_steal(worker);
-        }
-        __atomic_fetch_sub(&idle_, 1, __ATOMIC_SEQ_CST);
-        return stolen;
-    }
+    /// work is done.
+    bool steal(unsigned worker);
 
-    /// After the workers have returned: moves any work they left to the first stack.
-    void regroup();
+    /// After the workers have returned: gives back the memory of stacks that grew large.
+    void trim();
 
 private:
     static constexpr std::uint32_t box_capacity = 256;

@@ -9,9 +9,8 @@ namespace tenure::detail {
 /// What the young and the old generation each have for their own cycles.
 struct Generation {
     Generation(HeapMemory& heap, Relocator::Spaces spaces, unsigned worker_count, const char* name)
-        : memory{heap}, workers{worker_count, name}, marker{heap, worker_count}, relocator{heap,
-                                                                                           spaces} {
-    }
+        : memory{heap}, workers{worker_count, name}, marker{heap, worker_count, true},
+          relocator{heap, spaces} {}
 
     /// Invariant "born black": a region taken after marking began is alive as a whole.
     [[nodiscard]] bool predates_marking(std::size_t region) const {

@@ -118,7 +118,7 @@ public:
         return 0;
     }
 
-    BarrierBuffers buffers;
+    BarrierBuffers buffers{Marker::Source::collector};
 
 private:
     /// A first null passes every store barrier, so it is armed in the cycle that may promote it. A

@@ -6,7 +6,8 @@ GenerationalCollector::GenerationalCollector(const Config& settings, Recorder::S
     : GarbageCollector{settings, std::move(sink)}, workers_{config.parallel_gc_threads,
                                                             "tenure-worker"},
       evacuator_{memory, *roots, workers_, {eden_, survivor_, old_}}, marker_{memory,
-                                                                              workers_.size()},
+                                                                              workers_.size(),
+                                                                              false},
       full_workers_{config.use_parallel_old_gc ? workers_ : alone_},
       compactor_{memory, *roots, {eden_, old_, fixed_}} {}
 
@@ -64,7 +65,7 @@ Object GenerationalCollector::take_humongous(HeapThread& /*thread*/, std::size_t
     if (!charge_old(charged)) {
         return {};
     }
-    const Object object = memory.regions.take_humongous(bytes, birth_);
+    const Object object = memory.regions.take_humongous(bytes, 0);
     if (!object) {
         old_bytes_ -= charged;
     }
@@ -103,7 +104,7 @@ Outcome GenerationalCollector::make_room(const Request& request) {
         compacted_in_pause_ = false;
         collect_for(pause, request, causes::allocation_failure);
         if (!can_satisfy(request)) {
-            compact(pause, last_resort_cause(), true);
+            compact(pause, causes::allocation_failure, true);
         }
         if (!can_satisfy(request)) {
             outcome = Outcome::heap_full;

@@ -37,9 +37,6 @@ protected:
     /// The cheapest collection that may help; it falls back to a full one if it must.
     virtual void collect_for(Pause& pause, const Request& request, std::string_view cause) = 0;
 
-    /// Ends any concurrent work, and clears its marks.
-    virtual void before_full() {}
-
     /// Sizes the generations after a full collection.
     virtual void after_full(std::size_t dying_bytes, bool requested) = 0;
 
@@ -48,11 +45,6 @@ protected:
 
     /// How much memory is worth keeping committed.
     [[nodiscard]] virtual std::size_t capacity() const = 0;
-
-    /// The name of a full pause that is a last resort.
-    [[nodiscard]] virtual std::string_view last_resort_cause() const {
-        return causes::allocation_failure;
-    }
 
     YoungSample evacuate(Pause& pause, const EvacuationPlan& plan);
     void compact(Pause& pause, std::string_view cause, bool thorough = false);
@@ -80,7 +72,6 @@ protected:
     // Written in pauses.
     std::atomic<std::size_t> old_bytes_{0}; ///< grows with what is born old
     std::atomic<std::size_t> old_limit_{0}; ///< no more is born old without a collection
-    std::uint32_t birth_ = 0;               ///< of new humongous regions
     bool compacted_in_pause_ = false;
 
 private:

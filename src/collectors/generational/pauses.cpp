@@ -71,7 +71,6 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     const Duration mutator_time =
         std::max(last_mutator_time_, Clock::now() - last_collection_end_ - pause.elapsed());
     last_mutator_time_ = {};
-    before_full();
     begin_collection();
     std::size_t dying_bytes = 0;
     mark_heap(dying_bytes);
@@ -85,7 +84,7 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
         }
     }
     for (Space* space : {&eden_, &survivor_, &old_, &fixed_}) {
-        space->restart(birth_);
+        space->restart(0);
     }
     compactor_.run(full_workers_, pinned_, thorough);
     for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
