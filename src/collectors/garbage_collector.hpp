@@ -96,9 +96,9 @@ protected:
 
     /// How much may be allocated between two young collections, roughly. It sizes the buffers.
     std::atomic<std::size_t> eden_bytes_{0};
-    std::optional<Pager> pager_;
 
 private:
+    std::optional<Pager> pager_;
     std::mutex hook_lock_;
     std::shared_ptr<std::function<void(Phase)>> hook_;
 };

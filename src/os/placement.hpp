@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <utility>
 
 namespace tenure::detail::os {
 
@@ -19,12 +20,23 @@ public:
     void forget_busy() { spare_ = allowed_; }
     void note_busy(int processor) { CPU_CLR(static_cast<unsigned>(processor), &spare_); }
 
+    /// Makes `processor` the only busy one, and returns false if it was already.
+    bool avoid_only(int processor) {
+        if (std::exchange(avoided_, processor) == processor) {
+            return false;
+        }
+        forget_busy();
+        note_busy(processor);
+        return true;
+    }
+
     /// With fewer than `needed` spare processors, `thread` may use all.
     void place(pthread_t thread, unsigned needed) const;
 
 private:
     cpu_set_t allowed_{};
     cpu_set_t spare_{};
+    int avoided_ = -1;
 };
 
 } // namespace tenure::detail::os

@@ -1,5 +1,6 @@
 #include "spaces/pager.hpp"
 
+#include "os/placement.hpp"
 #include "os/thread.hpp"
 
 namespace tenure::detail {
@@ -14,10 +15,13 @@ Pager::~Pager() {
 }
 
 void Pager::serve() {
-    for (;;) {
+    for (os::Placement placement;;) {
         const std::uint32_t seen = regions_.growth_signal;
         if (ending_) {
             return;
+        }
+        if (placement.avoid_only(regions_.growing_processor)) {
+            placement.place(pthread_self(), 1);
         }
         if (!regions_.fault_in_next()) {
             os::wait_while_equal(regions_.growth_signal, seen);

@@ -17,8 +17,6 @@ public:
     Pager(const Pager&) = delete;
     Pager& operator=(const Pager&) = delete;
 
-    [[nodiscard]] pthread_t thread() { return thread_.native_handle(); }
-
 private:
     void serve();
 

@@ -1,5 +1,7 @@
 #include "spaces/regions.hpp"
 
+#include "os/placement.hpp"
+
 namespace tenure::detail {
 
 Regions::Regions(const Config& config, std::function<void(Span)> on_release)
@@ -60,6 +62,7 @@ Region* Regions::take(RegionKind kind, std::uint32_t birth, std::size_t reserve)
     set_kind(index, kind);
     if (regions_[index].zeroed && !pre_touch_ && plan_faults(index)) {
         lock.unlock();
+        growing_processor = os::Placement::current_processor();
         ++growth_signal;
         os::wake_all(growth_signal);
     }

@@ -103,6 +103,7 @@ public:
 
     /// Changes, and is woken, when some are.
     os::FutexWord growth_signal{0};
+    std::atomic<int> growing_processor{-1}; ///< where the thread that changed it ran
 
     [[nodiscard]] std::size_t max_bytes() const { return limit_ << shift_; }
     [[nodiscard]] std::size_t taken_bytes() const { return taken_ << shift_; }

@@ -30,6 +30,12 @@ void WorkerPool::run_erased(void* task, Call call) {
         call(task, 0);
         return;
     }
+    // A helper that is woken on the caller's processor is no help.
+    if (placement_.avoid_only(os::Placement::current_processor())) {
+        for (std::jthread& helper : helpers_) {
+            placement_.place(helper.native_handle(), 1);
+        }
+    }
     task_ = task;
     call_ = call;
     joined_ = open_bit;

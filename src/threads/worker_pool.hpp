@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/futex.hpp"
+#include "os/placement.hpp"
 
 #include <thread>
 #include <vector>
@@ -53,6 +54,7 @@ private:
     os::FutexWord round_{0};
     os::FutexWord joined_{0}; ///< helpers inside the task, and open_bit while more may join
     std::atomic<bool> ending_{false};
+    os::Placement placement_;
     std::vector<std::jthread> helpers_;
 };
 

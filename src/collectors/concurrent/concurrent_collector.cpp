@@ -33,9 +33,6 @@ ConcurrentCollector::ConcurrentCollector(const Config& settings, Recorder::Sink 
         director_thread_ = os::start_thread("tenure-young", [this] { direct(); });
         const std::lock_guard young{young_.lock};
         own_threads_ = {old_thread_.native_handle(), director_thread_.native_handle()};
-        if (pager_) {
-            own_threads_.push_back(pager_->thread());
-        }
     } catch (...) {
         shut_down();
         throw;
