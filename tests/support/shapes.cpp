@@ -68,10 +68,12 @@ constexpr Shape record_shape(const char* name) noexcept {
         },
         .length = [](void*) -> std::size_t { return 0; },
         .edge = [](void* object, std::size_t index) -> Ref<void>& {
-            return static_cast<T*>(object)->edges[index];
+            return std::data(static_cast<T*>(object)->edges)[index];
         },
         .word = [](void* object, std::size_t index) -> Word& {
-            return static_cast<T*>(object)->words[index];
+            // Through a pointer: g++ 12 merges these functions, keeping the bound of the shortest
+            // array.
+            return std::data(static_cast<T*>(object)->words)[index];
         },
     };
 }
