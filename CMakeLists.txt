@@ -19,6 +19,8 @@ target_link_libraries(tenure PUBLIC Threads::Threads)
 # GCC's induction-variable pass can keep only the difference of two pointers, which hides one of
 # them from the stack scan.
 target_compile_options(tenure PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-ivopts>)
+# g++ 12 can merge two functions of the same code and keep the array bounds of only one.
+target_compile_options(tenure PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-icf>)
 # Compaction and forwarding count mark bits for every reference.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(tenure PRIVATE -mpopcnt)
