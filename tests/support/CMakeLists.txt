@@ -4,7 +4,6 @@ add_library(tenure_test_support STATIC
 target_include_directories(tenure_test_support PUBLIC ..)
 target_link_libraries(tenure_test_support PUBLIC tenure::tenure GTest::gmock GTest::gtest_main)
 tenure_warnings(tenure_test_support)
-tenure_compile_together(tenure_test_support 8)
 
 # A GoogleTest program with one CTest entry for each collector that it turns out to know.
 function(tenure_collector_tests target)

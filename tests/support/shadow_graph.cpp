@@ -112,7 +112,9 @@ void ShadowGraph::compare(Twin twin) {
     }
 }
 
-std::size_t ShadowGraph::compare_all(std::size_t limit_bytes) {
+// In a frame of its own, since the pointers that it leaves in a longer-lived one would keep
+// garbage.
+__attribute__((noinline)) std::size_t ShadowGraph::compare_all(std::size_t limit_bytes) {
     std::vector<Shadow*> pending;
     footprint_ = 0;
     const auto keep = [&](Twin twin) {
