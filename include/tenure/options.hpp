@@ -9,7 +9,7 @@
 
 namespace tenure {
 
-enum class Collector { serial, parallel, zgc, c4 };
+enum class Collector { serial, parallel, zgc, c4, cms, g1 };
 
 /// The common flags, as typed values. `flags` is applied after them, and TENURE_OPTIONS last.
 ///

@@ -37,6 +37,9 @@ struct Event {
         cycle,       ///< it has ended
         checkpoint,  ///< the longest that any thread's checkpoint took in that cycle
         stall,       ///< one thread waited for memory; it has no id
+        phase_start, ///< a concurrent phase of a cycle has begun
+        phase,       ///< it has ended
+        region,      ///< with G1PrintHeapRegions: region `id` has taken on the role `name`
     };
 
     Kind kind = Kind::pause;
@@ -47,6 +50,7 @@ struct Event {
     std::size_t used_before = 0;
     std::size_t used_after = 0;
     std::size_t committed_bytes = 0;
+    bool evacuation_failed = false; ///< a young pause ran out of room, and a full one follows
 };
 
 } // namespace tenure

@@ -59,6 +59,7 @@ Heap::~Heap() {
     if (collector.config.check_refs) {
         collector.inspect([&] { collector.verify_if(false, "as the heap was destroyed"); });
     }
+    collector.stop_cycles();
     run_all_destructors(collector);
     collector.finalizers.shut_down();
     if (collector.threads.attached_count() != 0) {

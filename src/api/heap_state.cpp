@@ -1,6 +1,8 @@
 #include "api/heap_state.hpp"
 
+#include "collectors/cms/cms_collector.hpp"
 #include "collectors/concurrent/concurrent_collector.hpp"
+#include "collectors/g1/g1_collector.hpp"
 #include "collectors/parallel/parallel_collector.hpp"
 
 #include <cstdio>
@@ -9,8 +11,17 @@ namespace tenure::detail {
 namespace {
 
 std::unique_ptr<GarbageCollector> make_collector(const Config& config, Recorder::Sink sink) {
-    if (config.collector == Collector::zgc || config.collector == Collector::c4) {
+    switch (config.collector) {
+    case Collector::cms:
+        return std::make_unique<CmsCollector>(config, std::move(sink));
+    case Collector::g1:
+        return std::make_unique<G1Collector>(config, std::move(sink));
+    case Collector::zgc:
+    case Collector::c4:
         return std::make_unique<ConcurrentCollector>(config, std::move(sink));
+    case Collector::serial:
+    case Collector::parallel:
+        break;
     }
     return std::make_unique<ParallelCollector>(config, std::move(sink));
 }
@@ -22,7 +33,7 @@ HeapState::HeapState(const Config& config) {
         std::fputs(final_flags(config).c_str(), stdout);
         std::fflush(stdout);
     }
-    if (config.log_gc) {
+    if (config.log_gc || config.g1_print_heap_regions) {
         log_.emplace(config);
     }
     collector_ = make_collector(config, [this](const Event& event) { publish(event); });

@@ -43,6 +43,15 @@ void GarbageCollector::reach(Phase phase) {
     }
 }
 
+void GarbageCollector::note_busy_processors(os::Placement& placement) {
+    placement.forget_busy();
+    for_each_thread([&](HeapThread& thread) {
+        if (const int processor = thread.processor.exchange(-1); processor >= 0) {
+            placement.note_busy(processor);
+        }
+    });
+}
+
 void GarbageCollector::release_free_memory(std::initializer_list<Space*> spaces) {
     memory.regions.uncommit_down_to(config.min_heap_bytes);
     if (memory.regions.committed_bytes() > config.min_heap_bytes) {

@@ -3,6 +3,7 @@
 #include "collectors/heap_thread.hpp"
 #include "collectors/phase.hpp"
 #include "collectors/recorder.hpp"
+#include "os/placement.hpp"
 #include "spaces/pager.hpp"
 #include "threads/threads.hpp"
 #include "tracing/finalizers.hpp"
@@ -61,6 +62,12 @@ public:
     virtual Outcome make_room(const Request& request) = 0;
     virtual void collect(Scope scope, std::string_view cause) = 0;
 
+    /// Ends any concurrent cycle that could free what the heap's end hands to the finalizers.
+    virtual void stop_cycles() {}
+
+    /// Called once a pause has ended and its events are published.
+    virtual void after_pause() {}
+
     /// Calls `action` with all threads stopped and the heap walkable. It is not counted as a pause.
     virtual void inspect(const std::function<void()>& action) = 0;
 
@@ -90,6 +97,9 @@ protected:
     virtual CardTable& cards_for(const HeapThread& thread) = 0;
 
     void reach(Phase phase);
+
+    /// Tells `placement` where the mutators have taken memory since the last call.
+    void note_busy_processors(os::Placement& placement);
 
     /// Gives the system all free memory above -Xms, also that inside the holes of `spaces`.
     void release_free_memory(std::initializer_list<Space*> spaces);

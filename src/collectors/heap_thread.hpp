@@ -44,6 +44,7 @@ public:
     const Construction* constructing = nullptr;
     std::size_t allocations_since_stress = 0;
     std::size_t unpaced_bytes = 0; ///< taken since the collector last had its say
+    std::size_t remembered_slots = 0;
     BarrierBuffers barrier{Marker::Source::mutator};
 
     /// Where it last took memory, or -1 once a collector has read that. Any thread may.

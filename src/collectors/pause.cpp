@@ -18,6 +18,7 @@ Pause::~Pause() {
     for (const Event& event : std::span{events_}.first(event_count_)) {
         collector_.recorder.publish(event);
     }
+    collector_.after_pause();
 }
 
 Event& Pause::record(std::uint64_t id, std::string_view name, std::string_view cause) {

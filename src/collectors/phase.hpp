@@ -16,6 +16,17 @@ enum class Phase {
     old_relocation_selected,
     old_relocation_flipped,
     old_relocation_started,
+
+    // G1 and CMS. Each is reached just before the work that it names, with no lock held.
+    root_region_scan, ///< G1
+    concurrent_mark,
+    preclean,           ///< CMS
+    abortable_preclean, ///< CMS
+    remark,
+    sweep,
+    cleanup, ///< G1
+    rebuild, ///< G1
+    reset,   ///< CMS
 };
 
 } // namespace tenure::detail

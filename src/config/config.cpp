@@ -56,6 +56,9 @@ void set_machine_defaults(Config& config) {
 /// About 2,048 regions, but none under 1 MB unless the heap would have fewer than 256.
 std::size_t region_bytes_for(const Config& config) {
     const std::size_t heap = config.max_heap_bytes;
+    if (config.collector == Collector::g1 && config.g1_heap_region_size != 0) {
+        return std::bit_ceil(std::max(config.g1_heap_region_size, 64 * kb));
+    }
     const std::size_t wanted = std::max(heap / 2048, std::min(mb, heap / 256));
     const std::size_t region = std::clamp(std::bit_floor(wanted), 64 * kb, 32 * mb);
     if (config.gc_stress_interval == 0) {
@@ -88,12 +91,22 @@ Config resolve_config(const Options& options) {
     apply_settings(settings, config);
 
     config.region_bytes = region_bytes_for(config);
+    if (config.max_heap_bytes < 4 * config.region_bytes) {
+        const Setting& size = *settings.find("G1HeapRegionSize");
+        refuse(size.source, quoted_text(size.word) + " leaves the heap fewer than 4 regions");
+    }
     round_to_regions(config);
     if (settings.find("InitialHeapSize") != nullptr) {
         config.min_heap_bytes = config.initial_heap_bytes;
     }
     if (settings.find("ConcGCThreads") == nullptr) {
         config.conc_gc_threads = (config.parallel_gc_threads + 3) / 4;
+    }
+    if (settings.find("ParallelCMSThreads") == nullptr) {
+        config.parallel_cms_threads = config.conc_gc_threads;
+    }
+    if (config.collector == Collector::g1) {
+        config.g1_heap_region_size = config.region_bytes;
     }
     if (config.collector == Collector::serial) {
         config.parallel_gc_threads = 1;

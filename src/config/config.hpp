@@ -11,7 +11,7 @@ namespace tenure::detail {
 /// Every flag's final value, checked and with the defaults filled in. An optional is empty where
 /// the user set nothing and the collector decides as it runs.
 struct Config {
-    Collector collector = Collector::parallel;
+    Collector collector = Collector::g1;
 
     std::size_t max_heap_bytes = 0;     ///< -Xmx, a whole number of regions
     std::size_t initial_heap_bytes = 0; ///< -Xms, or its default
@@ -34,6 +34,22 @@ struct Config {
 
     unsigned conc_gc_threads = 1;
 
+    std::size_t g1_heap_region_size = 0; ///< 0: sized from the heap
+    std::optional<unsigned> initiating_heap_occupancy_percent;
+    unsigned g1_heap_waste_percent = 5;
+    unsigned g1_reserve_percent = 10;
+    std::optional<unsigned> g1_mixed_gc_count_target;
+    bool g1_print_heap_regions = false;
+
+    std::optional<unsigned> cms_initiating_occupancy_fraction;
+    bool use_cms_initiating_occupancy_only = false;
+    unsigned cms_trigger_ratio = 80;
+    unsigned cms_max_abortable_preclean_millis = 5000;
+    bool cms_scavenge_before_remark = false;
+    bool cms_concurrent_mt_enabled = true;
+    unsigned parallel_cms_threads = 1;
+    bool use_par_new_gc = true;
+
     std::optional<std::size_t> soft_max_heap_bytes;
     double z_collection_interval = 0; ///< seconds; 0 for no timer
     double z_allocation_spike_tolerance = 2;
@@ -47,6 +63,7 @@ struct Config {
     bool use_transparent_huge_pages = true;
 
     bool disable_explicit_gc = false;
+    bool explicit_gc_invokes_concurrent = false;
     bool scavenge_before_full_gc = false;
     bool use_gc_overhead_limit = true;
 
@@ -56,6 +73,13 @@ struct Config {
     std::size_t gc_stress_interval = 0;
     bool log_gc = false;
     bool print_flags_final = false;
+
+    [[nodiscard]] bool has_parallel_young() const {
+        return collector != Collector::cms || use_par_new_gc;
+    }
+    [[nodiscard]] bool has_parallel_full() const {
+        return collector != Collector::parallel || use_parallel_old_gc;
+    }
 };
 
 /// Applies `options`, then TENURE_OPTIONS. Throws OptionError.

@@ -36,7 +36,7 @@ FlagField on_off() {
 std::vector<Flag> make_table() {
     using enum Collector;
     using enum FlagKind;
-    const std::vector<Collector> copying_in_pauses{serial, parallel};
+    const std::vector<Collector> copying_in_pauses{serial, parallel, cms, g1};
     const std::vector<Collector> copying_concurrently{zgc, c4};
     return {
         {.name = "UseSerialGC",
@@ -47,6 +47,15 @@ std::vector<Flag> make_table() {
          .selects = parallel,
          .collector_name = "Parallel",
          .meaning = "Collect both generations in pauses, on several threads."},
+        {.name = "UseConcMarkSweepGC",
+         .selects = cms,
+         .collector_name = "CMS",
+         .meaning = "Copy the young generation in pauses, and mark and sweep the old one while the "
+                    "program runs."},
+        {.name = "UseG1GC",
+         .selects = g1,
+         .collector_name = "G1",
+         .meaning = "Mark while the program runs, and copy regions in pauses that meet a goal."},
         {.name = "UseZGC",
          .selects = zgc,
          .collector_name = "ZGC",
@@ -61,6 +70,12 @@ std::vector<Flag> make_table() {
          .used_by = {parallel},
          .meaning = "Switched on, it selects Parallel. Switched off, full collections run on one "
                     "thread."},
+        {.name = "UseParNewGC",
+         .field = on_off<&Config::use_par_new_gc>(),
+         .selects = cms,
+         .used_by = {cms},
+         .meaning =
+             "Switched on, it selects CMS. Switched off, young collections run on one thread."},
 
         {.name = "-Xms", .stands_for = {"InitialHeapSize"}, .meaning = "The heap's initial size."},
         {.name = "-Xmx", .stands_for = {"MaxHeapSize"}, .meaning = "The heap's greatest size."},
@@ -107,8 +122,8 @@ std::vector<Flag> make_table() {
          .meaning = "Resize the generations from the measured cost of collections."},
         {.name = "MaxGCPauseMillis",
          .field = field<&Config::max_gc_pause_millis>(count, 1, max_unsigned),
-         .used_by = {parallel},
-         .default_text = "no goal",
+         .used_by = {parallel, g1},
+         .default_text = "200 in G1, no goal in Parallel",
          .meaning = "A goal for the length of a pause, pursued by sizing the young generation."},
         {.name = "MinHeapFreeRatio",
          .field = field<&Config::min_heap_free_ratio>(count, 0, 100),
@@ -121,17 +136,81 @@ std::vector<Flag> make_table() {
 
         {.name = "ParallelGCThreads",
          .field = field<&Config::parallel_gc_threads>(count, 1, 256),
-         .used_by = {parallel, zgc, c4},
+         .used_by = {parallel, cms, g1, zgc, c4},
          .default_text = "the processors up to 8, and 5/8 of the rest",
-         .meaning = "The number of threads that work in a pause. In ZGC and C4 it sets the default "
-                    "of ConcGCThreads."},
+         .meaning =
+             "The number of threads that work in a pause. It sets the default of ConcGCThreads."},
 
         {.name = "ConcGCThreads",
          .field = field<&Config::conc_gc_threads>(count, 1, 256),
-         .used_by = copying_concurrently,
+         .used_by = {cms, g1, zgc, c4},
          .default_text = "a quarter of ParallelGCThreads, rounded up",
          .meaning = "The number of threads that work beside the program; in ZGC and C4, for each "
                     "generation."},
+
+        {.name = "G1HeapRegionSize",
+         .field = field<&Config::g1_heap_region_size>(size, 0, 512 * mb),
+         .used_by = {g1},
+         .meaning = "The size of a region, rounded up to a power of two of at least 64k. With 0 "
+                    "there are about 2,048 regions."},
+        {.name = "InitiatingHeapOccupancyPercent",
+         .field = field<&Config::initiating_heap_occupancy_percent>(count, 0, 100),
+         .used_by = {g1},
+         .default_text = "45 at first, then adaptive",
+         .meaning =
+             "Start marking when old regions fill this percentage of the heap's present size."},
+        {.name = "G1HeapWastePercent",
+         .field = field<&Config::g1_heap_waste_percent>(count, 0, 100),
+         .used_by = {g1},
+         .meaning = "Mixed collections end when the garbage that they could still free is under "
+                    "this percentage of the heap."},
+        {.name = "G1ReservePercent",
+         .field = field<&Config::g1_reserve_percent>(count, 0, 50),
+         .used_by = {g1},
+         .meaning = "Keep this percentage of the heap free for evacuation, or half of what is free "
+                    "if that is less."},
+        {.name = "G1MixedGCCountTarget",
+         .field = field<&Config::g1_mixed_gc_count_target>(count, 1, max_ratio),
+         .used_by = {g1},
+         .default_text = "as few as the pause goal allows, aiming for 8",
+         .meaning = "The number of mixed collections after a cycle. If it is set, it wins over the "
+                    "pause goal."},
+        {.name = "G1PrintHeapRegions",
+         .field = on_off<&Config::g1_print_heap_regions>(),
+         .used_by = {g1},
+         .meaning = "After each pause, print the regions whose role has changed."},
+
+        {.name = "CMSInitiatingOccupancyFraction",
+         .field = field<&Config::cms_initiating_occupancy_fraction>(count, 0, 100),
+         .used_by = {cms},
+         .default_text = "from CMSTriggerRatio",
+         .meaning =
+             "Start a cycle when this percentage of the old generation's present size is in use."},
+        {.name = "UseCMSInitiatingOccupancyOnly",
+         .field = on_off<&Config::use_cms_initiating_occupancy_only>(),
+         .used_by = {cms},
+         .meaning = "Start cycles at that occupancy alone, and not from predicted times."},
+        {.name = "CMSTriggerRatio",
+         .field = field<&Config::cms_trigger_ratio>(count, 0, 100),
+         .used_by = {cms},
+         .meaning = "Start a cycle when this percentage of MinHeapFreeRatio is used up."},
+        {.name = "CMSMaxAbortablePrecleanTime",
+         .field = field<&Config::cms_max_abortable_preclean_millis>(count, 0, max_unsigned),
+         .used_by = {cms},
+         .meaning = "The most milliseconds for which a cycle waits for a good moment to remark."},
+        {.name = "CMSScavengeBeforeRemark",
+         .field = on_off<&Config::cms_scavenge_before_remark>(),
+         .used_by = {cms},
+         .meaning = "Collect the young generation at the start of the remark pause."},
+        {.name = "CMSConcurrentMTEnabled",
+         .field = on_off<&Config::cms_concurrent_mt_enabled>(),
+         .used_by = {cms},
+         .meaning = "Let several threads mark and sweep beside the program."},
+        {.name = "ParallelCMSThreads",
+         .field = field<&Config::parallel_cms_threads>(count, 1, 256),
+         .used_by = {cms},
+         .default_text = "ConcGCThreads",
+         .meaning = "The number of those threads."},
 
         {.name = "SoftMaxHeapSize",
          .field = field<&Config::soft_max_heap_bytes>(size, mb, tb),
@@ -175,6 +254,11 @@ std::vector<Flag> make_table() {
         {.name = "DisableExplicitGC",
          .field = on_off<&Config::disable_explicit_gc>(),
          .meaning = "Ignore the program's requests to collect."},
+        {.name = "ExplicitGCInvokesConcurrent",
+         .field = on_off<&Config::explicit_gc_invokes_concurrent>(),
+         .used_by = {cms, g1},
+         .meaning =
+             "Answer the program's request to collect with a concurrent cycle, not a full pause."},
         {.name = "ScavengeBeforeFullGC",
          .field = on_off<&Config::scavenge_before_full_gc>(),
          .used_by = copying_in_pauses,

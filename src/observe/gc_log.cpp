@@ -34,30 +34,51 @@ std::string title_of(const Event& event) {
 } // namespace
 
 GcLog::GcLog(const Config& config)
-    : like_zgc_{config.collector == Collector::zgc || config.collector == Collector::c4},
-      max_bytes_{config.max_heap_bytes} {
-    // Log parsers know ZGC by its long name.
-    const std::string name{config.collector == Collector::zgc
-                               ? "The Z Garbage Collector"
-                               : flag_of(config.collector).collector_name};
-    line("Using %s", name.c_str());
+    : collector_{config.collector}, logs_collections_{config.log_gc}, max_bytes_{
+                                                                          config.max_heap_bytes} {
+    // Log parsers know these two by their long names.
+    std::string name{flag_of(collector_).collector_name};
+    name = collector_ == Collector::zgc ? "The Z Garbage Collector" : name;
+    name = collector_ == Collector::cms ? "Concurrent Mark Sweep" : name;
+    if (logs_collections_) {
+        line("Using %s", name.c_str());
+    }
 }
 
 void GcLog::write(const Event& event) {
-    if (event.kind == Event::Kind::cycle_start) {
-        line("%s", title_of(event).c_str());
-    } else if (like_zgc_) {
+    if (event.kind == Event::Kind::region) {
+        line("G1HR %s(%s) #%llu", event.name == "FREE" ? "CLEANUP" : "ALLOC",
+             std::string{event.name}.c_str(), static_cast<unsigned long long>(event.id));
+    } else if (!logs_collections_) {
+        return;
+    } else if (collector_ == Collector::zgc || collector_ == Collector::c4) {
         write_like_zgc(event);
     } else {
-        line("%s %zuM->%zuM(%zuM) %sms", title_of(event).c_str(), event.used_before / mib,
-             event.used_after / mib, event.committed_bytes / mib,
+        write_generational(event);
+    }
+}
+
+// As in HotSpot, this level has G1's cycles and CMS's phases.
+void GcLog::write_generational(const Event& event) const {
+    using enum Event::Kind;
+    const bool g1 = collector_ == Collector::g1;
+    if (event.kind == pause) {
+        line("%s%s %zuM->%zuM(%zuM) %sms", title_of(event).c_str(),
+             g1 && event.evacuation_failed ? " (Evacuation Failure: Allocation)" : "",
+             event.used_before / mib, event.used_after / mib, event.committed_bytes / mib,
              in_millis(event.duration).c_str());
+    } else if (event.kind == (g1 ? cycle_start : phase_start)) {
+        line("%s", title_of(event).c_str());
+    } else if (event.kind == (g1 ? cycle : phase)) {
+        line("%s %sms", title_of(event).c_str(), in_millis(event.duration).c_str());
     }
 }
 
 // As in HotSpot, the pauses of a cycle have no lines at this level.
 void GcLog::write_like_zgc(const Event& event) {
-    if (event.kind == Event::Kind::cycle) {
+    if (event.kind == Event::Kind::cycle_start) {
+        line("%s", title_of(event).c_str());
+    } else if (event.kind == Event::Kind::cycle) {
         line("%s %zuM(%zu%%)->%zuM(%zu%%) %ss", title_of(event).c_str(), event.used_before / mib,
              100 * event.used_before / max_bytes_, event.used_after / mib,
              100 * event.used_after / max_bytes_, in_seconds(event.duration).c_str());

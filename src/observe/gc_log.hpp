@@ -17,10 +17,12 @@ public:
 private:
     __attribute__((format(printf, 2, 3))) void line(const char* format, ...) const;
 
+    void write_generational(const Event& event) const;
     void write_like_zgc(const Event& event);
 
     const Instant start_ = Clock::now();
-    const bool like_zgc_;
+    const Collector collector_;
+    const bool logs_collections_;
     const std::size_t max_bytes_;
     Duration longest_stall_{}; ///< since the last line that reported it
 };

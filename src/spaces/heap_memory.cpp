@@ -9,9 +9,10 @@ HeapMemory::HeapMemory(const Config& config)
                   marks.release(span);
                   cards[0].release(span);
                   cards[1].release(span);
+                  noted.release(span);
               }},
       starts{regions.span()}, marks{regions.span()}, cards{CardTable{regions}, CardTable{regions}},
-      poisons_{config.gc_stress_interval != 0} {}
+      noted{regions}, sets{regions, noted}, poisons_{config.gc_stress_interval != 0} {}
 
 void HeapMemory::poison(Span dead) const {
     // As a pointer it faults, as a Ref it has no valid colour, and as a number it stands out.
@@ -27,7 +28,9 @@ void HeapMemory::free_region(std::size_t index) {
         starts.clear(regions[part].span);
         cards[0].clear(part);
         cards[1].clear(part);
+        noted.clear(part);
     }
+    sets.forget(index);
     regions.free(index);
 }
 
@@ -41,6 +44,7 @@ void HeapMemory::free_cells(Span dead) {
     starts.note(dead.start);
     cards[0].remove(dead);
     cards[1].remove(dead);
+    noted.remove(dead);
 }
 
 } // namespace tenure::detail

@@ -4,6 +4,7 @@
 #include "spaces/mark_bitmap.hpp"
 #include "spaces/object_starts.hpp"
 #include "spaces/regions.hpp"
+#include "spaces/remembered_sets.hpp"
 
 namespace tenure::detail {
 
@@ -20,13 +21,10 @@ public:
 
     /// The table that takes the slots of old objects that may point to young ones, or that were
     /// written since they were last armed.
-    CardTable& remembered() { return cards[current_cards]; }
+    CardTable& remembered() { return cards[current_cards_]; }
 
     /// Starts a new table, and returns the full one for the caller to drain.
-    CardTable& flip_cards() {
-        current_cards ^= 1;
-        return cards[current_cards ^ 1];
-    }
+    CardTable& flip_cards() { return cards[current_cards_.fetch_xor(1)]; }
 
     /// Calls `visit(Object)` for each object of a region in which no thread holds a buffer.
     template <class Visit>
@@ -48,12 +46,15 @@ public:
     ObjectStarts starts;
     MarkBitmap marks;
     std::array<CardTable, 2> cards;
-    unsigned current_cards = 0;
+    /// Slots of old objects that a collector has noted for later. Freeing memory takes them out.
+    CardTable noted;
+    RememberedSets sets;
 
 private:
     void poison(Span dead) const;
 
     const bool poisons_;
+    std::atomic<unsigned> current_cards_{0};
 };
 
 } // namespace tenure::detail

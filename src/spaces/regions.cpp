@@ -201,6 +201,7 @@ Regions::Usage Regions::usage() const {
     Usage usage;
     for (std::size_t index = 0; index < high_water_; ++index) {
         (is_young(kind(index)) ? usage.young : usage.old) += regions_[index].used;
+        usage.old_taken += is_old(kind(index)) ? region_bytes() : 0;
     }
     return usage;
 }

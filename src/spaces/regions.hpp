@@ -113,6 +113,7 @@ public:
     struct Usage {
         std::size_t young = 0;
         std::size_t old = 0;
+        std::size_t old_taken = 0; ///< the whole size of the old regions
         [[nodiscard]] std::size_t total() const { return young + old; }
     };
     [[nodiscard]] Usage usage() const;

@@ -94,6 +94,16 @@ void Space::add_hole(Span hole) {
     }
 }
 
+void Space::add_holes_of(std::size_t region) {
+    for (Span rest = memory_.regions[region].span; !rest.empty();) {
+        const Span cell{rest.start, rest.start + cell_bytes(rest.start)};
+        rest.start = cell.end;
+        if (Object::starting_at(cell.start).header().is_filler()) {
+            add_hole(cell);
+        }
+    }
+}
+
 void Space::restart(std::uint32_t birth) {
     const std::lock_guard lock{lock_};
     birth_ = birth;

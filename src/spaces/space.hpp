@@ -28,6 +28,9 @@ public:
     /// Offers a filler in one of this space's regions for allocation.
     void add_hole(Span hole);
 
+    /// Offers each filler of a region whose holes were dropped.
+    void add_holes_of(std::size_t region);
+
     /// Drops every hole, because the regions are about to be collected. New ones get `birth`.
     void restart(std::uint32_t birth);
 

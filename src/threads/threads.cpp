@@ -63,6 +63,15 @@ void Threads::resume_all() {
 
 void Threads::handshake(Checkpoint& checkpoint, Masks masks) { ask(&checkpoint, masks); }
 
+void Threads::handshake(void (*work)(Mutator&)) {
+    struct Call final : Checkpoint {
+        void run(Mutator& mutator) noexcept override { work(mutator); }
+        void (*work)(Mutator&) = nullptr;
+    } call;
+    call.work = work;
+    ask(&call, masks_);
+}
+
 void Threads::ask(Checkpoint* checkpoint, Masks masks) {
     {
         const std::lock_guard lock{membership_};

@@ -41,6 +41,9 @@ public:
     /// Has each mutator run `checkpoint`, adopt `masks` and go on, without waiting for the others.
     void handshake(Checkpoint& checkpoint, Masks masks);
 
+    /// The same for work that needs no stack, with the masks as they are.
+    void handshake(void (*work)(Mutator&));
+
     /// The longest that one mutator has spent in a handshake since the last call.
     Duration take_longest_checkpoint() { return longest_checkpoint_.exchange({}); }
 

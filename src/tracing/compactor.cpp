@@ -44,6 +44,8 @@ void Compactor::assign_roles(WorkerPool& workers, bool thorough) {
     workers.for_each_index(regions.high_water(), [&](std::size_t region) {
         memory_.cards[0].clear(region);
         memory_.cards[1].clear(region);
+        memory_.noted.clear(region);
+        memory_.sets.clear(region);
         const RegionKind kind = regions.kind(region);
         Role role = Role::none;
         if (kind == RegionKind::fixed || kind == RegionKind::humongous) {
@@ -53,6 +55,7 @@ void Compactor::assign_roles(WorkerPool& workers, bool thorough) {
                 !thorough && memory_.marks.count(regions[region].span).bytes >= dense_bytes;
             role = dense ? Role::stays : Role::slides;
             regions.set_kind(region, RegionKind::old);
+            memory_.sets.forget(region);
         }
         roles_[region] = role;
     });
@@ -65,15 +68,26 @@ void Compactor::assign_roles(WorkerPool& workers, bool thorough) {
     }
 }
 
+void Compactor::remember(const Word* slot, Address target) {
+    const std::size_t region = memory_.regions.index_of(target);
+    if (is_young(memory_.regions.kind(region))) {
+        memory_.remembered().add(slot);
+    } else if (memory_.sets.is_watched(region)) {
+        const std::lock_guard lock{sets_lock_};
+        memory_.sets.add(slot, target);
+    }
+}
+
 TENURE_INLINE void Compactor::update_slots(Object object, Address destination) {
     const bool old = is_old(memory_.regions.kind_at(destination));
     object.for_each_slot([&](Word * slot) __attribute__((always_inline)) {
         Address target = target_of(*slot);
         if (target != 0) {
             target = plan_.destination(target);
-            if (is_young(memory_.regions.kind_at(target)) && old) [[unlikely]] {
-                memory_.remembered().add(
-                    pointer_to<Word>(address_of(slot) - object.address() + destination));
+            const RegionKind kind = memory_.regions.kind_at(target);
+            if ((is_young(kind) || kind == RegionKind::humongous) && old) [[unlikely]] {
+                remember(pointer_to<Word>(address_of(slot) - object.address() + destination),
+                         target);
             }
         }
         *slot = coloured(target, old ? colour::armed : present_bit);

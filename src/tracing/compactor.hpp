@@ -10,7 +10,8 @@ namespace tenure::detail {
 /// Compacts the whole marked heap in place, in a pause. It needs no free region.
 ///
 /// Survivors become old, with their slots armed. The exception is a region left with nothing but
-/// pinned groups: it becomes eden, so that pins cannot starve allocation.
+/// pinned groups: it becomes eden, so that pins cannot starve allocation. Only
+/// humongous objects stay watched.
 class Compactor {
 public:
     struct Spaces {
@@ -28,6 +29,7 @@ private:
     enum class Role : std::uint8_t { none, stays, slides, slid };
 
     void assign_roles(WorkerPool& workers, bool thorough);
+    void remember(const Word* slot, Address target);
     void update_slots(Object object, Address destination);
     void update_in_place(std::size_t region);
     void slide(std::size_t step);
@@ -38,6 +40,7 @@ private:
     RootTable& roots_;
     Spaces spaces_;
     SlidePlan plan_;
+    std::mutex sets_lock_;
     std::vector<std::atomic<Role>> roles_;
     MappedVector<std::size_t> sliding_;
     MappedVector<std::size_t> staying_;

@@ -11,28 +11,90 @@ EvacuationResult& EvacuationResult::operator+=(const EvacuationResult& other) {
     }
     survivor_bytes += other.survivor_bytes;
     promoted_bytes += other.promoted_bytes;
+    old_bytes += other.old_bytes;
+    remembered_slots += other.remembered_slots;
+    scanning += other.scanning;
+    copying += other.copying;
     failed = failed || other.failed;
     return *this;
 }
 
 Evacuator::Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces)
     : memory_{memory}, roots_{roots}, workers_{workers}, spaces_{spaces},
-      collected_(memory.regions.count()), queues_{workers.size()} {}
+      fates_(memory.regions.count()), reached_(memory.regions.count()), queues_{workers.size()} {}
 
 EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& stacks) {
     plan_ = plan;
     result_ = {};
     survivor_room_ = plan.survivor_bytes;
     choose_regions();
-    stacks.resolve(memory_, pinned_, [&](std::size_t region) { return collected_[region] != 0; });
+    stacks.resolve(memory_, pinned_,
+                   [&](std::size_t region) { return fates_[region] >= Fate::young; });
     for (const Object object : pinned_) {
         object.set_flag(Header::kept_bit);
     }
 
+    const Instant start = Clock::now();
+    gather_remembered_sets();
+    const Instant gathered = Clock::now();
+    copy_live_objects();
+    // The workers have summed their own times. These become shares of the time that has passed.
+    const Duration parallel = Clock::now() - gathered;
+    const double share = seconds(result_.scanning) / seconds(result_.scanning + result_.copying);
+    result_.copying = from_seconds((1 - share) * seconds(parallel));
+    result_.scanning = gathered - start + parallel - result_.copying;
+
+    free_regions();
+    free_dead_humongous(stacks);
+    return result_;
+}
+
+void Evacuator::choose_regions() {
+    spaces_.eden.restart(0);
+    spaces_.survivor.restart(0);
+    for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
+        const RegionKind kind = memory_.regions.kind(region);
+        if (kind == RegionKind::humongous) {
+            const Object object = memory_.regions.humongous_object(region);
+            const TypeInfo* const info = object.layout().info;
+            if (object.has_references() || (info != nullptr && info->destroy != nullptr)) {
+                memory_.sets.forget(region);
+            }
+        }
+        const Fate otherwise = memory_.sets.is_watched(region) ? Fate::watched : Fate::stays;
+        fates_[region] = is_young(kind) ? Fate::young : otherwise;
+        reached_[region] = 0;
+    }
+    for (const std::size_t region : plan_.old_regions) {
+        fates_[region] = Fate::old;
+        // Its live objects are scanned whole.
+        memory_.remembered().clear(region);
+    }
+}
+
+void Evacuator::gather_remembered_sets() {
+    if (plan_.old_regions.empty()) {
+        return;
+    }
+    workers_.for_each_index(plan_.old_regions.size(), [&](std::size_t task) {
+        memory_.sets.for_each_slot(plan_.old_regions[task], [&](const Word* slot) {
+            if (fates_[memory_.regions.index_of(address_of(slot))] != Fate::old) {
+                memory_.remembered().add(slot);
+            }
+            return true;
+        });
+    });
+    for (const std::size_t region : plan_.old_regions) {
+        memory_.sets.forget(region);
+    }
+}
+
+void Evacuator::copy_live_objects() {
     CardTable& cards = memory_.flip_cards();
     const std::size_t region_count = memory_.regions.high_water();
     std::atomic<std::size_t> next_region{0};
     RootTable::Cursor roots{roots_};
+    const Interrupt interrupt = never;
     const auto work = [&](auto&& worker, unsigned index) {
         queues_.enter();
         if (index == 0) {
@@ -46,11 +108,11 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
         }
         for (std::size_t region = next_region++; region < region_count; region = next_region++) {
             if (cards.is_dirty(region)) {
-                cards.drain(region, [&](Word* slot) { worker.scan_remembered(slot); });
+                worker.scan_cards(cards, region);
                 worker.drain();
             }
         }
-        while (queues_.steal(index)) {
+        while (queues_.steal(index, interrupt)) {
             worker.drain();
         }
     };
@@ -61,17 +123,7 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
             work(Worker<true>{*this, index}, index);
         }
     });
-    queues_.trim();
-    free_regions();
-    return result_;
-}
-
-void Evacuator::choose_regions() {
-    spaces_.eden.restart(0);
-    spaces_.survivor.restart(0);
-    for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
-        collected_[region] = is_young(memory_.regions.kind(region)) ? 1 : 0;
-    }
+    queues_.regroup();
 }
 
 void Evacuator::free_regions() {
@@ -81,17 +133,37 @@ void Evacuator::free_regions() {
     }
     Object* first = kept_.begin();
     for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
-        if (collected_[region] == 0) {
+        if (fates_[region] < Fate::young) {
             continue;
         }
         Object* const last = std::find_if(first, kept_.end(), [&](Object object) {
             return object.start() >= memory_.regions[region].span.end;
         });
-        memory_.regions.set_kind(region, RegionKind::eden);
-        free_all_but(memory_, region, {first, last}, &spaces_.eden);
+        const bool young = fates_[region] == Fate::young;
+        memory_.regions.set_kind(region, young ? RegionKind::eden : RegionKind::old);
+        free_all_but(memory_, region, {first, last}, young ? &spaces_.eden : nullptr);
         first = last;
     }
     kept_.reset();
+}
+
+void Evacuator::free_dead_humongous(const StackWords& stacks) {
+    Regions& regions = memory_.regions;
+    for (std::size_t region = 0; region < regions.high_water(); ++region) {
+        if (regions.kind(region) != RegionKind::humongous || !memory_.sets.is_watched(region) ||
+            reached_[region] != 0 || regions[region].birth < plan_.spared_epoch) {
+            continue;
+        }
+        const Address start = regions.humongous_object(region).start();
+        bool alive = stacks.any_inside({start, start + regions[region].used});
+        memory_.sets.for_each_slot(region, [&](const Word* /*slot*/) {
+            alive = true;
+            return false;
+        });
+        if (!alive) {
+            memory_.free_region(region);
+        }
+    }
 }
 
 } // namespace tenure::detail

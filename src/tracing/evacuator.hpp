@@ -11,22 +11,31 @@ namespace tenure::detail {
 struct EvacuationPlan {
     unsigned tenuring_threshold = 0; ///< objects of this age or more are promoted
     std::size_t survivor_bytes = 0;  ///< and so is what does not fit in these
+    bool arm_survivors = false;      ///< so that the first store to a young slot is seen too
+    std::span<const std::size_t> old_regions{}; ///< watched regions to evacuate as well
+    /// A watched humongous object is freed if nothing refers to it, unless it was born before this.
+    std::uint32_t spared_epoch = 0;
 };
 
 struct EvacuationResult {
-    /// Copied, by age before the copy, whether promoted or not.
+    /// Young objects copied, by age before the copy, whether promoted or not.
     std::array<std::size_t, Header::max_age + 1> bytes_by_age{};
     std::size_t survivor_bytes = 0;
     std::size_t promoted_bytes = 0;
+    std::size_t old_bytes = 0; ///< copied out of old regions
+    std::size_t remembered_slots = 0;
+    Duration scanning{}; ///< the time that went to those slots
+    Duration copying{};
     bool failed = false; ///< some object found no room, and stayed
 
     EvacuationResult& operator+=(const EvacuationResult& other);
 };
 
-/// Copies the live objects out of the young regions, in a pause, and frees the regions.
+/// Copies the live objects out of the young regions and some old ones, in a pause, and frees the
+/// regions. It adds the old slots that it meets to the remembered sets of watched regions.
 ///
 /// An object that is pinned, or finds no room, is "kept": it stays, is scanned like a copy, and the
-/// rest of its region becomes holes. A kept object stays young.
+/// rest of its region becomes holes. A kept object stays in its generation.
 class Evacuator {
 public:
     struct Spaces {
@@ -45,14 +54,21 @@ private:
     template <bool Shared>
     class Worker;
 
+    enum class Fate : std::uint8_t { stays, watched, young, old };
+
     void choose_regions();
+    void gather_remembered_sets();
+    void copy_live_objects();
     void free_regions();
+    void free_dead_humongous(const StackWords& stacks);
 
     HeapMemory& memory_;
     RootTable& roots_;
     WorkerPool& workers_;
     Spaces spaces_;
-    std::vector<std::uint8_t> collected_; ///< by region: young when the evacuation began
+    std::vector<Fate> fates_; ///< by region
+    /// By watched region: a Root or a young object points into it. The workers' end orders it.
+    std::vector<std::uint8_t> reached_;
     WorkQueues queues_;
 
     EvacuationPlan plan_;

@@ -14,14 +14,19 @@ public:
     Worker(Evacuator& evacuator, unsigned index)
         : evacuator_{evacuator}, memory_{evacuator.memory_}, plan_{evacuator.plan_}, index_{index},
           stack_{evacuator.queues_.stack(index)}, shift_{memory_.regions.shift()},
-          biased_collected_{address_of(evacuator.collected_.data()) -
-                            (memory_.regions.span().start >> shift_)},
-          buffer_bytes_{std::min(32 * kib, memory_.regions.region_bytes() / 8)} {}
+          biased_fates_{address_of(evacuator.fates_.data()) -
+                        (memory_.regions.span().start >> shift_)},
+          buffer_bytes_{std::min(32 * kib, memory_.regions.region_bytes() / 8)},
+          young_arming_{plan_.arm_survivors ? colour::unlogged : 0} {}
 
     ~Worker() {
         survivors_.retire();
         promoted_.retire();
+        result_.copying = Clock::now() - start_ - result_.scanning;
         const std::lock_guard lock{evacuator_.results_lock_};
+        for (const Word* const slot : noted_) {
+            memory_.sets.add(slot, target_of(*slot));
+        }
         evacuator_.result_ += result_;
         evacuator_.kept_.append(kept_);
     }
@@ -31,27 +36,33 @@ public:
 
     void scan_kept(Object object) {
         kept_.push_back(object);
-        scan(object, object.layout(), 0);
+        scan(object, object.layout(),
+             fate_of(object.address()) == Fate::old ? colour::unlogged : 0);
     }
 
     void scan_root(Word* slot) { consider(slot, *slot); }
 
-    void scan_remembered(Word* slot) {
-        *slot = coloured(target_of(*slot), colour::armed);
-        consider(slot, *slot);
+    void scan_cards(CardTable& cards, std::size_t region) {
+        const Instant start = Clock::now();
+        cards.drain(region, [&](Word* slot) {
+            *slot = coloured(target_of(*slot), colour::armed);
+            consider(slot, *slot);
+            ++result_.remembered_slots;
+        });
+        result_.scanning += Clock::now() - start;
     }
 
     /// Slots wait in a short queue while their targets are prefetched.
     __attribute__((noinline)) void drain() {
-        constexpr unsigned prefetch_distance = 8;
-        std::array<Word*, prefetch_distance> ahead{};
+        constexpr unsigned look_ahead = 8;
+        std::array<Word*, look_ahead> ahead{};
         for (unsigned head = 0, tail = 0; head != tail || !stack_.empty();) {
-            for (; tail - head < prefetch_distance && !stack_.empty(); ++tail) {
+            for (; tail - head < look_ahead && !stack_.empty(); ++tail) {
                 Word* const slot = pointer_to<Word>(stack_.pop_back());
                 __builtin_prefetch(pointer_to(target_of(*slot) - word_bytes), 1);
-                ahead[tail % prefetch_distance] = slot;
+                ahead[tail % look_ahead] = slot;
             }
-            update(ahead[head++ % prefetch_distance]);
+            update(ahead[head++ % look_ahead]);
             if constexpr (Shared) {
                 evacuator_.queues_.share_if_wanted(index_, stack_);
             }
@@ -59,10 +70,32 @@ public:
     }
 
 private:
+    [[nodiscard]] TENURE_INLINE Fate fate_of(Address address) const {
+        return *pointer_to<Fate>(biased_fates_ + (address >> shift_));
+    }
+
     TENURE_INLINE void consider(Word* slot, Word word) {
         const Address target = target_of(word);
-        if (target != 0 && *pointer_to<std::uint8_t>(biased_collected_ + (target >> shift_)) != 0) {
+        if (target == 0) {
+            return;
+        }
+        if (const Fate fate = fate_of(target); fate >= Fate::young) {
             stack_.push_back(address_of(slot));
+        } else if (fate == Fate::watched) [[unlikely]] {
+            note_watched(slot, word);
+        }
+    }
+
+    /// Only an armed slot can be an old object's, and no Root's is armed.
+    [[nodiscard]] TENURE_INLINE bool is_old_slot(const Word* slot, Word word) const {
+        return (word & colour::unlogged) != 0 && is_old(memory_.regions.kind_at(address_of(slot)));
+    }
+
+    __attribute__((noinline)) void note_watched(Word* slot, Word word) {
+        if (is_old_slot(slot, word)) {
+            noted_.push_back(slot);
+        } else {
+            store_relaxed(evacuator_.reached_[memory_.regions.index_of(target_of(word))], 1);
         }
     }
 
@@ -79,9 +112,8 @@ private:
         const Word word = *slot;
         const Address target = forward(Object{target_of(word)});
         *slot = coloured(target, colour_of(word));
-        // Only an armed slot can be an old object's.
         if ((word & colour::unlogged) != 0 && is_young(memory_.regions.kind_at(target)) &&
-            is_old(memory_.regions.kind_at(address_of(slot)))) {
+            is_old_slot(slot, word)) {
             memory_.remembered().add(slot);
         }
     }
@@ -106,7 +138,8 @@ private:
         }
         const Layout& layout = layouts[header.type()];
         const std::size_t bytes = object.size(layout);
-        bool promote = header.age() >= plan_.tenuring_threshold;
+        const bool was_old = fate_of(object.address()) == Fate::old;
+        bool promote = was_old || header.age() >= plan_.tenuring_threshold;
         Address start = promote ? promoted_.bump(bytes) : survivors_.bump(bytes);
         if (start == 0) [[unlikely]] {
             start = allocate(bytes, promote);
@@ -125,9 +158,13 @@ private:
         copy_body(copy, object, bytes);
         *pointer_to<Header>(start) = original.older();
 
-        result_.bytes_by_age[original.age()] += bytes;
-        (promote ? result_.promoted_bytes : result_.survivor_bytes) += bytes;
-        scan(copy, layout, promote ? colour::unlogged : 0);
+        if (was_old) [[unlikely]] {
+            result_.old_bytes += bytes;
+        } else {
+            result_.bytes_by_age[original.age()] += bytes;
+            (promote ? result_.promoted_bytes : result_.survivor_bytes) += bytes;
+        }
+        scan(copy, layout, promote ? colour::unlogged : young_arming_);
         return copy.address();
     }
 
@@ -194,8 +231,10 @@ private:
     const unsigned index_;
     WorkQueues::Stack& stack_;
     const unsigned shift_;
-    const Address biased_collected_;
+    const Address biased_fates_;
     const std::size_t buffer_bytes_;
+    const Word young_arming_;
+    const Instant start_ = Clock::now();
 
     LocalBuffer survivors_;
     LocalBuffer promoted_;
@@ -203,6 +242,7 @@ private:
     std::size_t too_large_to_promote_ = ~std::size_t{0};
     EvacuationResult result_;
     ObjectList kept_;
+    MappedVector<const Word*> noted_; ///< old slots that point into watched regions
 };
 
 } // namespace tenure::detail

@@ -33,6 +33,10 @@ void Finalizers::add_roots_to(Marker& marker) {
 }
 
 std::size_t Finalizers::discover_in(std::size_t region, Marker* marker) {
+    const RegionKind kind = memory_.regions.kind(region);
+    if (!started_ || (kind != RegionKind::fixed && kind != RegionKind::humongous)) {
+        return 0;
+    }
     std::size_t bytes = 0;
     memory_.for_each_object(region, [&](Object object) {
         if (object.header().is_finalizable() &&

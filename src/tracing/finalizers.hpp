@@ -34,13 +34,12 @@ public:
     std::size_t discover(Marker* marker, Wanted&& wanted) {
         std::size_t bytes = 0;
         for (std::size_t index = 0; started_ && index < memory_.regions.high_water(); ++index) {
-            const RegionKind kind = memory_.regions.kind(index);
-            if ((kind == RegionKind::fixed || kind == RegionKind::humongous) && wanted(index)) {
-                bytes += discover_in(index, marker);
-            }
+            bytes += wanted(index) ? discover_in(index, marker) : 0;
         }
         return bytes;
     }
+
+    std::size_t discover_in(std::size_t region, Marker* marker);
 
     /// Lets the thread start on what discover() queued. Call it once that is marked.
     void release();
@@ -54,7 +53,6 @@ public:
     [[nodiscard]] std::uint64_t finished_count() const { return finished_; }
 
 private:
-    std::size_t discover_in(std::size_t region, Marker* marker);
     void serve();
 
     HeapMemory& memory_;

@@ -35,23 +35,33 @@ public:
         return !queues_.stack(0).empty() || !from_mutators_.empty() || !from_collector_.empty();
     }
 
-    /// Marks until nothing is left. Each worker calls `make_follower()` for a function from a slot
-    /// to the address to mark, or 0.
+    /// Forgets an unfinished marking.
+    void abandon() {
+        take_offers();
+        queues_.stack(0).reset();
+    }
+
+    /// Marks until nothing is left, and returns true, or until it is interrupted. Each worker calls
+    /// `make_follower()` for a function from a slot to the address to mark, or 0.
     template <class MakeFollower>
-    void drain(WorkerPool& workers, MakeFollower&& make_follower) {
+    bool drain(WorkerPool& workers, MakeFollower&& make_follower,
+               const Interrupt& interrupt = never) {
         while (has_work()) {
-            from_mutators_.move_to(queues_.stack(0));
-            from_collector_.move_to(queues_.stack(0));
+            if (interrupt()) {
+                return false;
+            }
+            take_offers();
             workers.run([&](unsigned worker) {
                 auto follow = make_follower();
                 if (workers.size() == 1) {
-                    work<false>(worker, follow);
+                    work<false>(worker, follow, interrupt);
                 } else {
-                    work<true>(worker, follow);
+                    work<true>(worker, follow, interrupt);
                 }
             });
-            queues_.trim();
+            queues_.regroup();
         }
+        return true;
     }
 
 private:
@@ -60,28 +70,40 @@ private:
     /// Tags an entry that is not an object but the next element of a humongous array to scan.
     static constexpr Address rest_of_array = 1;
 
+    void take_offers() {
+        from_mutators_.move_to(queues_.stack(0));
+        from_collector_.move_to(queues_.stack(0));
+    }
+
     template <bool Shared, class Follow>
-    void work(unsigned worker, Follow& follow) {
-        constexpr unsigned prefetch_distance = 16;
+    void work(unsigned worker, Follow& follow, const Interrupt& interrupt) {
+        constexpr unsigned look_ahead = 16;
+        constexpr unsigned entries_per_check = 256;
         Stack& stack = queues_.stack(worker);
-        std::array<Address, prefetch_distance> ahead{};
+        std::array<Address, look_ahead> ahead{};
         unsigned head = 0;
         unsigned tail = 0;
         queues_.enter();
         do {
             while (head != tail || !stack.empty()) {
-                for (; tail - head < prefetch_distance && !stack.empty(); ++tail) {
+                for (; tail - head < look_ahead && !stack.empty(); ++tail) {
                     const Address entry = stack.pop_back();
                     __builtin_prefetch(pointer_to(entry - word_bytes), 1);
                     memory_.marks.prefetch(entry);
-                    ahead[tail % prefetch_distance] = entry;
+                    ahead[tail % look_ahead] = entry;
                 }
-                visit<Shared>(ahead[head++ % prefetch_distance], stack, follow);
+                visit<Shared>(ahead[head++ % look_ahead], stack, follow);
                 if constexpr (Shared) {
                     queues_.share_if_wanted(worker, stack);
                 }
+                if (head % entries_per_check == 0 && interrupt()) [[unlikely]] {
+                    while (head != tail) {
+                        stack.push_back(ahead[head++ % look_ahead]);
+                    }
+                    return;
+                }
             }
-        } while (queues_.steal(worker));
+        } while (queues_.steal(worker, interrupt));
     }
 
     template <bool Shared, class Follow>

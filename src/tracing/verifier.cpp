@@ -99,7 +99,7 @@ private:
                    pointer_to(cell.address()), static_cast<unsigned long long>(header.bits),
                    pointer_to(previous.address()),
                    previous ? previous.layout().info->name.c_str() : "none");
-        } else if (!header.is_filler()) {
+        } else if (!header.is_filler() && !rules_.is_condemned(cell)) {
             bits_at(cell.address()) |= bit_of(cell.address());
         }
         return bytes;
@@ -128,6 +128,11 @@ private:
         }
         if (target != 0 && is_young(regions_.kind_at(target))) {
             return "which is young, but the slot is not remembered";
+        }
+        if (const std::size_t region = regions_.index_of(target);
+            target != 0 && memory_.sets.is_watched(region) && rules_.has_complete_set(region) &&
+            region != regions_.index_of(address_of(slot)) && !memory_.noted.contains(slot)) {
+            return "whose region's remembered set lacks the slot";
         }
         if ((*slot & request_.store_bad) == 0) {
             return "but the slot is neither armed nor remembered: was it overwritten without a "

@@ -14,6 +14,12 @@ public:
     /// Where the target of a word is now.
     [[nodiscard]] virtual Address current_address(Word word) const { return target_of(word); }
 
+    /// Whether an object is dead and waits to be swept. Nothing but its like may point to it.
+    [[nodiscard]] virtual bool is_condemned(Object /*object*/) const { return false; }
+
+    /// Whether the remembered set of a watched region is complete.
+    [[nodiscard]] virtual bool has_complete_set(std::size_t /*region*/) const { return false; }
+
 protected:
     ~VerifyRules() = default;
 };

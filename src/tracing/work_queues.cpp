@@ -36,21 +36,28 @@ bool WorkQueues::try_steal(unsigned worker) {
     return false;
 }
 
-bool WorkQueues::steal(unsigned worker) {
+bool WorkQueues::steal(unsigned worker, const Interrupt& interrupt) {
     __atomic_fetch_add(&idle_, 1, __ATOMIC_SEQ_CST);
     --active_;
     bool stolen = try_steal(worker);
-    for (os::Backoff backoff; !stolen && active_ != 0; backoff.wait()) {
+    for (os::Backoff backoff; !stolen && active_ != 0 && !interrupt(); backoff.wait()) {
         stolen = try_steal(worker);
     }
     __atomic_fetch_sub(&idle_, 1, __ATOMIC_SEQ_CST);
     return stolen;
 }
 
-void WorkQueues::trim() {
-    for (Queue& queue : queues_) {
+void WorkQueues::regroup() {
+    while (try_steal(0)) {
+    }
+    for (Queue& queue : std::span{queues_}.subspan(1)) {
+        queues_[0].stack.append(queue.stack);
         queue.stack.reset();
     }
+    if (queues_[0].stack.empty()) {
+        queues_[0].stack.reset();
+    }
+    active_ = 0;
 }
 
 } // namespace tenure::detail

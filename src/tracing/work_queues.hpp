@@ -3,6 +3,7 @@
 #include "os/futex.hpp"
 #include "os/mapped_vector.hpp"
 #include "os/relaxed.hpp"
+#include "tracing/interrupt.hpp"
 
 #include <array>
 #include <vector>
@@ -29,11 +30,12 @@ public:
     }
 
     /// For a worker with nothing left to do or claim. Refills its stack, or returns false when all
-    /// work is done.
-    bool steal(unsigned worker);
+    /// work is done or it is interrupted.
+    bool steal(unsigned worker, const Interrupt& interrupt);
 
-    /// After the workers have returned: gives back the memory of stacks that grew large.
-    void trim();
+    /// After the workers have returned: moves any work that they left to the first stack, and gives
+    /// back the memory of the empty ones.
+    void regroup();
 
 private:
     static constexpr std::uint32_t box_capacity = 256;

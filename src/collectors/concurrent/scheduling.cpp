@@ -96,13 +96,10 @@ void ConcurrentCollector::hand_to_old_thread(std::function<void()> task) {
 
 // The caller holds the young lock. Threads that wait for memory leave their processors idle.
 void ConcurrentCollector::place_threads() {
-    placement_.forget_busy();
-    for_each_thread([&](HeapThread& thread) {
-        if (const int processor = thread.processor.exchange(-1);
-            processor >= 0 && waiting_for_memory_ == 0) {
-            placement_.note_busy(processor);
-        }
-    });
+    note_busy_processors(placement_);
+    if (waiting_for_memory_ != 0) {
+        placement_.forget_busy();
+    }
     for (const pthread_t thread : own_threads_) {
         placement_.place(thread, config.conc_gc_threads);
     }

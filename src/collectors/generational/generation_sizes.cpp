@@ -22,9 +22,9 @@ std::size_t with_free_share(std::size_t used, unsigned free_percent, std::size_t
 
 } // namespace
 
-GenerationSizes::GenerationSizes(const Config& config, bool adaptive)
-    : config_{config}, adaptive_{adaptive}, young_is_free_{adaptive && !config.new_ratio &&
-                                                           !config.max_new_size},
+GenerationSizes::GenerationSizes(const Config& config, const Policy& policy)
+    : config_{config}, policy_{policy}, young_is_free_{policy.adaptive && !config.new_ratio &&
+                                                       !config.max_new_size},
       tenuring_threshold_{config.max_tenuring_threshold} {
     shrink(0);
 }
@@ -35,7 +35,8 @@ std::size_t GenerationSizes::young_within_flags(std::size_t bytes) const {
         largest = config_.max_new_size.value_or(
             config_.max_heap_bytes / (config_.new_ratio.value_or(default_new_ratio) + 1));
     }
-    return std::max({std::min(bytes, largest), config_.new_size.value_or(0), config_.region_bytes});
+    return std::max({std::min({bytes, largest, policy_.max_young_bytes}),
+                     config_.new_size.value_or(0), config_.region_bytes});
 }
 
 void GenerationSizes::split_young(std::size_t young_bytes) {
@@ -47,6 +48,15 @@ void GenerationSizes::split_young(std::size_t young_bytes) {
     const std::size_t young = young_within_flags(young_bytes);
     survivor_ = young / parts;
     eden_ = young - 2 * survivor_;
+}
+
+void GenerationSizes::limit(const Limits& limits) {
+    const std::size_t least = std::max(config_.new_size.value_or(0), config_.region_bytes);
+    if (young_bytes() > least) {
+        survivor_ = std::min(survivor_, limits.survivor_bytes);
+        eden_ = std::max(
+            {std::min(eden_, limits.eden_bytes), minus_or_zero(least, 2 * survivor_), least / 2});
+    }
 }
 
 void GenerationSizes::shrink(std::size_t old_bytes) {
@@ -61,7 +71,7 @@ void GenerationSizes::after_old(std::size_t old_bytes, std::size_t dying_bytes) 
     const unsigned max_free = config_.max_heap_free_ratio.value_or(default_max_free_percent);
     std::size_t limit = std::max(with_free_share(live, config_.min_heap_free_ratio, heap),
                                  std::min(old_limit_, with_free_share(live, max_free, heap)));
-    if (adaptive_) {
+    if (policy_.adaptive) {
         limit = std::max(limit, live + std::max(live, eden_));
     } else {
         const unsigned ratio = config_.new_ratio.value_or(default_new_ratio);
@@ -80,11 +90,10 @@ void GenerationSizes::after_young(const YoungSample& sample) {
     if (sample.eden_bytes >= eden_ / 8) {
         survival_.add(static_cast<double>(sample.result.bytes_by_age[0]) /
                       static_cast<double>(sample.eden_bytes));
-        if (adaptive_) {
+        if (policy_.adaptive) {
             adapt_young(sample);
         }
     }
-    promoted_.add(static_cast<double>(sample.result.promoted_bytes));
     choose_threshold(sample.result);
 }
 
@@ -97,8 +106,8 @@ void GenerationSizes::adapt_young(const YoungSample& sample) {
     } else if (time_share_.mean() < low_time_share && eden_ > config_.initial_heap_bytes / 4) {
         factor = 0.95;
     }
-    if (config_.max_gc_pause_millis) {
-        const double goal = *config_.max_gc_pause_millis / 1000.0;
+    if (policy_.pause_goal_millis) {
+        const double goal = *policy_.pause_goal_millis / 1000.0;
         factor = std::min(factor, std::max(0.5, goal / pause_seconds_.padded(1)));
     }
     // Growth starts from what eden could really use.
@@ -119,7 +128,7 @@ void GenerationSizes::choose_threshold(const EvacuationResult& result) {
     std::size_t total = 0;
     for (unsigned age = 1; age < tenuring_threshold_ && age <= previous; ++age) {
         total += result.bytes_by_age[age - 1];
-        const bool lasting = adaptive_ && survivors_by_age_[age - 1] > eden_ / 64 &&
+        const bool lasting = policy_.promotes_lasting && survivors_by_age_[age - 1] > eden_ / 64 &&
                              result.bytes_by_age[age] > scaled(survivors_by_age_[age - 1], 0.5);
         if (total > survivor_ / 2 || lasting) {
             tenuring_threshold_ = age;

@@ -22,7 +22,22 @@ struct YoungSample {
 /// that the old generation is not using, and shrinks it for a pause goal.
 class GenerationSizes {
 public:
-    GenerationSizes(const Config& config, bool adaptive);
+    struct Policy {
+        bool adaptive = false;
+        bool promotes_lasting = false; ///< promote from the age at which most objects survive again
+        std::optional<unsigned> pause_goal_millis{};
+        std::size_t max_young_bytes = SIZE_MAX;
+    };
+
+    struct Limits {
+        std::size_t eden_bytes = SIZE_MAX;
+        std::size_t survivor_bytes = SIZE_MAX;
+    };
+
+    GenerationSizes(const Config& config, const Policy& policy);
+
+    /// Shrinks the young generation to these, but not below NewSize. Adaptive sizing may regrow it.
+    void limit(const Limits& limits);
 
     void after_young(const YoungSample& sample);
 
@@ -36,15 +51,14 @@ public:
     void admit(std::size_t old_bytes) { old_limit_ = std::max(old_limit_, old_bytes); }
 
     [[nodiscard]] std::size_t eden_bytes() const { return eden_; }
-    [[nodiscard]] std::size_t survivor_bytes() const { return survivor_; }
+    [[nodiscard]] std::size_t young_bytes() const { return eden_ + 2 * survivor_; }
     [[nodiscard]] std::size_t old_limit() const { return old_limit_; }
-    [[nodiscard]] unsigned tenuring_threshold() const { return tenuring_threshold_; }
+    [[nodiscard]] EvacuationPlan evacuation_plan() const {
+        return {.tenuring_threshold = tenuring_threshold_, .survivor_bytes = survivor_};
+    }
 
     /// A cautious guess at the share of eden that survives.
     [[nodiscard]] double survival_rate() const;
-    [[nodiscard]] std::size_t expected_promotion() const {
-        return static_cast<std::size_t>(promoted_.mean());
-    }
 
     /// The most that is worth keeping committed.
     [[nodiscard]] std::size_t capacity(std::size_t old_bytes) const;
@@ -56,7 +70,7 @@ private:
     void choose_threshold(const EvacuationResult& result);
 
     const Config& config_;
-    const bool adaptive_;
+    const Policy policy_;
     const bool young_is_free_; ///< adaptive, and no flag caps the young generation
     std::size_t eden_ = 0;
     std::size_t survivor_ = 0;
@@ -64,7 +78,6 @@ private:
     unsigned tenuring_threshold_;
 
     Estimate survival_{1};
-    Estimate promoted_;
     Estimate time_share_{0, 0.5};
     Estimate pause_seconds_{0, 0.5};
     std::array<std::size_t, Header::max_age + 1> survivors_by_age_{};

@@ -2,13 +2,18 @@
 
 namespace tenure::detail {
 
-GenerationalCollector::GenerationalCollector(const Config& settings, Recorder::Sink sink)
+GenerationalCollector::GenerationalCollector(const Config& settings, Recorder::Sink sink,
+                                             const GenerationSizes::Policy& sizing)
     : GarbageCollector{settings, std::move(sink)}, workers_{config.parallel_gc_threads,
                                                             "tenure-worker"},
-      evacuator_{memory, *roots, workers_, {eden_, survivor_, old_}}, marker_{memory,
-                                                                              workers_.size(),
-                                                                              false},
-      full_workers_{config.use_parallel_old_gc ? workers_ : alone_},
+      sizes_{config, sizing}, evacuator_{memory,
+                                         *roots,
+                                         config.has_parallel_young() ? workers_ : alone_,
+                                         {eden_, survivor_, old_}},
+      marker_{memory,
+              std::max({workers_.size(), config.conc_gc_threads, config.parallel_cms_threads}),
+              false},
+      full_workers_{config.has_parallel_full() ? workers_ : alone_},
       compactor_{memory, *roots, {eden_, old_, fixed_}} {}
 
 Space& GenerationalCollector::space_for(HeapThread& /*thread*/, RegionKind kind) {
@@ -30,6 +35,15 @@ std::size_t GenerationalCollector::expected_survivors() const {
 bool GenerationalCollector::survivors_fit() const {
     return memory.regions.free_bytes() + old_.hole_bytes() >=
            expected_survivors() / 2 + memory.regions.region_bytes();
+}
+
+double GenerationalCollector::eden_share() const {
+    const auto taken = static_cast<double>(eden_taken_);
+    const auto room =
+        static_cast<double>(minus_or_zero(memory.regions.free_bytes(), expected_survivors()));
+    const double size =
+        std::min(static_cast<double>(eden_bytes_), taken + room / (1 + survival_rate_));
+    return std::min(1.0, taken / std::max(1.0, size));
 }
 
 bool GenerationalCollector::charge_old(std::size_t bytes) {
@@ -65,7 +79,7 @@ Object GenerationalCollector::take_humongous(HeapThread& /*thread*/, std::size_t
     if (!charge_old(charged)) {
         return {};
     }
-    const Object object = memory.regions.take_humongous(bytes, 0);
+    const Object object = memory.regions.take_humongous(bytes, humongous_birth_);
     if (!object) {
         old_bytes_ -= charged;
     }
@@ -100,11 +114,10 @@ Outcome GenerationalCollector::make_room(const Request& request) {
     Outcome outcome = Outcome::try_again;
     {
         Pause pause{*this};
-        prepare_threads(*this, stacks_);
-        compacted_in_pause_ = false;
+        prepare_pause();
         collect_for(pause, request, causes::allocation_failure);
         if (!can_satisfy(request)) {
-            compact(pause, causes::allocation_failure, true);
+            compact(pause, cause_of_full(), true);
         }
         if (!can_satisfy(request)) {
             outcome = Outcome::heap_full;
@@ -122,8 +135,7 @@ void GenerationalCollector::collect(Scope scope, std::string_view cause) {
     const std::lock_guard turn{lock_};
     {
         Pause pause{*this};
-        prepare_threads(*this, stacks_);
-        compacted_in_pause_ = false;
+        prepare_pause();
         if (scope == Scope::young || (config.scavenge_before_full_gc && survivors_fit())) {
             collect_for(pause, {}, cause);
         }
@@ -137,7 +149,7 @@ void GenerationalCollector::collect(Scope scope, std::string_view cause) {
 void GenerationalCollector::inspect(const std::function<void()>& action) {
     const std::lock_guard turn{lock_};
     const Pause pause{*this};
-    prepare_threads(*this, stacks_);
+    prepare_pause();
     action();
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "collectors/estimate.hpp"
 #include "collectors/generational/generation_sizes.hpp"
 #include "collectors/pause.hpp"
 #include "threads/turn_lock.hpp"
@@ -19,7 +18,8 @@ namespace tenure::detail {
 /// - full: 1. mark; 2. queue the dead that owe a destructor, and mark from them; 3. slide.
 class GenerationalCollector : public GarbageCollector {
 public:
-    GenerationalCollector(const Config& settings, Recorder::Sink sink);
+    GenerationalCollector(const Config& settings, Recorder::Sink sink,
+                          const GenerationSizes::Policy& sizing);
 
     Space& space_for(HeapThread& thread, RegionKind kind) final;
     Span take(Space& space, std::size_t least, std::size_t wanted) override;
@@ -37,14 +37,26 @@ protected:
     /// The cheapest collection that may help; it falls back to a full one if it must.
     virtual void collect_for(Pause& pause, const Request& request, std::string_view cause) = 0;
 
-    /// Sizes the generations after a full collection.
-    virtual void after_full(std::size_t dying_bytes, bool requested) = 0;
+    /// Sets the allowances until the next collection.
+    virtual void plan_next() = 0;
 
     /// Lets a failed request for old memory succeed, now that the heap has been collected.
     virtual void admit(const Request& request) = 0;
 
     /// How much memory is worth keeping committed.
     [[nodiscard]] virtual std::size_t capacity() const = 0;
+
+    virtual void on_pause() {}
+    virtual void before_full() {}
+    virtual void after_full(std::size_t dying_bytes, bool requested);
+
+    /// What a full collection is logged as, when nothing less makes room.
+    [[nodiscard]] virtual std::string_view cause_of_full() const {
+        return causes::allocation_failure;
+    }
+
+    /// The first thing to do in every pause.
+    void prepare_pause();
 
     YoungSample evacuate(Pause& pause, const EvacuationPlan& plan);
     void compact(Pause& pause, std::string_view cause, bool thorough = false);
@@ -56,11 +68,17 @@ protected:
 
     /// Whether the free regions are likely to hold the survivors of a young collection.
     [[nodiscard]] bool survivors_fit() const;
+    [[nodiscard]] std::size_t expected_survivors() const;
+
+    /// How full eden is, from 0 to 1. Any thread may ask.
+    [[nodiscard]] double eden_share() const;
 
     CardTable& cards_for(const HeapThread& thread) override;
 
     TurnLock lock_;
     WorkerPool workers_;
+    WorkerPool alone_{1, ""};
+    GenerationSizes sizes_;
     Space eden_{memory, RegionKind::eden};
     Space survivor_{memory, RegionKind::survivor};
     Space old_{memory, RegionKind::old};
@@ -69,10 +87,11 @@ protected:
     Marker marker_;
     StackWords stacks_;
 
-    // Written in pauses.
+    // Written under the lock.
     std::atomic<std::size_t> old_bytes_{0}; ///< grows with what is born old
     std::atomic<std::size_t> old_limit_{0}; ///< no more is born old without a collection
     bool compacted_in_pause_ = false;
+    std::uint32_t humongous_birth_ = 0; ///< written in pauses
 
 private:
     void mark_heap(std::size_t& dying_bytes);
@@ -81,18 +100,16 @@ private:
     void remember_unfinished();
     [[nodiscard]] bool can_satisfy(const Request& request);
     [[nodiscard]] bool exceeds_overhead_limit();
-    [[nodiscard]] std::size_t expected_survivors() const;
     bool charge_old(std::size_t bytes);
 
-    WorkerPool alone_{1, ""};
     WorkerPool& full_workers_;
     Compactor compactor_;
     ObjectList pinned_;
     ObjectList unfinished_;
 
     std::atomic<std::size_t> eden_taken_{0};
-    std::size_t young_survivors_ = 0;
-    double survival_rate_ = 0;
+    std::atomic<std::size_t> young_survivors_{0};
+    std::atomic<double> survival_rate_{0};
     Instant last_collection_end_ = Clock::now();
     Duration last_mutator_time_{};
     unsigned futile_collections_ = 0;

@@ -2,11 +2,19 @@
 
 namespace tenure::detail {
 
+void GenerationalCollector::prepare_pause() {
+    prepare_threads(*this, stacks_);
+    compacted_in_pause_ = false;
+    on_pause();
+    remember_unfinished();
+}
+
 void GenerationalCollector::begin_collection() {
     verify_if(config.verify_before_gc, "before a collection");
 }
 
 void GenerationalCollector::end_collection() {
+    unfinished_.erase_if([&](Object object) { return !stacks_.any_inside(object.extent()); });
     remember_unfinished();
     Regions& regions = memory.regions;
     const Regions::Usage usage = regions.usage();
@@ -21,9 +29,9 @@ void GenerationalCollector::end_collection() {
 
 // Invariant "unfinished": a constructor's stores do not look at the old word, so they erase its
 // arming. An object that became old while pinned may be in its constructor, and so all its slots
-// stay remembered for as long as it stays pinned.
+// stay remembered for as long as it stays pinned. Each pause adds them again, since refinement
+// cannot tell them from settled slots.
 void GenerationalCollector::remember_unfinished() {
-    unfinished_.erase_if([&](Object object) { return !stacks_.any_inside(object.extent()); });
     for (const Object object : unfinished_) {
         if (is_old(memory.regions.kind_at(object.address()))) {
             memory.remembered().add_all_slots(object);
@@ -72,6 +80,7 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
         std::max(last_mutator_time_, Clock::now() - last_collection_end_ - pause.elapsed());
     last_mutator_time_ = {};
     begin_collection();
+    before_full();
     std::size_t dying_bytes = 0;
     mark_heap(dying_bytes);
 
@@ -98,6 +107,14 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     const bool futile = event.duration > 49 * mutator_time &&
                         event.used_after > memory.regions.max_bytes() / 50 * 49;
     futile_collections_ = futile ? futile_collections_ + 1 : 0;
+}
+
+void GenerationalCollector::after_full(std::size_t dying_bytes, bool requested) {
+    if (requested) {
+        sizes_.shrink(old_bytes_);
+    }
+    sizes_.after_old(old_bytes_, dying_bytes);
+    plan_next();
 }
 
 // Five full collections in a row, each taking over 98% of the time and leaving under 2% free.

@@ -1,10 +1,20 @@
 #include "collectors/parallel/parallel_collector.hpp"
 
 namespace tenure::detail {
+namespace {
+
+GenerationSizes::Policy parallel_sizing(const Config& config) {
+    const bool adaptive =
+        config.collector == Collector::parallel && config.use_adaptive_size_policy;
+    return {.adaptive = adaptive,
+            .promotes_lasting = adaptive,
+            .pause_goal_millis = config.max_gc_pause_millis};
+}
+
+} // namespace
 
 ParallelCollector::ParallelCollector(const Config& settings, Recorder::Sink sink)
-    : GenerationalCollector{settings, std::move(sink)},
-      sizes_{config, config.collector == Collector::parallel && config.use_adaptive_size_policy} {
+    : GenerationalCollector{settings, std::move(sink), parallel_sizing(settings)} {
     plan_next();
 }
 
@@ -12,25 +22,16 @@ void ParallelCollector::collect_for(Pause& pause, const Request& request, std::s
     const bool wants_young =
         request.kind == RegionKind::eden && (cause == causes::explicit_request || !next_is_full_);
     if (wants_young && survivors_fit()) {
-        const YoungSample sample =
-            evacuate(pause, {.tenuring_threshold = sizes_.tenuring_threshold(),
-                             .survivor_bytes = sizes_.survivor_bytes()});
+        const YoungSample sample = evacuate(pause, sizes_.evacuation_plan());
         sizes_.after_young(sample);
         plan_next();
-        pause.record(recorder.next_id(), "Pause Young", cause);
+        pause.record(recorder.next_id(), "Pause Young", cause).evacuation_failed =
+            sample.result.failed;
         if (!sample.result.failed) {
             return;
         }
     }
     compact(pause, cause);
-}
-
-void ParallelCollector::after_full(std::size_t dying_bytes, bool requested) {
-    if (requested) {
-        sizes_.shrink(old_bytes_);
-    }
-    sizes_.after_old(old_bytes_, dying_bytes);
-    plan_next();
 }
 
 void ParallelCollector::admit(const Request& request) {

@@ -15,13 +15,10 @@ public:
 
 private:
     void collect_for(Pause& pause, const Request& request, std::string_view cause) override;
-    void after_full(std::size_t dying_bytes, bool requested) override;
+    void plan_next() override;
     void admit(const Request& request) override;
     [[nodiscard]] std::size_t capacity() const override { return sizes_.capacity(old_bytes_); }
 
-    void plan_next();
-
-    GenerationSizes sizes_;
     bool next_is_full_ = false;
 };
 

@@ -1,0 +1,154 @@
+#include "collectors/background/background_collector.hpp"
+
+#include "os/thread.hpp"
+
+namespace tenure::detail {
+
+BackgroundCollector::BackgroundCollector(const Config& settings, Recorder::Sink sink,
+                                         const Setup& setup)
+    : GenerationalCollector{settings, std::move(sink), setup.sizes},
+      background_workers_{setup.threads, "tenure-mark"},
+      marking_{memory, *roots, finalizers, marker_, {setup.refills_old ? &old_ : nullptr, &fixed_}},
+      cycle_name_{setup.cycle_name}, thread_{
+                                         os::start_thread("tenure-cycle", [this] { serve(); })} {}
+
+void BackgroundCollector::collect(Scope scope, std::string_view cause) {
+    if (scope == Scope::whole && cause == causes::explicit_request &&
+        config.explicit_gc_invokes_concurrent && !ending_) {
+        collect_concurrently();
+    } else {
+        GenerationalCollector::collect(scope, cause);
+    }
+}
+
+// A cycle that is under way may keep what has died since it began, so this waits for the next.
+void BackgroundCollector::collect_concurrently() {
+    const std::uint32_t wanted = cycles_begun_ + 1;
+    for (std::uint32_t ended = cycles_ended_; ended < wanted; ended = cycles_ended_) {
+        if (const std::lock_guard turn{lock_}; !cycle_runs() && cycles_begun_ < wanted) {
+            Pause pause{*this};
+            prepare_pause();
+            cycle_demanded_ = true;
+            collect_for(pause, {}, causes::explicit_request);
+            cycle_demanded_ = false;
+            if (cycles_begun_ < wanted) {
+                break; // it took a full pause
+            }
+        }
+        os::wait_while_equal(cycles_ended_, ended);
+    }
+    const std::lock_guard turn{lock_};
+    give_back_memory(true);
+}
+
+bool BackgroundCollector::is_condemned(Object object) const {
+    return marking_.is_condemned(object);
+}
+
+std::size_t BackgroundCollector::occupancy() const {
+    return minus_or_zero(memory.regions.usage().old_taken, old_.hole_bytes() + fixed_.hole_bytes());
+}
+
+bool BackgroundCollector::wants_cycle(const Request& request, std::string_view cause,
+                                      std::size_t more_bytes) const {
+    if (cycle_runs() || ending_) {
+        return false;
+    }
+    if (request.kind != RegionKind::eden) {
+        more_bytes += memory.regions.run_bytes(request.bytes);
+    }
+    return cycle_demanded_ || cause == causes::stress || occupancy() + more_bytes >= threshold_;
+}
+
+std::uint64_t BackgroundCollector::begin_cycle(std::string_view cause) {
+    marking_.begin();
+    marking_.shade_roots(stacks_);
+    marking_.list_survivors();
+    cycle_start_ = Clock::now();
+    cycle_ = recorder.event(Event::Kind::cycle_start, recorder.next_id(), cycle_name_, cause,
+                            cycle_start_, memory.regions.usage().total());
+    cycle_is_over_ = false;
+    ++cycles_begun_;
+    plan_next();
+    signal();
+    return cycle_.id;
+}
+
+void BackgroundCollector::restart_old_spaces() {
+    old_.restart(marking_.epoch());
+    fixed_.restart(marking_.epoch());
+    humongous_birth_ = marking_.epoch();
+}
+
+YoungSample BackgroundCollector::collect_young(Pause& pause, const EvacuationPlan& plan) {
+    const std::size_t born_old = minus_or_zero(old_bytes_, old_bytes_after_young_);
+    const YoungSample sample = evacuate(pause, plan);
+    forecast_.grew(Clock::now(), born_old + sample.result.promoted_bytes);
+    old_bytes_after_young_ = old_bytes_;
+    if (!ending_) {
+        note_busy_processors(placement_);
+        placement_.place(thread_.native_handle(), background_workers_.size());
+    }
+    return sample;
+}
+
+bool BackgroundCollector::is_tight() const {
+    const Regions& regions = memory.regions;
+    return regions.free_bytes() < std::max(4 * regions.region_bytes(), regions.max_bytes() / 64);
+}
+
+bool BackgroundCollector::has_room_for_young(std::string_view cause) const {
+    return (cause == causes::explicit_request || !next_is_full_) && survivors_fit();
+}
+
+void BackgroundCollector::plan_next() {
+    // A full collection needs no room for survivors, so before one eden may use it all.
+    next_is_full_ = is_tight();
+    open_eden(sizes_.eden_bytes(), next_is_full_ ? 0 : sizes_.survival_rate());
+
+    const std::size_t occupied = occupancy();
+    settled_ = std::min(settled_, occupied);
+    threshold_ = cycle_threshold({.heap_capacity = std::min(config.max_heap_bytes, capacity()),
+                                  .old_capacity = sizes_.old_limit(),
+                                  .young_bytes = sizes_.young_bytes(),
+                                  .settled = settled_});
+    // Objects that are born old bring on a pause at the threshold, and now and then beyond it.
+    const bool awaits_threshold = !cycle_runs() && occupied < threshold_;
+    const std::size_t step = std::max(sizes_.eden_bytes(), occupied / 8);
+    old_limit_ = old_bytes_ + (awaits_threshold ? threshold_ - occupied : step);
+}
+
+void BackgroundCollector::admit(const Request& request) {
+    raise_to(old_limit_, old_bytes_ + memory.regions.run_bytes(request.bytes));
+}
+
+std::size_t BackgroundCollector::capacity() const {
+    return sizes_.capacity(memory.regions.usage().old_taken);
+}
+
+void BackgroundCollector::resize_after_sweep() {
+    old_bytes_ = memory.regions.usage().old;
+    old_bytes_after_young_ = old_bytes_;
+    sizes_.after_old(old_bytes_, marking_.dying_bytes());
+    settled_ = occupancy();
+    plan_next();
+}
+
+void BackgroundCollector::on_pause() { refiner_.abandon(); }
+
+void BackgroundCollector::before_full() {
+    if (cycle_runs() && !cycle_is_over_.exchange(true)) {
+        // It would have taken longer still, and the next must start earlier.
+        forecast_.cycle_took(2 * (Clock::now() - cycle_start_));
+        signal();
+    }
+    marking_.conclude(workers_);
+}
+
+void BackgroundCollector::after_full(std::size_t dying_bytes, bool requested) {
+    old_bytes_after_young_ = old_bytes_;
+    settled_ = occupancy();
+    GenerationalCollector::after_full(dying_bytes, requested);
+}
+
+} // namespace tenure::detail

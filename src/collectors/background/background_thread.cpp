@@ -1,0 +1,117 @@
+#include "collectors/background/background_collector.hpp"
+
+namespace tenure::detail {
+
+void BackgroundCollector::signal() {
+    ++signal_;
+    os::wake_all(signal_);
+}
+
+void BackgroundCollector::want_chore() {
+    if (!chore_wanted_.exchange(true)) {
+        signal();
+    }
+}
+
+void BackgroundCollector::serve_chore() {
+    if (chore_wanted_.exchange(false)) {
+        do_chore();
+    }
+}
+
+void BackgroundCollector::serve() {
+    for (;;) {
+        const std::uint32_t seen = signal_;
+        const bool ending = ending_;
+        serve_chore();
+        if (cycle_runs()) {
+            complete_cycle();
+        } else if (ending) {
+            return;
+        } else {
+            os::wait_while_equal(signal_, seen);
+        }
+    }
+}
+
+void BackgroundCollector::complete_cycle() {
+    {
+        // The pause that began the cycle reports itself first.
+        const std::lock_guard turn{lock_};
+        recorder.publish(cycle_);
+    }
+    const bool completed = run_cycle();
+
+    const std::lock_guard turn{lock_};
+    const Event end = recorder.event(Event::Kind::cycle, cycle_.id, cycle_.name, cycle_.cause,
+                                     cycle_start_, cycle_.used_before);
+    if (completed && !cycle_is_over_) {
+        forecast_.cycle_took(end.duration);
+        recorder.count_old_collection();
+    }
+    recorder.publish(end);
+    ++cycles_ended_;
+    plan_next();
+    os::wake_all(cycles_ended_);
+}
+
+bool BackgroundCollector::steps(const std::function<bool()>& job) {
+    for (;;) {
+        serve_chore();
+        const std::lock_guard turn{lock_};
+        if (cycle_is_over_ || job()) {
+            return !cycle_is_over_;
+        }
+    }
+}
+
+bool BackgroundCollector::phase(Phase point, std::string_view name,
+                                const std::function<bool()>& work) {
+    const Instant start = Clock::now();
+    const std::size_t used = memory.regions.usage().total();
+    recorder.publish(recorder.event(Event::Kind::phase_start, cycle_.id, name, {}, start, used));
+    reach(point);
+    const bool completed = work();
+    recorder.publish(recorder.event(Event::Kind::phase, cycle_.id, name, {}, start, used));
+    return completed;
+}
+
+bool BackgroundCollector::pause_for(Phase point, std::string_view name,
+                                    const std::function<void(Pause&)>& job) {
+    reach(point);
+    return steps([&] {
+        Pause pause{*this};
+        prepare_pause();
+        job(pause);
+        if (config.verify_after_gc) {
+            verify_if(true, "after a pause of a concurrent cycle");
+        }
+        pause.record(cycle_.id, name, {});
+        return true;
+    });
+}
+
+void BackgroundCollector::sleep_for(Duration duration) {
+    if (const std::uint32_t seen = signal_; !cycle_is_over_) {
+        os::wait_while_equal(signal_, seen, duration);
+    }
+}
+
+void BackgroundCollector::stop_cycles() {
+    {
+        const std::lock_guard turn{lock_};
+        if (ending_.exchange(true)) {
+            return;
+        }
+        cycle_is_over_ = true;
+        if (!marking_.is_idle()) {
+            const Pause pause{*this};
+            prepare_pause();
+            before_full();
+        }
+    }
+    signal();
+    thread_ = {};
+}
+
+} // namespace tenure::detail

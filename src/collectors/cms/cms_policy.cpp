@@ -1,0 +1,31 @@
+#include "collectors/cms/cms_policy.hpp"
+
+namespace tenure::detail {
+
+std::size_t cms_threshold(const Config& config, const OldForecast& forecast, const OldRoom& room) {
+    const unsigned min_free = config.min_heap_free_ratio;
+    const unsigned percent = config.cms_initiating_occupancy_fraction.value_or(
+        100 - min_free + config.cms_trigger_ratio * min_free / 100);
+    const std::size_t by_occupancy = room.old_capacity / 100 * percent;
+    if (config.use_cms_initiating_occupancy_only) {
+        return by_occupancy;
+    }
+    // The first cycle comes early, to measure how long one takes.
+    const std::size_t by_time =
+        forecast.is_trained()
+            ? forecast.latest_start(minus_or_zero(config.max_heap_bytes, room.young_bytes),
+                                    room.settled)
+            : room.old_capacity / 2;
+    return std::min(by_occupancy, by_time);
+}
+
+bool is_remark_due(const Config& config, const PrecleanReading& reading) {
+    using namespace std::chrono_literals;
+    const bool midway = reading.eden_share >= 0.45 && reading.eden_share <= 0.7;
+    // No young pause is near if the program is not allocating, and all are if eden is tiny.
+    const bool pointless = reading.since_allocation >= 20ms || reading.young_pauses >= 2;
+    return midway || pointless || reading.old_is_nearly_full ||
+           reading.elapsed >= config.cms_max_abortable_preclean_millis * 1ms;
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,64 @@
+#include "collectors/g1/pause_model.hpp"
+
+namespace tenure::detail {
+namespace {
+
+// With less work than this, the time says more about waking the workers than about the work.
+constexpr double least_slots = 512;
+constexpr double least_bytes = 128 * kib;
+
+std::size_t as_size(double value) { return static_cast<std::size_t>(std::clamp(value, 0.0, 1e15)); }
+
+} // namespace
+
+void PauseModel::add(const YoungSample& sample) {
+    const EvacuationResult& result = sample.result;
+    const auto slots = static_cast<double>(result.remembered_slots);
+    const auto bytes =
+        static_cast<double>(result.survivor_bytes + result.promoted_bytes + result.old_bytes);
+    double fixed = seconds(sample.pause);
+    if (slots >= least_slots) {
+        per_slot_.add(seconds(result.scanning) / slots);
+        fixed -= seconds(result.scanning);
+    }
+    if (bytes >= least_bytes) {
+        per_byte_.add(seconds(result.copying) / bytes);
+        fixed -= seconds(result.copying);
+    }
+    fixed_.add(fixed);
+
+    if (const auto eden = static_cast<double>(sample.eden_bytes); eden >= least_bytes) {
+        survival_.add(static_cast<double>(result.bytes_by_age[0]) / eden);
+        if (result.old_bytes == 0) {
+            slots_per_eden_byte_.add(slots / eden);
+        }
+    }
+}
+
+double PauseModel::cost_of_eden_byte() const {
+    return std::min(1.0, survival_.padded()) * per_byte_.padded() +
+           slots_per_eden_byte_.padded(1) * per_slot_.padded();
+}
+
+double PauseModel::young_cost(std::size_t eden_bytes, std::size_t survivor_bytes) const {
+    return fixed_.padded(1) + static_cast<double>(eden_bytes) * cost_of_eden_byte() +
+           static_cast<double>(survivor_bytes) * per_byte_.padded();
+}
+
+double PauseModel::region_cost(std::size_t live_bytes, std::size_t cards) const {
+    return static_cast<double>(live_bytes) * per_byte_.padded() +
+           static_cast<double>(cards) * per_slot_.padded();
+}
+
+// If the fixed cost alone misses the goal, a tiny eden would only make more pauses that miss it.
+GenerationSizes::Limits PauseModel::limits_for(double seconds, std::size_t survivor_bytes) const {
+    const double for_eden = std::max(seconds - young_cost(0, survivor_bytes), seconds / 4);
+    return {.eden_bytes = as_size(for_eden / std::max(cost_of_eden_byte(), 1e-15)),
+            .survivor_bytes = as_size(seconds / 2 / per_byte_.padded())};
+}
+
+std::size_t PauseModel::slots_in(double seconds) const {
+    return as_size(seconds / per_slot_.padded());
+}
+
+} // namespace tenure::detail

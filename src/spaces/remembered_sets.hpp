@@ -1,0 +1,90 @@
+#pragma once
+
+#include "os/mapped_vector.hpp"
+#include "spaces/card_table.hpp"
+
+namespace tenure::detail {
+
+/// For each watched region, the cards of other old regions that may point into it.
+///
+/// A list may name a card twice, or one whose memory has been reused. The table of noted slots,
+/// which loses what is freed, says which of its words are still slots. A region whose list outgrows
+/// its own limit, or all lists together 3% of the heap, stops being watched.
+class RememberedSets {
+public:
+    RememberedSets(const Regions& regions, CardTable& noted);
+
+    /// For a region that is not watched. Any thread may call it, before the region has referrers.
+    void watch(std::size_t region, std::uint32_t max_cards);
+    [[nodiscard]] bool is_watched(std::size_t region) const { return limits_[region] != 0; }
+
+    /// `slot`, of an old object, points to `target`. One thread adds at a time.
+    void add(const Word* slot, Address target) {
+        const std::size_t region = regions_.index_of(target);
+        if (is_watched(region) && region != regions_.index_of(address_of(slot))) {
+            add_to(region, slot);
+        }
+    }
+
+    /// Empties the list, and goes on watching.
+    void clear(std::size_t region);
+    void forget(std::size_t region);
+
+    [[nodiscard]] std::size_t card_count(std::size_t region) const { return lists_[region].cards; }
+    [[nodiscard]] std::size_t peak_bytes() const { return chunks_.size() * sizeof(Chunk); }
+
+    /// In a pause: calls `visit(Word*)` for the slots that point into `region`, until it is false.
+    template <class Visit>
+    void for_each_slot(std::size_t region, Visit&& visit) const {
+        bool more = true;
+        std::size_t count = lists_[region].newest_count();
+        for (std::uint32_t at = lists_[region].newest; at != 0 && more; at = chunks_[at].older) {
+            const auto cards = std::span{chunks_[at].cards}.first(std::exchange(count, per_chunk));
+            for (const std::uint32_t card : cards) {
+                __builtin_prefetch(pointer_to(start_of(card)));
+            }
+            for (const std::uint32_t card : cards) {
+                for_each_bit(noted_.block(start_of(card)), start_of(card), [&](Address address) {
+                    Word* const slot = pointer_to<Word>(address);
+                    if (more && regions_.index_of(target_of(*slot)) == region) {
+                        more = visit(slot);
+                    }
+                });
+            }
+        }
+    }
+
+private:
+    static constexpr std::size_t per_chunk = 15;
+
+    struct Chunk {
+        std::uint32_t older;
+        std::array<std::uint32_t, per_chunk> cards;
+    };
+
+    struct List {
+        std::uint32_t newest = 0; ///< a chunk's index; the first chunk is never used
+        std::uint32_t oldest = 0;
+        std::uint32_t cards = 0;
+
+        [[nodiscard]] std::size_t newest_count() const { return (cards - 1) % per_chunk + 1; }
+    };
+
+    void add_to(std::size_t region, const Word* slot);
+    [[nodiscard]] std::uint32_t take_chunk();
+
+    [[nodiscard]] Address start_of(std::uint32_t card) const {
+        return regions_.span().start + std::size_t{card} * block_bytes;
+    }
+
+    const Regions& regions_;
+    CardTable& noted_;
+    const std::size_t max_chunks_;
+    std::vector<std::atomic<std::uint32_t>> limits_; ///< 0 for a region that is not watched
+    std::vector<List> lists_;
+    MappedVector<Chunk> chunks_;
+    std::mutex free_lock_; ///< several sweeping threads may clear lists at once
+    std::uint32_t free_chunks_ = 0;
+};
+
+} // namespace tenure::detail

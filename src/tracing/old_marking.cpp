@@ -1,0 +1,146 @@
+#include "tracing/old_marking.hpp"
+
+#include "tracing/sweep.hpp"
+
+namespace tenure::detail {
+
+OldMarking::OldMarking(HeapMemory& memory, RootTable& roots, Finalizers& finalizers, Marker& marker,
+                       Spaces spaces)
+    : memory_{memory}, roots_{roots}, finalizers_{finalizers}, marker_{marker}, spaces_{spaces},
+      unswept_(memory.regions.count()) {}
+
+void OldMarking::begin() {
+    ++epoch_;
+    stage_ = Stage::marking;
+    dying_bytes_ = 0;
+}
+
+void OldMarking::shade_roots(const StackWords& stacks) {
+    stacks.resolve(memory_, pinned_, [&](std::size_t region) { return predates(region); });
+    for (const Object object : pinned_) {
+        marker_.add(object);
+    }
+    roots_.for_each([&](const Word* slot) { shade(slot); });
+    finalizers_.add_roots_to(marker_);
+}
+
+void OldMarking::shade_from(RegionKind kind, WorkerPool& workers) {
+    workers.for_each_index(memory_.regions.high_water(), [&](std::size_t region) {
+        if (memory_.regions.kind(region) != kind) {
+            return;
+        }
+        ShadeBuffer shaded{Marker::Source::collector};
+        memory_.for_each_object(region, [&](Object object) {
+            __builtin_prefetch(pointer_to(object.address() + 2 * kib));
+            object.for_each_slot([&](const Word* slot) {
+                if (const Address target = unmarked_target(*slot)) {
+                    shaded.shade(marker_, target);
+                }
+            });
+        });
+        shaded.flush(marker_);
+    });
+}
+
+void OldMarking::list_survivors() {
+    survivors_.restart([](RegionKind kind) { return kind == RegionKind::survivor; });
+}
+
+bool OldMarking::scan_survivors(const Interrupt& interrupt) {
+    return survivors_.run(
+        interrupt, [&](const Word* slot) { shade(slot); }, [](std::size_t /*region*/) {});
+}
+
+bool OldMarking::trace(WorkerPool& workers, const Interrupt& interrupt) {
+    return marker_.drain(
+        workers, [&] { return [&](const Word* slot) { return subject_in(load_slot(slot)); }; },
+        interrupt);
+}
+
+void OldMarking::end_marking() {
+    survivors_.clear();
+    for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
+        const bool tail = memory_.regions.kind(region) == RegionKind::humongous_tail;
+        unswept_[region] = predates(region) && !tail ? 1 : 0;
+    }
+    next_to_search_ = 0;
+    next_to_sweep_ = 0;
+    stage_ = Stage::finding_dying;
+}
+
+// No mutator can reach these objects, so marking from them needs no barrier.
+bool OldMarking::find_dying(WorkerPool& workers, const Interrupt& interrupt) {
+    if (stage_ != Stage::finding_dying) {
+        return true;
+    }
+    for (; next_to_search_ < unswept_.size(); ++next_to_search_) {
+        if (unswept_[next_to_search_] != 0) {
+            if (interrupt()) {
+                return false;
+            }
+            dying_bytes_ += finalizers_.discover_in(next_to_search_, &marker_);
+        }
+    }
+    if (!trace(workers, interrupt)) {
+        return false;
+    }
+    finalizers_.release();
+    stage_ = Stage::sweeping;
+    return true;
+}
+
+void OldMarking::sweep_one(std::size_t region, bool spare_empty) {
+    const Span span = memory_.regions[region].span;
+    if (!spare_empty || memory_.marks.find(span.start, span.end, true) != span.end) {
+        unswept_[region] = 0;
+        const bool fixed = memory_.regions.kind(region) == RegionKind::fixed;
+        sweep_region(memory_, region, fixed ? spaces_.fixed : spaces_.old);
+    }
+}
+
+bool OldMarking::sweep(WorkerPool& workers, const Interrupt& interrupt, bool spare_empty) {
+    if (stage_ != Stage::sweeping) {
+        return true;
+    }
+    const std::size_t count = memory_.regions.high_water();
+    workers.run([&](unsigned /*worker*/) {
+        while (!interrupt()) {
+            const std::size_t region = next_to_sweep_++;
+            if (region >= count) {
+                break;
+            }
+            if (unswept_[region] != 0) {
+                sweep_one(region, spare_empty);
+            }
+        }
+    });
+    if (next_to_sweep_ < count) {
+        return false;
+    }
+    stage_ = spare_empty ? Stage::sweeping : Stage::idle;
+    return true;
+}
+
+void OldMarking::conclude(WorkerPool& workers) {
+    if (stage_ != Stage::marking) {
+        find_dying(workers, never);
+        next_to_sweep_ = 0;
+        sweep(workers, never);
+        return;
+    }
+    survivors_.clear();
+    marker_.abandon();
+    workers.for_each_index(memory_.regions.high_water(), [&](std::size_t region) {
+        if (predates(region)) {
+            memory_.marks.clear(memory_.regions[region].span);
+        }
+    });
+    stage_ = Stage::idle;
+}
+
+bool OldMarking::is_condemned(Object object) const {
+    return stage_ == Stage::sweeping && unswept_[memory_.regions.index_of(object.address())] != 0 &&
+           !memory_.marks.is_marked(object.address());
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "spaces/root_table.hpp"
+#include "tracing/conservative.hpp"
+#include "tracing/finalizers.hpp"
+#include "tracing/region_scan.hpp"
+
+namespace tenure::detail {
+
+/// Marks the old generation and sweeps it in place, between young pauses. Young objects are never
+/// marked: they count as roots.
+///
+/// The caller excludes pauses during each call, or is in one. A function that takes an Interrupt
+/// returns whether its work is complete, and does nothing more once it is.
+class OldMarking {
+public:
+    /// Where swept gaps go. They stay unused if the space is null.
+    struct Spaces {
+        Space* old;
+        Space* fixed;
+    };
+
+    OldMarking(HeapMemory& memory, RootTable& roots, Finalizers& finalizers, Marker& marker,
+               Spaces spaces);
+
+    /// In a pause. Regions that are taken with the new epoch() as their birth stay as they are.
+    void begin();
+    [[nodiscard]] std::uint32_t epoch() const { return epoch_; }
+    [[nodiscard]] bool is_idle() const { return stage_ == Stage::idle; }
+
+    /// It changes only in pauses, so barriers may ask.
+    [[nodiscard]] bool is_marking() const { return stage_ == Stage::marking; }
+
+    /// The word's target if it is yet to be marked, or else 0.
+    [[nodiscard]] TENURE_INLINE Address unmarked_target(Word word) const {
+        const Address target = subject_in(word);
+        return target != 0 && !memory_.marks.is_marked(target) ? target : 0;
+    }
+
+    void shade(const Word* slot) {
+        if (const Address target = unmarked_target(load_slot(slot))) {
+            marker_.add(Object{target});
+        }
+    }
+
+    // In a pause.
+    void shade_roots(const StackWords& stacks);
+    void shade_from(RegionKind kind, WorkerPool& workers);
+    void list_survivors();
+
+    /// The listed regions must be scanned, or listed anew, by the time that they are evacuated.
+    bool scan_survivors(const Interrupt& interrupt);
+    bool trace(WorkerPool& workers, const Interrupt& interrupt);
+
+    /// In a pause, with nothing left to trace. Nobody may allocate in the regions that predate the
+    /// epoch from here on, until their gaps are offered again.
+    void end_marking();
+
+    /// Queues the dead that owe a destructor, and marks from them.
+    bool find_dying(WorkerPool& workers, const Interrupt& interrupt);
+    [[nodiscard]] std::size_t dying_bytes() const { return dying_bytes_; }
+
+    /// After find_dying(). With `spare_empty` it leaves out the regions in which nothing lives.
+    bool sweep(WorkerPool& workers, const Interrupt& interrupt, bool spare_empty = false);
+
+    /// In a pause: forgets a marking that has not ended, or else completes the rest.
+    void conclude(WorkerPool& workers);
+
+    /// Whether the object is dead and not yet swept, so that its references may dangle.
+    [[nodiscard]] bool is_condemned(Object object) const;
+
+    [[nodiscard]] bool predates(std::size_t region) const {
+        return is_old(memory_.regions.kind(region)) && memory_.regions[region].birth < epoch_;
+    }
+
+private:
+    enum class Stage { idle, marking, finding_dying, sweeping };
+
+    [[nodiscard]] TENURE_INLINE Address subject_in(Word word) const {
+        const Address target = target_of(word);
+        return target != 0 && predates(memory_.regions.index_of(target)) ? target : 0;
+    }
+
+    void sweep_one(std::size_t region, bool spare_empty);
+
+    HeapMemory& memory_;
+    RootTable& roots_;
+    Finalizers& finalizers_;
+    Marker& marker_;
+    const Spaces spaces_;
+
+    std::atomic<Stage> stage_{Stage::idle};
+    std::uint32_t epoch_ = 0;
+    RegionScan survivors_{memory_};
+    ObjectList pinned_;
+    std::vector<std::uint8_t> unswept_; ///< by region
+    std::size_t next_to_search_ = 0;
+    std::atomic<std::size_t> next_to_sweep_{0};
+    std::size_t dying_bytes_ = 0;
+};
+
+} // namespace tenure::detail
