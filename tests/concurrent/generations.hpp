@@ -1,7 +1,7 @@
 #pragma once
 
-#include "concurrent/held_cycle.hpp"
 #include "support/collector_test.hpp"
+#include "support/held_cycle.hpp"
 
 // What it takes to run one test on a young cycle and on an old one.
 

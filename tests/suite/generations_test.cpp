@@ -1,12 +1,13 @@
 #include "support/collector_test.hpp"
 #include "support/random_mutator.hpp"
 
-// How Serial and Parallel size their generations and promote objects.
+// How Serial, Parallel and CMS size their generations and promote objects.
 
 namespace tenure::test {
 namespace {
 
-TENURE_SUITE_FOR(Generations, only({Collector::serial, Collector::parallel}));
+TENURE_SUITE_FOR(Generations, only({Collector::serial, Collector::parallel, Collector::cms}));
+TENURE_SUITE_FOR(GrowthByFullPauses, only({Collector::serial, Collector::parallel}));
 TENURE_SUITE_FOR(AdaptiveGenerations, only({Collector::parallel}));
 
 constexpr const char* fixed_sizes = "-Xms16m -Xmx16m -XX:-UseAdaptiveSizePolicy ";
@@ -129,7 +130,7 @@ TEST_P(Generations, MaxHeapFreeRatioDecidesHowFarTheHeapShrinks) {
     EXPECT_GT(committed("-XX:MaxHeapFreeRatio=100"), 16 * mb);
 }
 
-TEST_P(Generations, MinHeapFreeRatioDecidesHowFastTheHeapGrows) {
+TEST_P(GrowthByFullPauses, MinHeapFreeRatioDecidesHowFastTheHeapGrows) {
     const auto full_collections = [](const std::string& ratio) {
         const Heap heap{flags("-Xms1m -Xmx64m -Xmn256k -XX:-UseAdaptiveSizePolicy ") + ratio};
         hold(8 * mb);

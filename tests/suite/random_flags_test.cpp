@@ -33,6 +33,10 @@ std::string any_flags() {
         {"-XX:+DisableExplicitGC", "-XX:+ScavengeBeforeFullGC", "-XX:-UseGCOverheadLimit"},
         {"-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC", "-Xcheck:refs"},
         {"-XX:GCStressInterval=1009"},
+        {"-XX:+ExplicitGCInvokesConcurrent"},
+        {"-XX:InitiatingHeapOccupancyPercent=0 -XX:CMSInitiatingOccupancyFraction=0"},
+        {"-XX:G1HeapWastePercent=0", "-XX:G1MixedGCCountTarget=1", "-XX:G1HeapRegionSize=256k"},
+        {"-XX:ConcGCThreads=3", "-XX:-UseParNewGC", "-XX:+CMSScavengeBeforeRemark"},
     };
     std::string flags = "-Xmx12m";
     for (const auto& group : groups) {

@@ -18,3 +18,14 @@ function(tenure_collector_tests target)
         include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/collector_entries.cmake]])\n")
     set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
 endfunction()
+
+# The same, for tests that use the library's internals. A shared library hides those, so its objects
+# are linked in.
+function(tenure_internal_tests target)
+    tenure_collector_tests(${target} ${ARGN} $<TARGET_OBJECTS:tenure>)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    # The races are forced, so optimising further would only take longer.
+    target_compile_options(${target} PRIVATE -O1)
+    target_precompile_headers(${target} PRIVATE
+        <gmock/gmock.h> <atomic> <chrono> <condition_variable> <latch> <random> <span> <thread>)
+endfunction()
