@@ -138,7 +138,7 @@ private:
             constexpr unsigned max_waits = 4;
             if (outcome == Outcome::heap_full && finalizers.queued_count() != finished &&
                 finalizer_waits_++ < max_waits) {
-                finalizers.wait(true);
+                finalizers.catch_up();
                 outcome = Outcome::try_again;
             }
         }
@@ -167,7 +167,7 @@ Construction::Construction(TypeHandle& type, std::size_t length, Placement place
     Allocation allocation{type, length, placement};
     HeapThread& thread = running_thread(allocating);
     if (layouts[Header{type.header}.type()].info->destroy != nullptr) {
-        thread.collector.finalizers.ensure_started();
+        thread.collector.finalizers.admit_one();
     }
     allocation.run([&](void* object) {
         object_ = object;

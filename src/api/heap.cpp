@@ -26,10 +26,11 @@ void collect_now(const Heap& heap, Scope scope, Stacks stacks) {
 
 /// Destructors may make more objects that have destructors.
 void run_all_destructors(GarbageCollector& collector) {
+    WorkerPool alone{1, ""};
     for (bool found = collector.finalizers.is_started(); found;) {
-        collector.finalizers.wait(false);
+        collector.finalizers.drain();
         collector.inspect([&] {
-            found = collector.finalizers.discover(nullptr, [](std::size_t) { return true; }) != 0;
+            found = collector.finalizers.discover(alone, nullptr, [](std::size_t) { return true; }) != 0;
             collector.finalizers.release();
             found = found ||
                     collector.finalizers.finished_count() != collector.finalizers.queued_count();
@@ -105,7 +106,7 @@ void Heap::verify() {
 
 void Heap::run_finalizers() {
     const Suspension suspension;
-    HeapState::collector_of(*this).finalizers.wait(false);
+    HeapState::collector_of(*this).finalizers.drain();
 }
 
 void Heap::set_listener(std::function<void(const Event&)> listener) {

@@ -6,8 +6,8 @@
 #include "os/placement.hpp"
 #include "spaces/pager.hpp"
 #include "threads/threads.hpp"
-#include "tracing/finalizers.hpp"
 #include "tracing/verifier.hpp"
+#include "tracing/weak_processor.hpp"
 
 namespace tenure::detail {
 
@@ -26,6 +26,8 @@ namespace causes {
 inline constexpr std::string_view allocation_failure = "Allocation Failure";
 inline constexpr std::string_view explicit_request = "System.gc()";
 inline constexpr std::string_view stress = "GC Stress";
+inline constexpr std::string_view external_memory = "External Memory";
+inline constexpr std::string_view many_references = "Reference Allocation";
 } // namespace causes
 
 /// The parts that every heap has, and what a collector adds to them: policy and barriers.
@@ -50,6 +52,12 @@ public:
     /// For a load, of a Ref or a Root. Leaves a word in the slot that passes.
     virtual Address heal(HeapThread& thread, Word* slot, Word word) = 0;
     virtual Address before_store(HeapThread& thread, Word* slot, Word word) = 0;
+
+    /// For a word of a cell that is not null. Returns its target, which then stays alive, or 0 if a
+    /// collection has found it dead and has yet to clear the word.
+    virtual Address read_cell(HeapThread& /*thread*/, Word* /*slot*/, Word word) {
+        return target_of(word);
+    }
 
     /// Has the next young collection scan all of `object`, if it is old.
     void remember_slots(HeapThread& thread, Object object);
@@ -91,12 +99,15 @@ public:
     const RootTable::Owner roots = RootTable::make();
     Threads threads;
     Recorder recorder;
-    Finalizers finalizers{memory, threads};
+    Finalizers finalizers{memory, threads, config.use_finalizer_thread};
+    CellOutboxes outboxes;
 
 protected:
     virtual CardTable& cards_for(const HeapThread& thread) = 0;
 
     void reach(Phase phase);
+
+    WeakProcessor::Parts weak_parts() { return {config, memory, finalizers, outboxes}; }
 
     /// Tells `placement` where the mutators have taken memory since the last call.
     void note_busy_processors(os::Placement& placement);

@@ -4,15 +4,17 @@ namespace tenure::detail {
 
 /// Places in a concurrent cycle at which a test can hold it, while the program goes on.
 enum class Phase {
-    // ZGC and C4. At all young ones, and at old_relocation_selected and _flipped, the holder has
-    // the young lock, so no young cycle can start.
+    // ZGC and C4. At all young ones, and from old_marking_ended to _flipped, the holder has the
+    // young lock, so no young cycle can start.
     young_marking_started, ///< the stacks are known, and nothing has been traced
     young_marking_drained,
+    young_marking_ended, ///< no cell has been cleared yet
     young_relocation_selected,
     young_relocation_flipped, ///< nothing may be copied yet: a load pins
     young_relocation_started, ///< mutators may copy, and the collector has not begun
     old_marking_started,
     old_marking_drained,
+    old_marking_ended,
     old_relocation_selected,
     old_relocation_flipped,
     old_relocation_started,

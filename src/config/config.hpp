@@ -57,6 +57,12 @@ struct Config {
     bool z_uncommit = true;
     unsigned z_uncommit_delay = 300; ///< seconds
 
+    unsigned soft_ref_lru_policy_ms_per_mb = 1000;
+    bool parallel_ref_proc_enabled = true;
+    bool use_finalizer_thread = true;
+    bool use_string_deduplication = false;
+    unsigned string_deduplication_age_threshold = 3;
+
     bool use_tlab = true;
     std::size_t tlab_size = 0; ///< 0: sized from eden and the number of threads
     bool always_pre_touch = false;

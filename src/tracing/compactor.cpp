@@ -15,10 +15,18 @@ void Compactor::run(WorkerPool& workers, const ObjectList& pinned, bool thorough
         memory_.regions.set_kind(step.region, step.filled ? RegionKind::old : RegionKind::eden);
     }
 
-    roots_.for_each([&](Word* slot) {
+    const auto update = [&](Word* slot) {
         if (const Address target = target_of(*slot); target != 0) {
             *slot = coloured(plan_.destination(target), present_bit);
         }
+    };
+    roots_.for_each(update);
+    memory_.cells.for_each([&](Cell& cell) {
+        for (Word* const slot : {&cell.owner, &cell.key, &cell.value}) {
+            update(slot);
+        }
+        // A target that is pinned may end up young.
+        CellTable::Block::of(&cell).concerns_young = true;
     });
     workers.for_each_index(staying_.size() + sliding_.size(), [&](std::size_t task) {
         if (task < staying_.size()) {

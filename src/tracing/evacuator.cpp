@@ -19,9 +19,10 @@ EvacuationResult& EvacuationResult::operator+=(const EvacuationResult& other) {
     return *this;
 }
 
-Evacuator::Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces)
+Evacuator::Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces,
+ const WeakProcessor::Parts& parts, WorkerPool& cell_workers)
     : memory_{memory}, roots_{roots}, workers_{workers}, spaces_{spaces},
-      fates_(memory.regions.count()), reached_(memory.regions.count()), queues_{workers.size()} {}
+      fates_(memory.regions.count()), reached_(memory.regions.count()), in_cell_(memory.regions.count()), weak_{parts, cell_workers, waiters_}, queues_{workers.size()} {}
 
 EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& stacks) {
     plan_ = plan;
@@ -38,6 +39,7 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
     gather_remembered_sets();
     const Instant gathered = Clock::now();
     copy_live_objects();
+    process_cells();
     // The workers have summed their own times. These become shares of the time that has passed.
     const Duration parallel = Clock::now() - gathered;
     const double share = seconds(result_.scanning) / seconds(result_.scanning + result_.copying);
@@ -64,6 +66,7 @@ void Evacuator::choose_regions() {
         const Fate otherwise = memory_.sets.is_watched(region) ? Fate::watched : Fate::stays;
         fates_[region] = is_young(kind) ? Fate::young : otherwise;
         reached_[region] = 0;
+        in_cell_[region] = 0;
     }
     for (const std::size_t region : plan_.old_regions) {
         fates_[region] = Fate::old;
@@ -89,14 +92,32 @@ void Evacuator::gather_remembered_sets() {
     }
 }
 
+template <class Work>
+void Evacuator::run_workers(Work&& work) {
+    const Interrupt interrupt = never;
+    const auto work_and_steal = [&](auto&& worker, unsigned index) {
+        queues_.enter();
+        work(worker, index);
+        while (queues_.steal(index, interrupt)) {
+            worker.drain();
+        }
+    };
+    workers_.run([&](unsigned index) {
+        if (workers_.size() == 1) {
+            work_and_steal(Worker<false>{*this, index}, index);
+        } else {
+            work_and_steal(Worker<true>{*this, index}, index);
+        }
+    });
+    queues_.regroup();
+}
+
 void Evacuator::copy_live_objects() {
     CardTable& cards = memory_.flip_cards();
     const std::size_t region_count = memory_.regions.high_water();
     std::atomic<std::size_t> next_region{0};
     RootTable::Cursor roots{roots_};
-    const Interrupt interrupt = never;
-    const auto work = [&](auto&& worker, unsigned index) {
-        queues_.enter();
+    run_workers([&](auto& worker, unsigned index) {
         if (index == 0) {
             for (const Object object : pinned_) {
                 worker.scan_kept(object);
@@ -112,18 +133,44 @@ void Evacuator::copy_live_objects() {
                 worker.drain();
             }
         }
-        while (queues_.steal(index, interrupt)) {
-            worker.drain();
-        }
-    };
-    workers_.run([&](unsigned index) {
-        if (workers_.size() == 1) {
-            work(Worker<false>{*this, index}, index);
-        } else {
-            work(Worker<true>{*this, index}, index);
-        }
     });
-    queues_.regroup();
+}
+
+Address Evacuator::dead_target(Word* slot) {
+    const Object object{target_of(*slot)};
+    const std::size_t region = memory_.regions.index_of(object.address());
+    if (fates_[region] == Fate::watched) {
+        store_relaxed(in_cell_[region], 1);
+    }
+    if (fates_[region] < Fate::young || object.header().is_kept()) {
+        return 0;
+    }
+    if (object.header().is_forwarded()) {
+        *slot = coloured(object.header().forwardee(), present_bit);
+        return 0;
+    }
+    return object.address();
+}
+
+void Evacuator::process_cells() {
+    const WeakTracer tracer{
+        .dead_target = [this](Word* slot) { return dead_target(slot); },
+        .keep = [this](Address object) { wanted_.push_back(object); },
+        .drain =
+            [this] {
+                if (!wanted_.empty()) {
+                    run_workers([&](auto& worker, unsigned index) {
+                        if (index == 0) {
+                            worker.copy_all(wanted_);
+                        }
+                    });
+                    wanted_.reset();
+                }
+            },
+        .is_young = [this](Word word) { return is_young(memory_.regions.kind_at(target_of(word))); }};
+    weak_.begin(tracer, {.only_young = plan_.old_regions.empty()});
+    tracer.drain();
+    weak_.conclude(tracer, {});
 }
 
 void Evacuator::free_regions() {
@@ -150,6 +197,10 @@ void Evacuator::free_regions() {
 void Evacuator::free_dead_humongous(const StackWords& stacks) {
     Regions& regions = memory_.regions;
     for (std::size_t region = 0; region < regions.high_water(); ++region) {
+        if (regions.kind(region) == RegionKind::humongous && in_cell_[region] != 0) {
+            // Only a marking can tell when that cell must be cleared.
+            memory_.sets.forget(region);
+        }
         if (regions.kind(region) != RegionKind::humongous || !memory_.sets.is_watched(region) ||
             reached_[region] != 0 || regions[region].birth < plan_.spared_epoch) {
             continue;

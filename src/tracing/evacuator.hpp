@@ -4,6 +4,7 @@
 #include "spaces/root_table.hpp"
 #include "threads/worker_pool.hpp"
 #include "tracing/conservative.hpp"
+#include "tracing/weak_processor.hpp"
 #include "tracing/work_queues.hpp"
 
 namespace tenure::detail {
@@ -44,7 +45,8 @@ public:
         Space& old;
     };
 
-    Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces);
+    Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces,
+ const WeakProcessor::Parts& parts, WorkerPool& cell_workers);
 
     /// The card table holds every old slot that points to a young object. Afterwards all the slots
     /// that it held are armed again.
@@ -58,7 +60,11 @@ private:
 
     void choose_regions();
     void gather_remembered_sets();
+    template <class Work>
+    void run_workers(Work&& work);
     void copy_live_objects();
+    void process_cells();
+    Address dead_target(Word* slot);
     void free_regions();
     void free_dead_humongous(const StackWords& stacks);
 
@@ -67,8 +73,12 @@ private:
     WorkerPool& workers_;
     Spaces spaces_;
     std::vector<Fate> fates_; ///< by region
-    /// By watched region: a Root or a young object points into it. The workers' end orders it.
+    /// By watched region: a Root or a young object points into it. The workers' end orders these.
     std::vector<std::uint8_t> reached_;
+    std::vector<std::uint8_t> in_cell_; ///< a cell points into it
+    Waiters waiters_;
+    WeakProcessor weak_;
+    MappedVector<Address> wanted_; ///< what cells keep alive
     WorkQueues queues_;
 
     EvacuationPlan plan_;

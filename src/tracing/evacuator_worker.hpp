@@ -52,8 +52,30 @@ public:
         result_.scanning += Clock::now() - start;
     }
 
-    /// Slots wait in a short queue while their targets are prefetched.
+    void copy_all(std::span<const Address> objects) {
+        woken_.append(objects);
+        drain();
+    }
+
     __attribute__((noinline)) void drain() {
+        drain_slots();
+        while (!woken_.empty()) {
+            forward_apart(Object{woken_.pop_back()});
+            drain_slots();
+        }
+    }
+
+private:
+    __attribute__((noinline)) void forward_apart(Object object) { forward(object); }
+
+    TENURE_INLINE void report_found(Object object) {
+        if (has_waiters_) [[unlikely]] {
+            evacuator_.waiters_.wake(object.address(), woken_);
+        }
+    }
+
+    /// Slots wait in a short queue while their targets are prefetched.
+    __attribute__((noinline)) void drain_slots() {
         constexpr unsigned look_ahead = 8;
         std::array<Word*, look_ahead> ahead{};
         for (unsigned head = 0, tail = 0; head != tail || !stack_.empty();) {
@@ -69,7 +91,6 @@ public:
         }
     }
 
-private:
     [[nodiscard]] TENURE_INLINE Fate fate_of(Address address) const {
         return *pointer_to<Fate>(biased_fates_ + (address >> shift_));
     }
@@ -165,6 +186,7 @@ private:
             (promote ? result_.promoted_bytes : result_.survivor_bytes) += bytes;
         }
         scan(copy, layout, promote ? colour::unlogged : young_arming_);
+        report_found(object);
         return copy.address();
     }
 
@@ -221,6 +243,7 @@ private:
             return settled_address(object, header);
         }
         result_.failed = true;
+        report_found(object);
         scan_kept(object);
         return object.address();
     }
@@ -234,6 +257,7 @@ private:
     const Address biased_fates_;
     const std::size_t buffer_bytes_;
     const Word young_arming_;
+    const bool has_waiters_ = !evacuator_.waiters_.empty();
     const Instant start_ = Clock::now();
 
     LocalBuffer survivors_;
@@ -242,6 +266,7 @@ private:
     std::size_t too_large_to_promote_ = ~std::size_t{0};
     EvacuationResult result_;
     ObjectList kept_;
+    MappedVector<Address> woken_; ///< objects to copy that no slot leads to
     MappedVector<const Word*> noted_; ///< old slots that point into watched regions
 };
 

@@ -5,14 +5,36 @@
 
 namespace tenure::detail {
 
-void Finalizers::ensure_started() {
+Finalizers::~Finalizers() {
+    shut_down();
+    memory_.cells.for_each([](const Cell& cell) {
+        if (cell.kind == Cell::Kind::finalizer || cell.kind == Cell::Kind::finalizing) {
+            delete FinalizerAction::of(cell);
+        }
+    });
+}
+
+void Finalizers::admit_one() {
     if (!started_) {
         // Starting a thread takes locks while the stop signal is blocked.
         const Suspension suspension;
         std::call_once(start_, [this] {
-            thread_ = os::start_thread("tenure-final", [this] { serve(); });
+            if (has_thread_) {
+                thread_ = os::start_thread("tenure-final", [this] { run_tasks(true); });
+            }
             started_ = true;
         });
+    }
+    // With a backlog, each new object waits for two old ones.
+    constexpr std::uint64_t tolerated = 1024;
+    const std::uint64_t finished = finished_;
+    if (released_ - finished <= tolerated || !has_thread_ || stuck_at_ == begun_) {
+        return;
+    }
+    raise_to(quota_, minus_or_zero(finished, tolerated / 4));
+    if (const std::uint64_t quota = quota_ += 2; quota > finished) {
+        const Suspension suspension;
+        wait_for(std::min(quota, finished + tolerated / 4), true);
     }
 }
 
@@ -28,27 +50,36 @@ void Finalizers::shut_down() {
 void Finalizers::add_roots_to(Marker& marker) {
     const std::lock_guard lock{lock_};
     for (std::size_t i = next_; i < queue_.size(); ++i) {
-        marker.add(queue_[i]);
+        if (queue_[i].object) {
+            marker.add(queue_[i].object);
+        }
     }
 }
 
-std::size_t Finalizers::discover_in(std::size_t region, Marker* marker) {
-    const RegionKind kind = memory_.regions.kind(region);
-    if (!started_ || (kind != RegionKind::fixed && kind != RegionKind::humongous)) {
-        return 0;
-    }
+std::size_t Finalizers::discover(WorkerPool& workers, Marker* marker,
+                                 const std::function<bool(std::size_t)>& wanted) {
     std::size_t bytes = 0;
-    memory_.for_each_object(region, [&](Object object) {
-        if (object.header().is_finalizable() &&
-            (marker == nullptr || !memory_.marks.is_marked(object.address()))) {
-            object.clear_flag(Header::finalizable_bit);
-            discovered_.push_back(object);
-            bytes += object.size();
-            if (marker != nullptr) {
-                marker->add(object);
-            }
+    const auto search = [&](std::size_t region) {
+        const RegionKind kind = memory_.regions.kind(region);
+        if ((kind != RegionKind::fixed && kind != RegionKind::humongous) || !wanted(region)) {
+            return;
         }
-    });
+        memory_.for_each_object(region, [&](Object object) {
+            if (object.header().is_finalizable() &&
+                (marker == nullptr || !memory_.marks.is_marked(object.address()))) {
+                object.clear_flag(Header::finalizable_bit);
+                const std::lock_guard lock{discovery_lock_};
+                discovered_.push_back({object});
+                bytes += object.size();
+                if (marker != nullptr) {
+                    marker->add(object);
+                }
+            }
+        });
+    };
+    if (started_) {
+        workers.for_each_index(memory_.regions.high_water(), search);
+    }
     return bytes;
 }
 
@@ -63,30 +94,68 @@ void Finalizers::release() {
     changed_.notify_all();
 }
 
-void Finalizers::wait(bool impatient) {
-    std::unique_lock lock{lock_};
-    if (std::this_thread::get_id() == own_id_) {
+void Finalizers::add(std::span<Cell* const> cells) {
+    if (cells.empty()) {
         return;
     }
-    for (const std::uint64_t target = released_; finished_ < target;) {
-        const std::uint64_t before = finished_;
-        const bool progressed =
-            changed_.wait_for(lock, std::chrono::seconds{1}, [&] { return finished_ != before; });
-        if (!progressed && impatient) {
+    const std::lock_guard lock{lock_};
+    for (Cell* const cell : cells) {
+        queue_.push_back({{}, cell});
+    }
+    released_ += cells.size();
+    changed_.notify_all();
+}
+
+void Finalizers::wait_for(std::uint64_t finished, bool impatient) {
+    std::unique_lock lock{lock_};
+    if (std::this_thread::get_id() == runner_ || !has_thread_) {
+        return;
+    }
+    for (std::uint64_t begun = begun_;
+         !changed_.wait_for(lock, std::chrono::seconds{1}, [&] { return finished_ >= finished; });) {
+        if (std::exchange(begun, begun_) == begun_ && impatient) {
+            stuck_at_ = begun;
             return;
         }
     }
 }
 
-void Finalizers::serve() {
+void Finalizers::drain() {
+    if (has_thread_) {
+        wait_for(released_, false);
+        return;
+    }
+    {
+        std::unique_lock lock{lock_};
+        if (std::this_thread::get_id() == runner_) {
+            return;
+        }
+        changed_.wait(lock, [&] { return runner_ == std::thread::id{}; });
+        runner_ = std::this_thread::get_id();
+    }
+    run_tasks(false);
+}
+
+void Finalizers::run(const Task& task) {
+    ++begun_;
+    if (task.object) {
+        task.object.layout().info->destroy(pointer_to(task.object.address()));
+        return;
+    }
+    const std::unique_ptr<FinalizerAction> action{FinalizerAction::of(*task.cell)};
+    action->run(*task.cell);
+    CellTable::drop(task.cell);
+}
+
+void Finalizers::run_tasks(bool until_shut_down) {
     Mutator& self = Attachments::attach(threads_);
-    std::array<Object, 64> batch;
+    std::array<Task, 64> batch;
     for (std::size_t count = 0;;) {
         {
-            // Its stack holds only queued objects, and stale words would keep finished ones.
+            // This attachment's part of the stack holds only queued objects, and stale words would
+            // keep finished ones.
             const Suspension suspension{false};
             std::unique_lock lock{lock_};
-            own_id_ = std::this_thread::get_id();
             next_ += count;
             finished_ += count;
             if (next_ > queue_.size() / 2) {
@@ -97,15 +166,16 @@ void Finalizers::serve() {
             if (queue_.empty()) {
                 queue_.reset();
             }
-            changed_.wait(lock, [&] { return next_ < queue_.size() || ending_; });
+            changed_.wait(lock, [&] { return next_ < queue_.size() || ending_ || !until_shut_down; });
             count = std::min(batch.size(), queue_.size() - next_);
             std::copy_n(queue_.begin() + next_, count, batch.begin());
+            runner_ = count == 0 ? std::thread::id{} : std::this_thread::get_id();
         }
         if (count == 0) {
             break;
         }
-        for (const Object object : std::span{batch}.first(count)) {
-            object.layout().info->destroy(pointer_to(object.address()));
+        for (const Task& task : std::span{batch}.first(count)) {
+            run(task);
         }
     }
     Attachments::detach(self);

@@ -7,20 +7,31 @@
 
 namespace tenure::detail {
 
-/// Runs the destructors of dead objects on a thread of its own.
+/// What a cell of the kind `finalizer` owns.
+class FinalizerAction {
+public:
+    static FinalizerAction* of(const Cell& cell) { return pointer_to<FinalizerAction>(cell.extra); }
+
+    virtual void run(Cell& cell) noexcept = 0;
+    virtual ~FinalizerAction() = default;
+};
+
+/// Runs the finalizers and destructors of dead objects, on a thread of its own or on demand.
 ///
 /// A dead object with a destructor is queued and marked again, with all that it refers to, so the
 /// destructor finds its Refs whole. It is a root until the destructor returns; the next collection
 /// frees it. Such objects never move. The lock is taken only by threads that cannot be stopped.
 class Finalizers {
 public:
-    Finalizers(HeapMemory& memory, Threads& threads) : memory_{memory}, threads_{threads} {}
-    ~Finalizers() { shut_down(); }
+    Finalizers(HeapMemory& memory, Threads& threads, bool has_thread)
+        : memory_{memory}, threads_{threads}, has_thread_{has_thread} {}
+    ~Finalizers();
     Finalizers(const Finalizers&) = delete;
     Finalizers& operator=(const Finalizers&) = delete;
 
-    /// Call it before making an object with a destructor. Throws std::system_error.
-    void ensure_started();
+    /// For a running mutator that is about to make something to finalize. It waits if the queue is
+    /// long, so that it cannot outrun the thread. Throws std::system_error.
+    void admit_one();
     [[nodiscard]] bool is_started() const { return started_; }
 
     /// Lets the queue run empty, and ends the thread.
@@ -29,47 +40,59 @@ public:
     void add_roots_to(Marker& marker);
 
     /// Queues the unmarked objects that owe a destructor in the regions for which `wanted(index)`
-    /// holds, and adds them to `marker` unless it is null. Returns their size.
-    template <class Wanted>
-    std::size_t discover(Marker* marker, Wanted&& wanted) {
-        std::size_t bytes = 0;
-        for (std::size_t index = 0; started_ && index < memory_.regions.high_water(); ++index) {
-            bytes += wanted(index) ? discover_in(index, marker) : 0;
-        }
-        return bytes;
-    }
-
-    std::size_t discover_in(std::size_t region, Marker* marker);
+    /// holds, and adds them to `marker`; with no marker, all that owe one. Returns their size.
+    std::size_t discover(WorkerPool& workers, Marker* marker,
+                         const std::function<bool(std::size_t)>& wanted);
 
     /// Lets the thread start on what discover() queued. Call it once that is marked.
     void release();
 
-    /// Waits for what has been released so far. If `impatient`, it gives up once a destructor takes
-    /// long, since that may need a lock which the caller holds. The caller is suspended.
-    void wait(bool impatient);
+    /// Queues the finalizers of cells, and lets the thread start on them.
+    void add(std::span<Cell* const> cells);
+
+    /// Returns once all that is released so far has run: here, if there is no thread. The caller is
+    /// suspended.
+    void drain();
+
+    /// Waits for the thread, if there is one, but gives up once a single object takes long: it may
+    /// need a lock that the caller holds. The caller is suspended.
+    void catch_up() { wait_for(released_, true); }
 
     /// How many objects have ever been queued, and how many of those are done.
     [[nodiscard]] std::uint64_t queued_count() const { return released_; }
     [[nodiscard]] std::uint64_t finished_count() const { return finished_; }
 
 private:
-    void serve();
+    /// One of the two is set.
+    struct Task {
+        Object object;
+        Cell* cell = nullptr;
+    };
+
+    void wait_for(std::uint64_t finished, bool impatient);
+    void run_tasks(bool until_shut_down);
+    void run(const Task& task);
 
     HeapMemory& memory_;
     Threads& threads_;
+    const bool has_thread_;
     std::once_flag start_;
     std::atomic<bool> started_{false};
 
-    MappedVector<Object> discovered_;
+    std::mutex discovery_lock_;
+    MappedVector<Task> discovered_;
 
     std::mutex lock_;
     std::condition_variable changed_;
-    MappedVector<Object> queue_; ///< those from `next_` on are still owed
+    MappedVector<Task> queue_; ///< those from `next_` on are still owed
     std::size_t next_ = 0;
     std::atomic<std::uint64_t> released_{0};
-    std::atomic<std::uint64_t> finished_{0};
+    std::atomic<std::uint64_t> finished_{0}; ///< in whole batches
+    std::atomic<std::uint64_t> begun_{0};
+    std::atomic<std::uint64_t> quota_{0};             ///< what makers have waited for so far
+    std::atomic<std::uint64_t> stuck_at_{UINT64_MAX}; ///< `begun_` when one of them gave up
     bool ending_ = false;
-    std::thread::id own_id_;
+    std::thread::id runner_;
     std::jthread thread_;
 };
 

@@ -3,6 +3,7 @@
 #include "spaces/heap_memory.hpp"
 #include "threads/worker_pool.hpp"
 #include "tracing/inbox.hpp"
+#include "tracing/waiters.hpp"
 #include "tracing/work_queues.hpp"
 
 namespace tenure::detail {
@@ -39,6 +40,7 @@ public:
     void abandon() {
         take_offers();
         queues_.stack(0).reset();
+        waiters.clear();
     }
 
     /// Marks until nothing is left, and returns true, or until it is interrupted. Each worker calls
@@ -63,6 +65,9 @@ public:
         }
         return true;
     }
+
+    /// Told of each object that gets marked.
+    Waiters waiters;
 
 private:
     using Stack = WorkQueues::Stack;
@@ -124,6 +129,9 @@ private:
         const Address body_end = humongous ? entry + word_bytes : object.start() + bytes;
         if (!memory_.marks.mark<Shared>({entry, body_end})) {
             return;
+        }
+        if (!waiters.empty()) [[unlikely]] {
+            waiters.wake(entry, stack);
         }
         if (humongous && layout.shape >= Layout::Shape::reference_array) [[unlikely]] {
             stack.push_back(object.start() + layout.bytes + rest_of_array);

@@ -4,10 +4,9 @@
 
 namespace tenure::detail {
 
-OldMarking::OldMarking(HeapMemory& memory, RootTable& roots, Finalizers& finalizers, Marker& marker,
-                       Spaces spaces)
-    : memory_{memory}, roots_{roots}, finalizers_{finalizers}, marker_{marker}, spaces_{spaces},
-      unswept_(memory.regions.count()) {}
+OldMarking::OldMarking(const WeakProcessor::Parts& parts, RootTable& roots, Marker& marker, Spaces spaces)
+    : memory_{parts.memory}, roots_{roots}, finalizers_{parts.finalizers}, marker_{marker}, spaces_{spaces},
+      unswept_(memory_.regions.count()) {}
 
 void OldMarking::begin() {
     ++epoch_;
@@ -57,36 +56,30 @@ bool OldMarking::trace(WorkerPool& workers, const Interrupt& interrupt) {
         interrupt);
 }
 
-void OldMarking::end_marking() {
+WeakTracer OldMarking::weak_tracer() {
+    return {.dead_target = [this](const Word* slot) { return unmarked_target(load_slot(slot)); },
+            .keep = [this](Address object) { marker_.add(Object{object}); },
+            .drain = {}};
+}
+
+void OldMarking::shade_cells(WeakProcessor& weak) { weak.begin(weak_tracer(), {}); }
+
+void OldMarking::end_marking(WeakProcessor& weak, WorkerPool& workers) {
+    WeakTracer tracer = weak_tracer();
+    tracer.drain = [&] { trace(workers, never); };
+    weak.conclude(tracer, [&] {
+        dying_bytes_ = finalizers_.discover(workers, &marker_,
+                                            [&](std::size_t region) { return predates(region); });
+    });
+    finalizers_.release();
+
     survivors_.clear();
     for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
         const bool tail = memory_.regions.kind(region) == RegionKind::humongous_tail;
         unswept_[region] = predates(region) && !tail ? 1 : 0;
     }
-    next_to_search_ = 0;
     next_to_sweep_ = 0;
-    stage_ = Stage::finding_dying;
-}
-
-// No mutator can reach these objects, so marking from them needs no barrier.
-bool OldMarking::find_dying(WorkerPool& workers, const Interrupt& interrupt) {
-    if (stage_ != Stage::finding_dying) {
-        return true;
-    }
-    for (; next_to_search_ < unswept_.size(); ++next_to_search_) {
-        if (unswept_[next_to_search_] != 0) {
-            if (interrupt()) {
-                return false;
-            }
-            dying_bytes_ += finalizers_.discover_in(next_to_search_, &marker_);
-        }
-    }
-    if (!trace(workers, interrupt)) {
-        return false;
-    }
-    finalizers_.release();
     stage_ = Stage::sweeping;
-    return true;
 }
 
 void OldMarking::sweep_one(std::size_t region, bool spare_empty) {
@@ -123,7 +116,6 @@ bool OldMarking::sweep(WorkerPool& workers, const Interrupt& interrupt, bool spa
 
 void OldMarking::conclude(WorkerPool& workers) {
     if (stage_ != Stage::marking) {
-        find_dying(workers, never);
         next_to_sweep_ = 0;
         sweep(workers, never);
         return;

@@ -2,8 +2,8 @@
 
 #include "spaces/root_table.hpp"
 #include "tracing/conservative.hpp"
-#include "tracing/finalizers.hpp"
 #include "tracing/region_scan.hpp"
+#include "tracing/weak_processor.hpp"
 
 namespace tenure::detail {
 
@@ -20,8 +20,7 @@ public:
         Space* fixed;
     };
 
-    OldMarking(HeapMemory& memory, RootTable& roots, Finalizers& finalizers, Marker& marker,
-               Spaces spaces);
+    OldMarking(const WeakProcessor::Parts& parts, RootTable& roots, Marker& marker, Spaces spaces);
 
     /// In a pause. Regions that are taken with the new epoch() as their birth stay as they are.
     void begin();
@@ -52,15 +51,16 @@ public:
     bool scan_survivors(const Interrupt& interrupt);
     bool trace(WorkerPool& workers, const Interrupt& interrupt);
 
-    /// In a pause, with nothing left to trace. Nobody may allocate in the regions that predate the
-    /// epoch from here on, until their gaps are offered again.
-    void end_marking();
+    /// Shades what cells keep alive, now or as the trace finds their owners.
+    void shade_cells(WeakProcessor& weak);
 
-    /// Queues the dead that owe a destructor, and marks from them.
-    bool find_dying(WorkerPool& workers, const Interrupt& interrupt);
+    /// In a pause, after shade_cells() and with nothing left to trace: decides the cells, and queues
+    /// the dead for finalization. Nobody may allocate in the regions that predate the epoch from
+    /// here on, until their gaps are offered again.
+    void end_marking(WeakProcessor& weak, WorkerPool& workers);
     [[nodiscard]] std::size_t dying_bytes() const { return dying_bytes_; }
 
-    /// After find_dying(). With `spare_empty` it leaves out the regions in which nothing lives.
+    /// With `spare_empty` it leaves out the regions in which nothing lives.
     bool sweep(WorkerPool& workers, const Interrupt& interrupt, bool spare_empty = false);
 
     /// In a pause: forgets a marking that has not ended, or else completes the rest.
@@ -74,13 +74,14 @@ public:
     }
 
 private:
-    enum class Stage { idle, marking, finding_dying, sweeping };
+    enum class Stage { idle, marking, sweeping };
 
     [[nodiscard]] TENURE_INLINE Address subject_in(Word word) const {
         const Address target = target_of(word);
         return target != 0 && predates(memory_.regions.index_of(target)) ? target : 0;
     }
 
+    [[nodiscard]] WeakTracer weak_tracer();
     void sweep_one(std::size_t region, bool spare_empty);
 
     HeapMemory& memory_;
@@ -94,7 +95,6 @@ private:
     RegionScan survivors_{memory_};
     ObjectList pinned_;
     std::vector<std::uint8_t> unswept_; ///< by region
-    std::size_t next_to_search_ = 0;
     std::atomic<std::size_t> next_to_sweep_{0};
     std::size_t dying_bytes_ = 0;
 };

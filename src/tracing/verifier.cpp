@@ -39,6 +39,14 @@ public:
                 report("a Root points to %p, %s", pointer_to(target), fault);
             }
         });
+        memory_.cells.for_each([&](const Cell& cell) {
+            for (const Word word : {cell.owner, cell.key, cell.value}) {
+                if (const char* fault = target_fault(address_in(word))) {
+                    report("a reference object, finalizer or WeakMap entry points to %p, %s",
+                           pointer_to(address_in(word)), fault);
+                }
+            }
+        });
         return finding_;
     }
 

@@ -8,28 +8,28 @@ BackgroundCollector::BackgroundCollector(const Config& settings, Recorder::Sink 
                                          const Setup& setup)
     : GenerationalCollector{settings, std::move(sink), setup.sizes},
       background_workers_{setup.threads, "tenure-mark"},
-      marking_{memory, *roots, finalizers, marker_, {setup.refills_old ? &old_ : nullptr, &fixed_}},
+      marking_{weak_parts(), *roots, marker_, {setup.refills_old ? &old_ : nullptr, &fixed_}},
       cycle_name_{setup.cycle_name}, thread_{
                                          os::start_thread("tenure-cycle", [this] { serve(); })} {}
 
 void BackgroundCollector::collect(Scope scope, std::string_view cause) {
-    if (scope == Scope::whole && cause == causes::explicit_request &&
-        config.explicit_gc_invokes_concurrent && !ending_) {
-        collect_concurrently();
+    const bool concurrent = cause == causes::explicit_request ? config.explicit_gc_invokes_concurrent : cause == causes::external_memory;
+    if (scope == Scope::whole && concurrent && !ending_) {
+        collect_concurrently(cause);
     } else {
         GenerationalCollector::collect(scope, cause);
     }
 }
 
 // A cycle that is under way may keep what has died since it began, so this waits for the next.
-void BackgroundCollector::collect_concurrently() {
+void BackgroundCollector::collect_concurrently(std::string_view cause) {
     const std::uint32_t wanted = cycles_begun_ + 1;
     for (std::uint32_t ended = cycles_ended_; ended < wanted; ended = cycles_ended_) {
         if (const std::lock_guard turn{lock_}; !cycle_runs() && cycles_begun_ < wanted) {
             Pause pause{*this};
             prepare_pause();
             cycle_demanded_ = true;
-            collect_for(pause, {}, causes::explicit_request);
+            collect_for(pause, {}, cause);
             cycle_demanded_ = false;
             if (cycles_begun_ < wanted) {
                 break; // it took a full pause
@@ -38,7 +38,7 @@ void BackgroundCollector::collect_concurrently() {
         os::wait_while_equal(cycles_ended_, ended);
     }
     const std::lock_guard turn{lock_};
-    give_back_memory(true);
+    give_back_memory(cause == causes::explicit_request);
 }
 
 bool BackgroundCollector::is_condemned(Object object) const {

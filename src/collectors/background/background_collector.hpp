@@ -49,6 +49,9 @@ protected:
     /// Calls `job` in a pause. Returns false if the cycle is over.
     bool pause_for(Phase point, std::string_view name, const std::function<void(Pause&)>& job);
 
+    /// Traces from the cells too, so that little of that is left for the remark pause.
+    bool trace_from_cells();
+
     /// Returns early if the cycle is over.
     void sleep_for(Duration duration);
 
@@ -94,7 +97,7 @@ private:
     void serve();
     void serve_chore();
     void complete_cycle();
-    void collect_concurrently();
+    void collect_concurrently(std::string_view cause);
     void signal();
     [[nodiscard]] std::size_t occupancy() const;
     [[nodiscard]] bool is_tight() const;

@@ -91,6 +91,14 @@ bool BackgroundCollector::pause_for(Phase point, std::string_view name,
     });
 }
 
+bool BackgroundCollector::trace_from_cells() {
+    const auto shade = [&] {
+        marking_.shade_cells(weak_);
+        return true;
+    };
+    return steps(shade) && steps([&] { return marking_.trace(background_workers_, interrupt_); });
+}
+
 void BackgroundCollector::sleep_for(Duration duration) {
     if (const std::uint32_t seen = signal_; !cycle_is_over_) {
         os::wait_while_equal(signal_, seen, duration);

@@ -82,15 +82,12 @@ void CmsCollector::save_cards() {
 }
 
 bool CmsCollector::run_cycle() {
-    const auto sweep = [&] {
-        return marking_.find_dying(background_workers_, interrupt_) &&
-               marking_.sweep(background_workers_, interrupt_);
-    };
+    const auto sweep = [&] { return marking_.sweep(background_workers_, interrupt_); };
     const auto reset = [&] {
         resize_after_sweep();
         return true;
     };
-    return phase(Phase::concurrent_mark, "Concurrent Mark", [&] { return mark(); }) &&
+    return phase(Phase::concurrent_mark, "Concurrent Mark", [&] { return mark() && trace_from_cells(); }) &&
            phase(Phase::preclean, "Concurrent Preclean", [&] { return preclean(); }) &&
            phase(Phase::abortable_preclean, "Concurrent Abortable Preclean",
                  [&] { return preclean_until_midway(); }) &&
@@ -169,7 +166,9 @@ void CmsCollector::remark(Pause& pause) {
     save_cards();
     shade_saved_slots(never);
     marking_.trace(workers_, never);
-    marking_.end_marking();
+    marking_.shade_cells(weak_);
+    marking_.trace(workers_, never);
+    marking_.end_marking(weak_, workers_);
     restart_old_spaces();
 }
 

@@ -23,8 +23,8 @@ ConcurrentCollector::ConcurrentCollector(const Config& settings, Recorder::Sink 
       fixed_{Space{memory, RegionKind::fixed}, Space{memory, RegionKind::fixed}},
       survivor_space_{memory, RegionKind::survivor}, old_space_{memory, RegionKind::old,
                                                                 least_hole},
-      young_{memory, {survivor_space_, old_space_}, config.conc_gc_threads, "tenure-young"},
-      old_{memory, {survivor_space_, old_space_}, config.conc_gc_threads, "tenure-old"},
+      young_{weak_parts(), {survivor_space_, old_space_}, "tenure-young"},
+      old_{weak_parts(), {survivor_space_, old_space_}, "tenure-old"},
       director_{config, reserve_bytes_, Clock::now()}, trigger_bytes_{director_.trigger_bytes()} {
     threads.set_masks(Epochs{}.masks(pauseless_));
     eden_bytes_ = config.max_heap_bytes / 4;

@@ -13,7 +13,8 @@ namespace tenure::detail {
 ///
 /// 1. Mark start: flip the mark colour, copy the stacks, allocate in new regions from here on.
 /// 2. Mark, and heal each word that the previous relocation left stale.
-/// 3. Mark end: gather what the barriers have shaded; go back to 2 until there is nothing.
+/// 3. Mark end: gather what the barriers have shaded; go back to 2 until there is nothing. Then
+///    process the cells.
 /// 4. Relocate start: choose the sparse regions, flip the remap colour, pin what the stacks hold.
 /// 5. Relocate those regions, and sweep the others.
 ///
@@ -36,6 +37,7 @@ public:
     Object take_humongous(HeapThread& thread, std::size_t bytes) override;
     Address heal(HeapThread& thread, Word* slot, Word word) override;
     Address before_store(HeapThread& thread, Word* slot, Word word) override;
+    Address read_cell(HeapThread& thread, Word* slot, Word word) override;
     void pace(std::size_t bytes) override;
     Outcome make_room(const Request& request) override;
     void collect(Scope scope, std::string_view cause) override;
@@ -72,6 +74,11 @@ private:
     void scan_remembered(Word watched);
     std::size_t mark_old(const Cycle& cycle);
     bool try_end_marking(const Cycle& cycle, Generation& generation);
+
+    // weak_cells.cpp
+    Address heal_cell(Word* slot, Word word, Epochs epochs, CopyBuffers& copies);
+    WeakTracer weak_tracer(Generation& generation);
+    void conclude_cells(Generation& generation, const WeakTracer& tracer, const std::function<void()>& find_destructors);
 
     // relocation.cpp
     void select_young(const Cycle& cycle);

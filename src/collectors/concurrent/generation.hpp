@@ -1,16 +1,18 @@
 #pragma once
 
+#include "collectors/concurrent/weak_gate.hpp"
 #include "threads/turn_lock.hpp"
 #include "tracing/marker.hpp"
 #include "tracing/relocator.hpp"
+#include "tracing/weak_processor.hpp"
 
 namespace tenure::detail {
 
 /// What the young and the old generation each have for their own cycles.
 struct Generation {
-    Generation(HeapMemory& heap, Relocator::Spaces spaces, unsigned worker_count, const char* name)
-        : memory{heap}, workers{worker_count, name}, marker{heap, worker_count, true},
-          relocator{heap, spaces} {}
+    Generation(const WeakProcessor::Parts& parts, Relocator::Spaces spaces, const char* name)
+        : memory{parts.memory}, workers{parts.config.conc_gc_threads, name}, marker{memory, workers.size(), true},
+          weak{parts, workers, marker.waiters}, relocator{memory, spaces} {}
 
     /// Invariant "born black": a region taken after marking began is alive as a whole.
     [[nodiscard]] bool predates_marking(std::size_t region) const {
@@ -18,15 +20,17 @@ struct Generation {
     }
 
     /// For an object of this generation.
-    [[nodiscard]] bool needs_marking(Address object) const {
-        return marking && predates_marking(memory.regions.index_of(object)) &&
-               !memory.marks.is_marked(object);
+    [[nodiscard]] bool is_unmarked(Address object) const {
+        return predates_marking(memory.regions.index_of(object)) && !memory.marks.is_marked(object);
     }
+    [[nodiscard]] bool needs_marking(Address object) const { return marking && is_unmarked(object); }
 
     HeapMemory& memory;
     TurnLock lock; ///< held for a whole cycle; it guards all here but the atomics and the tables
     WorkerPool workers;
     Marker marker;
+    WeakProcessor weak; ///< used under the young lock
+    WeakGate gate;
     Relocator relocator;
     std::atomic<bool> marking{false};
     std::atomic<std::uint32_t> mark_epoch{0};

@@ -53,11 +53,16 @@ void ConcurrentCollector::mark_young(const Cycle& cycle) {
         });
     }
     scan_remembered(watched);
+    WeakTracer tracer = weak_tracer(young_);
+    tracer.drain = [&] { young_.marker.drain(young_.workers, make_follower); };
+    tracer.drain();
+    young_.weak.begin(tracer, {.only_young = true, .clear_soft = cycle.thorough});
     do {
-        young_.marker.drain(young_.workers, make_follower);
+        tracer.drain();
         reach(Phase::young_marking_drained);
     } while (!try_end_marking(cycle, young_));
-    young_.marking = false;
+    reach(Phase::young_marking_ended);
+    conclude_cells(young_, tracer, {});
 }
 
 void ConcurrentCollector::scan_remembered(Word watched) {
@@ -106,18 +111,29 @@ void ConcurrentCollector::scan_remembered(Word watched) {
 std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
     reach(Phase::old_marking_started);
     const auto make_follower = [&] { return OldFollower{healer_, old_, epochs_}; };
-    for (bool ended = false; !ended;) {
-        old_.marker.drain(old_.workers, make_follower);
+    WeakTracer tracer = weak_tracer(old_);
+    tracer.drain = [&] { old_.marker.drain(old_.workers, make_follower); };
+    tracer.drain();
+    std::unique_lock young{young_.lock};
+    old_.weak.begin(tracer, {.clear_soft = cycle.thorough});
+    do {
+        young.unlock();
+        tracer.drain();
         reach(Phase::old_marking_drained);
-        const std::lock_guard young{young_.lock};
-        ended = try_end_marking(cycle, old_);
+        young.lock();
+    } while (!try_end_marking(cycle, old_));
+    reach(Phase::old_marking_ended);
+    if (!old_.weak.has_cells()) {
+        young.unlock();
     }
-    old_.marking = false;
 
-    // No mutator can reach these, so marking from them needs no further handshake.
-    const std::size_t dying_bytes = finalizers.discover(
-        &old_.marker, [&](std::size_t region) { return old_.predates_marking(region); });
-    old_.marker.drain(old_.workers, make_follower);
+    // No mutator can reach the dead, so marking from them needs no barrier.
+    std::size_t dying_bytes = 0;
+    conclude_cells(old_, tracer, [&] {
+        dying_bytes = finalizers.discover(old_.workers, &old_.marker, [&](std::size_t region) {
+            return old_.predates_marking(region);
+        });
+    });
     finalizers.release();
     return dying_bytes;
 }
@@ -126,11 +142,16 @@ std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
 // round brings it nothing, there is none, even though the threads answered at different times.
 bool ConcurrentCollector::try_end_marking(const Cycle& cycle, Generation& generation) {
     FlushShaded checkpoint{healer_};
+    generation.gate.prepare_to_close();
     threads.handshake(checkpoint, threads.masks());
     if (!pauseless_ && !generation.marker.has_work()) {
         synchronise(cycle, "Pause Mark End", checkpoint, 0);
     }
-    return !generation.marker.has_work();
+    if (generation.marker.has_work() || !generation.gate.try_close()) {
+        return false;
+    }
+    generation.marking = false;
+    return true;
 }
 
 } // namespace tenure::detail

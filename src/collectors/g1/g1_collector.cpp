@@ -42,12 +42,22 @@ Object G1Collector::take_humongous(HeapThread& thread, std::size_t bytes) {
     return object;
 }
 
-Address G1Collector::before_store(HeapThread& thread, Word* slot, Word word) {
+void G1Collector::shade(HeapThread& thread, Word word) {
     if (marking_.is_marking()) {
         if (const Address target = marking_.unmarked_target(word)) {
             thread.barrier.shaded_old.shade(marker_, target);
         }
     }
+}
+
+// The snapshot does not include what only a cell held.
+Address G1Collector::read_cell(HeapThread& thread, Word* /*slot*/, Word word) {
+    shade(thread, word);
+    return target_of(word);
+}
+
+Address G1Collector::before_store(HeapThread& thread, Word* slot, Word word) {
+    shade(thread, word);
     if (++thread.remembered_slots % slots_per_report == 0 &&
         (dirty_slots_ += slots_per_report) >= refine_at_) {
         dirty_slots_ = 0;

@@ -29,10 +29,13 @@ public:
 
     Object take_humongous(HeapThread& thread, std::size_t bytes) override;
     Address before_store(HeapThread& thread, Word* slot, Word word) override;
+    Address read_cell(HeapThread& thread, Word* slot, Word word) override;
     [[nodiscard]] bool has_complete_set(std::size_t region) const override;
     void after_pause() override;
 
 private:
+    void shade(HeapThread& thread, Word word);
+
     // g1_collector.cpp. The caller holds the lock.
     void collect_for(Pause& pause, const Request& request, std::string_view cause) override;
     [[nodiscard]] std::string_view cause_of_full() const override { return "G1 Compaction Pause"; }

@@ -4,10 +4,7 @@ namespace tenure::detail {
 
 bool G1Collector::run_cycle() {
     const auto scan_roots = [&] { return marking_.scan_survivors(interrupt_); };
-    const auto scrub = [&] {
-        return marking_.find_dying(background_workers_, interrupt_) &&
-               marking_.sweep(background_workers_, interrupt_, true);
-    };
+    const auto scrub = [&] { return marking_.sweep(background_workers_, interrupt_, true); };
     bool going = phase(Phase::root_region_scan, "Concurrent Scan Root Regions",
                        [&] { return steps(scan_roots); });
     while (going && marking_.is_marking()) {
@@ -31,15 +28,16 @@ bool G1Collector::mark() {
         threads.handshake(flush_shaded);
         return true;
     };
-    return steps(trace) && steps(gather) && steps(trace);
+    return steps(trace) && trace_from_cells() && steps(gather) && steps(trace);
 }
 
 // If the last shaded objects lead to more than the goal allows, marking goes on concurrently.
 void G1Collector::remark() {
-    const Instant deadline = Clock::now() + from_seconds(aim_seconds_);
     threads.for_each(flush_shaded);
+    marking_.shade_cells(weak_);
+    const Instant deadline = Clock::now() + from_seconds(aim_seconds_);
     if (marking_.trace(workers_, [&] { return Clock::now() > deadline; })) {
-        marking_.end_marking();
+        marking_.end_marking(weak_, workers_);
     }
 }
 

@@ -15,7 +15,7 @@ namespace tenure::detail {
 ///
 /// - young: 1. pin what the stacks point to; 2. copy what the pins, Roots and cards reach;
 ///   3. free the regions.
-/// - full: 1. mark; 2. queue the dead that owe a destructor, and mark from them; 3. slide.
+/// - full: 1. mark; 2. process the cells and destructors; 3. slide.
 class GenerationalCollector : public GarbageCollector {
 public:
     GenerationalCollector(const Config& settings, Recorder::Sink sink,
@@ -85,6 +85,7 @@ protected:
     Space fixed_{memory, RegionKind::fixed};
     Evacuator evacuator_;
     Marker marker_;
+    WeakProcessor weak_;
     StackWords stacks_;
 
     // Written under the lock.
@@ -94,7 +95,8 @@ protected:
     std::uint32_t humongous_birth_ = 0; ///< written in pauses
 
 private:
-    void mark_heap(std::size_t& dying_bytes);
+    /// Returns the size of the dead that owe a destructor.
+    std::size_t mark_heap(bool clear_soft);
     void begin_collection();
     void end_collection();
     void remember_unfinished();

@@ -58,8 +58,7 @@ YoungSample GenerationalCollector::evacuate(Pause& pause, const EvacuationPlan& 
     return sample;
 }
 
-void GenerationalCollector::mark_heap(std::size_t& dying_bytes) {
-    const auto follower = [] { return [](const Word* slot) { return target_of(*slot); }; };
+std::size_t GenerationalCollector::mark_heap(bool clear_soft) {
     stacks_.resolve(memory, pinned_, [](std::size_t /*region*/) { return true; });
     for (const Object object : pinned_) {
         marker_.add(object);
@@ -70,9 +69,18 @@ void GenerationalCollector::mark_heap(std::size_t& dying_bytes) {
         }
     });
     finalizers.add_roots_to(marker_);
-    marker_.drain(full_workers_, follower);
-    dying_bytes = finalizers.discover(&marker_, [](std::size_t /*region*/) { return true; });
-    marker_.drain(full_workers_, follower);
+    const WeakTracer tracer{
+        .dead_target = [this](const Word* slot) { return memory.marks.is_marked(target_of(*slot)) ? 0 : target_of(*slot); },
+        .keep = [this](Address object) { marker_.add(Object{object}); },
+        .drain = [this] { marker_.drain(full_workers_, [] { return [](const Word* slot) { return target_of(*slot); }; }); }};
+    tracer.drain();
+    weak_.begin(tracer, {.clear_soft = clear_soft});
+    tracer.drain();
+    std::size_t dying_bytes = 0;
+    weak_.conclude(tracer, [&] {
+        dying_bytes = finalizers.discover(full_workers_, &marker_, [](std::size_t /*region*/) { return true; });
+    });
+    return dying_bytes;
 }
 
 void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool thorough) {
@@ -81,8 +89,8 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     last_mutator_time_ = {};
     begin_collection();
     before_full();
-    std::size_t dying_bytes = 0;
-    mark_heap(dying_bytes);
+    // Soft references go before either kind of OutOfMemory.
+    const std::size_t dying_bytes = mark_heap(thorough || futile_collections_ != 0);
 
     // Arrays are never unfinished: their elements are assigned.
     unfinished_.clear();
