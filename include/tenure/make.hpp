@@ -2,6 +2,7 @@
 
 #include <tenure/detail/allocation.hpp>
 
+#include <initializer_list>
 #include <new>
 #include <utility>
 
@@ -24,6 +25,18 @@ TENURE_INLINE T* construct(void* memory, Args&&... args) {
         return ::new (memory) T{std::forward<Args>(args)...};
     } else {
         return ::new (memory) T(std::forward<Args>(args)...);
+    }
+}
+
+/// The `T` that construct() would make, as a value.
+template <class T, class... Args>
+TENURE_INLINE T value_from(Args&&... args) {
+    if constexpr (std::is_aggregate_v<T> && !std::is_constructible_v<T, Args...>) {
+        return T{std::forward<Args>(args)...};
+    } else {
+        static_assert(std::is_constructible_v<T, Args...>,
+                      "tenure: the element has no constructor for these arguments");
+        return T(std::forward<Args>(args)...);
     }
 }
 
@@ -57,6 +70,12 @@ TENURE_INLINE T* make(Args&&... args) {
                                                                 : Placement::fixed,
                                            std::forward<Args>(args)...);
     }
+}
+
+/// Makes a container from a list in braces: `make<Vector<int>>({1, 2, 3})`.
+template <class T>
+T* make(std::initializer_list<typename T::value_type> elements) {
+    return tenure::make<T, decltype(elements)&>(elements);
 }
 
 /// Like make(), for an object that never moves: one whose address C code, the kernel or a device

@@ -10,6 +10,7 @@
 #include <tenure/attach.hpp>
 #include <tenure/errors.hpp>
 #include <tenure/fields.hpp>
+#include <tenure/hash_map.hpp>
 #include <tenure/heap.hpp>
 #include <tenure/identity.hpp>
 #include <tenure/make.hpp>
@@ -18,3 +19,5 @@
 #include <tenure/ref.hpp>
 #include <tenure/root.hpp>
 #include <tenure/stats.hpp>
+#include <tenure/string.hpp>
+#include <tenure/vector.hpp>

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <tenure/detail/elements.hpp>
+#include <tenure/detail/probe_table.hpp>
+
+#include <iterator>
+#include <utility>
+
+namespace tenure::detail {
+
+/// `List`, and `Member` too unless it is plain data.
+template <class Owner, class List, auto Member, class Type>
+using ExtendedBy = std::conditional_t<is_plain<Type>, List, //
+                                      typename List::template extend<Owner, Member>>;
+
+/// An element of a HashMap's storage. Users see the pair, whose key only the map may assign.
+template <class K, class V>
+struct MapSlot : std::pair<const K, V> {
+    using Entry = std::pair<const K, V>;
+    using KeyFields = ExtendedBy<MapSlot, tenure::Fields<MapSlot>, &Entry::first, K>;
+    using Fields = ExtendedBy<MapSlot, KeyFields, &Entry::second, V>;
+
+    MapSlot() = default;
+    MapSlot(const MapSlot&) = default;
+
+    // NOLINTNEXTLINE(performance-noexcept-move-constructor): as K and V
+    MapSlot& operator=(MapSlot&& other) {
+        assign(std::move(other.key()), std::move(other.second));
+        return *this;
+    }
+
+    void assign(K&& new_key, V&& value) {
+        key() = std::move(new_key);
+        this->second = std::move(value);
+    }
+
+private:
+    K& key() { return const_cast<K&>(this->first); }
+};
+
+/// Walks the taken slots. It points to both of a map's arrays, and so keeps them where they are.
+template <class Slot, class Entry>
+class MapIterator {
+public:
+    using iterator_category = std::forward_iterator_tag;
+    using value_type = std::remove_const_t<Entry>;
+    using difference_type = std::ptrdiff_t;
+    using pointer = Entry*;
+    using reference = Entry&;
+
+    /// The end of every map.
+    MapIterator() = default;
+    MapIterator(ProbeTable table, Array<Slot>* slots, std::size_t index) noexcept
+        : table_{table}, slots_{slots}, index_{index} {}
+
+    operator MapIterator<Slot, const Entry>() const noexcept { return {table_, slots_, index_}; }
+
+    Entry& operator*() const noexcept { return (*slots_)[index_]; }
+    Entry* operator->() const noexcept { return std::addressof(**this); }
+
+    MapIterator& operator++() noexcept {
+        index_ = table_.next_taken(index_ + 1);
+        return *this;
+    }
+
+    MapIterator operator++(int) noexcept {
+        const MapIterator before = *this;
+        ++*this;
+        return before;
+    }
+
+    friend bool operator==(const MapIterator& a, const MapIterator& b) noexcept {
+        return a.index_ == b.index_;
+    }
+
+    friend std::size_t index_of(const MapIterator& iterator) noexcept { return iterator.index_; }
+
+private:
+    ProbeTable table_{nullptr};
+    Array<Slot>* slots_ = nullptr;
+    std::size_t index_ = ProbeTable::none;
+};
+
+} // namespace tenure::detail

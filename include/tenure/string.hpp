@@ -1,0 +1,104 @@
+#pragma once
+
+#include <tenure/detail/elements.hpp>
+
+#include <compare>
+#include <string_view>
+
+namespace tenure {
+namespace detail {
+
+struct StringAccess;
+
+// memcmp may keep only the distance from one of its arguments to the other.
+
+inline bool same_text(std::string_view a, std::string_view b) noexcept {
+    const Pin pin_a{a.data()};
+    const Pin pin_b{b.data()};
+    return a == b;
+}
+
+inline std::strong_ordering compare_text(std::string_view a, std::string_view b) noexcept {
+    const Pin pin_a{a.data()};
+    const Pin pin_b{b.data()};
+    return a.compare(b) <=> 0;
+}
+
+} // namespace detail
+
+/// Managed text that never changes: any bytes, with a NUL after them. Any number of threads may
+/// read one. As a member it is listed in Fields, and cannot be assigned; a Ref<String> can.
+///
+/// Strings compare by content, but pointers and Refs to them by identity: write `*a == *b`.
+/// A view or a pointer to the bytes is valid for as long as it is on this thread's stack.
+///
+///     tenure::String* name = tenure::make_string("Ada");
+///     if (*name == "Ada") std::cout << name->view();
+class String {
+public:
+    using size_type = std::size_t;
+
+    String() : String{std::string_view{}} {}
+    explicit String(std::string_view text) : bytes_{copy_of(text)} {}
+
+    /// The copy shares the bytes.
+    String(const String&) noexcept = default;
+    String& operator=(const String&) = delete; // a String is immutable: assign a Ref<String>
+
+    [[nodiscard]] std::string_view view() const noexcept {
+        const Array<char>* const bytes = bytes_;
+        return {bytes->data(), bytes->size() - 1};
+    }
+
+    operator std::string_view() const noexcept { return view(); }
+
+    [[nodiscard]] const char* c_str() const noexcept { return view().data(); }
+    [[nodiscard]] size_type size() const noexcept { return view().size(); }
+    [[nodiscard]] bool empty() const noexcept { return view().empty(); }
+
+    char operator[](size_type index) const noexcept { return c_str()[index]; }
+
+    /// Throws std::out_of_range.
+    [[nodiscard]] char at(size_type index) const {
+        const std::string_view text = view();
+        if (index >= text.size()) {
+            detail::throw_bad_index("a String", index, text.size());
+        }
+        return text[index];
+    }
+
+    friend bool operator==(const String& a, const String& b) noexcept { return a == b.view(); }
+    friend bool operator==(const String& a, std::string_view b) noexcept {
+        return detail::same_text(a.view(), b);
+    }
+
+    friend std::strong_ordering operator<=>(const String& a, const String& b) noexcept {
+        return detail::compare_text(a.view(), b.view());
+    }
+    friend std::strong_ordering operator<=>(const String& a, std::string_view b) noexcept {
+        return detail::compare_text(a.view(), b);
+    }
+
+private:
+    friend struct detail::StringAccess;
+
+    static Array<char>* copy_of(std::string_view text) {
+        const Pin from{text.data()};
+        Array<char>* const bytes = make_array<char>(text.size() + 1);
+        const Pin to{bytes};
+        text.copy(bytes->data(), text.size());
+        return bytes;
+    }
+
+    // Another thread may replace it with an equal array, so each operation loads it once. That is
+    // why a String has no begin() and end(), which could then point into different arrays.
+    Ref<Array<char>> bytes_;
+
+public:
+    using Fields = tenure::Fields<String, &String::bytes_>;
+};
+
+/// Makes a String with a copy of `text`. Throws OutOfMemory.
+inline String* make_string(std::string_view text) { return make<String>(text); }
+
+} // namespace tenure

@@ -1,0 +1,34 @@
+#include <tenure/detail/elements.hpp>
+#include <tenure/detail/map_keys.hpp>
+
+#include <stdexcept>
+#include <string>
+
+namespace tenure::detail {
+
+void throw_bad_index(const char* container, std::size_t index, std::size_t size) {
+    throw std::out_of_range{"tenure: index " + std::to_string(index) + " is out of range for " +
+                            container + " of size " + std::to_string(size)};
+}
+
+void throw_null_key() {
+    throw std::invalid_argument{"tenure: a HashMap's String key cannot be null"};
+}
+
+void throw_missing_key() { throw std::out_of_range{"tenure: the HashMap has no such key"}; }
+
+void throw_missing_key(std::string_view key) {
+    constexpr std::size_t longest_shown = 80;
+    const Pin pin{key.data()};
+    std::string message = "tenure: the HashMap has no key \"";
+    message += key.substr(0, longest_shown);
+    message += key.size() > longest_shown ? "...\"" : "\"";
+    throw std::out_of_range{message};
+}
+
+void throw_missing_number(const char* sign, std::uint64_t magnitude) {
+    throw std::out_of_range{std::string{"tenure: the HashMap has no key "} + sign +
+                            std::to_string(magnitude)};
+}
+
+} // namespace tenure::detail
