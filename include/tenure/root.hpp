@@ -16,6 +16,16 @@ struct RootSlot {
 
 TENURE_SLOW void* load_root_slow(RootSlot* slot) noexcept;
 
+TENURE_INLINE void* load_root(RootSlot* slot) noexcept {
+    // Acquire pairs with the release of whoever wrote or healed the slot. The store mask is the
+    // stricter one: what is read from a Root gets marked, so dropping one needs no barrier.
+    const Word word = __atomic_load_n(&slot->word, __ATOMIC_ACQUIRE);
+    if (__builtin_expect((word & read_field(thread_block.store_bad)) != 0, 0)) {
+        return load_root_slow(slot);
+    }
+    return pointer_in(word);
+}
+
 /// Gives up `slot`, which may be null, and returns one that refers to `target`.
 TENURE_API RootSlot* assign_root(RootSlot* slot, const void* target);
 TENURE_API void release_root(RootSlot* slot) noexcept;
@@ -70,16 +80,7 @@ public:
     }
 
     [[nodiscard]] TENURE_INLINE T* get() const noexcept {
-        if (slot_ == nullptr) {
-            return nullptr;
-        }
-        // Acquire pairs with the release of whoever wrote or healed the slot. The store mask is
-        // the stricter one: what is read from a Root gets marked, so dropping one needs no barrier.
-        const detail::Word word = __atomic_load_n(&slot_->word, __ATOMIC_ACQUIRE);
-        if (__builtin_expect((word & detail::read_field(detail::thread_block.store_bad)) != 0, 0)) {
-            return static_cast<T*>(detail::load_root_slow(slot_));
-        }
-        return static_cast<T*>(detail::pointer_in(word));
+        return slot_ == nullptr ? nullptr : static_cast<T*>(detail::load_root(slot_));
     }
 
 private:

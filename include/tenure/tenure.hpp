@@ -20,4 +20,5 @@
 #include <tenure/root.hpp>
 #include <tenure/stats.hpp>
 #include <tenure/string.hpp>
+#include <tenure/synchronized.hpp>
 #include <tenure/vector.hpp>

@@ -6,8 +6,8 @@ namespace tenure::detail {
 
 /// The word before every object.
 ///
-///     63            32 31       12 11     7       6       5   2    1         0
-///     | identity hash |    type   | unused | finalizable | age | kept | forwarded |
+///     63            32 31  12 11     9     8         7          6       5   2    1         0
+///     | identity hash | type | unused | inflated | locked | finalizable | age | kept | forwarded |
 ///
 /// A forwarded header is the new address with bit 0 set, and `kept` marks an object that stays
 /// where it is; both exist only inside a pause. A filler has its size, in words, as its hash.
@@ -15,6 +15,8 @@ struct Header {
     static constexpr std::uint64_t forwarded_bit = 1;
     static constexpr std::uint64_t kept_bit = 2;
     static constexpr std::uint64_t finalizable_bit = 64;
+    static constexpr std::uint64_t locked_bit = 128;
+    static constexpr std::uint64_t inflated_bit = 256;
     static constexpr unsigned age_shift = 2;
     static constexpr unsigned max_age = 15;
     static constexpr unsigned type_shift = 12;
@@ -44,6 +46,7 @@ struct Header {
     [[nodiscard]] Address forwardee() const { return bits - forwarded_bit; }
     [[nodiscard]] bool is_kept() const { return (bits & kept_bit) != 0; }
     [[nodiscard]] bool is_finalizable() const { return (bits & finalizable_bit) != 0; }
+    [[nodiscard]] bool is_locked() const { return (bits & locked_bit) != 0; }
 };
 
 } // namespace tenure::detail

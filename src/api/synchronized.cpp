@@ -1,0 +1,54 @@
+#include "api/lock_stack.hpp"
+#include "api/monitor.hpp"
+#include "api/slow_path.hpp"
+
+#include <tenure/synchronized.hpp>
+
+#include <stdexcept>
+
+namespace tenure {
+
+using namespace detail;
+
+HeldLock& Synchronized::lock(const void* object) {
+    if (object == nullptr) {
+        throw std::invalid_argument{"tenure: Synchronized cannot lock a null pointer"};
+    }
+    const RootTable& roots = *running_thread("locked a monitor").collector.roots;
+    const Monitor monitor{object};
+    if (HeldLock* const held = monitor.is_locked() ? LockStack::find(roots, object) : nullptr) {
+        ++held->depth;
+        return *held;
+    }
+    HeldLock& held = LockStack::push(object);
+    monitor.enter();
+    return held;
+}
+
+Synchronized::~Synchronized() {
+    if (--held_.depth == 0) {
+        const Monitor monitor{held_.object()};
+        LockStack::remove(held_);
+        monitor.exit();
+    }
+}
+
+void Synchronized::notify_one() noexcept { Monitor{held_.object()}.notify(1); }
+
+void Synchronized::notify_all() noexcept { Monitor{held_.object()}.notify(SIZE_MAX); }
+
+Instant Synchronized::deadline_after(std::chrono::duration<double> timeout) noexcept {
+    constexpr std::chrono::years as_good_as_never{100};
+    if (timeout > as_good_as_never) {
+        return Instant::max();
+    }
+    return Clock::now() + std::chrono::ceil<Duration>(std::max(timeout.zero(), timeout));
+}
+
+// The depth stays in the lock stack, so one release gives up every level.
+std::cv_status Synchronized::wait_until(Instant deadline) noexcept {
+    return Monitor{held_.object()}.wait(deadline) ? std::cv_status::no_timeout
+                                                  : std::cv_status::timeout;
+}
+
+} // namespace tenure
