@@ -224,11 +224,9 @@ private:
     }
 
     void rebuild(size_type count) {
-        detail::check_element<K>();
-        detail::check_element<V>();
         Table::Groups* const groups = Table::make_groups(count);
         const Table probes{groups};
-        Array<Slot>* const slots = make_array<Slot>(probes.capacity());
+        Array<Slot>* const slots = detail::make_slots<K, V>(probes.capacity());
         Array<Slot>* const old_slots = slots_;
         const Pin pins[] = {Pin{groups}, Pin{slots}, Pin{groups_}, Pin{old_slots}};
         if (old_slots == nullptr) {

@@ -24,7 +24,7 @@ class TENURE_API Synchronized {
 
 public:
     /// `object` is a pointer that make() returned, or a Ref or Root to one: not the address of a
-    /// member or an element. Throws std::invalid_argument if it is null.
+    /// member or an element. Throws std::invalid_argument if it is null or outside the heap.
     template <detail::PointsTo<const void> Pointer>
     [[nodiscard]] explicit Synchronized(const Pointer& object)
         : held_{lock(whole(detail::as_pointer(object)))} {}

@@ -11,16 +11,18 @@ namespace tenure {
 using namespace detail;
 
 HeldLock& Synchronized::lock(const void* object) {
-    if (object == nullptr) {
-        throw std::invalid_argument{"tenure: Synchronized cannot lock a null pointer"};
+    const GarbageCollector& collector = running_thread("locked a monitor").collector;
+    if (!collector.memory.regions.span().contains(address_of(object))) {
+        throw std::invalid_argument{"tenure: Synchronized needs an object of the heap that this "
+                                    "thread is attached to, not null or any other address"};
     }
-    const RootTable& roots = *running_thread("locked a monitor").collector.roots;
+    const RootTable& roots = *collector.roots;
     const Monitor monitor{object};
     if (HeldLock* const held = monitor.is_locked() ? LockStack::find(roots, object) : nullptr) {
         ++held->depth;
         return *held;
     }
-    HeldLock& held = LockStack::push(object);
+    HeldLock& held = LockStack::push(roots, object);
     monitor.enter();
     return held;
 }

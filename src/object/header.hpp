@@ -2,6 +2,8 @@
 
 #include "os/address.hpp"
 
+#include <tenure/detail/thread_block.hpp>
+
 namespace tenure::detail {
 
 /// The word before every object.
@@ -20,7 +22,7 @@ struct Header {
     static constexpr unsigned age_shift = 2;
     static constexpr unsigned max_age = 15;
     static constexpr unsigned type_shift = 12;
-    static constexpr unsigned hash_shift = 32;
+    static constexpr unsigned hash_shift = identity_shift;
 
     std::uint64_t bits = 0;
 

@@ -51,6 +51,7 @@ TEST_P(Monitors, AreThinAndReentrant) {
     }
     EXPECT_EQ(lock_state(node), LockState::idle);
     EXPECT_THROW(const Synchronized lock{Root<Node>{}}, std::invalid_argument);
+    EXPECT_THROW(const Synchronized lock{&hash}, std::invalid_argument);
 }
 
 TEST_P(Monitors, ScopesMayEndInAnyOrder) {

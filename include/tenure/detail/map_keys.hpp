@@ -48,6 +48,22 @@ private:
     S* string_ = nullptr;
 };
 
+/// The number behind identity_hash(), read inline once the object has one. A map mixes it anyway.
+TENURE_INLINE std::uint64_t identity_number(const void* object) noexcept {
+    if (object == nullptr) {
+        return 0;
+    }
+    const Pin pin{object};
+    const auto* const header = static_cast<const std::uint64_t*>(object) - 1;
+    // Relaxed pairs with nothing: the number is set once, and publishes no other data.
+    const auto read = [=] { return __atomic_load_n(header, __ATOMIC_RELAXED) >> identity_shift; };
+    if (const std::uint64_t number = read(); number != 0) [[likely]] {
+        return number;
+    }
+    static_cast<void>(identity_hash(object));
+    return read();
+}
+
 template <class K>
 struct KeyHash {
     std::uint64_t operator()(const K& key) const {
@@ -60,7 +76,7 @@ struct KeyHash {
 
 template <class T>
 struct KeyHash<Ref<T>> {
-    std::uint64_t operator()(const Ref<T>& key) const { return identity_hash(key.get()); }
+    std::uint64_t operator()(const Ref<T>& key) const { return identity_number(key.get()); }
 };
 
 template <AnyString S>

@@ -29,7 +29,7 @@ struct MapSlot : std::pair<const K, V> {
         return *this;
     }
 
-    void assign(K&& new_key, V&& value) {
+    TENURE_INLINE void assign(K&& new_key, V&& value) {
         key() = std::move(new_key);
         this->second = std::move(value);
     }
@@ -37,6 +37,25 @@ struct MapSlot : std::pair<const K, V> {
 private:
     K& key() { return const_cast<K&>(this->first); }
 };
+
+template <class T>
+inline constexpr bool is_flat = is_slot<T> || std::is_trivially_copyable_v<T>;
+
+/// Storage whose slots are all ready to be assigned.
+template <class K, class V>
+Array<MapSlot<K, V>>* make_slots(std::size_t count) {
+    check_element<K>();
+    check_element<V>();
+    using Slots = Array<MapSlot<K, V>>;
+    if constexpr (moves<MapSlot<K, V>> && is_flat<K> && is_flat<V>) {
+        // Zeros and nulls will do. Assigning each slot of a large array would dirty every card.
+        return static_cast<Slots*>(is_plain<MapSlot<K, V>>
+                                       ? allocate_flat_array<MapSlot<K, V>>(count)
+                                       : allocate_slow(type_handle<Slots>, count));
+    } else {
+        return make_array<MapSlot<K, V>>(count);
+    }
+}
 
 /// Walks the taken slots. It points to both of a map's arrays, and so keeps them where they are.
 template <class Slot, class Entry>

@@ -104,9 +104,10 @@ void add_offsets(Offsets& offsets, std::size_t base) {
                       "tenure::Ref<T>, which can be null, or one Ref for each alternative");
     } else if constexpr (AllocatesElements<T>) {
         static_assert(std::is_trivially_copy_constructible_v<T>,
-                      "tenure: a collector cannot see into a standard container. Keep Refs in an "
-                      "array from tenure::make_array<Ref<T>>(n). A container without Refs may be "
-                      "a member that Fields leaves out");
+                      "tenure: a collector cannot see into a standard container. Keep Refs in a "
+                      "tenure::Vector, a tenure::HashMap or an array from "
+                      "tenure::make_array<Ref<T>>(n). A container without Refs may be a member "
+                      "that Fields leaves out");
     } else {
         static_assert(std::is_trivially_copy_constructible_v<T>,
                       "tenure: this type needs Fields of its own. Add a public 'using Fields = "

@@ -20,6 +20,9 @@ inline constexpr Word present_bit = 2;
 /// The null that a slot starts with. It belongs to no epoch, so it never goes stale.
 inline constexpr Word null_word = present_bit;
 
+/// Where an object's header keeps its identity.
+inline constexpr unsigned identity_shift = 32;
+
 /// Sends every barrier to its slow path.
 inline constexpr Word armed_mask = ~Word{0};
 
