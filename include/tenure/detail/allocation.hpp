@@ -10,7 +10,7 @@ inline constexpr std::size_t header_bytes = 8;
 inline constexpr std::size_t max_inline_bytes = 8192;
 
 /// Eden is seldom in the cache. Fetching this far ahead hides the wait behind the program's work.
-inline constexpr std::size_t prefetch_distance = 1024;
+inline constexpr std::size_t eden_prefetch_bytes = 1024;
 
 constexpr std::size_t allocation_bytes(std::size_t payload_bytes) {
     return header_bytes + (payload_bytes + sizeof(Word) - 1) / sizeof(Word) * sizeof(Word);
@@ -30,7 +30,7 @@ TENURE_INLINE void* bump(TypeHandle& type, std::size_t bytes) noexcept {
         return nullptr;
     }
     thread_block.top = start + bytes;
-    __builtin_prefetch(reinterpret_cast<void*>(start + prefetch_distance), 1);
+    __builtin_prefetch(reinterpret_cast<void*>(start + eden_prefetch_bytes), 1);
     *reinterpret_cast<std::uint64_t*>(start) = header;
     void* object = reinterpret_cast<void*>(start + header_bytes);
     // From here on the compiler keeps the object's own address, which is what pins it.
