@@ -215,7 +215,7 @@ TEST_P(Monitors, WaitForTimesOutAndHoldsTheLockAgain) {
     EXPECT_EQ(lock_state(node), LockState::thin);
 }
 
-// Some consumers time out all the while, so that timeouts race with notifications.
+// One consumer often times out, so that timeouts race with notifications.
 TEST_P(Monitors, ABoundedQueueLosesNothing) {
     Heap heap{flags("-Xmx16m -XX:GCStressInterval=199")};
     const long items = static_cast<long>(scaled(1500));
@@ -234,8 +234,9 @@ TEST_P(Monitors, ABoundedQueueLosesNothing) {
         threads.push_back(attached_thread(heap, [=, &sum] {
             for (long item = 1; item <= items; ++item) {
                 Synchronized lock{queue};
-                while (queue->empty()) {
-                    lock.wait_for(impatient ? 5us : 1h);
+                const auto has_item = [&] { return !queue->empty(); };
+                if (!lock.wait_for(impatient ? 5us : 1h, has_item)) {
+                    lock.wait(has_item);
                 }
                 sum += queue->back()->value;
                 queue->pop_back();
