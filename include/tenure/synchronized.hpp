@@ -14,8 +14,7 @@ struct HeldLock;
 /// managed object has one, at no cost in memory. A thread may lock what it already holds.
 ///
 /// The object stays alive, and may still move. A thread that waits, for the lock or for a
-/// notification, holds up no collection. The thread that made the scope must end it, while
-/// attached.
+/// notification, holds up no collection. The scope must end on its own thread, while attached.
 ///
 ///     tenure::Synchronized lock{mailbox};
 ///     lock.wait([&] { return mailbox->letter != nullptr; });

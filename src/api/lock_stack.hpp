@@ -16,8 +16,7 @@ struct HeldLock {
 };
 
 /// The monitors that the calling thread holds, in all heaps, latest first. A header says only that
-/// its object is locked; this says by whom. Entries and their slots are reused until the thread
-/// ends.
+/// its object is locked; this says by whom. Entries and their slots are reused.
 class LockStack {
 public:
     /// `roots` belongs to the heap that the thread is attached to.

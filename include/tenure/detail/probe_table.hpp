@@ -7,8 +7,7 @@
 namespace tenure::detail {
 
 /// The open addressing of a hash table: which slots are taken, and where a hash leads. It knows
-/// nothing of keys. Its owner keeps the entries in an array of capacity() slots, at the same
-/// indexes.
+/// nothing of keys. Its owner keeps the entries in an array of capacity() slots.
 ///
 /// Each slot has a tag byte, and a search tests a group of eight at once, as one word:
 ///
