@@ -1,4 +1,5 @@
 #include "api/heap_state.hpp"
+#include "api/lock_stack.hpp"
 #include "os/fatal.hpp"
 #include "threads/attachments.hpp"
 
@@ -54,6 +55,7 @@ Heap::Heap(const Options& options) {
 
 Heap::~Heap() {
     GarbageCollector& collector = HeapState::collector_of(*this);
+    LockStack::drop_spares();
     Attachments::detach_all(collector.threads);
     const Suspension suspension;
     if (collector.config.check_refs) {
@@ -115,7 +117,10 @@ void Heap::set_listener(std::function<void(const Event&)> listener) {
 Attach::Attach(Heap& heap)
     : mutator_{&Attachments::attach(HeapState::collector_of(heap).threads)} {}
 
-Attach::~Attach() { Attachments::detach(*mutator_); }
+Attach::~Attach() {
+    LockStack::drop_spares();
+    Attachments::detach(*mutator_);
+}
 
 Blocking::Blocking() noexcept : suspended_{Attachments::suspend()} {}
 

@@ -50,6 +50,9 @@ public:
         spare = &lock;
     }
 
+    /// For when the thread leaves a heap, whose table of Roots a spare slot would keep.
+    static void drop_spares() noexcept;
+
 private:
     /// What assign_root() does when the slot is of this heap and no collector wants the thread.
     static bool try_reuse(RootSlot* slot, const RootTable& roots, const void* object) {
