@@ -52,7 +52,8 @@ public:
     /// Stops all threads and checks every invariant. Throws HeapCorrupt.
     void verify();
 
-    /// Returns once the destructor of every object found dead so far has run.
+    /// Returns once the finalizer or destructor of every object found dead so far has run. With
+    /// -XX:-UseFinalizerThread they run here.
     void run_finalizers();
 
     /// Calls `listener` for each event from now on, in place of the previous listener. Calls come

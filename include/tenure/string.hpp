@@ -6,9 +6,15 @@
 #include <string_view>
 
 namespace tenure {
+
+class String;
+
 namespace detail {
 
 struct StringAccess;
+
+/// Makes it a candidate for deduplication, if that is on.
+TENURE_API String* note_new_string(String* string);
 
 // memcmp may keep only the distance from one of its arguments to the other.
 
@@ -99,6 +105,13 @@ public:
 };
 
 /// Makes a String with a copy of `text`. Throws OutOfMemory.
-inline String* make_string(std::string_view text) { return make<String>(text); }
+inline String* make_string(std::string_view text) { return detail::note_new_string(make<String>(text)); }
+
+/// The one String of this heap that stands for `text`, so that equal texts compare as pointers. The
+/// table keeps nothing alive. Any thread may call it. Throws OutOfMemory.
+[[nodiscard]] TENURE_API String* intern(std::string_view text);
+
+/// The same, but `string` itself becomes that one if there is none. It is not a member.
+[[nodiscard]] TENURE_API String* intern(String* string);
 
 } // namespace tenure

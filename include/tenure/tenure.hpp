@@ -9,7 +9,9 @@
 #include <tenure/atomic_ref.hpp>
 #include <tenure/attach.hpp>
 #include <tenure/errors.hpp>
+#include <tenure/external_memory.hpp>
 #include <tenure/fields.hpp>
+#include <tenure/finalizer.hpp>
 #include <tenure/hash_map.hpp>
 #include <tenure/heap.hpp>
 #include <tenure/identity.hpp>
@@ -17,8 +19,10 @@
 #include <tenure/options.hpp>
 #include <tenure/pin.hpp>
 #include <tenure/ref.hpp>
+#include <tenure/reference.hpp>
 #include <tenure/root.hpp>
 #include <tenure/stats.hpp>
 #include <tenure/string.hpp>
 #include <tenure/synchronized.hpp>
 #include <tenure/vector.hpp>
+#include <tenure/weak_map.hpp>

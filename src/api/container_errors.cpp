@@ -12,22 +12,22 @@ void throw_bad_index(const char* container, std::size_t index, std::size_t size)
 }
 
 void throw_null_key() {
-    throw std::invalid_argument{"tenure: a HashMap's String key cannot be null"};
+    throw std::invalid_argument{"tenure: a map's String key cannot be null"};
 }
 
-void throw_missing_key() { throw std::out_of_range{"tenure: the HashMap has no such key"}; }
+void throw_missing_key() { throw std::out_of_range{"tenure: the map has no such key"}; }
 
 void throw_missing_key(std::string_view key) {
     constexpr std::size_t longest_shown = 80;
     const Pin pin{key.data()};
-    std::string message = "tenure: the HashMap has no key \"";
+    std::string message = "tenure: the map has no key \"";
     message += key.substr(0, longest_shown);
     message += key.size() > longest_shown ? "...\"" : "\"";
     throw std::out_of_range{message};
 }
 
 void throw_missing_number(const char* sign, std::uint64_t magnitude) {
-    throw std::out_of_range{std::string{"tenure: the HashMap has no key "} + sign +
+    throw std::out_of_range{std::string{"tenure: the map has no key "} + sign +
                             std::to_string(magnitude)};
 }
 

@@ -65,6 +65,7 @@ Heap::~Heap() {
     collector.stop_cycles();
     run_all_destructors(collector);
     collector.finalizers.shut_down();
+    collector.services->stop_thread();
     if (collector.threads.attached_count() != 0) {
         fatal("a Heap was destroyed while another thread was still attached to it: end that "
               "thread's Attach first");

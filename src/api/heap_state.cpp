@@ -37,6 +37,7 @@ HeapState::HeapState(const Config& config) {
         log_.emplace(config);
     }
     collector_ = make_collector(config, [this](const Event& event) { publish(event); });
+    services_.emplace(*collector_);
 }
 
 void HeapState::set_listener(std::function<void(const Event&)> listener) {

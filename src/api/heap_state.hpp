@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collectors/garbage_collector.hpp"
+#include "api/heap_services.hpp"
 #include "observe/gc_log.hpp"
 
 #include <tenure/heap.hpp>
@@ -23,6 +23,7 @@ private:
     std::optional<GcLog> log_;
     std::function<void(const Event&)> listener_;
     std::unique_ptr<GarbageCollector> collector_;
+    std::optional<HeapServices> services_;
 };
 
 } // namespace tenure::detail

@@ -11,6 +11,8 @@
 
 namespace tenure::detail {
 
+class HeapServices;
+
 /// An allocation that has failed.
 struct Request {
     RegionKind kind = RegionKind::eden; ///< eden, fixed or humongous
@@ -101,6 +103,7 @@ public:
     Recorder recorder;
     Finalizers finalizers{memory, threads, config.use_finalizer_thread};
     CellOutboxes outboxes;
+    HeapServices* services = nullptr; ///< for the API, which finds its heap through the thread
 
 protected:
     virtual CardTable& cards_for(const HeapThread& thread) = 0;

@@ -86,6 +86,7 @@ public:
 
     /// How many were made since the last collection looked at the table.
     [[nodiscard]] std::size_t new_count() const { return new_count_; }
+    std::size_t reset_new_count() { return new_count_.exchange(0); }
 
     void list_blocks(bool only_young, MappedVector<Block*>& blocks);
 

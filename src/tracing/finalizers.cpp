@@ -108,7 +108,7 @@ void Finalizers::add(std::span<Cell* const> cells) {
 
 void Finalizers::wait_for(std::uint64_t finished, bool impatient) {
     std::unique_lock lock{lock_};
-    if (std::this_thread::get_id() == runner_ || !has_thread_) {
+    if (is_runner() || !has_thread_) {
         return;
     }
     for (std::uint64_t begun = begun_;
@@ -127,10 +127,10 @@ void Finalizers::drain() {
     }
     {
         std::unique_lock lock{lock_};
-        if (std::this_thread::get_id() == runner_) {
+        if (is_runner()) {
             return;
         }
-        changed_.wait(lock, [&] { return runner_ == std::thread::id{}; });
+        changed_.wait(lock, [&] { return runner_.load() == std::thread::id{}; });
         runner_ = std::this_thread::get_id();
     }
     run_tasks(false);
@@ -152,9 +152,8 @@ void Finalizers::run_tasks(bool until_shut_down) {
     std::array<Task, 64> batch;
     for (std::size_t count = 0;;) {
         {
-            // This attachment's part of the stack holds only queued objects, and stale words would
-            // keep finished ones.
-            const Suspension suspension{false};
+            // The thread's stack holds only queued objects, and stale words would keep finished ones.
+            const Suspension suspension{!until_shut_down};
             std::unique_lock lock{lock_};
             next_ += count;
             finished_ += count;

@@ -34,6 +34,9 @@ public:
     void admit_one();
     [[nodiscard]] bool is_started() const { return started_; }
 
+    /// Whether the calling thread is inside a finalizer or destructor.
+    [[nodiscard]] bool is_runner() const { return runner_.load() == std::this_thread::get_id(); }
+
     /// Lets the queue run empty, and ends the thread.
     void shut_down();
 
@@ -92,7 +95,7 @@ private:
     std::atomic<std::uint64_t> quota_{0};             ///< what makers have waited for so far
     std::atomic<std::uint64_t> stuck_at_{UINT64_MAX}; ///< `begun_` when one of them gave up
     bool ending_ = false;
-    std::thread::id runner_;
+    std::atomic<std::thread::id> runner_;
     std::jthread thread_;
 };
 

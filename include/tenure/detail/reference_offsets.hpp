@@ -24,6 +24,17 @@ inline constexpr bool is_slot<Ref<T>> = true;
 template <class T>
 inline constexpr bool is_slot<AtomicRef<T>> = true;
 
+/// A base of the types that a collector knows by their own address. They move but cannot be copied.
+struct WholeObject {};
+
+template <class T>
+constexpr bool may_be_part() {
+    static_assert(!std::is_base_of_v<WholeObject, T>,
+                  "tenure: a Soft, Weak, Phantom, ReferenceQueue or WeakMap cannot be a member or "
+                  "an element. Make it with tenure::make, and hold it through a tenure::Ref");
+    return true;
+}
+
 template <class T>
 inline constexpr bool is_sum_type = false;
 template <class T>
@@ -70,6 +81,7 @@ void add_member(Offsets& offsets, std::size_t base, Member Holder::*member) {
     static_assert(!std::is_function_v<Member> && !std::is_trivially_copy_constructible_v<Member>,
                   "tenure: Fields lists only members that hold references. Make a raw T* member "
                   "a tenure::Ref<T>, and leave plain data out of the list");
+    static_assert(may_be_part<Member>());
     Member T::*const in_owner = member;
     // In the Itanium ABI, a pointer to a data member is the member's offset.
     add_offsets<std::remove_cv_t<Member>>(offsets, base + std::bit_cast<std::size_t>(in_owner));

@@ -21,6 +21,7 @@ struct TypeDescription {
     std::size_t element_bytes = 0;
     std::size_t alignment = 0;
     bool numbers_only = false;
+    bool is_whole_object = false;
     Offsets reference_offsets;
     void (*destroy)(void*) = nullptr;
 };
@@ -55,6 +56,8 @@ TypeDescription describe() {
     type.element_bytes = std::is_same_v<Content, T> ? 0 : sizeof(Content);
     type.alignment = alignof(T);
     type.numbers_only = std::is_arithmetic_v<Content> || std::is_enum_v<Content>;
+    type.is_whole_object = std::is_base_of_v<WholeObject, T>;
+    static_assert(std::is_same_v<Content, T> || may_be_part<Content>());
     add_offsets<Content>(type.reference_offsets, 0);
     if constexpr (!std::is_trivially_destructible_v<Content>) {
         type.destroy = [](void* object) {
@@ -74,7 +77,7 @@ inline constinit TypeHandle type_handle{0, &describe<T>};
 /// Over-aligned types stay put too: a copy keeps only the alignment of a word.
 template <class T>
 inline constexpr bool moves =
-    std::is_trivially_destructible_v<T>&& std::is_copy_constructible_v<T> && !immovable<T> &&
+    std::is_trivially_destructible_v<T>&& (std::is_copy_constructible_v<T> || std::is_base_of_v<WholeObject, T>) && !immovable<T> &&
     alignof(T) <= sizeof(Word);
 
 } // namespace detail

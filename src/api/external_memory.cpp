@@ -1,0 +1,52 @@
+#include "api/heap_services.hpp"
+#include "threads/attachments.hpp"
+
+#include <tenure/external_memory.hpp>
+
+namespace tenure {
+
+using namespace detail;
+
+namespace {
+
+// The allowance grows with both kinds of live memory, so the collections cost linear time.
+void collect_for_external(GarbageCollector& collector, ExternalAccount& account) {
+    const Suspension suspension;
+    const std::lock_guard turn{account.collecting};
+    if (account.bytes > account.limit) {
+        collector.collect(Scope::whole, causes::external_memory);
+        collector.finalizers.catch_up();
+        const std::size_t live = account.bytes;
+        account.limit = live + std::max({ExternalAccount::least_growth, live,
+                                         collector.memory.regions.usage().old / 2});
+    }
+}
+
+} // namespace
+
+ExternalMemory::~ExternalMemory() {
+    if (account_ != nullptr) {
+        account_->bytes -= bytes_;
+    }
+}
+
+void ExternalMemory::resize(std::size_t bytes) {
+    if (bytes <= bytes_) {
+        if (bytes != bytes_) {
+            account_->bytes -= std::exchange(bytes_, bytes) - bytes;
+        }
+        return;
+    }
+    GarbageCollector& collector = running_thread("made or grew an ExternalMemory").collector;
+    if (account_ != collector.services->external) {
+        resize(0);
+        account_ = collector.services->external;
+    }
+    const std::size_t total = account_->bytes += bytes - std::exchange(bytes_, bytes);
+    // A finalizer must not wait for a thread that is waiting for it.
+    if (total > account_->limit && !collector.finalizers.is_runner()) {
+        collect_for_external(collector, *account_);
+    }
+}
+
+} // namespace tenure

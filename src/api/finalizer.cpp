@@ -1,0 +1,47 @@
+#include "api/cells.hpp"
+
+#include <tenure/finalizer.hpp>
+#include <tenure/pin.hpp>
+
+#include <cstdio>
+#include <unistd.h>
+
+namespace tenure::detail {
+namespace {
+
+class RegisteredFinalizer final : public FinalizerAction {
+public:
+    explicit RegisteredFinalizer(std::unique_ptr<Finalizer> finalizer)
+        : finalizer_{std::move(finalizer)} {}
+
+    void run(Cell& cell) noexcept override {
+        try {
+            (*finalizer_)(read_cell(cell.key));
+        } catch (const std::exception& error) {
+            warn(error.what());
+        } catch (...) {
+            warn("not a std::exception");
+        }
+    }
+
+private:
+    // Not through stderr: a thread that waits for this finalizer may hold its lock.
+    static void warn(const char* what) {
+        dprintf(STDERR_FILENO, "tenure: warning: a finalizer threw: %s\n", what);
+    }
+
+    std::unique_ptr<Finalizer> finalizer_;
+};
+
+} // namespace
+
+void add_finalizer(const void* object, std::unique_ptr<Finalizer> finalizer) {
+    const Pin pin{object};
+    require_managed(object, "an object with a finalizer");
+    running_thread("registered a finalizer").collector.finalizers.admit_one();
+    std::unique_ptr<FinalizerAction> action = std::make_unique<RegisteredFinalizer>(std::move(finalizer));
+    make_cell({.kind = Cell::Kind::finalizer, .extra = address_of(action.get()), .key = object});
+    static_cast<void>(action.release()); // the cell owns it
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,56 @@
+#include "api/cells.hpp"
+#include "api/heap_services.hpp"
+
+#include <tenure/string.hpp>
+
+namespace tenure {
+namespace detail {
+
+struct StringAccess {
+    static Ref<Array<char>>& bytes_of(String& string) { return string.bytes_; }
+};
+
+// A view that is in use is a pointer on a stack, which keeps the old bytes.
+void HeapServices::deduplicate_strings() {
+    while (Cell* const cell = ending_ ? nullptr : take_from(collector_.outboxes.strings)) {
+        auto* const string = static_cast<String*>(read_cell(cell->key));
+        drop_cell(cell);
+        if (string == nullptr) {
+            continue;
+        }
+        Ref<Array<char>>& bytes = StringAccess::bytes_of(*string);
+        try {
+            void* const shared = shared_bytes_.find(string->view(), bytes.get());
+            if (shared != bytes.get()) {
+                bytes = static_cast<Array<char>*>(shared);
+            }
+        } catch (const std::bad_alloc&) {
+            // With no memory for the table, this string keeps its own bytes.
+        }
+    }
+}
+
+String* note_new_string(String* string) {
+    const GarbageCollector& collector = running_thread("made a String").collector;
+    if (collector.config.use_string_deduplication) {
+        collector.services->start_thread();
+        make_cell({.kind = Cell::Kind::aging, .key = string});
+    }
+    return string;
+}
+
+} // namespace detail
+
+String* intern(std::string_view text) {
+    detail::TextTable& table = detail::HeapServices::current("interned a String").interned;
+    void* const found = table.find(text, nullptr);
+    return static_cast<String*>(found != nullptr ? found : table.find(text, make_string(text)));
+}
+
+String* intern(String* string) {
+    detail::require_managed(string, "a String to intern");
+    return static_cast<String*>(
+        detail::HeapServices::current("interned a String").interned.find(string->view(), string));
+}
+
+} // namespace tenure

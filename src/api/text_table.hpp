@@ -1,0 +1,32 @@
+#pragma once
+
+#include "spaces/cell_table.hpp"
+
+#include <mutex>
+#include <string_view>
+#include <unordered_map>
+
+namespace tenure::detail {
+
+/// Objects by the text that they hold. It keeps none of them alive. For running mutators.
+class TextTable {
+public:
+    using TextOf = std::string_view (*)(const void* object);
+
+    TextTable(Cell::Kind kind, TextOf text_of) : kind_{kind}, text_of_{text_of} {}
+
+    /// The object with `text`. If there is none, `otherwise` is added and returned, even if null.
+    void* find(std::string_view text, void* otherwise);
+
+private:
+    [[nodiscard]] void* read(Cell& cell) const;
+    void forget_cleared();
+
+    const Cell::Kind kind_;
+    const TextOf text_of_;
+    std::mutex lock_; ///< a stopped thread may hold it, so no collector takes it
+    std::unordered_multimap<std::uint64_t, Cell*> cells_;
+    std::size_t tidy_at_ = 0;
+};
+
+} // namespace tenure::detail
