@@ -56,15 +56,23 @@ Address* Space::find_hole(std::size_t least, std::size_t wanted) {
 Span Space::take(std::size_t least, std::size_t wanted, std::size_t reserve) {
     const std::lock_guard lock{lock_};
     Span hole;
-    if (Address* const link = find_hole(least, wanted)) {
-        hole = {*link, *link + cell_bytes(*link)};
-        *link = next_of(hole.start);
+    Address* const found = find_hole(least, wanted);
+    const Regions& regions = memory_.regions;
+    // A buffer of a few objects is not worth the lock while there are regions to spare.
+    const bool too_small = found != nullptr &&
+                           cell_bytes(*found) < std::min(wanted, thrift_bytes_) &&
+                           regions.free_bytes() > reserve + regions.max_bytes() / 4;
+    const Region* const region =
+        found == nullptr || too_small ? memory_.regions.take(kind_, birth_, reserve) : nullptr;
+    if (region != nullptr) {
+        hole = region->span;
+    } else if (found != nullptr) {
+        hole = {*found, *found + cell_bytes(*found)};
+        *found = next_of(hole.start);
         if (lists_[class_of(hole.size())] == 0) {
             occupied_classes_ &= ~(std::uint64_t{1} << class_of(hole.size()));
         }
         hole_bytes_ -= hole.size();
-    } else if (const Region* const region = memory_.regions.take(kind_, birth_, reserve)) {
-        hole = region->span;
     } else {
         return {};
     }

@@ -14,9 +14,11 @@ public:
     /// A header and a link; also the smallest object.
     static constexpr std::size_t min_hole_bytes = 2 * word_bytes;
 
-    /// Gaps smaller than `least_hole` are left unused.
-    Space(HeapMemory& memory, RegionKind kind, std::size_t least_hole = min_hole_bytes)
-        : memory_{memory}, kind_{kind}, least_hole_{least_hole} {}
+    /// Gaps smaller than `least_hole` are left unused, and those smaller than `thrift_bytes` until
+    /// three quarters of the heap are taken.
+    Space(HeapMemory& memory, RegionKind kind, std::size_t least_hole = min_hole_bytes,
+          std::size_t thrift_bytes = 0)
+        : memory_{memory}, kind_{kind}, least_hole_{least_hole}, thrift_bytes_{thrift_bytes} {}
 
     /// Returns between `least` and `wanted` bytes, not zeroed, or nothing. It takes a new region
     /// only if that leaves `reserve` bytes free.
@@ -51,6 +53,7 @@ private:
     HeapMemory& memory_;
     const RegionKind kind_;
     const std::size_t least_hole_;
+    const std::size_t thrift_bytes_;
     std::mutex lock_;
     std::uint32_t birth_ = 0;
     std::uint64_t occupied_classes_ = 0;

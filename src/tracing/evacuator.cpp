@@ -21,7 +21,8 @@ EvacuationResult& EvacuationResult::operator+=(const EvacuationResult& other) {
 
 Evacuator::Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces)
     : memory_{memory}, roots_{roots}, workers_{workers}, spaces_{spaces},
-      fates_(memory.regions.count()), reached_(memory.regions.count()), queues_{workers.size()} {}
+      fates_(memory.regions.count()), reached_(memory.regions.count()), queues_{workers.size()},
+      lists_(workers.size()) {}
 
 EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& stacks) {
     plan_ = plan;

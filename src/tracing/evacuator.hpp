@@ -56,6 +56,12 @@ private:
 
     enum class Fate : std::uint8_t { stays, watched, young, old };
 
+    /// A worker's lists last from pause to pause. Mapping them anew would wait for any page fault.
+    struct alignas(cache_line_bytes) Lists {
+        ObjectList kept;
+        MappedVector<const Word*> noted; ///< old slots that point into watched regions
+    };
+
     void choose_regions();
     void gather_remembered_sets();
     void copy_live_objects();
@@ -70,6 +76,7 @@ private:
     /// By watched region: a Root or a young object points into it. The workers' end orders it.
     std::vector<std::uint8_t> reached_;
     WorkQueues queues_;
+    std::vector<Lists> lists_;
 
     EvacuationPlan plan_;
     ObjectList pinned_;

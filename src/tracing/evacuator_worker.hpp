@@ -24,18 +24,20 @@ public:
         promoted_.retire();
         result_.copying = Clock::now() - start_ - result_.scanning;
         const std::lock_guard lock{evacuator_.results_lock_};
-        for (const Word* const slot : noted_) {
+        for (const Word* const slot : lists_.noted) {
             memory_.sets.add(slot, target_of(*slot));
         }
         evacuator_.result_ += result_;
-        evacuator_.kept_.append(kept_);
+        evacuator_.kept_.append(lists_.kept);
+        lists_.kept.reset();
+        lists_.noted.reset();
     }
 
     Worker(const Worker&) = delete;
     Worker& operator=(const Worker&) = delete;
 
     void scan_kept(Object object) {
-        kept_.push_back(object);
+        lists_.kept.push_back(object);
         scan(object, object.layout(),
              fate_of(object.address()) == Fate::old ? colour::unlogged : 0);
     }
@@ -93,7 +95,7 @@ private:
 
     __attribute__((noinline)) void note_watched(Word* slot, Word word) {
         if (is_old_slot(slot, word)) {
-            noted_.push_back(slot);
+            lists_.noted.push_back(slot);
         } else {
             store_relaxed(evacuator_.reached_[memory_.regions.index_of(target_of(word))], 1);
         }
@@ -241,8 +243,7 @@ private:
     bool survivors_full_ = false;
     std::size_t too_large_to_promote_ = ~std::size_t{0};
     EvacuationResult result_;
-    ObjectList kept_;
-    MappedVector<const Word*> noted_; ///< old slots that point into watched regions
+    Lists& lists_ = evacuator_.lists_[index_];
 };
 
 } // namespace tenure::detail

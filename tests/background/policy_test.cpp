@@ -58,6 +58,13 @@ TEST(PauseModel, SizesEdenForTheGoalAndFollowsAChange) {
     EXPECT_NEAR(settle(model, 0.5, 3e-9, 30), 0.010, 0.0005);
 }
 
+TEST(PauseModel, RecoversFromPausesInWhichTheMachineStoodStill) {
+    PauseModel model;
+    settle(model, 0.05, 1e-9, 10);
+    settle(model, 0.05, 1e-6, 8);
+    EXPECT_NEAR(settle(model, 0.05, 1e-9, 60), 0.010, 0.001);
+}
+
 TEST(PauseModel, NoisyCostsMakeEdenSmaller) {
     PauseModel steady;
     PauseModel noisy;

@@ -9,6 +9,26 @@ constexpr double least_bytes = 128 * kib;
 
 std::size_t as_size(double value) { return static_cast<std::size_t>(std::clamp(value, 0.0, 1e15)); }
 
+/// A pause in which the machine stood still must not shrink eden a hundredfold.
+void add_bounded(Estimate& estimate, double sample) {
+    constexpr double largest_jump = 4;
+    estimate.add(estimate.samples() == 0 ? sample
+                                         : std::min(sample, largest_jump * estimate.mean()));
+}
+
+/// Returns the part of `time` that it has put down to the `units`.
+double learn(Estimate& unit_cost, Duration time, double units, double least_units) {
+    if (units >= least_units) {
+        add_bounded(unit_cost, seconds(time) / units);
+        return seconds(time);
+    }
+    // Too high a cost makes pauses too small to measure it. They still bound it.
+    if (units > 0 && unit_cost.samples() != 0) {
+        unit_cost.add(std::min(unit_cost.mean(), seconds(time) / units));
+    }
+    return 0;
+}
+
 } // namespace
 
 void PauseModel::add(const YoungSample& sample) {
@@ -16,16 +36,10 @@ void PauseModel::add(const YoungSample& sample) {
     const auto slots = static_cast<double>(result.remembered_slots);
     const auto bytes =
         static_cast<double>(result.survivor_bytes + result.promoted_bytes + result.old_bytes);
-    double fixed = seconds(sample.pause);
-    if (slots >= least_slots) {
-        per_slot_.add(seconds(result.scanning) / slots);
-        fixed -= seconds(result.scanning);
-    }
-    if (bytes >= least_bytes) {
-        per_byte_.add(seconds(result.copying) / bytes);
-        fixed -= seconds(result.copying);
-    }
-    fixed_.add(fixed);
+    const double fixed = seconds(sample.pause) -
+                         learn(per_slot_, result.scanning, slots, least_slots) -
+                         learn(per_byte_, result.copying, bytes, least_bytes);
+    add_bounded(fixed_, fixed);
 
     if (const auto eden = static_cast<double>(sample.eden_bytes); eden >= least_bytes) {
         survival_.add(static_cast<double>(result.bytes_by_age[0]) / eden);

@@ -81,7 +81,7 @@ protected:
     GenerationSizes sizes_;
     Space eden_{memory, RegionKind::eden};
     Space survivor_{memory, RegionKind::survivor};
-    Space old_{memory, RegionKind::old};
+    Space old_{memory, RegionKind::old, Space::min_hole_bytes, kib};
     Space fixed_{memory, RegionKind::fixed};
     Evacuator evacuator_;
     Marker marker_;
