@@ -6,10 +6,10 @@ namespace tenure::detail {
 
 Regions::Regions(const Config& config, std::function<void(Span)> on_release)
     : shift_{static_cast<unsigned>(std::countr_zero(config.region_bytes))},
-      limit_{config.max_heap_bytes >> shift_}, pre_touch_{config.always_pre_touch},
-      on_release_{std::move(on_release)}, mapping_{2 * config.max_heap_bytes, "the heap",
-                                                   std::max(config.region_bytes,
-                                                            os::huge_page_bytes)},
+      limit_{config.max_heap_bytes >> shift_}, min_bytes_{config.min_heap_bytes},
+      pre_touch_{config.always_pre_touch}, on_release_{std::move(on_release)},
+      mapping_{2 * config.max_heap_bytes, "the heap",
+               std::max(config.region_bytes, os::huge_page_bytes)},
       span_{mapping_.span()}, regions_(2 * limit_), kinds_(2 * limit_) {
     os::use_huge_pages(span_, config.use_transparent_huge_pages);
     for (std::size_t index = 0; index < count(); ++index) {
@@ -69,11 +69,14 @@ Region* Regions::take(RegionKind kind, std::uint32_t birth, std::size_t reserve)
     return &regions_[index];
 }
 
-// The lead is in proportion to the heap, and is renewed when half of it is used up. If allocation
-// has caught up, the pager jumps ahead: two threads that fault on one page both clear it.
+// The lead is in proportion to the heap, and longer within -Xms. It is renewed when half of it is
+// used up. If allocation has caught up, the pager jumps ahead: two threads that fault on one page
+// both clear it.
 bool Regions::plan_faults(std::size_t taken_index) {
     const std::size_t gap = std::max<std::size_t>(2, 2 * os::huge_page_bytes >> shift_);
-    const std::size_t lead = std::min(taken_bytes() / 2, 128 * mib) >> shift_;
+    const std::size_t promised =
+        std::min(4 * taken_bytes(), minus_or_zero(min_bytes_, taken_bytes()));
+    const std::size_t lead = std::min(std::max(taken_bytes() / 2, promised), 128 * mib) >> shift_;
     if (lead < 2 * gap) {
         return false;
     }

@@ -128,6 +128,7 @@ private:
 
     const unsigned shift_;
     const std::size_t limit_;
+    const std::size_t min_bytes_;
     const bool pre_touch_;
     const std::function<void(Span)> on_release_;
     os::Mapping mapping_;

@@ -217,6 +217,44 @@ TEST_P(G1, RefinementEmptiesTheCardTableWithoutAPause) {
     EXPECT_EQ(static_cast<Node*>((*array)[1].get())->value, 7);
 }
 
+TEST_P(G1, ACycleEndsWhileThreadsKeepRefinementBusy) {
+    Heap heap{flags(on_request) + "-XX:MaxGCPauseMillis=1 -XX:-VerifyBeforeGC -XX:-VerifyAfterGC"};
+    const Root list = make_old_list(heap, length);
+    std::atomic<bool> collected{false};
+    std::atomic<int> rounds{0};
+    const auto write = [&] {
+        auto* const array = make_array<Ref<Node>>(100'000);
+        for (; !collected; ++rounds) {
+            std::ranges::fill(*array, list.get());
+        }
+    };
+    const std::array writers{attached_thread(heap, write), attached_thread(heap, write)};
+    EXPECT_TRUE(eventually([&] { return rounds > 2; }));
+    heap.collect();
+    collected = true;
+    EXPECT_EQ(heap.stats().old_collections, 1U);
+}
+
+TEST_P(G1, MixedPausesGetRoomBesideALargeEden) {
+    Heap heap{flags(on_request) + "-Xmn12m -XX:G1HeapWastePercent=0"};
+    const Root ballast{make_array<char>(4 * mb)};
+    const Root list = make_old_list(heap, length, 8);
+    heap.collect(Stacks::ignore);
+    const Journal journal{heap};
+    make_garbage(12 * mb);
+    EXPECT_EQ(journal.events().at(0).name, mixed);
+}
+
+TEST_P(G1, ShortLivedHumongousArraysJustBelowTheThresholdCauseFewPauses) {
+    Heap heap{flags(on_request) + "-XX:InitiatingHeapOccupancyPercent=50"};
+    const Root ballast{make_array<char>(8 * mb - 256 * kb)};
+    heap.collect_young(Stacks::ignore);
+    for (int i = 0; i < 200; ++i) {
+        make_array<char>(40 * kb);
+    }
+    EXPECT_LT(heap.stats().young_collections, 40U);
+}
+
 TEST_P(G1, RememberedSetsGiveUpARegionRatherThanOutgrowTheirShare) {
     Heap heap{flags(on_request) + "-XX:G1HeapWastePercent=0"};
     const Root list = make_old_list(heap, length, 8);

@@ -113,6 +113,13 @@ TEST(G1Trigger, AdaptsSoThatACycleEndsBeforeTheReserveIsReached) {
     EXPECT_NEAR(megabytes("-XX:G1ReservePercent=30", forecast_of(100, 2s)), 290, 1);
 }
 
+TEST(G1Trigger, LearnsNothingFromACycleThatHadHardlyBegun) {
+    OldForecast forecast = untrained;
+    forecast.grew(Instant{} + 1s, mib);
+    forecast.cycle_was_cut_short(1ms);
+    EXPECT_EQ(g1_threshold(config_of(""), forecast, room), 450 * mib);
+}
+
 TEST(G1Trigger, WaitsForSomeGrowthSinceTheLastCycle) {
     OldRoom settled = room;
     settled.settled = 480 * mib;

@@ -81,9 +81,12 @@ void BackgroundCollector::restart_old_spaces() {
 }
 
 YoungSample BackgroundCollector::collect_young(Pause& pause, const EvacuationPlan& plan) {
-    const std::size_t born_old = minus_or_zero(old_bytes_, old_bytes_after_young_);
+    const std::size_t before = old_bytes_;
     const YoungSample sample = evacuate(pause, plan);
-    forecast_.grew(Clock::now(), born_old + sample.result.promoted_bytes);
+    // What was born old and has been freed again is no growth.
+    const std::size_t promoted = sample.result.promoted_bytes;
+    const std::size_t kept = std::min(before, minus_or_zero(old_bytes_, promoted));
+    forecast_.grew(Clock::now(), promoted + minus_or_zero(kept, old_bytes_after_young_));
     old_bytes_after_young_ = old_bytes_;
     if (!ending_) {
         note_busy_processors(placement_);
@@ -94,7 +97,8 @@ YoungSample BackgroundCollector::collect_young(Pause& pause, const EvacuationPla
 
 bool BackgroundCollector::is_tight() const {
     const Regions& regions = memory.regions;
-    return regions.free_bytes() < std::max(4 * regions.region_bytes(), regions.max_bytes() / 64);
+    return regions.free_bytes() + eden_taken_ <
+           std::max(4 * regions.region_bytes(), regions.max_bytes() / 64);
 }
 
 bool BackgroundCollector::has_room_for_young(std::string_view cause) const {
@@ -115,7 +119,9 @@ void BackgroundCollector::plan_next() {
     // Objects that are born old bring on a pause at the threshold, and now and then beyond it.
     const bool awaits_threshold = !cycle_runs() && occupied < threshold_;
     const std::size_t step = std::max(sizes_.eden_bytes(), occupied / 8);
-    old_limit_ = old_bytes_ + (awaits_threshold ? threshold_ - occupied : step);
+    old_limit_ =
+        old_bytes_ +
+        (awaits_threshold ? std::max(threshold_ - occupied, sizes_.eden_bytes() / 4) : step);
 }
 
 void BackgroundCollector::admit(const Request& request) {
@@ -138,8 +144,7 @@ void BackgroundCollector::on_pause() { refiner_.abandon(); }
 
 void BackgroundCollector::before_full() {
     if (cycle_runs() && !cycle_is_over_.exchange(true)) {
-        // It would have taken longer still, and the next must start earlier.
-        forecast_.cycle_took(2 * (Clock::now() - cycle_start_));
+        forecast_.cycle_was_cut_short(Clock::now() - cycle_start_);
         signal();
     }
     marking_.conclude(workers_);

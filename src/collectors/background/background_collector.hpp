@@ -82,8 +82,8 @@ protected:
     /// Any thread may, also in a barrier.
     void want_chore();
 
-    /// For the jobs of steps() and do_chore().
-    const Interrupt interrupt_ = [this] { return lock_.is_wanted() || chore_wanted_; };
+    /// For the jobs of steps().
+    const Interrupt interrupt_ = [this] { return lock_.is_wanted() || is_chore_due(); };
 
     WorkerPool background_workers_;
     OldMarking marking_;
@@ -93,6 +93,7 @@ protected:
 private:
     void serve();
     void serve_chore();
+    [[nodiscard]] bool is_chore_due() const { return chore_wanted_ && Clock::now() >= next_chore_; }
     void complete_cycle();
     void collect_concurrently();
     void signal();
@@ -100,6 +101,9 @@ private:
     [[nodiscard]] bool is_tight() const;
 
     const std::string_view cycle_name_;
+
+    /// A cycle gets as much time as the chores do. Written by the background thread between jobs.
+    Instant next_chore_;
 
     // Guarded by the lock.
     std::size_t threshold_ = 0;

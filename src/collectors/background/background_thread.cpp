@@ -15,7 +15,9 @@ void BackgroundCollector::want_chore() {
 
 void BackgroundCollector::serve_chore() {
     if (chore_wanted_.exchange(false)) {
+        const Instant start = Clock::now();
         do_chore();
+        next_chore_ = Clock::now() + (Clock::now() - start);
     }
 }
 
@@ -57,7 +59,9 @@ void BackgroundCollector::complete_cycle() {
 
 bool BackgroundCollector::steps(const std::function<bool()>& job) {
     for (;;) {
-        serve_chore();
+        if (is_chore_due()) {
+            serve_chore();
+        }
         const std::lock_guard turn{lock_};
         if (cycle_is_over_ || job()) {
             return !cycle_is_over_;

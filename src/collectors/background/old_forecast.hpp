@@ -22,6 +22,13 @@ public:
 
     void cycle_took(Duration duration) { cycle_seconds_.add(seconds(duration)); }
 
+    /// It would have taken longer still, which says nothing if it had hardly begun.
+    void cycle_was_cut_short(Duration duration) {
+        if (is_trained() && 2 * seconds(duration) > cycle_seconds_.mean()) {
+            cycle_took(2 * duration);
+        }
+    }
+
     [[nodiscard]] bool is_trained() const {
         return cycle_seconds_.samples() != 0 && bytes_.samples() != 0;
     }

@@ -122,6 +122,9 @@ void G1Collector::choose_old_regions(const Regions::Usage& usage) {
                       .live_bytes = room / 2,
                       .urgent = usage.old_taken > config.max_heap_bytes / 8 * 7},
                      old_regions_);
+    if (old_regions_.empty()) {
+        drop_candidates(); // or they would keep every later cycle from starting
+    }
 }
 
 // While old regions wait, they get half of each pause.
@@ -131,12 +134,18 @@ void G1Collector::limit_young() {
     const std::size_t room =
         minus_or_zero(config.max_heap_bytes, memory.regions.usage().old_taken + survivor_bytes_);
     const std::size_t reserve = config.max_heap_bytes / 100 * config.g1_reserve_percent;
-    limits.eden_bytes = std::min(limits.eden_bytes, room - std::min(reserve, room / 2));
+    const auto usable = static_cast<double>(room - std::min(reserve, room / 2));
+    // The reserve is for a surprise, so the expected survivors need room besides.
+    limits.eden_bytes = std::min(limits.eden_bytes,
+                                 static_cast<std::size_t>(usable / (1 + sizes_.survival_rate())));
     sizes_.limit(limits);
 }
 
 void G1Collector::plan_next() {
     limit_young();
+    const std::size_t for_copies = 2 * (candidates_.quota() + 1) * config.region_bytes;
+    kept_from_eden_ =
+        candidates_.empty() ? 0 : std::min(for_copies, memory.regions.free_bytes() / 2);
     refine_at_ = std::max(model_.slots_in(aim_seconds_ / 5), 4 * slots_per_report);
     BackgroundCollector::plan_next();
 }

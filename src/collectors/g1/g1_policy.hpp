@@ -37,6 +37,8 @@ public:
     [[nodiscard]] std::span<Candidate> all() { return waiting_; }
     [[nodiscard]] bool empty() const { return waiting_.empty(); }
 
+    [[nodiscard]] std::size_t quota() const { return quota_; }
+
     /// Orders them, and drops the worst while their garbage stays under G1HeapWastePercent of
     /// `heap_bytes`. Calls `dropped` with the region of each.
     void rank(std::size_t heap_bytes, const std::function<void(std::size_t)>& dropped);

@@ -94,7 +94,7 @@ void GenerationSizes::after_young(const YoungSample& sample) {
             adapt_young(sample);
         }
     }
-    choose_threshold(sample.result);
+    choose_threshold(sample);
 }
 
 void GenerationSizes::adapt_young(const YoungSample& sample) {
@@ -122,15 +122,19 @@ void GenerationSizes::adapt_young(const YoungSample& sample) {
 }
 
 // Objects are promoted from the age at which the survivors fill half their space, or at which so
-// few of them die that copying them again would be wasted.
-void GenerationSizes::choose_threshold(const EvacuationResult& result) {
+// few of them die that copying them again would be wasted. A program of whose eden much
+// survives is taken to be building something that lasts.
+void GenerationSizes::choose_threshold(const YoungSample& sample) {
+    const EvacuationResult& result = sample.result;
+    const bool building = result.bytes_by_age[0] > std::max(sample.eden_bytes / 3, 8 * mib);
     const unsigned previous = std::exchange(tenuring_threshold_, config_.max_tenuring_threshold);
     std::size_t total = 0;
     for (unsigned age = 1; age < tenuring_threshold_ && age <= previous; ++age) {
         total += result.bytes_by_age[age - 1];
-        const bool lasting = policy_.promotes_lasting && survivors_by_age_[age - 1] > eden_ / 64 &&
-                             result.bytes_by_age[age] > scaled(survivors_by_age_[age - 1], 0.5);
-        if (total > survivor_ / 2 || lasting) {
+        const bool lasting =
+            building || (survivors_by_age_[age - 1] > eden_ / 64 &&
+                         result.bytes_by_age[age] > scaled(survivors_by_age_[age - 1], 0.5));
+        if (total > survivor_ / 2 || (lasting && policy_.promotes_lasting)) {
             tenuring_threshold_ = age;
         }
     }

@@ -67,7 +67,7 @@ private:
     [[nodiscard]] std::size_t young_within_flags(std::size_t bytes) const;
     void split_young(std::size_t young_bytes);
     void adapt_young(const YoungSample& sample);
-    void choose_threshold(const EvacuationResult& result);
+    void choose_threshold(const YoungSample& sample);
 
     const Config& config_;
     const Policy policy_;

@@ -50,8 +50,15 @@ bool GenerationalCollector::charge_old(std::size_t bytes) {
     if (old_bytes_.fetch_add(bytes) + bytes <= old_limit_) {
         return true;
     }
-    old_bytes_ -= bytes;
+    refund_old(bytes);
     return false;
+}
+
+// A concurrent sweep may have counted anew since the charge.
+void GenerationalCollector::refund_old(std::size_t bytes) {
+    for (std::size_t seen = old_bytes_;
+         !old_bytes_.compare_exchange_weak(seen, minus_or_zero(seen, bytes));) {
+    }
 }
 
 Span GenerationalCollector::take(Space& space, std::size_t least, std::size_t wanted) {
@@ -60,7 +67,7 @@ Span GenerationalCollector::take(Space& space, std::size_t least, std::size_t wa
             return {};
         }
         const Span taken = fixed_.take(least, wanted);
-        old_bytes_ -= wanted - taken.size();
+        refund_old(wanted - taken.size());
         return taken;
     }
     // The first request after a collection is always granted, so the program makes progress.
@@ -68,7 +75,8 @@ Span GenerationalCollector::take(Space& space, std::size_t least, std::size_t wa
     if (!first && eden_taken_ + least > eden_bytes_) {
         return {};
     }
-    const std::size_t reserve = first ? 0 : minus_or_zero(expected_survivors(), old_.hole_bytes());
+    const std::size_t reserve =
+        first ? 0 : minus_or_zero(expected_survivors() + kept_from_eden_, old_.hole_bytes());
     const Span taken = eden_.take(least, wanted, reserve);
     eden_taken_ += taken.size();
     return taken;
@@ -81,7 +89,7 @@ Object GenerationalCollector::take_humongous(HeapThread& /*thread*/, std::size_t
     }
     const Object object = memory.regions.take_humongous(bytes, humongous_birth_);
     if (!object) {
-        old_bytes_ -= charged;
+        refund_old(charged);
     }
     return object;
 }

@@ -90,6 +90,8 @@ protected:
     // Written under the lock.
     std::atomic<std::size_t> old_bytes_{0}; ///< grows with what is born old
     std::atomic<std::size_t> old_limit_{0}; ///< no more is born old without a collection
+    std::atomic<std::size_t> eden_taken_{0};
+    std::atomic<std::size_t> kept_from_eden_{0}; ///< free bytes, besides those for its survivors
     bool compacted_in_pause_ = false;
     std::uint32_t humongous_birth_ = 0; ///< written in pauses
 
@@ -101,13 +103,13 @@ private:
     [[nodiscard]] bool can_satisfy(const Request& request);
     [[nodiscard]] bool exceeds_overhead_limit();
     bool charge_old(std::size_t bytes);
+    void refund_old(std::size_t bytes);
 
     WorkerPool& full_workers_;
     Compactor compactor_;
     ObjectList pinned_;
     ObjectList unfinished_;
 
-    std::atomic<std::size_t> eden_taken_{0};
     std::atomic<std::size_t> young_survivors_{0};
     std::atomic<double> survival_rate_{0};
     Instant last_collection_end_ = Clock::now();
