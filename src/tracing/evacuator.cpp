@@ -22,7 +22,7 @@ EvacuationResult& EvacuationResult::operator+=(const EvacuationResult& other) {
 Evacuator::Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces,
  const WeakProcessor::Parts& parts, WorkerPool& cell_workers)
     : memory_{memory}, roots_{roots}, workers_{workers}, spaces_{spaces},
-      fates_(memory.regions.count()), reached_(memory.regions.count()), in_cell_(memory.regions.count()), weak_{parts, cell_workers, waiters_}, queues_{workers.size()} {}
+      fates_(memory.regions.count()), reached_(memory.regions.count()), in_cell_(memory.regions.count()), weak_{parts, cell_workers, waiters_}, queues_{workers.size()}, lists_(workers.size()) {}
 
 EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& stacks) {
     plan_ = plan;

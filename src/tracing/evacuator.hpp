@@ -58,6 +58,13 @@ private:
 
     enum class Fate : std::uint8_t { stays, watched, young, old };
 
+    /// A worker's lists last from pause to pause. Mapping them anew would wait for any page fault.
+    struct alignas(cache_line_bytes) Lists {
+        ObjectList kept;
+        MappedVector<Address> woken; ///< objects to copy that no slot leads to
+        MappedVector<const Word*> noted; ///< old slots that point into watched regions
+    };
+
     void choose_regions();
     void gather_remembered_sets();
     template <class Work>
@@ -80,6 +87,7 @@ private:
     WeakProcessor weak_;
     MappedVector<Address> wanted_; ///< what cells keep alive
     WorkQueues queues_;
+    std::vector<Lists> lists_;
 
     EvacuationPlan plan_;
     ObjectList pinned_;

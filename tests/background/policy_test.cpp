@@ -58,6 +58,13 @@ TEST(PauseModel, SizesEdenForTheGoalAndFollowsAChange) {
     EXPECT_NEAR(settle(model, 0.5, 3e-9, 30), 0.010, 0.0005);
 }
 
+TEST(PauseModel, RecoversFromPausesInWhichTheMachineStoodStill) {
+    PauseModel model;
+    settle(model, 0.05, 1e-9, 10);
+    settle(model, 0.05, 1e-6, 8);
+    EXPECT_NEAR(settle(model, 0.05, 1e-9, 60), 0.010, 0.001);
+}
+
 TEST(PauseModel, NoisyCostsMakeEdenSmaller) {
     PauseModel steady;
     PauseModel noisy;
@@ -104,6 +111,13 @@ TEST(G1Trigger, AdaptsSoThatACycleEndsBeforeTheReserveIsReached) {
     EXPECT_NEAR(megabytes("", forecast_of(100, 2s)), 490, 1);
     EXPECT_NEAR(megabytes("", forecast_of(100, 4s)), 190, 1);
     EXPECT_NEAR(megabytes("-XX:G1ReservePercent=30", forecast_of(100, 2s)), 290, 1);
+}
+
+TEST(G1Trigger, LearnsNothingFromACycleThatHadHardlyBegun) {
+    OldForecast forecast = untrained;
+    forecast.grew(Instant{} + 1s, mib);
+    forecast.cycle_was_cut_short(1ms);
+    EXPECT_EQ(g1_threshold(config_of(""), forecast, room), 450 * mib);
 }
 
 TEST(G1Trigger, WaitsForSomeGrowthSinceTheLastCycle) {
