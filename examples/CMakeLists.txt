@@ -1,3 +1,5 @@
-add_executable(lock_free_queue lock_free_queue.cpp)
-target_link_libraries(lock_free_queue PRIVATE tenure::tenure)
-tenure_warnings(lock_free_queue)
+foreach(example closing_files cyclic_graph image_cache lock_free_queue side_data)
+    add_executable(${example} ${example}.cpp)
+    target_link_libraries(${example} PRIVATE tenure::tenure)
+    tenure_warnings(${example})
+endforeach()

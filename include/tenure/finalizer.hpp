@@ -32,7 +32,9 @@ template <detail::PointsTo<const void> Pointer, class Function>
 void register_finalizer(const Pointer& object, Function function) {
     struct Call final : detail::Finalizer {
         explicit Call(Function&& given) : callee{std::move(given)} {}
-        void operator()(void* dead) override { callee(static_cast<detail::PointerOf<Pointer>>(dead)); }
+        void operator()(void* dead) override {
+            callee(static_cast<detail::PointerOf<Pointer>>(dead));
+        }
         Function callee;
     };
     detail::add_finalizer(detail::as_pointer(object), std::make_unique<Call>(std::move(function)));

@@ -32,7 +32,8 @@ public:
     bool enqueue() noexcept;
 
 protected:
-    /// Throws std::invalid_argument if `object` is neither null nor in the heap, and std::bad_alloc.
+    /// Throws std::invalid_argument if `object` is neither null nor in the heap, and
+    /// std::bad_alloc.
     Reference(detail::Strength strength, const void* object, ReferenceQueue* queue);
     ~Reference() = default;
 
@@ -81,7 +82,8 @@ public:
 template <class T>
 class Phantom : public Reference {
 public:
-    Phantom(T* object, ReferenceQueue* queue) : Reference{detail::Strength::phantom, object, queue} {}
+    Phantom(T* object, ReferenceQueue* queue)
+        : Reference{detail::Strength::phantom, object, queue} {}
 
     /// Always null.
     [[nodiscard]] T* get() const noexcept { return nullptr; }
@@ -105,7 +107,9 @@ public:
 
     /// Waits for one, and holds up no collection meanwhile. Returns null if the time runs out.
     [[nodiscard]] Reference* remove(std::chrono::duration<double> timeout) noexcept;
-    [[nodiscard]] Reference* remove() noexcept { return remove(std::chrono::duration<double>::max()); }
+    [[nodiscard]] Reference* remove() noexcept {
+        return remove(std::chrono::duration<double>::max());
+    }
 
 private:
     friend class detail::ReferenceLinks;

@@ -105,7 +105,9 @@ public:
 };
 
 /// Makes a String with a copy of `text`. Throws OutOfMemory.
-inline String* make_string(std::string_view text) { return detail::note_new_string(make<String>(text)); }
+inline String* make_string(std::string_view text) {
+    return detail::note_new_string(make<String>(text));
+}
 
 /// The one String of this heap that stands for `text`, so that equal texts compare as pointers. The
 /// table keeps nothing alive. Any thread may call it. Throws OutOfMemory.

@@ -63,7 +63,8 @@ Cell* make_cell(const CellRequest& request) {
 void* read_cell(Word& slot) noexcept {
     const SlowPath path{using_a_cell};
     const Word word = path.read(&slot);
-    return word == 0 ? nullptr : pointer_to(path.thread.collector.read_cell(path.thread, &slot, word));
+    return word == 0 ? nullptr
+                     : pointer_to(path.thread.collector.read_cell(path.thread, &slot, word));
 }
 
 Cell* make_entry_cell(const void* owner, const void* key, const void* value) {

@@ -11,9 +11,7 @@ void throw_bad_index(const char* container, std::size_t index, std::size_t size)
                             container + " of size " + std::to_string(size)};
 }
 
-void throw_null_key() {
-    throw std::invalid_argument{"tenure: a map's String key cannot be null"};
-}
+void throw_null_key() { throw std::invalid_argument{"tenure: a map's String key cannot be null"}; }
 
 void throw_missing_key() { throw std::out_of_range{"tenure: the map has no such key"}; }
 

@@ -39,7 +39,8 @@ void add_finalizer(const void* object, std::unique_ptr<Finalizer> finalizer) {
     const Pin pin{object};
     require_managed(object, "an object with a finalizer");
     running_thread("registered a finalizer").collector.finalizers.admit_one();
-    std::unique_ptr<FinalizerAction> action = std::make_unique<RegisteredFinalizer>(std::move(finalizer));
+    std::unique_ptr<FinalizerAction> action =
+        std::make_unique<RegisteredFinalizer>(std::move(finalizer));
     make_cell({.kind = Cell::Kind::finalizer, .extra = address_of(action.get()), .key = object});
     static_cast<void>(action.release()); // the cell owns it
 }

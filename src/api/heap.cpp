@@ -31,7 +31,8 @@ void run_all_destructors(GarbageCollector& collector) {
     for (bool found = collector.finalizers.is_started(); found;) {
         collector.finalizers.drain();
         collector.inspect([&] {
-            found = collector.finalizers.discover(alone, nullptr, [](std::size_t) { return true; }) != 0;
+            found = collector.finalizers.discover(alone, nullptr,
+                                                  [](std::size_t) { return true; }) != 0;
             collector.finalizers.release();
             found = found ||
                     collector.finalizers.finished_count() != collector.finalizers.queued_count();

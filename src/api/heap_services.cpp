@@ -20,8 +20,9 @@ std::string_view text_of_bytes(const void* bytes) {
 } // namespace
 
 HeapServices::HeapServices(GarbageCollector& collector)
-    : interned{Cell::Kind::interned, text_of_string}, collector_{collector},
-      shared_bytes_{Cell::Kind::plain, text_of_bytes} {
+    : interned{Cell::Kind::interned, text_of_string}, collector_{collector}, shared_bytes_{
+                                                                                 Cell::Kind::plain,
+                                                                                 text_of_bytes} {
     collector.services = this;
 }
 
@@ -56,7 +57,8 @@ Cell* HeapServices::take_from(CellOutbox& outbox) {
 
 void HeapServices::serve() {
     Mutator& self = Attachments::attach(collector_.threads);
-    for (std::uint32_t seen = collector_.outboxes.signal; !ending_; seen = collector_.outboxes.signal) {
+    for (std::uint32_t seen = collector_.outboxes.signal; !ending_;
+         seen = collector_.outboxes.signal) {
         deliver_references().unlock();
         deduplicate_strings();
         // Stale words would keep what it has served.

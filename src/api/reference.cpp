@@ -98,7 +98,8 @@ bool Reference::enqueue() noexcept {
 ReferenceQueue::ReferenceQueue() { HeapServices::current("made a ReferenceQueue").start_thread(); }
 
 Reference* ReferenceQueue::poll() noexcept {
-    const std::unique_lock lock = HeapServices::current("used a ReferenceQueue").deliver_references();
+    const std::unique_lock lock =
+        HeapServices::current("used a ReferenceQueue").deliver_references();
     return ReferenceLinks::take_first(*this);
 }
 

@@ -240,20 +240,23 @@ std::vector<Flag> make_table() {
 
         {.name = "SoftRefLRUPolicyMSPerMB",
          .field = field<&Config::soft_ref_lru_policy_ms_per_mb>(count, 0, max_unsigned),
-         .meaning = "Keep an unused soft reference for this many milliseconds for each free megabyte of the heap."},
+         .meaning = "Keep an unused soft reference for this many milliseconds for each free "
+                    "megabyte of the heap."},
         {.name = "ParallelRefProcEnabled",
          .field = on_off<&Config::parallel_ref_proc_enabled>(),
          .used_by = {parallel, cms, g1},
          .meaning = "Let all of a pause's threads process references."},
         {.name = "UseFinalizerThread",
          .field = on_off<&Config::use_finalizer_thread>(),
-         .meaning = "Run finalizers and destructors on a thread of their own. Switched off, they run only in Heap::run_finalizers() and when the heap ends."},
+         .meaning = "Run finalizers and destructors on a thread of their own. Switched off, they "
+                    "run only in Heap::run_finalizers() and when the heap ends."},
         {.name = "UseStringDeduplication",
          .field = on_off<&Config::use_string_deduplication>(),
          .meaning = "Make equal long-lived Strings share their bytes, in the background."},
         {.name = "StringDeduplicationAgeThreshold",
          .field = field<&Config::string_deduplication_age_threshold>(count, 1, 15),
-         .meaning = "The young collections that a String must survive first, unless it survives an old one."},
+         .meaning = "The young collections that a String must survive first, unless it survives an "
+                    "old one."},
 
         {.name = "UseTLAB",
          .field = on_off<&Config::use_tlab>(),

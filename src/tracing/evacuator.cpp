@@ -20,9 +20,11 @@ EvacuationResult& EvacuationResult::operator+=(const EvacuationResult& other) {
 }
 
 Evacuator::Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces,
- const WeakProcessor::Parts& parts, WorkerPool& cell_workers)
+                     const WeakProcessor::Parts& parts, WorkerPool& cell_workers)
     : memory_{memory}, roots_{roots}, workers_{workers}, spaces_{spaces},
-      fates_(memory.regions.count()), reached_(memory.regions.count()), in_cell_(memory.regions.count()), weak_{parts, cell_workers, waiters_}, queues_{workers.size()}, lists_(workers.size()) {}
+      fates_(memory.regions.count()), reached_(memory.regions.count()),
+      in_cell_(memory.regions.count()), weak_{parts, cell_workers, waiters_},
+      queues_{workers.size()}, lists_(workers.size()) {}
 
 EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& stacks) {
     plan_ = plan;
@@ -167,7 +169,8 @@ void Evacuator::process_cells() {
                     wanted_.reset();
                 }
             },
-        .is_young = [this](Word word) { return is_young(memory_.regions.kind_at(target_of(word))); }};
+        .is_young =
+            [this](Word word) { return is_young(memory_.regions.kind_at(target_of(word))); }};
     weak_.begin(tracer, {.only_young = plan_.old_regions.empty()});
     tracer.drain();
     weak_.conclude(tracer, {});

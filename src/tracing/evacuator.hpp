@@ -46,7 +46,7 @@ public:
     };
 
     Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces,
- const WeakProcessor::Parts& parts, WorkerPool& cell_workers);
+              const WeakProcessor::Parts& parts, WorkerPool& cell_workers);
 
     /// The card table holds every old slot that points to a young object. Afterwards all the slots
     /// that it held are armed again.
@@ -61,7 +61,7 @@ private:
     /// A worker's lists last from pause to pause. Mapping them anew would wait for any page fault.
     struct alignas(cache_line_bytes) Lists {
         ObjectList kept;
-        MappedVector<Address> woken; ///< objects to copy that no slot leads to
+        MappedVector<Address> woken;     ///< objects to copy that no slot leads to
         MappedVector<const Word*> noted; ///< old slots that point into watched regions
     };
 

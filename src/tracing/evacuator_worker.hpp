@@ -31,7 +31,7 @@ public:
         evacuator_.kept_.append(lists_.kept);
         lists_.kept.reset();
         lists_.noted.reset();
-lists_.woken.reset();
+        lists_.woken.reset();
     }
 
     Worker(const Worker&) = delete;

@@ -111,8 +111,8 @@ void Finalizers::wait_for(std::uint64_t finished, bool impatient) {
     if (is_runner() || !has_thread_) {
         return;
     }
-    for (std::uint64_t begun = begun_;
-         !changed_.wait_for(lock, std::chrono::seconds{1}, [&] { return finished_ >= finished; });) {
+    for (std::uint64_t begun = begun_; !changed_.wait_for(lock, std::chrono::seconds{1},
+                                                          [&] { return finished_ >= finished; });) {
         if (std::exchange(begun, begun_) == begun_ && impatient) {
             stuck_at_ = begun;
             return;
@@ -152,7 +152,8 @@ void Finalizers::run_tasks(bool until_shut_down) {
     std::array<Task, 64> batch;
     for (std::size_t count = 0;;) {
         {
-            // The thread's stack holds only queued objects, and stale words would keep finished ones.
+            // The thread's stack holds only queued objects, and stale words would keep finished
+            // ones.
             const Suspension suspension{!until_shut_down};
             std::unique_lock lock{lock_};
             next_ += count;
@@ -165,7 +166,8 @@ void Finalizers::run_tasks(bool until_shut_down) {
             if (queue_.empty()) {
                 queue_.reset();
             }
-            changed_.wait(lock, [&] { return next_ < queue_.size() || ending_ || !until_shut_down; });
+            changed_.wait(lock,
+                          [&] { return next_ < queue_.size() || ending_ || !until_shut_down; });
             count = std::min(batch.size(), queue_.size() - next_);
             std::copy_n(queue_.begin() + next_, count, batch.begin());
             runner_ = count == 0 ? std::thread::id{} : std::this_thread::get_id();

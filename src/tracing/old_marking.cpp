@@ -4,8 +4,10 @@
 
 namespace tenure::detail {
 
-OldMarking::OldMarking(const WeakProcessor::Parts& parts, RootTable& roots, Marker& marker, Spaces spaces)
-    : memory_{parts.memory}, roots_{roots}, finalizers_{parts.finalizers}, marker_{marker}, spaces_{spaces},
+OldMarking::OldMarking(const WeakProcessor::Parts& parts, RootTable& roots, Marker& marker,
+                       Spaces spaces)
+    : memory_{parts.memory}, roots_{roots},
+      finalizers_{parts.finalizers}, marker_{marker}, spaces_{spaces},
       unswept_(memory_.regions.count()) {}
 
 void OldMarking::begin() {

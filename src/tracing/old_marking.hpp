@@ -54,9 +54,9 @@ public:
     /// Shades what cells keep alive, now or as the trace finds their owners.
     void shade_cells(WeakProcessor& weak);
 
-    /// In a pause, after shade_cells() and with nothing left to trace: decides the cells, and queues
-    /// the dead for finalization. Nobody may allocate in the regions that predate the epoch from
-    /// here on, until their gaps are offered again.
+    /// In a pause, after shade_cells() and with nothing left to trace: decides the cells, and
+    /// queues the dead for finalization. Nobody may allocate in the regions that predate the epoch
+    /// from here on, until their gaps are offered again.
     void end_marking(WeakProcessor& weak, WorkerPool& workers);
     [[nodiscard]] std::size_t dying_bytes() const { return dying_bytes_; }
 

@@ -23,13 +23,15 @@ Address dead_target_of(Word& word, const WeakTracer& tracer) {
 
 /// Returns false if the target lives, or the program has cleared the word first.
 bool clear_if_dead(Word& word, const WeakTracer& tracer) {
-    return dead_target_of(word, tracer) != 0 && __atomic_exchange_n(&word, 0, __ATOMIC_SEQ_CST) != 0;
+    return dead_target_of(word, tracer) != 0 &&
+           __atomic_exchange_n(&word, 0, __ATOMIC_SEQ_CST) != 0;
 }
 
 } // namespace
 
 std::uint64_t WeakProcessor::now_millis() {
-    return static_cast<std::uint64_t>(Clock::now().time_since_epoch() / std::chrono::milliseconds{1});
+    return static_cast<std::uint64_t>(Clock::now().time_since_epoch() /
+                                      std::chrono::milliseconds{1});
 }
 
 template <class Visit>
@@ -37,7 +39,8 @@ void WeakProcessor::for_each_block(Visit&& visit) {
     // Fewer are done sooner than a worker wakes.
     constexpr std::size_t least_shared = 16;
     if (blocks_.size() < least_shared) {
-        std::for_each(blocks_.begin(), blocks_.end(), [&](CellTable::Block* block) { visit(*block); });
+        std::for_each(blocks_.begin(), blocks_.end(),
+                      [&](CellTable::Block* block) { visit(*block); });
     } else {
         workers_.for_each_index(blocks_.size(), [&](std::size_t index) { visit(*blocks_[index]); });
     }
@@ -68,7 +71,8 @@ void WeakProcessor::begin(const WeakTracer& tracer, Scope scope) {
         return;
     }
     const Regions& regions = parts_.memory.regions;
-    const double free_megabytes = static_cast<double>(regions.max_bytes() - regions.usage().old) / mib;
+    const double free_megabytes =
+        static_cast<double>(regions.max_bytes() - regions.usage().old) / mib;
     const auto lifetime = static_cast<std::uint64_t>(
         std::min(1e15, free_megabytes * parts_.config.soft_ref_lru_policy_ms_per_mb));
     soft_used_after_ =
@@ -176,8 +180,10 @@ void WeakProcessor::finish_block(CellTable::Block& block, const WeakTracer& trac
         } else if (kind == CellKind::aging) {
             concerns_young = true;
         }
-        for (const Word word : {load_slot(&cell.owner), load_slot(&cell.key), load_slot(&cell.value)}) {
-            concerns_young = concerns_young || (tracer.is_young && target_of(word) != 0 && tracer.is_young(word));
+        for (const Word word :
+             {load_slot(&cell.owner), load_slot(&cell.key), load_slot(&cell.value)}) {
+            concerns_young = concerns_young ||
+                             (tracer.is_young && target_of(word) != 0 && tracer.is_young(word));
         }
     }
     if (concerns_young) {

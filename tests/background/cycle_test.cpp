@@ -88,6 +88,32 @@ TEST_P(Cycle, AStoreLeavesAListOnlyOnTheStack) {
     EXPECT_TRUE(is_list(list, length));
 }
 
+TEST_P(Cycle, GetRevivesAnObjectUntilTheRemarkAndReturnsNullAfterIt) {
+    for (const Phase phase : {Phase::concurrent_mark, Phase::remark, Phase::sweep}) {
+        Heap heap{flags(on_request)};
+        const Root weak{make<Weak<Node>>(make_old_list(heap, length))};
+        HeldCycle cycle{heap, Starter::collect};
+        cycle.run_to(phase);
+        const Root revived{weak->get()};
+        cycle.finish();
+        heap.verify();
+        EXPECT_TRUE(is_list(revived, phase == Phase::sweep ? 0 : length));
+        EXPECT_EQ(weak->get(), revived);
+    }
+}
+
+TEST_P(Cycle, WhatSoftReferencesAndEntriesHoldIsMarkedBeforeTheRemark) {
+    Heap heap{flags(on_request)};
+    const Root key{make<Node>()};
+    const Root map{make<WeakMap<Node, Ref<Node>>>()};
+    map->emplace(key, make<Node>());
+    const Root soft{make<Soft<Node>>(make_old_list(heap, length))};
+    HeldCycle cycle{heap, Starter::collect};
+    cycle.run_to(Phase::remark);
+    EXPECT_TRUE(is_marked(heap, soft->get()->next));
+    EXPECT_TRUE(is_marked(heap, map->at(key)));
+}
+
 TEST_P(Cycle, FloatingGarbageGoesInTheNextCycle) {
     Heap heap{flags(on_request)};
     Root list = make_old_list(heap, length);

@@ -1,6 +1,11 @@
 # Every cpp block in the manual is a whole program. It must compile, exit with 0, and print the
 # text of each of its "// prints: TEXT" comments.
 
+function(check_output test target source)
+    add_test(NAME ${test} COMMAND ${CMAKE_COMMAND} -Dprogram=$<TARGET_FILE:${target}>
+        -Dsource=${source} -P ${CMAKE_CURRENT_SOURCE_DIR}/run_example.cmake)
+endfunction()
+
 function(add_example name code)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
     file(WRITE ${source}.new "${code}")
@@ -8,10 +13,12 @@ function(add_example name code)
     add_executable(docs_${name} ${source})
     target_link_libraries(docs_${name} PRIVATE tenure::tenure)
     tenure_warnings(docs_${name})
-    add_test(NAME docs.${name} COMMAND ${CMAKE_COMMAND}
-        -Dprogram=$<TARGET_FILE:docs_${name}> -Dsource=${source}
-        -P ${CMAKE_CURRENT_SOURCE_DIR}/run_example.cmake)
+    check_output(docs.${name} docs_${name} ${source})
 endfunction()
+
+foreach(example closing_files cyclic_graph image_cache side_data)
+    check_output(examples.${example} ${example} ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
+endforeach()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})

@@ -34,6 +34,8 @@ std::string any_flags() {
         {"-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC", "-Xcheck:refs"},
         {"-XX:GCStressInterval=1009"},
         {"-XX:+ExplicitGCInvokesConcurrent"},
+        {"-XX:-ParallelRefProcEnabled", "-XX:SoftRefLRUPolicyMSPerMB=0",
+         "-XX:+UseStringDeduplication"},
         {"-XX:InitiatingHeapOccupancyPercent=0 -XX:CMSInitiatingOccupancyFraction=0"},
         {"-XX:G1HeapWastePercent=0", "-XX:G1MixedGCCountTarget=1", "-XX:G1HeapRegionSize=256k"},
         {"-XX:ConcGCThreads=3", "-XX:-UseParNewGC", "-XX:+CMSScavengeBeforeRemark"},

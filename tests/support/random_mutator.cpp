@@ -20,6 +20,12 @@ void RandomMutator::step(std::size_t operations) {
 
 std::size_t RandomMutator::check() { return graph_.compare_all(); }
 
+void RandomMutator::check_dead(Heap& heap) {
+    graph_.compare_all();
+    scrub_stack();
+    watches_.expect_dead_are_gone(heap);
+}
+
 void RandomMutator::operate() {
     const std::size_t choice = below(100);
     if (choice < 45) {
@@ -39,6 +45,10 @@ void RandomMutator::operate() {
         hold_by_pin();
     } else if (choice < 86) {
         hold_by_interior_pointer();
+    } else if (choice < 87) {
+        watch();
+    } else if (choice < 88) {
+        watches_.race(random_());
     } else {
         make_garbage(below(2 * kb));
     }
@@ -71,6 +81,14 @@ void RandomMutator::hash() {
     const Twin twin = pick_object();
     ShadowGraph::compare(twin);
     twin.shadow->hash = identity_hash(twin.object);
+}
+
+void RandomMutator::watch() {
+    const Twin twin = pick_object();
+    const bool with_finalizer = below(2) == 0;
+    if (!twin.shadow->read_only && twin.shadow->watch == nullptr) {
+        twin.shadow->watch = watches_.add(twin.object, with_finalizer);
+    }
 }
 
 void RandomMutator::trade() {
@@ -127,8 +145,8 @@ Twin RandomMutator::make_object(Twin first) {
         return make_array_of(below(200), first);
     }
     if (choice < 700) {
-        constexpr std::array rare{&shapes::wide, &shapes::nested, &shapes::pinned, &shapes::aligned,
-                                  &shapes::owner};
+        constexpr std::array rare{&shapes::wide,    &shapes::nested, &shapes::pinned,
+                                  &shapes::aligned, &shapes::owner,  &shapes::containers};
         return record(*rare.at(below(rare.size())));
     }
     return record(shapes::small);

@@ -33,6 +33,9 @@ public:
     /// Compares the whole graph with its shadow, and returns the number of objects in it.
     std::size_t check();
 
+    /// The other way round: what the graph has dropped must be gone. See Watches for the terms.
+    void check_dead(Heap& heap);
+
 private:
     /// An edge, or a root if `holder` is null.
     struct Slot {
@@ -45,6 +48,7 @@ private:
     void move_subgraph();
     void rewrite();
     void hash();
+    void watch();
     void trade();
     void hold_by_pin();
     void hold_by_interior_pointer();
@@ -62,6 +66,7 @@ private:
     MutatorSettings settings_;
     std::mt19937_64 random_;
     ShadowGraph graph_;
+    Watches watches_;
     int holds_ = 0;
 };
 

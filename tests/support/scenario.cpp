@@ -12,7 +12,7 @@ std::uint64_t collections(const Heap& heap) {
     return stats.young_collections + stats.old_collections;
 }
 
-void mutate(Heap& heap, const MutatorSettings& settings, std::size_t operations) {
+void mutate(Heap& heap, const MutatorSettings& settings, std::size_t operations, bool exact) {
     constexpr std::size_t round = 1000;
     RandomMutator mutator{settings};
     std::mt19937_64 random{~settings.seed};
@@ -41,16 +41,22 @@ void mutate(Heap& heap, const MutatorSettings& settings, std::size_t operations)
     heap.collect();
     mutator.check();
     heap.verify();
+    if (exact) {
+        mutator.check_dead(heap);
+    }
 }
 
 Stats run_threads(const Scenario& scenario, const std::string& description) {
     Heap heap{scenario.flags};
     SharedObjects shared;
+    // Another thread's stale words, or a collect() that is not a complete one, may keep garbage.
+    const bool exact =
+        scenario.threads == 1 && scenario.flags.find("ExplicitGC") == std::string::npos;
     const auto run_one = [&](unsigned index) {
         MutatorSettings settings = scenario.mutator;
         settings.seed += std::uint64_t{index} << 32;
         settings.shared = &shared;
-        EXPECT_NO_THROW(mutate(heap, settings, scaled(scenario.operations))) << description;
+        EXPECT_NO_THROW(mutate(heap, settings, scaled(scenario.operations), exact)) << description;
     };
     // Every attached thread works: the stale words of one that only waited would never change, and
     // would keep ever more garbage.

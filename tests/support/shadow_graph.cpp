@@ -18,7 +18,7 @@ namespace {
 
 /// A humongous object may leave half of its regions unused.
 std::size_t footprint_of(const Shadow& shadow) {
-    const std::size_t bytes = shadow.bytes() + shadow.shape->alignment;
+    const std::size_t bytes = shadow.bytes() + shadow.shape->alignment + shadow.shape->owned_bytes;
     return bytes < 32 * kb ? bytes : 2 * bytes;
 }
 
@@ -109,6 +109,9 @@ void ShadowGraph::compare(Twin twin) {
     }
     if (shadow.hash && identity_hash(twin.object) != shadow.hash) {
         mismatch(twin, "its identity hash changed");
+    }
+    if (shadow.watch != nullptr) {
+        shadow.watch->expect_alive(twin.object);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "support/objects.hpp"
 #include "support/shapes.hpp"
+#include "support/watches.hpp"
 
 #include <array>
 #include <limits>
@@ -19,6 +20,7 @@ struct Shadow {
     std::vector<Shadow*> edges;
     Address birthplace{};
     std::optional<std::size_t> hash;
+    std::shared_ptr<Watch> watch;
     bool read_only = false; ///< other threads may be reading it
     Root<void> visited;     ///< set only during a comparison
 

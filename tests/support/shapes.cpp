@@ -49,6 +49,36 @@ struct Entry {
     using Fields = tenure::Fields<Entry, &Entry::key, &Entry::value>;
 };
 
+/// Its edges are in one container each, and its name is interned.
+struct Containers {
+    static constexpr std::size_t edge_count = 4, word_count = 1;
+    static constexpr std::string_view text = "a name";
+
+    explicit Containers(void* first) : vector{first, nullptr} {
+        map[2] = nullptr;
+        weak_map->emplace(this, nullptr);
+    }
+
+    static Ref<void>& edge(void* object, std::size_t index) {
+        auto* const self = static_cast<Containers*>(object);
+        if (self->name != intern(text) || *self->name != text) {
+            throw GraphMismatch{"an interned String was lost"};
+        }
+        if (index < 2) {
+            return self->vector.at(index);
+        }
+        return index == 2 ? self->map.at(2) : self->weak_map->at(self);
+    }
+
+    Word words[word_count]{};
+    Vector<Ref<void>> vector;
+    HashMap<int, Ref<void>> map;
+    Ref<WeakMap<Ref<void>, Ref<void>>> weak_map = make<WeakMap<Ref<void>, Ref<void>>>();
+    Ref<String> name = intern(text);
+    using Fields = tenure::Fields<Containers, &Containers::vector, &Containers::map,
+                                  &Containers::weak_map, &Containers::name>;
+};
+
 enum class Place { anywhere, fixed_by_type, fixed_by_request };
 
 template <class T, Place Where = Place::anywhere>
@@ -68,13 +98,18 @@ constexpr Shape record_shape(const char* name) noexcept {
         },
         .length = [](void*) -> std::size_t { return 0; },
         .edge = [](void* object, std::size_t index) -> Ref<void>& {
-            return std::data(static_cast<T*>(object)->edges)[index];
+            if constexpr (std::is_same_v<T, Containers>) {
+                return T::edge(object, index);
+            } else {
+                return std::data(static_cast<T*>(object)->edges)[index];
+            }
         },
         .word = [](void* object, std::size_t index) -> Word& {
             // Through a pointer: g++ 12 merges these functions, keeping the bound of the shortest
             // array.
             return std::data(static_cast<T*>(object)->words)[index];
         },
+        .owned_bytes = std::is_same_v<T, Containers> ? 512 : 0,
     };
 }
 
@@ -127,6 +162,7 @@ const Shape huge = record_shape<Record<3, 4200>>("huge");
 const Shape pinned = record_shape<Small, Place::fixed_by_request>("pinned");
 const Shape aligned = record_shape<Record<2, 2, 64>, Place::fixed_by_type>("aligned");
 const Shape owner = record_shape<Owner, Place::fixed_by_type>("owner");
+const Shape containers = record_shape<Containers>("containers");
 const Shape ref_array = array_shape<Ref<void>, 1, element<Ref<void>>>("ref array", nullptr);
 const Shape struct_array = array_shape<Entry, 2, entry_edge>("struct array", entry_word);
 const Shape data_array = array_shape<Word, 0, nullptr>("data array", element<Word>);

@@ -29,6 +29,8 @@ struct Shape {
     std::size_t (*length)(void* object);
     Ref<void>& (*edge)(void* object, std::size_t index);
     std::uint64_t& (*word)(void* object, std::size_t index);
+
+    std::size_t owned_bytes = 0; ///< roughly, in other managed objects
 };
 
 namespace shapes {
@@ -38,7 +40,8 @@ extern const Shape nested; ///< its constructor allocates before it initialises 
 extern const Shape huge;   ///< not an array, yet humongous where regions are small
 extern const Shape pinned;
 extern const Shape aligned;
-extern const Shape owner; ///< its words are in malloc memory, which its destructor frees
+extern const Shape owner;      ///< its words are in malloc memory, which its destructor frees
+extern const Shape containers; ///< its edges are in a Vector, a HashMap and a WeakMap
 extern const Shape ref_array;
 extern const Shape struct_array;
 extern const Shape data_array;

@@ -76,9 +76,10 @@ inline constinit TypeHandle type_handle{0, &describe<T>};
 
 /// Over-aligned types stay put too: a copy keeps only the alignment of a word.
 template <class T>
-inline constexpr bool moves =
-    std::is_trivially_destructible_v<T>&& (std::is_copy_constructible_v<T> || std::is_base_of_v<WholeObject, T>) && !immovable<T> &&
-    alignof(T) <= sizeof(Word);
+inline constexpr bool moves = std::is_trivially_destructible_v<T> &&
+                              (std::is_copy_constructible_v<T> ||
+                               std::is_base_of_v<WholeObject, T>)&&!immovable<T> &&
+                              alignof(T) <= sizeof(Word);
 
 } // namespace detail
 } // namespace tenure

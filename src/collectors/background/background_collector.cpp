@@ -13,7 +13,9 @@ BackgroundCollector::BackgroundCollector(const Config& settings, Recorder::Sink 
                                          os::start_thread("tenure-cycle", [this] { serve(); })} {}
 
 void BackgroundCollector::collect(Scope scope, std::string_view cause) {
-    const bool concurrent = cause == causes::explicit_request ? config.explicit_gc_invokes_concurrent : cause == causes::external_memory;
+    const bool concurrent = cause == causes::explicit_request
+                                ? config.explicit_gc_invokes_concurrent
+                                : cause == causes::external_memory;
     if (scope == Scope::whole && concurrent && !ending_) {
         collect_concurrently(cause);
     } else {

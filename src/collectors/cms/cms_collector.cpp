@@ -87,7 +87,8 @@ bool CmsCollector::run_cycle() {
         resize_after_sweep();
         return true;
     };
-    return phase(Phase::concurrent_mark, "Concurrent Mark", [&] { return mark() && trace_from_cells(); }) &&
+    return phase(Phase::concurrent_mark, "Concurrent Mark",
+                 [&] { return mark() && trace_from_cells(); }) &&
            phase(Phase::preclean, "Concurrent Preclean", [&] { return preclean(); }) &&
            phase(Phase::abortable_preclean, "Concurrent Abortable Preclean",
                  [&] { return preclean_until_midway(); }) &&

@@ -23,8 +23,10 @@ ConcurrentCollector::ConcurrentCollector(const Config& settings, Recorder::Sink 
       fixed_{Space{memory, RegionKind::fixed}, Space{memory, RegionKind::fixed}},
       survivor_space_{memory, RegionKind::survivor}, old_space_{memory, RegionKind::old,
                                                                 least_hole},
-      young_{weak_parts(), {survivor_space_, old_space_}, "tenure-young"},
-      old_{weak_parts(), {survivor_space_, old_space_}, "tenure-old"},
+      young_{weak_parts(), {survivor_space_, old_space_}, "tenure-young"}, old_{weak_parts(),
+                                                                                {survivor_space_,
+                                                                                 old_space_},
+                                                                                "tenure-old"},
       director_{config, reserve_bytes_, Clock::now()}, trigger_bytes_{director_.trigger_bytes()} {
     threads.set_masks(Epochs{}.masks(pauseless_));
     eden_bytes_ = config.max_heap_bytes / 4;

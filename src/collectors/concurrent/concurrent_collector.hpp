@@ -78,7 +78,8 @@ private:
     // weak_cells.cpp
     Address heal_cell(Word* slot, Word word, Epochs epochs, CopyBuffers& copies);
     WeakTracer weak_tracer(Generation& generation);
-    void conclude_cells(Generation& generation, const WeakTracer& tracer, const std::function<void()>& find_destructors);
+    void conclude_cells(Generation& generation, const WeakTracer& tracer,
+                        const std::function<void()>& find_destructors);
 
     // relocation.cpp
     void select_young(const Cycle& cycle);

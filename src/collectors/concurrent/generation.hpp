@@ -11,7 +11,9 @@ namespace tenure::detail {
 /// What the young and the old generation each have for their own cycles.
 struct Generation {
     Generation(const WeakProcessor::Parts& parts, Relocator::Spaces spaces, const char* name)
-        : memory{parts.memory}, workers{parts.config.conc_gc_threads, name}, marker{memory, workers.size(), true},
+        : memory{parts.memory}, workers{parts.config.conc_gc_threads, name}, marker{memory,
+                                                                                    workers.size(),
+                                                                                    true},
           weak{parts, workers, marker.waiters}, relocator{memory, spaces} {}
 
     /// Invariant "born black": a region taken after marking began is alive as a whole.
@@ -23,7 +25,9 @@ struct Generation {
     [[nodiscard]] bool is_unmarked(Address object) const {
         return predates_marking(memory.regions.index_of(object)) && !memory.marks.is_marked(object);
     }
-    [[nodiscard]] bool needs_marking(Address object) const { return marking && is_unmarked(object); }
+    [[nodiscard]] bool needs_marking(Address object) const {
+        return marking && is_unmarked(object);
+    }
 
     HeapMemory& memory;
     TurnLock lock; ///< held for a whole cycle; it guards all here but the atomics and the tables

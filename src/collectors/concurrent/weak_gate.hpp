@@ -26,8 +26,8 @@ public:
     [[nodiscard]] bool try_revive() {
         State seen = state_;
         return seen == State::open ||
-               (seen == State::closing && (state_.compare_exchange_strong(seen, State::open) ||
-                                           seen == State::open));
+               (seen == State::closing &&
+                (state_.compare_exchange_strong(seen, State::open) || seen == State::open));
     }
 
 private:

@@ -4,16 +4,21 @@ namespace tenure::detail {
 
 GenerationalCollector::GenerationalCollector(const Config& settings, Recorder::Sink sink,
                                              const GenerationSizes::Policy& sizing)
-    : GarbageCollector{settings, std::move(sink)}, workers_{config.parallel_gc_threads,
-                                                            "tenure-worker"},
-      sizes_{config, sizing}, evacuator_{memory,
-                                         *roots,
-                                         config.has_parallel_young() ? workers_ : alone_,
-                                         {eden_, survivor_, old_}, weak_parts(), config.parallel_ref_proc_enabled && config.has_parallel_young() ? workers_ : alone_},
+    : GarbageCollector{settings, std::move(sink)},
+      workers_{config.parallel_gc_threads, "tenure-worker"}, sizes_{config, sizing},
+      evacuator_{memory,
+                 *roots,
+                 config.has_parallel_young() ? workers_ : alone_,
+                 {eden_, survivor_, old_},
+                 weak_parts(),
+                 config.parallel_ref_proc_enabled && config.has_parallel_young() ? workers_
+                                                                                 : alone_},
       marker_{memory,
               std::max({workers_.size(), config.conc_gc_threads, config.parallel_cms_threads}),
               false},
-      weak_{weak_parts(), config.parallel_ref_proc_enabled && config.has_parallel_full() ? workers_ : alone_, marker_.waiters},
+      weak_{weak_parts(),
+            config.parallel_ref_proc_enabled && config.has_parallel_full() ? workers_ : alone_,
+            marker_.waiters},
       full_workers_{config.has_parallel_full() ? workers_ : alone_},
       compactor_{memory, *roots, {eden_, old_, fixed_}} {}
 

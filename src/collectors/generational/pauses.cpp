@@ -70,15 +70,23 @@ std::size_t GenerationalCollector::mark_heap(bool clear_soft) {
     });
     finalizers.add_roots_to(marker_);
     const WeakTracer tracer{
-        .dead_target = [this](const Word* slot) { return memory.marks.is_marked(target_of(*slot)) ? 0 : target_of(*slot); },
+        .dead_target =
+            [this](const Word* slot) {
+                return memory.marks.is_marked(target_of(*slot)) ? 0 : target_of(*slot);
+            },
         .keep = [this](Address object) { marker_.add(Object{object}); },
-        .drain = [this] { marker_.drain(full_workers_, [] { return [](const Word* slot) { return target_of(*slot); }; }); }};
+        .drain =
+            [this] {
+                marker_.drain(full_workers_,
+                              [] { return [](const Word* slot) { return target_of(*slot); }; });
+            }};
     tracer.drain();
     weak_.begin(tracer, {.clear_soft = clear_soft});
     tracer.drain();
     std::size_t dying_bytes = 0;
     weak_.conclude(tracer, [&] {
-        dying_bytes = finalizers.discover(full_workers_, &marker_, [](std::size_t /*region*/) { return true; });
+        dying_bytes = finalizers.discover(full_workers_, &marker_,
+                                          [](std::size_t /*region*/) { return true; });
     });
     return dying_bytes;
 }
