@@ -1,11 +1,34 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
 namespace tenure {
+
+/// How the heap is divided. Capacities are the collector's present budgets, and never below the
+/// use.
+struct HeapUse {
+    struct Space {
+        std::size_t used = 0;
+        std::size_t capacity = 0;
+    };
+
+    Space eden;
+    Space survivor;
+    Space old;                        ///< with the objects that never move, and the humongous ones
+    std::size_t humongous_bytes = 0;  ///< the whole size of their regions
+    std::size_t old_region_bytes = 0; ///< and of the other old regions
+    std::size_t metaspace_bytes = 0;  ///< what the descriptions of types take, outside the heap
+};
+
+/// The survivors of the last young pause. ZGC and C4 keep no ages.
+struct Ages {
+    std::array<std::size_t, 16> bytes{}; ///< by the number of young collections survived
+    unsigned tenuring_threshold = 0;     ///< the age from which the next one promotes
+};
 
 /// A snapshot of a heap's counters. Byte counts include headers. They are exact for the calling
 /// thread, and may count the unused part of other threads' allocation buffers.
@@ -26,6 +49,8 @@ struct Stats {
     std::chrono::nanoseconds max_stall{};
     std::chrono::nanoseconds total_stall{};
     std::chrono::nanoseconds total_pacing{}; ///< short delays that allocation took to avoid a stall
+
+    HeapUse use{}; ///< it counts all allocation buffers as used
 };
 
 /// Something that a collector has just done. Later releases may add kinds.
@@ -37,9 +62,18 @@ struct Event {
         cycle,       ///< it has ended
         checkpoint,  ///< the longest that any thread's checkpoint took in that cycle
         stall,       ///< one thread waited for memory; it has no id
-        phase_start, ///< a concurrent phase of a cycle has begun
-        phase,       ///< it has ended
+        phase_start, ///< a concurrent phase has begun; in ZGC and C4, a generation's part of a
+                     ///< cycle
+        phase,       ///< a concurrent phase has ended
         region,      ///< with G1PrintHeapRegions: region `id` has taken on the role `name`
+    };
+
+    /// What it worked on. A full pause and a major cycle work on the whole heap.
+    enum class Generation { young, old, whole };
+
+    struct Step {
+        std::string_view name; ///< empty if the step is not in use
+        std::chrono::nanoseconds duration{};
     };
 
     Kind kind = Kind::pause;
@@ -50,7 +84,27 @@ struct Event {
     std::size_t used_before = 0;
     std::size_t used_after = 0;
     std::size_t committed_bytes = 0;
-    bool evacuation_failed = false; ///< a young pause ran out of room, and a full one follows
+
+    Generation generation = Generation::whole;
+    std::chrono::nanoseconds start{}; ///< since the heap was made
+    HeapUse before{};
+    HeapUse after{};
+
+    /// Processor time: of the whole process, and of the thread that led the work.
+    std::chrono::nanoseconds user_time{};
+    std::chrono::nanoseconds system_time{};
+    std::chrono::nanoseconds thread_time{};
+
+    // Pauses. One stop of the threads may hold several, such as a young and then a full one.
+    std::chrono::nanoseconds time_to_stop{}; ///< in the first of them, as part of its duration
+    bool ends_stop = false;                  ///< it is the last of them
+    std::array<Step, 5> steps{};
+
+    // Young pauses.
+    bool evacuation_failed = false; ///< it ran out of room, and a full pause follows
+    std::size_t promoted_bytes = 0;
+    Ages ages{};
+    std::chrono::nanoseconds predicted{}; ///< G1: what the model expected of its duration
 };
 
 } // namespace tenure

@@ -1,10 +1,8 @@
 #include "api/cells.hpp"
+#include "os/output.hpp"
 
 #include <tenure/finalizer.hpp>
 #include <tenure/pin.hpp>
-
-#include <cstdio>
-#include <unistd.h>
 
 namespace tenure::detail {
 namespace {
@@ -25,10 +23,7 @@ public:
     }
 
 private:
-    // Not through stderr: a thread that waits for this finalizer may hold its lock.
-    static void warn(const char* what) {
-        dprintf(STDERR_FILENO, "tenure: warning: a finalizer threw: %s\n", what);
-    }
+    static void warn(const char* what) { os::warn(std::string{"a finalizer threw: "} + what); }
 
     std::unique_ptr<Finalizer> finalizer_;
 };

@@ -4,6 +4,8 @@
 #include "collectors/concurrent/concurrent_collector.hpp"
 #include "collectors/g1/g1_collector.hpp"
 #include "collectors/parallel/parallel_collector.hpp"
+#include "observe/legacy_log.hpp"
+#include "observe/unified_log.hpp"
 
 #include <cstdio>
 
@@ -28,27 +30,37 @@ std::unique_ptr<GarbageCollector> make_collector(const Config& config, Recorder:
 
 } // namespace
 
-HeapState::HeapState(const Config& config) {
+HeapState::HeapState(const Config& config) : config_{config} {
     if (config.print_flags_final) {
         std::fputs(final_flags(config).c_str(), stdout);
         std::fflush(stdout);
     }
-    if (config.log_gc || config.g1_print_heap_regions) {
-        log_.emplace(config);
-    }
     collector_ = make_collector(config, [this](const Event& event) { publish(event); });
     services_.emplace(*collector_);
+
+    Recorder& recorder = collector_->recorder;
+    const std::lock_guard lock{events_lock_};
+    if (!config.logs.empty()) {
+        observers_.push_back(std::make_unique<UnifiedLog>(config_, recorder.uptime()));
+    }
+    if (config.has_legacy_log()) {
+        observers_.push_back(std::make_unique<LegacyLog>(config_, recorder.uptime()));
+    }
+    if (!observers_.empty()) {
+        recorder.measure_processor_times();
+    }
 }
 
 void HeapState::set_listener(std::function<void(const Event&)> listener) {
     const std::lock_guard lock{events_lock_};
     listener_.swap(listener);
+    collector_->recorder.measure_processor_times();
 }
 
 void HeapState::publish(const Event& event) {
     const std::lock_guard lock{events_lock_};
-    if (log_) {
-        log_->write(event);
+    for (const auto& observer : observers_) {
+        observer->on_event(event);
     }
     if (listener_) {
         listener_(event);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/heap_services.hpp"
-#include "observe/gc_log.hpp"
+#include "observe/observer.hpp"
 
 #include <tenure/heap.hpp>
 
@@ -19,8 +19,9 @@ public:
 private:
     void publish(const Event& event);
 
+    const Config config_; ///< for the observers, which outlast the collector
     std::mutex events_lock_;
-    std::optional<GcLog> log_;
+    std::vector<std::unique_ptr<Observer>> observers_;
     std::function<void(const Event&)> listener_;
     std::unique_ptr<GarbageCollector> collector_;
     std::optional<HeapServices> services_;

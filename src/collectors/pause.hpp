@@ -1,7 +1,8 @@
 #pragma once
 
 #include "collectors/garbage_collector.hpp"
-#include "tracing/conservative.hpp"
+#include "os/stopwatch.hpp"
+#include "tracing/evacuator.hpp"
 
 namespace tenure::detail {
 
@@ -14,16 +15,27 @@ public:
     Pause& operator=(const Pause&) = delete;
 
     /// Records what was done since the pause began, or since the previous call.
-    Event& record(std::uint64_t id, std::string_view name, std::string_view cause);
+    Event& record(std::uint64_t id, std::string_view name, std::string_view cause,
+                  Event::Generation generation);
+
+    /// The same for a young collection.
+    Event& record_young(std::uint64_t id, std::string_view name, std::string_view cause,
+                        const EvacuationResult& result, unsigned tenuring_threshold);
+
+    /// Ends a step of the event that is recorded next.
+    void end_step(std::string_view name);
 
     /// The time since then.
-    [[nodiscard]] Duration elapsed() const { return Clock::now() - part_start_; }
+    [[nodiscard]] Duration elapsed() const { return Clock::now() - part_start_.time; }
 
 private:
     GarbageCollector& collector_;
     const Instant start_ = Clock::now();
-    Instant part_start_ = start_;
-    std::size_t used_ = 0;
+    Recorder::Mark part_start_;
+    Duration time_to_stop_{};
+    Stopwatch step_watch_;
+    decltype(Event::steps) steps_{};
+    std::size_t step_count_ = 0;
     std::array<Event, 6> events_;
     std::size_t event_count_ = 0;
 };

@@ -12,6 +12,13 @@ class Recorder {
 public:
     using Sink = std::function<void(const Event&)>;
 
+    /// The state of things at the start of an event.
+    struct Mark {
+        Instant time;
+        HeapUse use;
+        os::ProcessorTimes processor;
+    };
+
     Recorder(const Regions& regions, Sink sink) : regions_{regions}, sink_{std::move(sink)} {}
 
     void count_allocation(std::size_t bytes) { allocated_ += bytes; }
@@ -29,16 +36,38 @@ public:
     void count_stall(Duration duration) { stalls_.add(duration); }
     void count_pacing(Duration duration) { pacing_.add(duration); }
 
+    /// Without budgets, eden's capacity is all the committed memory that the others leave.
+    void set_budgets(std::size_t eden, std::size_t survivor, std::size_t old);
+
+    /// Processor times take a system call that grows with the number of threads.
+    void measure_processor_times() { measures_processor_ = true; }
+
     std::uint64_t next_id() { return next_id_++; }
 
-    /// An event that ends now.
+    [[nodiscard]] Mark mark() const;
+
+    /// An event that ends now, or at `end`.
     [[nodiscard]] Event event(Event::Kind kind, std::uint64_t id, std::string_view name,
-                              std::string_view cause, Instant start, std::size_t used_before) const;
+                              std::string_view cause, const Mark& start) const {
+        return event(kind, id, name, cause, start, mark());
+    }
+    [[nodiscard]] Event event(Event::Kind kind, std::uint64_t id, std::string_view name,
+                              std::string_view cause, const Mark& start, const Mark& end) const;
 
     /// May allocate and write to files: never in a pause, nor on a running mutator.
     void publish(const Event& event) { sink_(event); }
 
+    /// Publishes an event without a cause that ends now.
+    void report(Event::Kind kind, std::uint64_t id, std::string_view name,
+                Event::Generation generation, const Mark& start) {
+        Event made = event(kind, id, name, {}, start);
+        made.generation = generation;
+        publish(made);
+    }
+
+    /// Any thread may call these.
     [[nodiscard]] Stats stats() const;
+    [[nodiscard]] Duration uptime() const { return Clock::now() - birth_; }
 
 private:
     struct Durations {
@@ -49,8 +78,15 @@ private:
         std::atomic<Duration::rep> longest{0};
     };
 
+    [[nodiscard]] HeapUse use() const;
+
     const Regions& regions_;
     const Sink sink_;
+    const Instant birth_ = Clock::now();
+    std::atomic<bool> measures_processor_{false};
+    std::atomic<std::size_t> eden_budget_{0};
+    std::atomic<std::size_t> survivor_budget_{0};
+    std::atomic<std::size_t> old_budget_{0};
     std::atomic<std::uint64_t> allocated_{0};
     std::atomic<std::uint64_t> young_collections_{0};
     std::atomic<std::uint64_t> old_collections_{0};
@@ -60,5 +96,9 @@ private:
     Durations stalls_;
     Durations pacing_;
 };
+
+inline std::size_t used_bytes(const HeapUse& use) {
+    return use.eden.used + use.survivor.used + use.old.used;
+}
 
 } // namespace tenure::detail

@@ -80,7 +80,40 @@ void round_to_regions(Config& config) {
     }
 }
 
+/// Some flags switch others on. As in later JDKs, those of JDK 8 give ZGC and C4 a unified log.
+void settle_logs(const Settings& settings, Config& config) {
+    const bool to_file = !config.log_gc_file.empty();
+    config.print_gc = config.print_gc || config.print_gc_details || to_file;
+    if (to_file && settings.find("PrintGCTimeStamps") == nullptr) {
+        config.print_gc_time_stamps = true;
+    }
+    if (config.verbose_gc) {
+        apply_xlog("gc", config.logs);
+    }
+    if (config.g1_print_heap_regions && config.collector == Collector::g1) {
+        apply_xlog("gc+region=trace", config.logs);
+    }
+    if (config.print_gc && config.moves_concurrently()) {
+        apply_xlog((config.print_gc_details ? "gc*" : "gc") +
+                       (to_file ? ":\"" + config.log_gc_file + '"' : ""),
+                   config.logs);
+    }
+}
+
 } // namespace
+
+unsigned Config::concurrent_threads() const {
+    if (collector == Collector::cms) {
+        return cms_concurrent_mt_enabled ? parallel_cms_threads : 1;
+    }
+    return conc_gc_threads;
+}
+
+bool Config::has_legacy_log() const {
+    return !moves_concurrently() &&
+           (print_gc || print_tenuring_distribution || print_adaptive_size_policy ||
+            print_gc_application_stopped_time || print_gc_application_concurrent_time);
+}
 
 Config resolve_config(const Options& options) {
     const Settings settings = read_settings(options);
@@ -89,6 +122,8 @@ Config resolve_config(const Options& options) {
     config.collector = choose_collector(settings, config.collector);
     set_machine_defaults(config);
     apply_settings(settings, config);
+
+    settle_logs(settings, config);
 
     config.region_bytes = region_bytes_for(config);
     if (config.max_heap_bytes < 4 * config.region_bytes) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "config/log_settings.hpp"
+
 #include <tenure/options.hpp>
 
 #include <cstddef>
@@ -77,8 +79,28 @@ struct Config {
     bool verify_after_gc = false;
     bool check_refs = false;
     std::size_t gc_stress_interval = 0;
-    bool log_gc = false;
     bool print_flags_final = false;
+
+    std::vector<LogSettings> logs;
+    bool verbose_gc = false;
+    std::string log_gc_file;
+    bool print_gc = false;
+    bool print_gc_details = false;
+    bool print_gc_time_stamps = false;
+    bool print_gc_date_stamps = false;
+    bool print_tenuring_distribution = false;
+    bool print_gc_application_stopped_time = false;
+    bool print_gc_application_concurrent_time = false;
+    bool print_adaptive_size_policy = false;
+
+    [[nodiscard]] bool moves_concurrently() const {
+        return collector == Collector::zgc || collector == Collector::c4;
+    }
+    [[nodiscard]] unsigned concurrent_threads() const;
+    [[nodiscard]] unsigned g1_pause_goal_millis() const {
+        return max_gc_pause_millis.value_or(200);
+    }
+    [[nodiscard]] bool has_legacy_log() const;
 
     [[nodiscard]] bool has_parallel_young() const {
         return collector != Collector::cms || use_par_new_gc;

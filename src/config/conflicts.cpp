@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <stdexcept>
 
 namespace tenure::detail {
 namespace {
@@ -103,6 +104,15 @@ void apply_settings(const Settings& settings, Config& config) {
             decide(*setting.flag, setting.value);
         }
     });
+    for (const Setting& setting : settings.all()) {
+        try {
+            if (setting.flag->field.write_text != nullptr) {
+                setting.flag->field.write_text(config, setting.text);
+            }
+        } catch (const std::invalid_argument& error) {
+            refuse(setting.source, quoted_text(setting.word) + " " + error.what());
+        }
+    }
     for (const Flag& flag : flag_table()) {
         if (flag.field.read != nullptr) {
             decide(flag, flag.field.read(config));

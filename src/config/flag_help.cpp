@@ -22,6 +22,9 @@ std::string default_of(const Flag& flag) {
     if (!flag.default_text.empty()) {
         return std::string{flag.default_text};
     }
+    if (flag.field.kind == FlagKind::text) {
+        return "none";
+    }
     const std::optional<FlagValue> value = value_in(Config{}, flag);
     if (!value) {
         return automatic;
@@ -41,7 +44,7 @@ std::string meaning_of(const Flag& flag) {
     }
     if (!flag.stands_for.empty()) {
         meaning += '.';
-    } else if (flag.field.kind != FlagKind::toggle) {
+    } else if (flag.field.kind != FlagKind::toggle && flag.field.kind != FlagKind::text) {
         meaning += " From " + range_of(flag.field) + ".";
     }
     return meaning;
@@ -56,6 +59,9 @@ std::string users_of(const Flag& flag) {
 }
 
 std::string final_value(const Config& config, const Flag& flag) {
+    if (flag.field.kind == FlagKind::text) {
+        return flag.field.read_text(config);
+    }
     const std::optional<FlagValue> value = value_in(config, flag);
     if (!value) {
         return automatic;
@@ -74,6 +80,8 @@ const char* type_column(FlagKind kind) {
         return "   size_t ";
     case FlagKind::count:
         return "     uint ";
+    case FlagKind::text:
+        return "    ccstr ";
     case FlagKind::decimal:
         break;
     }

@@ -17,7 +17,7 @@ inline constexpr std::size_t tb = 1024 * gb;
 /// The value of a flag of any kind. Every range ends below 2^53, so whole numbers are exact.
 using FlagValue = double;
 
-enum class FlagKind { toggle, size, count, decimal };
+enum class FlagKind { toggle, size, count, decimal, text };
 
 /// The values that a flag takes, and the member of Config that holds them.
 struct FlagField {
@@ -26,6 +26,12 @@ struct FlagField {
     FlagValue max = 1;
     void (*write)(Config&, FlagValue) = nullptr;
     std::optional<FlagValue> (*read)(const Config&) = nullptr;
+
+    // For text. Each setting of such a flag is written, in order.
+    /// Throws std::invalid_argument with words that complete "'-Xflag' ...".
+    void (*write_text)(Config&, std::string_view) = nullptr;
+    std::string (*read_text)(const Config&) = nullptr;
+    std::string_view placeholder{};
 };
 
 struct Flag {

@@ -109,7 +109,8 @@ std::string syntax_of(const Flag& flag) {
     if (kind == FlagKind::toggle) {
         return flag.has_xx_prefix() ? "-XX:+" + name : name;
     }
-    const char* const value = kind == FlagKind::size ? "<size>" : "<n>";
+    const char* const number = kind == FlagKind::size ? "<size>" : "<n>";
+    const std::string value{kind == FlagKind::text ? flag.field.placeholder : number};
     return (flag.has_xx_prefix() ? "-XX:" + name + "=" : name) + value;
 }
 
@@ -125,6 +126,12 @@ std::string quoted_text(std::string_view text) {
         }
     }
     return quoted + (text.size() > max_echo_length ? "...'" : "'");
+}
+
+std::string_view nearest_name(std::string_view word, std::span<const std::string_view> names) {
+    return *std::ranges::min_element(names, {}, [&](std::string_view name) {
+        return edit_distance(word.substr(0, max_echo_length), name);
+    });
 }
 
 const Flag& nearest_flag(std::string_view word) {

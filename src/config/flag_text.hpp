@@ -23,6 +23,8 @@ std::string syntax_of(const Flag& flag);
 /// A user's text in quotes, cut short, with all but printable ASCII escaped.
 std::string quoted_text(std::string_view text);
 
+std::string_view nearest_name(std::string_view word, std::span<const std::string_view> names);
+
 /// The flag whose name is the fewest edits away from the name in `word`.
 const Flag& nearest_flag(std::string_view word);
 

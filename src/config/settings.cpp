@@ -69,6 +69,12 @@ FlagValue value_of(const Spelling& spelling, std::string_view word, Source sourc
     if (spelling.sign || !spelling.value) {
         refuse(source, quoted_text(word) + " takes a value and no sign: write " + syntax_of(flag));
     }
+    if (field.kind == FlagKind::text) {
+        if (spelling.value->empty()) {
+            refuse(source, quoted_text(word) + " lacks its value: write " + syntax_of(flag));
+        }
+        return 0;
+    }
     const std::optional<FlagValue> value = parse_value(field.kind, *spelling.value);
     if (!value || *value < field.min || *value > field.max) {
         refuse(source, quoted_text(word) + (value ? " is out of range: " : " has a bad value: ") +
@@ -88,7 +94,13 @@ void Settings::parse(std::string_view text, Source source) {
     }
     std::size_t start = text.find_first_not_of(white_space);
     while (start != std::string_view::npos) {
-        const std::size_t end = text.find_first_of(white_space, start);
+        // White space in double quotes is part of a path.
+        std::size_t end = text.find_first_of(white_space, start);
+        const std::size_t opening = text.substr(0, end).find('"', start);
+        if (const std::size_t closing = text.find('"', opening + 1);
+            opening != std::string_view::npos && closing != std::string_view::npos) {
+            end = text.find_first_of(white_space, closing);
+        }
         parse_word(text.substr(start, end - start), source);
         start = text.find_first_not_of(white_space, end);
     }
@@ -101,6 +113,11 @@ void Settings::parse_word(std::string_view word, Source source) {
                            syntax_of(nearest_flag(word)));
     }
     const FlagValue value = value_of(spelling, word, source);
+    if (spelling.flag->field.kind == FlagKind::text) {
+        settings_.push_back(
+            {spelling.flag, value, source, std::string{word}, std::string{*spelling.value}});
+        return;
+    }
     const auto set = [&](const Flag* flag) {
         std::erase_if(settings_, [&](const Setting& earlier) { return earlier.flag == flag; });
         settings_.push_back({flag, value, source, std::string{word}});

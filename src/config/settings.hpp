@@ -14,10 +14,11 @@ struct Setting {
     const Flag* flag;
     FlagValue value;
     Source source;
-    std::string word; ///< as the user wrote it
+    std::string word;   ///< as the user wrote it
+    std::string text{}; ///< the value of a flag that takes text
 };
 
-/// The last setting of each flag that was given.
+/// The last setting of each flag that was given, or all of them if it takes text.
 class Settings {
 public:
     /// Adds the flags in `text`. Sources are added weakest first. Throws OptionError.

@@ -15,6 +15,7 @@ namespace {
 
 std::mutex registration;
 std::atomic<std::uint32_t> next_type{blank_type + 1};
+std::atomic<std::size_t> described_bytes{0};
 
 /// Both compilers end the signature with "T = NAME]".
 std::string name_in(std::string_view signature) {
@@ -68,6 +69,8 @@ void register_type(TypeHandle& handle) {
         // Set here, because an initialiser would put the whole table into the executable.
         layouts[blank_type].bytes = 2 * word_bytes;
     }
+    described_bytes += sizeof(Layout) + sizeof(TypeInfo) + info->name.size() +
+                       offsets.size() * sizeof(std::size_t);
     layouts[next_type] = layout_of(*info.release());
     __atomic_store_n(&handle.header, Header::of_type(next_type++).bits, __ATOMIC_SEQ_CST);
 }
@@ -82,5 +85,7 @@ std::uint64_t registered_header(TypeHandle& handle) {
 }
 
 std::size_t type_count() { return next_type; }
+
+std::size_t metaspace_bytes() { return described_bytes; }
 
 } // namespace tenure::detail

@@ -47,4 +47,7 @@ std::uint64_t registered_header(TypeHandle& handle);
 /// The number of entries of `layouts` in use.
 std::size_t type_count();
 
+/// The memory that the descriptions of types take.
+std::size_t metaspace_bytes();
+
 } // namespace tenure::detail

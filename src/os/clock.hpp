@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <thread>
 
 namespace tenure::detail {
 
@@ -14,4 +15,16 @@ inline Duration from_seconds(double value) {
     return std::chrono::duration_cast<Duration>(std::chrono::duration<double>{value});
 }
 
+namespace os {
+
+struct ProcessorTimes {
+    Duration user{}; ///< of the process
+    Duration system{};
+    Duration thread{}; ///< of the calling thread
+    std::thread::id thread_id{};
+};
+
+ProcessorTimes processor_times();
+
+} // namespace os
 } // namespace tenure::detail

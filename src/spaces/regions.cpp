@@ -203,8 +203,12 @@ void Regions::uncommit_down_to(std::size_t bytes) {
 Regions::Usage Regions::usage() const {
     Usage usage;
     for (std::size_t index = 0; index < high_water_; ++index) {
-        (is_young(kind(index)) ? usage.young : usage.old) += regions_[index].used;
-        usage.old_taken += is_old(kind(index)) ? region_bytes() : 0;
+        const RegionKind role = kind(index);
+        const std::size_t used = regions_[index].used;
+        (is_young(role) ? usage.young : usage.old) += used;
+        usage.survivor += role == RegionKind::survivor ? used : 0;
+        usage.old_taken += is_old(role) ? region_bytes() : 0;
+        usage.humongous_taken += role >= RegionKind::humongous ? region_bytes() : 0;
     }
     return usage;
 }

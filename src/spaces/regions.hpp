@@ -113,7 +113,9 @@ public:
     struct Usage {
         std::size_t young = 0;
         std::size_t old = 0;
+        std::size_t survivor = 0;  ///< part of `young`
         std::size_t old_taken = 0; ///< the whole size of the old regions
+        std::size_t humongous_taken = 0;
         [[nodiscard]] std::size_t total() const { return young + old; }
     };
     [[nodiscard]] Usage usage() const;

@@ -8,13 +8,15 @@ Compactor::Compactor(HeapMemory& memory, RootTable& roots, Spaces spaces)
     : memory_{memory}, roots_{roots}, spaces_{spaces}, plan_{memory},
       roles_(memory.regions.count()) {}
 
-void Compactor::run(WorkerPool& workers, const ObjectList& pinned, bool thorough) {
+void Compactor::plan(WorkerPool& workers, const ObjectList& pinned, bool thorough) {
     assign_roles(workers, thorough);
     plan_.build(sliding_, pinned);
     for (const SlidePlan::Step& step : plan_.steps()) {
         memory_.regions.set_kind(step.region, step.filled ? RegionKind::old : RegionKind::eden);
     }
+}
 
+void Compactor::compact(WorkerPool& workers) {
     const auto update = [&](Word* slot) {
         if (const Address target = target_of(*slot); target != 0) {
             *slot = coloured(plan_.destination(target), present_bit);

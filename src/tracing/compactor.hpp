@@ -23,7 +23,8 @@ public:
     Compactor(HeapMemory& memory, RootTable& roots, Spaces spaces);
 
     /// The spaces have no holes. Unless `thorough`, regions that are nearly all live stay put.
-    void run(WorkerPool& workers, const ObjectList& pinned, bool thorough);
+    void plan(WorkerPool& workers, const ObjectList& pinned, bool thorough);
+    void compact(WorkerPool& workers);
 
 private:
     enum class Role : std::uint8_t { none, stays, slides, slid };

@@ -1,5 +1,6 @@
 #include "tracing/evacuator.hpp"
 
+#include "os/stopwatch.hpp"
 #include "tracing/evacuator_worker.hpp"
 #include "tracing/sweep.hpp"
 
@@ -8,8 +9,9 @@ namespace tenure::detail {
 EvacuationResult& EvacuationResult::operator+=(const EvacuationResult& other) {
     for (std::size_t age = 0; age < bytes_by_age.size(); ++age) {
         bytes_by_age[age] += other.bytes_by_age[age];
+        survivors_by_age[age] += other.survivors_by_age[age];
+        survivor_bytes += other.survivors_by_age[age];
     }
-    survivor_bytes += other.survivor_bytes;
     promoted_bytes += other.promoted_bytes;
     old_bytes += other.old_bytes;
     remembered_slots += other.remembered_slots;
@@ -27,6 +29,7 @@ Evacuator::Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, 
       queues_{workers.size()}, lists_(workers.size()) {}
 
 EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& stacks) {
+    Stopwatch watch;
     plan_ = plan;
     result_ = {};
     survivor_room_ = plan.survivor_bytes;
@@ -37,19 +40,23 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
         object.set_flag(Header::kept_bit);
     }
 
-    const Instant start = Clock::now();
+    auto& [preparing, merging, copying, weak, freeing] = result_.steps;
+    preparing = {"Prepare", watch.lap()};
     gather_remembered_sets();
-    const Instant gathered = Clock::now();
+    merging = {"Merge Remembered Sets", watch.lap()};
     copy_live_objects();
+    copying = {"Copy", watch.lap()};
     process_cells();
-    // The workers have summed their own times. These become shares of the time that has passed.
-    const Duration parallel = Clock::now() - gathered;
-    const double share = seconds(result_.scanning) / seconds(result_.scanning + result_.copying);
-    result_.copying = from_seconds((1 - share) * seconds(parallel));
-    result_.scanning = gathered - start + parallel - result_.copying;
-
+    weak = {"Process References", watch.lap()};
     free_regions();
     free_dead_humongous(stacks);
+    freeing = {"Free Regions", watch.lap()};
+
+    // The workers have summed their own times. These become shares of the time that has passed.
+    const Duration parallel = copying.duration + weak.duration;
+    const double share = seconds(result_.scanning) / seconds(result_.scanning + result_.copying);
+    result_.copying = from_seconds((1 - share) * seconds(parallel));
+    result_.scanning = merging.duration + parallel - result_.copying;
     return result_;
 }
 

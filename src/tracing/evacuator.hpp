@@ -7,6 +7,8 @@
 #include "tracing/weak_processor.hpp"
 #include "tracing/work_queues.hpp"
 
+#include <tenure/stats.hpp>
+
 namespace tenure::detail {
 
 struct EvacuationPlan {
@@ -21,12 +23,15 @@ struct EvacuationPlan {
 struct EvacuationResult {
     /// Young objects copied, by age before the copy, whether promoted or not.
     std::array<std::size_t, Header::max_age + 1> bytes_by_age{};
+    /// Those that stay young, by age after the copy.
+    std::array<std::size_t, Header::max_age + 1> survivors_by_age{};
     std::size_t survivor_bytes = 0;
     std::size_t promoted_bytes = 0;
     std::size_t old_bytes = 0; ///< copied out of old regions
     std::size_t remembered_slots = 0;
     Duration scanning{}; ///< the time that went to those slots
     Duration copying{};
+    decltype(Event::steps) steps{};
     bool failed = false; ///< some object found no room, and stayed
 
     EvacuationResult& operator+=(const EvacuationResult& other);

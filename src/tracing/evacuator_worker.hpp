@@ -186,7 +186,8 @@ private:
             result_.old_bytes += bytes;
         } else {
             result_.bytes_by_age[original.age()] += bytes;
-            (promote ? result_.promoted_bytes : result_.survivor_bytes) += bytes;
+            (promote ? result_.promoted_bytes : result_.survivors_by_age[original.older().age()]) +=
+                bytes;
         }
         scan(copy, layout, promote ? colour::unlogged : young_arming_);
         report_found(object);

@@ -53,8 +53,8 @@ TEST(Syntax, EachSwitchReachesItsMember) {
         EXPECT_FALSE(resolve("-XX:-" + name).*member) << name;
     }
     EXPECT_TRUE(resolve("-Xcheck:refs").check_refs);
-    EXPECT_TRUE(resolve("-Xlog:gc").log_gc);
-    EXPECT_TRUE(resolve("-verbose:gc").log_gc);
+    EXPECT_TRUE(resolve("-Xlog:gc").logs.at(0).selects("gc", LogLevel::info));
+    EXPECT_TRUE(resolve("-verbose:gc").logs.at(0).selects("gc", LogLevel::info));
 }
 
 TEST(Syntax, SizesTakeUnitsAndHexadecimal) {
@@ -76,7 +76,7 @@ TEST(Syntax, AnyWhiteSpaceSeparatesAndAByteOrderMarkIsSkipped) {
     const Config config = resolve("\xEF\xBB\xBF-Xmx64m\r\n\t-Xms32m \f\v-Xlog:gc\r\n");
     EXPECT_EQ(config.max_heap_bytes, 64 * mb);
     EXPECT_EQ(config.initial_heap_bytes, 32 * mb);
-    EXPECT_TRUE(config.log_gc);
+    EXPECT_EQ(config.logs.size(), 1U);
 }
 
 TEST(Syntax, TheLastOfARepeatedFlagWins) {

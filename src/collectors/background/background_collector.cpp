@@ -66,9 +66,10 @@ std::uint64_t BackgroundCollector::begin_cycle(std::string_view cause) {
     marking_.begin();
     marking_.shade_roots(stacks_);
     marking_.list_survivors();
-    cycle_start_ = Clock::now();
+    cycle_start_ = recorder.mark();
     cycle_ = recorder.event(Event::Kind::cycle_start, recorder.next_id(), cycle_name_, cause,
-                            cycle_start_, memory.regions.usage().total());
+                            cycle_start_, cycle_start_);
+    cycle_.generation = Event::Generation::old;
     cycle_is_over_ = false;
     ++cycles_begun_;
     plan_next();
@@ -146,7 +147,7 @@ void BackgroundCollector::on_pause() { refiner_.abandon(); }
 
 void BackgroundCollector::before_full() {
     if (cycle_runs() && !cycle_is_over_.exchange(true)) {
-        forecast_.cycle_was_cut_short(Clock::now() - cycle_start_);
+        forecast_.cycle_was_cut_short(Clock::now() - cycle_start_.time);
         signal();
     }
     marking_.conclude(workers_);

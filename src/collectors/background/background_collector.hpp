@@ -115,7 +115,7 @@ private:
     bool next_is_full_ = false;
     bool cycle_demanded_ = false;
     Event cycle_;
-    Instant cycle_start_;
+    Recorder::Mark cycle_start_;
     os::Placement placement_;
 
     std::atomic<std::uint32_t> cycles_begun_{0};

@@ -45,8 +45,9 @@ void BackgroundCollector::complete_cycle() {
     const bool completed = run_cycle();
 
     const std::lock_guard turn{lock_};
-    const Event end = recorder.event(Event::Kind::cycle, cycle_.id, cycle_.name, cycle_.cause,
-                                     cycle_start_, cycle_.used_before);
+    Event end =
+        recorder.event(Event::Kind::cycle, cycle_.id, cycle_.name, cycle_.cause, cycle_start_);
+    end.generation = Event::Generation::old;
     if (completed && !cycle_is_over_) {
         forecast_.cycle_took(end.duration);
         recorder.count_old_collection();
@@ -71,12 +72,11 @@ bool BackgroundCollector::steps(const std::function<bool()>& job) {
 
 bool BackgroundCollector::phase(Phase point, std::string_view name,
                                 const std::function<bool()>& work) {
-    const Instant start = Clock::now();
-    const std::size_t used = memory.regions.usage().total();
-    recorder.publish(recorder.event(Event::Kind::phase_start, cycle_.id, name, {}, start, used));
+    const Recorder::Mark start = recorder.mark();
+    recorder.report(Event::Kind::phase_start, cycle_.id, name, Event::Generation::old, start);
     reach(point);
     const bool completed = work();
-    recorder.publish(recorder.event(Event::Kind::phase, cycle_.id, name, {}, start, used));
+    recorder.report(Event::Kind::phase, cycle_.id, name, Event::Generation::old, start);
     return completed;
 }
 
@@ -90,7 +90,7 @@ bool BackgroundCollector::pause_for(Phase point, std::string_view name,
         if (config.verify_after_gc) {
             verify_if(true, "after a pause of a concurrent cycle");
         }
-        pause.record(cycle_.id, name, {});
+        pause.record(cycle_.id, name, {}, Event::Generation::old);
         return true;
     });
 }

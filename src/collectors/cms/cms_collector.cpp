@@ -19,13 +19,12 @@ GenerationSizes::Policy size_policy(const Config& config) {
 } // namespace
 
 CmsCollector::CmsCollector(const Config& settings, Recorder::Sink sink)
-    : BackgroundCollector{
-          settings,
-          std::move(sink),
-          {.sizes = size_policy(settings),
-           .threads = settings.cms_concurrent_mt_enabled ? settings.parallel_cms_threads : 1,
-           .refills_old = true,
-           .cycle_name = "Concurrent Cycle"}} {
+    : BackgroundCollector{settings,
+                          std::move(sink),
+                          {.sizes = size_policy(settings),
+                           .threads = settings.concurrent_threads(),
+                           .refills_old = true,
+                           .cycle_name = "Concurrent Cycle"}} {
     plan_next();
 }
 
@@ -50,7 +49,7 @@ void CmsCollector::collect_for(Pause& pause, const Request& request, std::string
     } else if (scavenge(pause, cause) && wants_cycle(request, cause)) {
         const std::uint64_t id = begin_cycle(cause);
         marking_.shade_from(RegionKind::eden, workers_);
-        pause.record(id, "Pause Initial Mark", {});
+        pause.record(id, "Pause Initial Mark", {}, Event::Generation::old);
     }
 }
 
@@ -66,7 +65,8 @@ bool CmsCollector::scavenge(Pause& pause, std::string_view cause) {
     }
     sizes_.after_young(sample);
     plan_next();
-    pause.record(recorder.next_id(), "Pause Young", cause).evacuation_failed = sample.result.failed;
+    pause.record_young(recorder.next_id(), "Pause Young", cause, sample.result,
+                       sizes_.tenuring_threshold());
     if (sample.result.failed) {
         compact(pause, "Promotion Failed");
     }
@@ -167,9 +167,11 @@ void CmsCollector::remark(Pause& pause) {
     save_cards();
     shade_saved_slots(never);
     marking_.trace(workers_, never);
+    pause.end_step("Mark");
     marking_.shade_cells(weak_);
     marking_.trace(workers_, never);
     marking_.end_marking(weak_, workers_);
+    pause.end_step("Process References");
     restart_old_spaces();
 }
 

@@ -21,12 +21,11 @@ ConcurrentCollector::ConcurrentCollector(const Config& settings, Recorder::Sink 
       reserve_bytes_{relocation_reserve(config)}, edens_{Space{memory, RegionKind::eden},
                                                          Space{memory, RegionKind::eden}},
       fixed_{Space{memory, RegionKind::fixed}, Space{memory, RegionKind::fixed}},
-      survivor_space_{memory, RegionKind::survivor}, old_space_{memory, RegionKind::old,
-                                                                least_hole},
-      young_{weak_parts(), {survivor_space_, old_space_}, "tenure-young"}, old_{weak_parts(),
-                                                                                {survivor_space_,
-                                                                                 old_space_},
-                                                                                "tenure-old"},
+      survivor_space_{memory, RegionKind::survivor},
+      old_space_{memory, RegionKind::old, least_hole}, young_{weak_parts(),
+                                                              {survivor_space_, old_space_},
+                                                              Event::Generation::young},
+      old_{weak_parts(), {survivor_space_, old_space_}, Event::Generation::old},
       director_{config, reserve_bytes_, Clock::now()}, trigger_bytes_{director_.trigger_bytes()} {
     threads.set_masks(Epochs{}.masks(pauseless_));
     eden_bytes_ = config.max_heap_bytes / 4;

@@ -49,8 +49,7 @@ private:
         std::uint64_t id = 0;
         std::string_view name;
         std::string_view cause;
-        Instant start;
-        std::size_t used_before = 0;
+        Recorder::Mark start;
         bool major = false;
         bool thorough = false; ///< the program is out of memory: compact all that has any garbage
         bool promote_all = false;
@@ -63,8 +62,12 @@ private:
     void run_complete_major(std::string_view cause, bool thorough); ///< takes the young lock
     void run_young(const Cycle& cycle);
     void run_old(const Cycle& cycle); ///< takes the young lock for its handshakes
-    void synchronise(const Cycle& cycle, std::string_view pause_name, Checkpoint& checkpoint,
-                     Word flipped_pairs);
+    void publish_cycle(Event::Kind kind, const Cycle& cycle);
+    /// Reports `work` as a concurrent phase.
+    void phase(const Cycle& cycle, const Generation& generation, std::string_view name,
+               const std::function<void()>& work);
+    void synchronise(const Cycle& cycle, const Generation& generation, std::string_view pause_name,
+                     Checkpoint& checkpoint, Word flipped_pairs);
     void verify_between_cycles(bool flag, const char* when);
     void inspect_locked(const std::function<void()>& action);
 

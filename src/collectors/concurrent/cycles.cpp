@@ -9,24 +9,37 @@ ConcurrentCollector::Cycle ConcurrentCollector::begin_cycle(bool major, std::str
     cycle.id = recorder.next_id();
     cycle.name = major ? "Major Collection" : "Minor Collection";
     cycle.cause = cause;
-    cycle.start = Clock::now();
-    cycle.used_before = memory.regions.usage().total();
+    cycle.start = recorder.mark();
     cycle.major = major;
     if (major) {
         old_cycle_runs_ = true;
-        last_major_ = cycle.start;
+        last_major_ = cycle.start.time;
     }
-    recorder.publish(recorder.event(Event::Kind::cycle_start, cycle.id, cycle.name, cause,
-                                    cycle.start, cycle.used_before));
+    publish_cycle(Event::Kind::cycle_start, cycle);
     return cycle;
 }
 
+void ConcurrentCollector::publish_cycle(Event::Kind kind, const Cycle& cycle) {
+    Event event = recorder.event(kind, cycle.id, cycle.name, cycle.cause, cycle.start);
+    event.generation = cycle.major ? Event::Generation::whole : Event::Generation::young;
+    recorder.publish(event);
+}
+
+void ConcurrentCollector::phase(const Cycle& cycle, const Generation& generation,
+                                std::string_view name, const std::function<void()>& work) {
+    const Recorder::Mark start = recorder.mark();
+    if (name.ends_with("Generation")) {
+        recorder.report(Event::Kind::phase_start, cycle.id, name, generation.kind, start);
+    }
+    work();
+    recorder.report(Event::Kind::phase, cycle.id, name, generation.kind, start);
+}
+
 void ConcurrentCollector::end_cycle(const Cycle& cycle) {
-    recorder.publish(recorder.event(Event::Kind::cycle, cycle.id, cycle.name, cycle.cause,
-                                    cycle.start, cycle.used_before));
+    publish_cycle(Event::Kind::cycle, cycle);
     if (pauseless_) {
         Event longest = recorder.event(Event::Kind::checkpoint, cycle.id, "Longest Checkpoint", {},
-                                       cycle.start, cycle.used_before);
+                                       cycle.start);
         longest.duration = threads.take_longest_checkpoint();
         recorder.count_checkpoint(longest.duration);
         recorder.publish(longest);
@@ -68,11 +81,13 @@ void ConcurrentCollector::run_young(const Cycle& cycle) {
     ++young_cycles_begun_;
     young_cycle_runs_ = true;
 
-    start_marking(cycle);
-    mark_young(cycle);
-    select_young(cycle);
-    start_relocation(cycle, young_);
-    relocate_young();
+    phase(cycle, young_, "Young Generation", [&] {
+        start_marking(cycle);
+        mark_young(cycle);
+        phase(cycle, young_, "Concurrent Select Relocation Set", [&] { select_young(cycle); });
+        start_relocation(cycle, young_);
+        phase(cycle, young_, "Concurrent Relocate", [&] { relocate_young(); });
+    });
 
     {
         const std::lock_guard lock{director_lock_};
@@ -86,17 +101,20 @@ void ConcurrentCollector::run_young(const Cycle& cycle) {
 }
 
 void ConcurrentCollector::run_old(const Cycle& cycle) {
-    const std::size_t dying_bytes = mark_old(cycle);
-    select_old(cycle);
-    {
-        const std::lock_guard young{young_.lock};
-        start_relocation(cycle, old_);
-    }
-    relocate_old();
+    std::size_t dying_bytes = 0;
+    phase(cycle, old_, "Old Generation", [&] {
+        dying_bytes = mark_old(cycle);
+        phase(cycle, old_, "Concurrent Select Relocation Set", [&] { select_old(cycle); });
+        {
+            const std::lock_guard young{young_.lock};
+            start_relocation(cycle, old_);
+        }
+        phase(cycle, old_, "Concurrent Relocate", [&] { relocate_old(); });
+    });
 
     {
         const std::lock_guard lock{director_lock_};
-        director_.old_ended(reading(), Clock::now() - cycle.start, dying_bytes);
+        director_.old_ended(reading(), Clock::now() - cycle.start.time, dying_bytes);
     }
     recorder.count_old_collection();
     const std::lock_guard young{young_.lock};
@@ -104,8 +122,9 @@ void ConcurrentCollector::run_old(const Cycle& cycle) {
     end_cycle(cycle);
 }
 
-void ConcurrentCollector::synchronise(const Cycle& cycle, std::string_view pause_name,
-                                      Checkpoint& checkpoint, Word flipped_pairs) {
+void ConcurrentCollector::synchronise(const Cycle& cycle, const Generation& generation,
+                                      std::string_view pause_name, Checkpoint& checkpoint,
+                                      Word flipped_pairs) {
     const Epochs epochs = epochs_.load().flipped(flipped_pairs);
     if (pauseless_) {
         threads.handshake(checkpoint, epochs.masks(pauseless_));
@@ -113,7 +132,7 @@ void ConcurrentCollector::synchronise(const Cycle& cycle, std::string_view pause
         Pause pause{*this};
         threads.for_each([&](Mutator& mutator) { checkpoint.run(mutator); });
         threads.set_masks(epochs.masks(pauseless_));
-        pause.record(cycle.id, pause_name, {});
+        pause.record(cycle.id, pause_name, {}, generation.kind);
     }
     epochs_ = epochs;
 }

@@ -6,15 +6,20 @@
 #include "tracing/relocator.hpp"
 #include "tracing/weak_processor.hpp"
 
+#include <tenure/stats.hpp>
+
 namespace tenure::detail {
 
 /// What the young and the old generation each have for their own cycles.
 struct Generation {
-    Generation(const WeakProcessor::Parts& parts, Relocator::Spaces spaces, const char* name)
-        : memory{parts.memory}, workers{parts.config.conc_gc_threads, name}, marker{memory,
-                                                                                    workers.size(),
-                                                                                    true},
-          weak{parts, workers, marker.waiters}, relocator{memory, spaces} {}
+    Generation(const WeakProcessor::Parts& parts, Relocator::Spaces spaces, Event::Generation which)
+        : kind{which}, memory{parts.memory}, workers{parts.config.conc_gc_threads,
+                                                     which == Event::Generation::young
+                                                         ? "tenure-young"
+                                                         : "tenure-old"},
+          marker{memory, workers.size(), true}, weak{parts, workers, marker.waiters}, relocator{
+                                                                                          memory,
+                                                                                          spaces} {}
 
     /// Invariant "born black": a region taken after marking began is alive as a whole.
     [[nodiscard]] bool predates_marking(std::size_t region) const {
@@ -29,6 +34,7 @@ struct Generation {
         return marking && is_unmarked(object);
     }
 
+    const Event::Generation kind;
     HeapMemory& memory;
     TurnLock lock; ///< held for a whole cycle; it guards all here but the atomics and the tables
     WorkerPool workers;

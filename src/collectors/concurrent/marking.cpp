@@ -19,8 +19,8 @@ void ConcurrentCollector::start_marking(const Cycle& cycle) {
     }
 
     StartMarking checkpoint{stacks_};
-    synchronise(cycle, cycle.major ? "Pause Mark Start (Major)" : "Pause Mark Start", checkpoint,
-                pairs);
+    synchronise(cycle, young_, cycle.major ? "Pause Mark Start (Major)" : "Pause Mark Start",
+                checkpoint, pairs);
 
     // After the flip, when the threads have given back their buffers. Nothing is being copied into
     // a generation that starts marking.
@@ -44,23 +44,26 @@ void ConcurrentCollector::mark_young(const Cycle& cycle) {
     const auto make_follower = [&] {
         return YoungFollower{healer_, young_, epochs_, watched, cycle.promote_all};
     };
-    {
-        YoungFollower follow = make_follower();
-        roots->for_each([&](Word* slot) {
-            if (const Address target = follow(slot)) {
-                young_.marker.add(Object{target});
-            }
-        });
-    }
-    scan_remembered(watched);
     WeakTracer tracer = weak_tracer(young_);
     tracer.drain = [&] { young_.marker.drain(young_.workers, make_follower); };
-    tracer.drain();
-    young_.weak.begin(tracer, {.only_young = true, .clear_soft = cycle.thorough});
-    do {
+    phase(cycle, young_, "Concurrent Mark", [&] {
+        {
+            YoungFollower follow = make_follower();
+            roots->for_each([&](Word* slot) {
+                if (const Address target = follow(slot)) {
+                    young_.marker.add(Object{target});
+                }
+            });
+        }
+        scan_remembered(watched);
         tracer.drain();
-        reach(Phase::young_marking_drained);
-    } while (!try_end_marking(cycle, young_));
+        young_.weak.begin(tracer, {.only_young = true, .clear_soft = cycle.thorough});
+        tracer.drain();
+    });
+    for (reach(Phase::young_marking_drained); !try_end_marking(cycle, young_);
+         reach(Phase::young_marking_drained)) {
+        phase(cycle, young_, "Concurrent Mark Continue", tracer.drain);
+    }
     reach(Phase::young_marking_ended);
     conclude_cells(young_, tracer, {});
 }
@@ -113,15 +116,23 @@ std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
     const auto make_follower = [&] { return OldFollower{healer_, old_, epochs_}; };
     WeakTracer tracer = weak_tracer(old_);
     tracer.drain = [&] { old_.marker.drain(old_.workers, make_follower); };
-    tracer.drain();
-    std::unique_lock young{young_.lock};
-    old_.weak.begin(tracer, {.clear_soft = cycle.thorough});
-    do {
+    std::unique_lock young{young_.lock, std::defer_lock};
+    phase(cycle, old_, "Concurrent Mark", [&] {
+        tracer.drain();
+        young.lock();
+        old_.weak.begin(tracer, {.clear_soft = cycle.thorough});
         young.unlock();
         tracer.drain();
+    });
+    for (;;) {
         reach(Phase::old_marking_drained);
         young.lock();
-    } while (!try_end_marking(cycle, old_));
+        if (try_end_marking(cycle, old_)) {
+            break;
+        }
+        young.unlock();
+        phase(cycle, old_, "Concurrent Mark Continue", tracer.drain);
+    }
     reach(Phase::old_marking_ended);
     if (!old_.weak.has_cells()) {
         young.unlock();
@@ -129,11 +140,13 @@ std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
 
     // No mutator can reach the dead, so marking from them needs no barrier.
     std::size_t dying_bytes = 0;
-    conclude_cells(old_, tracer, [&] {
+    const auto find_destructors = [&] {
         dying_bytes = finalizers.discover(old_.workers, &old_.marker, [&](std::size_t region) {
             return old_.predates_marking(region);
         });
-    });
+    };
+    phase(cycle, old_, "Concurrent Process Non-Strong",
+          [&] { conclude_cells(old_, tracer, find_destructors); });
     finalizers.release();
     return dying_bytes;
 }
@@ -145,7 +158,7 @@ bool ConcurrentCollector::try_end_marking(const Cycle& cycle, Generation& genera
     generation.gate.prepare_to_close();
     threads.handshake(checkpoint, threads.masks());
     if (!pauseless_ && !generation.marker.has_work()) {
-        synchronise(cycle, "Pause Mark End", checkpoint, 0);
+        synchronise(cycle, generation, "Pause Mark End", checkpoint, 0);
     }
     if (generation.marker.has_work() || !generation.gate.try_close()) {
         return false;

@@ -81,7 +81,7 @@ void ConcurrentCollector::start_relocation(const Cycle& cycle, Generation& gener
     const bool young = &generation == &young_;
     reach(young ? Phase::young_relocation_selected : Phase::old_relocation_selected);
     ReportStack checkpoint{stacks_};
-    synchronise(cycle, "Pause Relocate Start", checkpoint,
+    synchronise(cycle, generation, "Pause Relocate Start", checkpoint,
                 young ? colour::young_remap : colour::old_remap);
     reach(young ? Phase::young_relocation_flipped : Phase::old_relocation_flipped);
     stacks_.sort(memory.regions.span());

@@ -184,8 +184,7 @@ bool ConcurrentCollector::collect_for(const Request& request) {
 // The thread waits for a young cycle, then for any old one, and then collects the whole heap
 // itself.
 Outcome ConcurrentCollector::make_room(const Request& request) {
-    const Instant start = Clock::now();
-    const std::size_t used_before = memory.regions.usage().total();
+    const Recorder::Mark start = recorder.mark();
     const std::uint64_t next_young = young_cycles_begun_ + 1;
     Outcome outcome = Outcome::try_again;
     bool waited = false;
@@ -210,8 +209,7 @@ Outcome ConcurrentCollector::make_room(const Request& request) {
     }
     --waiting_for_memory_;
     if (waited) {
-        const Event stall =
-            recorder.event(Event::Kind::stall, 0, "Allocation Stall", {}, start, used_before);
+        const Event stall = recorder.event(Event::Kind::stall, 0, "Allocation Stall", {}, start);
         recorder.count_stall(stall.duration);
         recorder.publish(stall);
     }

@@ -3,8 +3,6 @@
 namespace tenure::detail {
 namespace {
 
-constexpr unsigned default_goal_millis = 200;
-
 /// An array that more cards point to is unlikely to die young, and is left to the next cycle.
 constexpr std::uint32_t max_humongous_cards = 1024;
 
@@ -25,10 +23,12 @@ G1Collector::G1Collector(const Config& settings, Recorder::Sink sink)
     : BackgroundCollector{settings,
                           std::move(sink),
                           {.sizes = {.adaptive = true, .promotes_lasting = true},
-                           .threads = settings.conc_gc_threads,
+                           .threads = settings.concurrent_threads(),
                            .cycle_name = "Concurrent Mark Cycle"}},
-      aim_seconds_{config.max_gc_pause_millis.value_or(default_goal_millis) * 0.5e-3} {
-    if (config.g1_print_heap_regions) {
+      aim_seconds_{config.g1_pause_goal_millis() * 0.5e-3} {
+    if (std::ranges::any_of(config.logs, [](const LogSettings& log) {
+            return log.selects("gc,region", LogLevel::trace);
+        })) {
         region_changes_.emplace(memory.regions);
     }
     plan_next();
@@ -86,8 +86,9 @@ void G1Collector::collect_for(Pause& pause, const Request& request, std::string_
     const bool may_start =
         (!is_mixing() || is_cycle_demanded()) && wants_cycle(request, cause, usage.young);
     old_regions_.clear();
+    double predicted = model_.young_cost(usage.young - usage.survivor, usage.survivor);
     if (is_mixing() && !may_start) {
-        choose_old_regions(usage);
+        predicted += choose_old_regions(usage, aim_seconds_ - predicted);
     }
     EvacuationPlan plan = sizes_.evacuation_plan();
     plan.arm_survivors = may_start;
@@ -110,7 +111,10 @@ void G1Collector::collect_for(Pause& pause, const Request& request, std::string_
         marking_.shade_from(RegionKind::eden, workers_);
     }
     plan_next();
-    pause.record(id, name, cause_of_young(request, cause)).evacuation_failed = sample.result.failed;
+    pause
+        .record_young(id, name, cause_of_young(request, cause), sample.result,
+                      sizes_.tenuring_threshold())
+        .predicted = from_seconds(predicted);
     if (sample.result.failed) {
         compact(pause, cause_of_full());
     }
@@ -124,17 +128,18 @@ void G1Collector::price_candidates() {
     }
 }
 
-void G1Collector::choose_old_regions(const Regions::Usage& usage) {
+double G1Collector::choose_old_regions(const Regions::Usage& usage, double seconds_left) {
     price_candidates();
-    const std::size_t eden = minus_or_zero(usage.young, survivor_bytes_);
     const std::size_t room = minus_or_zero(memory.regions.free_bytes(), expected_survivors());
-    candidates_.take({.seconds = aim_seconds_ - model_.young_cost(eden, survivor_bytes_),
-                      .live_bytes = room / 2,
-                      .urgent = usage.old_taken > config.max_heap_bytes / 8 * 7},
-                     old_regions_);
+    const double cost =
+        candidates_.take({.seconds = seconds_left,
+                          .live_bytes = room / 2,
+                          .urgent = usage.old_taken > config.max_heap_bytes / 8 * 7},
+                         old_regions_);
     if (old_regions_.empty()) {
         drop_candidates(); // or they would keep every later cycle from starting
     }
+    return cost;
 }
 
 // While old regions wait, they get half of each pause.

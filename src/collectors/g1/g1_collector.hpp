@@ -44,7 +44,8 @@ private:
     void on_pause() override;
     void before_full() override;
     void price_candidates();
-    void choose_old_regions(const Regions::Usage& usage);
+    /// Returns the time that they are predicted to take.
+    double choose_old_regions(const Regions::Usage& usage, double seconds_left);
     void limit_young();
     void drop_candidates();
     [[nodiscard]] bool is_mixing() const { return sets_complete_ && !candidates_.empty(); }
@@ -53,7 +54,7 @@ private:
     bool run_cycle() override;
     void do_chore() override;
     bool mark();
-    void remark();
+    void remark(Pause& pause);
     void cleanup();
     bool rebuild();
     static void flush_shaded(Mutator& mutator);

@@ -9,7 +9,7 @@ bool G1Collector::run_cycle() {
                        [&] { return steps(scan_roots); });
     while (going && marking_.is_marking()) {
         going = phase(Phase::concurrent_mark, "Concurrent Mark", [&] { return mark(); }) &&
-                pause_for(Phase::remark, "Pause Remark", [&](Pause& /*pause*/) { remark(); });
+                pause_for(Phase::remark, "Pause Remark", [&](Pause& pause) { remark(pause); });
     }
     return going && phase(Phase::sweep, "Concurrent Scrub Regions", [&] { return steps(scrub); }) &&
            pause_for(Phase::cleanup, "Pause Cleanup", [&](Pause& /*pause*/) { cleanup(); }) &&
@@ -32,12 +32,15 @@ bool G1Collector::mark() {
 }
 
 // If the last shaded objects lead to more than the goal allows, marking goes on concurrently.
-void G1Collector::remark() {
+void G1Collector::remark(Pause& pause) {
     threads.for_each(flush_shaded);
     marking_.shade_cells(weak_);
     const Instant deadline = Clock::now() + from_seconds(aim_seconds_);
-    if (marking_.trace(workers_, [&] { return Clock::now() > deadline; })) {
+    const bool complete = marking_.trace(workers_, [&] { return Clock::now() > deadline; });
+    pause.end_step("Mark");
+    if (complete) {
         marking_.end_marking(weak_, workers_);
+        pause.end_step("Process References");
     }
 }
 

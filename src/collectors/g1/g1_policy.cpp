@@ -41,22 +41,24 @@ void MixedCandidates::rank(std::size_t heap_bytes,
     quota_ = (waiting_.size() + pauses - 1) / pauses;
 }
 
-void MixedCandidates::take(Budget budget, MappedVector<std::size_t>& chosen) {
+double MixedCandidates::take(Budget budget, MappedVector<std::size_t>& chosen) {
     const bool quota_binds = budget.urgent || config_.g1_mixed_gc_count_target;
     const std::size_t least = quota_binds ? quota_ : 1;
     const std::size_t tenth = config_.max_heap_bytes / config_.region_bytes / 10;
     const std::size_t most =
         config_.g1_mixed_gc_count_target && !budget.urgent ? quota_ : std::max(quota_, tenth);
+    double cost = 0;
     while (!waiting_.empty() && chosen.size() < most) {
         const Candidate next = waiting_[waiting_.size() - 1];
         if (next.live_bytes > budget.live_bytes ||
-            (next.cost > budget.seconds && chosen.size() >= least)) {
+            (cost + next.cost > budget.seconds && chosen.size() >= least)) {
             break;
         }
         budget.live_bytes -= next.live_bytes;
-        budget.seconds -= next.cost;
+        cost += next.cost;
         chosen.push_back(waiting_.pop_back().region);
     }
+    return cost;
 }
 
 } // namespace tenure::detail

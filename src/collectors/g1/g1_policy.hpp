@@ -43,8 +43,8 @@ public:
     /// `heap_bytes`. Calls `dropped` with the region of each.
     void rank(std::size_t heap_bytes, const std::function<void(std::size_t)>& dropped);
 
-    /// Moves the regions for one pause to `chosen`.
-    void take(Budget budget, MappedVector<std::size_t>& chosen);
+    /// Moves the regions for one pause to `chosen`, and returns their cost.
+    double take(Budget budget, MappedVector<std::size_t>& chosen);
 
     template <class Predicate>
     void erase_if(Predicate unwanted) {

@@ -25,6 +25,7 @@ public:
         for (const Change& change : changes_) {
             Event event;
             event.kind = Event::Kind::region;
+            event.start = recorder.uptime();
             event.id = change.region;
             event.name = names.at(static_cast<std::size_t>(change.kind));
             recorder.publish(event);

@@ -53,6 +53,7 @@ public:
     [[nodiscard]] std::size_t eden_bytes() const { return eden_; }
     [[nodiscard]] std::size_t young_bytes() const { return eden_ + 2 * survivor_; }
     [[nodiscard]] std::size_t old_limit() const { return old_limit_; }
+    [[nodiscard]] unsigned tenuring_threshold() const { return tenuring_threshold_; }
     [[nodiscard]] EvacuationPlan evacuation_plan() const {
         return {.tenuring_threshold = tenuring_threshold_, .survivor_bytes = survivor_};
     }

@@ -170,6 +170,7 @@ void GenerationalCollector::inspect(const std::function<void()>& action) {
 void GenerationalCollector::open_eden(std::size_t bytes, double survival_rate) {
     eden_bytes_ = bytes;
     survival_rate_ = survival_rate;
+    recorder.set_budgets(bytes, sizes_.evacuation_plan().survivor_bytes, sizes_.old_limit());
 }
 
 void GenerationalCollector::give_back_memory(bool requested) {

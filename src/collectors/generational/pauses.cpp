@@ -100,6 +100,8 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     // Soft references go before either kind of OutOfMemory.
     const std::size_t dying_bytes = mark_heap(thorough || futile_collections_ != 0);
 
+    pause.end_step("Mark");
+
     // Arrays are never unfinished: their elements are assigned.
     unfinished_.clear();
     for (const Object object : pinned_) {
@@ -111,7 +113,10 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     for (Space* space : {&eden_, &survivor_, &old_, &fixed_}) {
         space->restart(0);
     }
-    compactor_.run(full_workers_, pinned_, thorough);
+    compactor_.plan(full_workers_, pinned_, thorough);
+    pause.end_step("Plan");
+    compactor_.compact(full_workers_);
+    pause.end_step("Compact");
     for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
     finalizers.release();
     recorder.count_old_collection();
@@ -119,7 +124,8 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     compacted_in_pause_ = true;
     after_full(dying_bytes, cause == causes::explicit_request);
 
-    const Event& event = pause.record(recorder.next_id(), "Pause Full", cause);
+    const Event& event =
+        pause.record(recorder.next_id(), "Pause Full", cause, Event::Generation::whole);
     const bool futile = event.duration > 49 * mutator_time &&
                         event.used_after > memory.regions.max_bytes() / 50 * 49;
     futile_collections_ = futile ? futile_collections_ + 1 : 0;

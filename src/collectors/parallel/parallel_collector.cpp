@@ -25,8 +25,8 @@ void ParallelCollector::collect_for(Pause& pause, const Request& request, std::s
         const YoungSample sample = evacuate(pause, sizes_.evacuation_plan());
         sizes_.after_young(sample);
         plan_next();
-        pause.record(recorder.next_id(), "Pause Young", cause).evacuation_failed =
-            sample.result.failed;
+        pause.record_young(recorder.next_id(), "Pause Young", cause, sample.result,
+                           sizes_.tenuring_threshold());
         if (!sample.result.failed) {
             return;
         }

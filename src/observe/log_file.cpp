@@ -1,0 +1,110 @@
+#include "observe/log_file.hpp"
+
+#include "config/flag_text.hpp"
+#include "observe/log_text.hpp"
+#include "os/output.hpp"
+
+#include <tenure/errors.hpp>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <system_error>
+#include <unistd.h>
+
+namespace tenure::detail {
+
+std::string expand_file_name(std::string name) {
+    const auto replace = [&](std::string_view pattern, const std::string& value) {
+        for (std::size_t at = name.find(pattern); at != std::string::npos;
+             at = name.find(pattern, at)) {
+            name.replace(at, pattern.size(), value);
+        }
+    };
+    replace("%p", std::to_string(getpid()));
+    replace("%t", calendar_text(WallClock::now(), "%Y-%m-%d_%H-%M-%S"));
+    return name;
+}
+
+LogFile::LogFile(const LogSettings& settings)
+    : is_file_{settings.output.starts_with("file=")}, file_count_{settings.file_count},
+      file_bytes_{settings.file_bytes} {
+    if (!is_file_) {
+        name_ = settings.output;
+        descriptor_ = name_ == "stdout" ? STDOUT_FILENO : STDERR_FILENO;
+        file_count_ = 0;
+        return;
+    }
+    name_ = expand_file_name(settings.output.substr(std::string_view{"file="}.size()));
+    struct stat status {};
+    const bool exists = lstat(name_.c_str(), &status) == 0;
+    // A pipe, a device or a link such as /dev/stdout stays where it is.
+    file_count_ = exists && !S_ISREG(status.st_mode) ? 0 : file_count_;
+    next_archive_ = oldest_archive();
+    const int error = exists && status.st_size != 0 && file_count_ != 0 ? archive() : open();
+    if (error != 0) {
+        throw OptionError{"cannot open the log file " + quoted_text(name_) + ": " +
+                          std::generic_category().message(error)};
+    }
+}
+
+LogFile::~LogFile() { close(); }
+
+std::string LogFile::archive_name(unsigned number) const {
+    return os::text("%s.%0*u", name_.c_str(),
+                    static_cast<int>(std::to_string(file_count_ - 1).size()), number);
+}
+
+unsigned LogFile::oldest_archive() const {
+    unsigned oldest = 0;
+    std::pair oldest_time{std::numeric_limits<time_t>::max(), 0L};
+    for (unsigned number = 0; number < file_count_; ++number) {
+        struct stat status {};
+        if (lstat(archive_name(number).c_str(), &status) != 0) {
+            return number;
+        }
+        if (const std::pair time{status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+            time < oldest_time) {
+            oldest = number;
+            oldest_time = time;
+        }
+    }
+    return oldest;
+}
+
+int LogFile::archive() {
+    close();
+    // Someone may have removed the file.
+    if (rename(name_.c_str(), archive_name(next_archive_).c_str()) != 0 && errno != ENOENT) {
+        return errno;
+    }
+    next_archive_ = (next_archive_ + 1) % file_count_;
+    return open();
+}
+
+int LogFile::open() {
+    written_ = 0;
+    descriptor_ = ::open(name_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+    return descriptor_ < 0 ? errno : 0;
+}
+
+void LogFile::close() {
+    if (const int descriptor = std::exchange(descriptor_, -1); is_file_ && descriptor >= 0) {
+        ::close(descriptor);
+    }
+}
+
+void LogFile::write(std::string_view text) {
+    if (descriptor_ < 0 || text.empty()) {
+        return;
+    }
+    int error = file_count_ != 0 && file_bytes_ != 0 && written_ >= file_bytes_ ? archive() : 0;
+    error = error != 0 ? error : os::write_all(descriptor_, text);
+    written_ += text.size();
+    if (error != 0) {
+        close();
+        os::warn("the log to " + quoted_text(name_) +
+                 " ends here: " + std::generic_category().message(error));
+    }
+}
+
+} // namespace tenure::detail

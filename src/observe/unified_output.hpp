@@ -1,0 +1,43 @@
+#pragma once
+
+#include "observe/log_file.hpp"
+#include "observe/log_text.hpp"
+
+#include <list>
+
+namespace tenure::detail {
+
+/// The outputs of -Xlog. It gives each line to those that select it, with their decorators.
+class UnifiedOutput {
+public:
+    /// Throws OptionError.
+    UnifiedOutput(const std::vector<LogSettings>& logs, Duration uptime);
+
+    /// Sets the time of the lines that follow.
+    void at(Duration uptime) { clock_.advance_to(uptime); }
+
+    /// `tags` is a list with commas, such as "gc,heap".
+    void line(std::string_view tags, const std::string& message, LogLevel level = LogLevel::info);
+
+    /// Writes the lines since the last call.
+    void flush();
+
+private:
+    struct Output {
+        explicit Output(const LogSettings& given) : settings{given}, file{given} {}
+
+        const LogSettings& settings;
+        LogFile file;
+        std::string pending;
+        /// Each decorator is padded to the widest so far.
+        std::array<std::size_t, static_cast<std::size_t>(Decorator::tags) + 1> widths{};
+    };
+
+    [[nodiscard]] std::string decoration(Decorator decorator, std::string_view tags,
+                                         LogLevel level) const;
+
+    LogClock clock_;
+    std::list<Output> outputs_;
+};
+
+} // namespace tenure::detail
