@@ -35,12 +35,13 @@ require_packages() {
 
 # Installs what the library and the command need, and the named packages as well.
 require_build_packages() {
-    require_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev "$@"
+    require_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev \
+        libjs-chart.js "$@"
 }
 
 require_test_packages() {
     require_build_packages libgtest-dev libgmock-dev librapidcheck-dev clang spin python3 \
-        libgc-dev libmimalloc-dev git pkgconf dpkg-dev file "$@"
+        libgc-dev libmimalloc-dev git pkgconf dpkg-dev file default-jdk-headless "$@"
 }
 
 configure() {

@@ -2,6 +2,8 @@ find_package(CLI11 REQUIRED CONFIG)
 find_package(fmt REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED CONFIG)
 
+add_subdirectory(report)
+
 # All that does not depend on the memory model. The benchmark's peers link it too.
 add_library(tenure_workloads STATIC
     workloads/arguments.cpp
@@ -21,6 +23,7 @@ target_compile_options(tenure_workloads PRIVATE -O1)
 add_executable(tenure_cli
     tenure/child_process.cpp
     tenure/compare.cpp
+    tenure/comparison_page.cpp
     tenure/flags.cpp
     tenure/heap_recorder.cpp
     tenure/hiccup_meter.cpp
@@ -29,7 +32,7 @@ add_executable(tenure_cli
     tenure/report_table.cpp
     tenure/run.cpp)
 target_compile_definitions(tenure_cli PRIVATE TENURE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tenure_cli PRIVATE tenure::tenure tenure_workloads)
+target_link_libraries(tenure_cli PRIVATE tenure::tenure tenure_report tenure_workloads)
 set_target_properties(tenure_cli PROPERTIES OUTPUT_NAME tenure)
 if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH tenure_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -13,6 +13,7 @@ enum ExitStatus : int { success = 0, failure = 1, bad_usage = 2 };
 struct Request {
     workloads::Settings settings;
     std::vector<std::string> heap_flags;
+    std::string page_path; ///< empty for no page
     bool json = false;
     bool no_hiccups = false;
 };

@@ -1,5 +1,6 @@
 #include "child_process.hpp"
 #include "commands.hpp"
+#include "comparison_page.hpp"
 #include "report_table.hpp"
 
 #include <tenure/errors.hpp>
@@ -59,6 +60,9 @@ void print_checksums(const std::vector<Json>& reports) {
 
 ExitStatus compare(const Request& request, const std::vector<std::string>& run_arguments) {
     refuse_choice_of_collector(request);
+    if (!request.page_path.empty()) {
+        report::check_page_path(request.page_path);
+    }
     const std::vector<CollectorHelp> collectors = collector_help();
     std::vector<Json> reports;
     std::vector<std::string> failed;
@@ -84,6 +88,9 @@ ExitStatus compare(const Request& request, const std::vector<std::string>& run_a
         fmt::print("{}\n", all.dump(2));
     } else if (!reports.empty()) {
         print_reports(reports);
+    }
+    if (!request.page_path.empty() && !reports.empty()) {
+        report::write_page(comparison_page(reports, failed), request.page_path);
     }
     if (!checksums_agree(reports)) {
         print_checksums(reports);

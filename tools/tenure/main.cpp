@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "report/log_page.hpp"
 #include "workloads/arguments.hpp"
 
 #include <tenure/errors.hpp>
@@ -16,6 +17,7 @@ constexpr const char* examples = "Examples:\n"
                                  "  tenure run binary-trees -XX:+UseSerialGC -Xmx1g -Xlog:gc\n"
                                  "  tenure run cache --live-mb 2048 --json\n"
                                  "  tenure compare gcbench --threads 2\n"
+                                 "  tenure report gc.log -o report.html\n"
                                  "  tenure run splay --help";
 
 /// To CLI11, a heap flag is a short option followed by its value.
@@ -44,8 +46,41 @@ CLI::App& add_measuring_command(CLI::App& app, const std::string& name, const st
     return command;
 }
 
+void add_page_option(CLI::App& command, std::string& path) {
+    command.add_option("-o,--output", path, "Also write an HTML page with charts")
+        ->type_name("FILE")
+        ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
+}
+
+/// The arguments that follow `compare`, as those of `run`, which writes no page.
+std::vector<std::string> as_run_arguments(char** first, char** last) {
+    std::vector<std::string> arguments{"run"};
+    for (; first < last; ++first) {
+        const std::string_view argument = *first;
+        if (argument == "-o" || argument == "--output") {
+            ++first;
+        } else if (!argument.starts_with("-o") && !argument.starts_with("--output=")) {
+            arguments.emplace_back(argument);
+        }
+    }
+    return arguments;
+}
+
+void report_on(const std::vector<std::string>& logs, const std::string& page_path) {
+    if (!page_path.empty()) {
+        report::check_page_path(page_path, logs);
+    }
+    const report::Page page = report::page_of_logs(logs);
+    // First, because a reader that closes the pipe early ends this process.
+    if (!page_path.empty()) {
+        report::write_page(page, page_path);
+    }
+    report::print_page(page);
+}
+
 ExitStatus dispatch(int argc, char** argv) {
-    CLI::App app{"Runs workloads on Tenure's garbage collectors, and measures them.", "tenure"};
+    CLI::App app{"Runs workloads on Tenure's garbage collectors, measures them, and reads GC logs.",
+                 "tenure"};
     app.set_version_flag("--version", "tenure " TENURE_VERSION);
     app.footer(examples);
     app.require_subcommand(0, 1);
@@ -54,8 +89,16 @@ ExitStatus dispatch(int argc, char** argv) {
     bool markdown = false;
     const CLI::App& run_command =
         add_measuring_command(app, "run", "Run a workload on one collector", request);
-    const CLI::App& compare_command = add_measuring_command(
+    CLI::App& compare_command = add_measuring_command(
         app, "compare", "Run a workload on every collector, and show them side by side", request);
+    add_page_option(compare_command, request.page_path);
+    std::vector<std::string> logs;
+    CLI::App& report_command =
+        *app.add_subcommand("report", "Summarise a GC log of Tenure's or HotSpot's");
+    report_command.add_option("LOG", logs, "A log, its rotated files, or - for standard input")
+        ->type_name("FILE")
+        ->required();
+    add_page_option(report_command, request.page_path);
     CLI::App& flags_command = *app.add_subcommand("flags", "List the heap flags");
     flags_command.add_flag("--markdown", markdown, "Print the list as a Markdown page");
 
@@ -69,11 +112,10 @@ ExitStatus dispatch(int argc, char** argv) {
     if (run_command) {
         run(request);
     } else if (compare_command) {
-        std::vector<std::string> arguments{"run"};
-        arguments.insert(arguments.end(),
-                         std::find(argv + 1, argv + argc, compare_command.get_name()) + 1,
-                         argv + argc);
-        return compare(request, arguments);
+        char** const name = std::find(argv + 1, argv + argc, compare_command.get_name());
+        return compare(request, as_run_arguments(name + 1, argv + argc));
+    } else if (report_command) {
+        report_on(logs, request.page_path);
     } else if (flags_command && markdown) {
         print_flags_as_markdown();
     } else if (flags_command) {

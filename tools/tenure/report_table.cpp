@@ -81,29 +81,37 @@ std::vector<Row> rows_for(const Json& sample) {
     return rows;
 }
 
-void print_title(const Json& sample) {
-    fmt::print("{}", sample.at("workload").get<std::string>());
-    for (const auto& option : sample.at("options").items()) {
+} // namespace
+
+std::string workload_title(const Json& report) {
+    auto title = report.at("workload").get<std::string>();
+    for (const auto& option : report.at("options").items()) {
         std::string name = option.key();
         std::ranges::replace(name, '_', '-');
-        fmt::print(" --{} {}", name, option.value().dump());
+        title += fmt::format(" --{} {}", name, option.value().dump());
     }
-    fmt::print("\n\n");
+    return title;
 }
 
-} // namespace
+std::vector<std::vector<std::string>> table_of(const std::vector<Json>& reports) {
+    std::vector<std::vector<std::string>> table;
+    for (const Row& row : rows_for(reports.front())) {
+        std::vector<std::string>& cells = table.emplace_back(1, row.label);
+        for (const Json& report : reports) {
+            cells.push_back(row.cell(report));
+        }
+    }
+    return table;
+}
 
 void print_reports(const std::vector<Json>& reports) {
     constexpr int label_width = 24;
     constexpr int cell_width = 11;
     const Json& first = reports.front();
-    print_title(first);
-    for (const Row& row : rows_for(first)) {
-        fmt::print("{:<{}}", row.label, label_width);
-        for (const Json& report : reports) {
-            fmt::print(" {:>{}}", row.cell(report), cell_width);
-        }
-        fmt::print("\n");
+    fmt::print("{}\n\n", workload_title(first));
+    for (const std::vector<std::string>& cells : table_of(reports)) {
+        fmt::print("{:<{}} {:>{}}\n", cells.front(), label_width,
+                   fmt::join(cells.begin() + 1, cells.end(), " "), cell_width);
     }
     if (checksums_agree(reports)) {
         fmt::print("\nChecksum {}\n", first.at("checksum").get<std::string>());

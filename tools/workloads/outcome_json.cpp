@@ -33,7 +33,8 @@ Json options_of(const Settings& settings) {
 
 Json json_of(const Percentiles& percentiles) {
     return {{"count", percentiles.count}, {"p50", percentiles.p50},       {"p99", percentiles.p99},
-            {"p99_9", percentiles.p99_9}, {"p99_99", percentiles.p99_99}, {"max", percentiles.max}};
+            {"p99_9", percentiles.p99_9}, {"p99_99", percentiles.p99_99}, {"max", percentiles.max},
+            {"curve", percentiles.curve}};
 }
 
 Json json_of(const Settings& settings, const Outcome& outcome) {

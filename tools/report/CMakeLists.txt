@@ -1,0 +1,53 @@
+find_file(TENURE_CHART_JS NAMES chart.min.js chart.umd.js REQUIRED
+          PATHS ${CMAKE_SYSTEM_PREFIX_PATH} PATH_SUFFIXES share/javascript/chart.js
+          DOC "Chart.js 3 for browsers, as in Debian's libjs-chart.js")
+find_file(TENURE_CHART_JS_LICENSE copyright REQUIRED
+          PATHS ${CMAKE_SYSTEM_PREFIX_PATH} PATH_SUFFIXES share/doc/libjs-chart.js
+          DOC "Its licence, which every page includes")
+
+function(tenure_read_for_page variable path)
+    file(READ ${path} text)
+    set(${variable} "${text}" PARENT_SCOPE)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+endfunction()
+
+tenure_read_for_page(chart_js ${TENURE_CHART_JS})
+tenure_read_for_page(chart_js_license ${TENURE_CHART_JS_LICENSE})
+tenure_read_for_page(style page/style.css)
+tenure_read_for_page(charts_js page/charts.js)
+tenure_read_for_page(content_js page/content.js)
+tenure_read_for_page(frame page/frame.html)
+if(chart_js MATCHES "Chart\\.js v2\\.")
+    message(FATAL_ERROR "${TENURE_CHART_JS} is too old: set TENURE_CHART_JS to Chart.js 3")
+endif()
+
+string(REGEX MATCH "^(.*)@data@(.*)$" matched "${frame}")
+string(CONFIGURE "${CMAKE_MATCH_1}" page_before_data @ONLY)
+string(CONFIGURE "${CMAKE_MATCH_2}" page_after_data @ONLY)
+configure_file(page_template.cpp.in page_template.cpp @ONLY)
+
+add_library(tenure_report STATIC
+    analysis.cpp
+    decorators.cpp
+    diagnoses.cpp
+    fields.cpp
+    heap_history.cpp
+    jdk8_parser.cpp
+    line_reader.cpp
+    log_charts.cpp
+    log_clock.cpp
+    log_files.cpp
+    log_page.cpp
+    page_file.cpp
+    page_text.cpp
+    pause_histogram.cpp
+    unified_parser.cpp
+    utilisation.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
+target_include_directories(tenure_report PUBLIC ..)
+target_link_libraries(tenure_report PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+tenure_warnings(tenure_report)
+tenure_compile_together(tenure_report 16)
+target_compile_options(tenure_report PRIVATE -O1)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)

@@ -1,0 +1,69 @@
+#include "report/decorators.hpp"
+
+#include "report/fields.hpp"
+
+namespace tenure::report {
+namespace {
+
+/// HotSpot prints each uptime after the absolute time of the same unit, so the last one wins.
+void read_clock(std::string_view field, Stamp& stamp) {
+    constexpr double least_epoch_millis = 1e12;
+    if (const auto date = take_date(field)) {
+        stamp.since_epoch = date;
+        return;
+    }
+    const auto number = take_number(field);
+    if (!number) {
+        return;
+    }
+    if (field == "ms" && *number >= least_epoch_millis) {
+        stamp.since_epoch = *number / 1e3;
+    } else if (field == "s") {
+        stamp.uptime = number;
+    } else if (field == "ms" || (field == "ns" && !stamp.uptime)) {
+        stamp.uptime = *number / (field == "ms" ? 1e3 : 1e9);
+    }
+}
+
+} // namespace
+
+Decorators decorators_ending(std::string_view prefix) {
+    Decorators decorators;
+    prefix = trimmed(prefix);
+    while (prefix.ends_with(']') && contains(prefix, "[")) {
+        const std::size_t open = prefix.rfind('[');
+        const std::string_view field = trimmed(prefix.substr(open + 1, prefix.size() - open - 2));
+        decorators.present = true;
+        decorators.verbose |= field == "debug" || field == "trace";
+        read_clock(field, decorators.stamp);
+        prefix = prefix.substr(0, open);
+    }
+    return decorators;
+}
+
+Stamp jdk8_stamp_ending(std::string_view prefix) {
+    constexpr std::size_t date_length = std::string_view{"2024-03-01T16:20:24.389+0100"}.size();
+    Stamp stamp;
+    // Two threads can write their stamps into each other, so there may be several.
+    while (prefix.ends_with(": ")) {
+        prefix.remove_suffix(2);
+        if (prefix.size() >= date_length) {
+            std::string_view date = prefix.substr(prefix.size() - date_length);
+            if ((stamp.since_epoch = take_date(date))) {
+                break;
+            }
+        }
+        std::string_view field = prefix.substr(prefix.find_last_not_of("0123456789.,#") + 1);
+        prefix.remove_suffix(field.size());
+        // Dots that a program prints to show progress would spoil the number.
+        field.remove_prefix(std::min(field.find_first_not_of(".,"), field.size()));
+        const bool fractional = field.find_first_of(".,") != field.npos;
+        const auto number = take_number(field);
+        if (fractional && field.empty() && !stamp.uptime) {
+            stamp.uptime = number;
+        }
+    }
+    return stamp;
+}
+
+} // namespace tenure::report

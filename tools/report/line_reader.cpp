@@ -1,0 +1,70 @@
+#include "report/line_reader.hpp"
+
+#include "report/fields.hpp"
+#include "report/page.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <system_error>
+
+namespace tenure::report {
+namespace {
+
+constexpr std::size_t longest_line = 16 << 10;
+constexpr std::size_t buffer_bytes = 256 << 10;
+
+} // namespace
+
+LineReader::LineReader(const std::string& path)
+    : name_{printable(path)}, buffer_(buffer_bytes, '\0'), unread_{buffer_.data(), 0} {
+    file_.reset(path == "-" ? stdin : std::fopen(path.c_str(), "rb"));
+    if (!file_) {
+        throw std::system_error{errno, std::generic_category(), "cannot read " + name_};
+    }
+    refill();
+    check_encoding();
+}
+
+void LineReader::check_encoding() {
+    take(unread_, "\xEF\xBB\xBF");
+    const bool wide_ascii = unread_.size() >= 4 && (unread_[0] == 0) != (unread_[1] == 0) &&
+                            (unread_[2] == 0) != (unread_[3] == 0);
+    if (unread_.starts_with("\xFF\xFE") || unread_.starts_with("\xFE\xFF") || wide_ascii) {
+        throw std::runtime_error{name_ + " is in UTF-16: convert it with 'iconv -f UTF-16 -t "
+                                         "UTF-8', or save it as UTF-8"};
+    }
+    if (unread_.starts_with("\x1F\x8B")) {
+        throw std::runtime_error{name_ + " is compressed: pipe it from zcat to 'tenure report -'"};
+    }
+}
+
+bool LineReader::refill() {
+    unread_.remove_prefix(unread_.size() - std::min(unread_.size(), longest_line));
+    const std::size_t kept = unread_.size();
+    std::memmove(buffer_.data(), unread_.data(), kept);
+    const std::size_t added = std::fread(&buffer_[kept], 1, buffer_.size() - kept, file_.get());
+    if (std::ferror(file_.get()) != 0) {
+        throw std::system_error{errno, std::generic_category(), "cannot read " + name_};
+    }
+    unread_ = {buffer_.data(), kept + added};
+    return added > 0;
+}
+
+std::optional<std::string_view> LineReader::next() {
+    const auto line_length = [this]() -> std::size_t {
+        return std::ranges::find_if(unread_, [](char c) { return c == '\n' || c == '\r'; }) -
+               unread_.begin();
+    };
+    std::size_t length = line_length();
+    for (bool more = true; more && length == unread_.size(); length = line_length()) {
+        more = refill();
+    }
+    if (unread_.empty()) {
+        return {};
+    }
+    const std::string_view line = unread_.substr(0, length);
+    unread_.remove_prefix(std::min(length + 1, unread_.size()));
+    return line.substr(length - std::min(length, longest_line));
+}
+
+} // namespace tenure::report

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace tenure::report {
+
+/// The lines of a file, in bounded memory. Throws if the file cannot be read, or is not text.
+class LineReader {
+public:
+    /// The path "-" is standard input.
+    explicit LineReader(const std::string& path);
+
+    /// Valid until the next call. A very long line loses its start, since a log's message can
+    /// only be at its end.
+    std::optional<std::string_view> next();
+
+private:
+    bool refill();
+    void check_encoding();
+
+    struct Closer {
+        void operator()(std::FILE* file) const { std::fclose(file); }
+    };
+
+    std::string name_;
+    std::unique_ptr<std::FILE, Closer> file_;
+    std::string buffer_;
+    std::string_view unread_;
+};
+
+} // namespace tenure::report

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "report/event.hpp"
+
+#include <string>
+#include <vector>
+
+namespace tenure::report {
+
+/// Sorts rotated files by their first events, since their names wrap around, and drops repeats.
+/// If one is a pipe, which can be read only once, the order stays.
+std::vector<std::string> in_order_of_writing(const std::vector<std::string>& paths);
+
+/// Reads the files as one log, in which a collection may span two. Returns those with no event.
+std::vector<std::string> read_events(const std::vector<std::string>& paths, const EventSink& sink);
+
+} // namespace tenure::report

@@ -1,0 +1,282 @@
+#include "report/unified_parser.hpp"
+
+#include "report/decorators.hpp"
+#include "report/fields.hpp"
+
+#include <array>
+#include <cmath>
+#include <utility>
+
+namespace tenure::report {
+namespace {
+
+std::optional<double> seconds_in(std::string_view word) {
+    const auto number = take_number(word);
+    if (!number || (word != "ms" && word != "s")) {
+        return {};
+    }
+    return word == "ms" ? *number / 1e3 : *number;
+}
+
+std::string_view collector_called(std::string_view name) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 6> names{{
+        {"Serial", "Serial"},
+        {"Parallel", "Parallel"},
+        {"Concurrent Mark Sweep", "CMS"},
+        {"G1", "G1"},
+        {"The Z Garbage Collector", "ZGC"},
+        {"C4", "C4"},
+    }};
+    for (const auto& [in_log, usual] : names) {
+        if (name == in_log) {
+            return usual;
+        }
+    }
+    return {};
+}
+
+/// Reads "Name (Cause) 18M->9M(61M) 8.020ms", in which the cause and the sizes are optional.
+bool read_timed(std::string_view message, Event& event) {
+    const auto seconds = seconds_in(take_last_word(message));
+    if (!seconds) {
+        return false;
+    }
+    event.seconds = *seconds;
+    std::string_view title = message;
+    std::string_view sizes = take_last_word(title);
+    event.heap = take_change(sizes);
+    title = trimmed(event.heap ? title : message);
+    title.remove_suffix(title.ends_with(':') ? 1 : 0);
+    const std::size_t open = std::min(title.find(" ("), title.size());
+    event.name = title.substr(0, open);
+    event.cause = trimmed(title.substr(open));
+    return !event.name.empty();
+}
+
+/// False for a line that only repeats what others say.
+bool classify(Event& event) {
+    using enum Event::Kind;
+    using enum Event::Scope;
+    const std::string_view name = event.name;
+    if (name.starts_with("Pause ")) {
+        event.kind = pause;
+        if (name == "Pause Full") {
+            event.scope = whole_heap;
+        } else if (name == "Pause Mixed" || event.cause.starts_with("(Mixed)")) {
+            event.scope = mixed;
+            event.name = "Pause Mixed";
+            event.cause.erase(0, event.cause.starts_with("(Mixed) ") ? sizeof "(Mixed)" : 0);
+        } else if (name == "Pause Young") {
+            event.scope = young;
+        }
+    } else if (name == "Minor Collection") {
+        event.kind = cycle;
+        event.scope = young;
+    } else if (name == "Major Collection") {
+        event.kind = cycle;
+        event.scope = whole_heap;
+    } else if (name.starts_with("Concurrent ")) {
+        event.kind = name.ends_with(" Cycle") ? cycle : phase;
+    } else if (name == "Allocation Stall") {
+        event.kind = stall;
+    } else if (name == "Longest Checkpoint") {
+        event.kind = checkpoint;
+    } else {
+        event.kind = pause_part;
+        return !event.heap && !name.ends_with(" Generation") && !contains(name, "=");
+    }
+    return true;
+}
+
+/// Before it had generations, ZGC ended a cycle with sizes but no duration.
+bool read_single_generation_cycle(std::string_view message, Event& event) {
+    if (!take(message, "Garbage Collection ")) {
+        return false;
+    }
+    std::string_view sizes = take_last_word(message);
+    event.kind = Event::Kind::cycle;
+    event.scope = Event::Scope::whole_heap;
+    event.name = "Garbage Collection";
+    event.cause = message;
+    event.heap = take_change(sizes);
+    return event.heap.has_value();
+}
+
+/// Adds the last size in a row of ZGC's heap table, which is that at the end of the cycle.
+void add_last_column(std::string_view row, std::optional<double>& sum) {
+    take_last_word(row);
+    row = trimmed(row);
+    std::string_view size = take_last_word(row);
+    if (const auto bytes = take_bytes(size)) {
+        sum = sum.value_or(0) + *bytes;
+    }
+}
+
+} // namespace
+
+bool UnifiedParser::read(std::string_view line) {
+    const std::size_t start = line.rfind("GC(");
+    if (start == line.npos) {
+        return read_unnumbered(line);
+    }
+    std::string_view message = line.substr(start + 3);
+    const auto id = take_number(message);
+    if (!id || *id > 1e18 || !take(message, ") ")) {
+        return read_unnumbered(line);
+    }
+    const Decorators decorators = decorators_ending(line.substr(0, start));
+    Event event;
+    event.id = static_cast<std::uint64_t>(*id);
+    event.end = decorators.stamp;
+    read_numbered(trimmed(message), std::move(event), decorators.verbose);
+    return true;
+}
+
+bool UnifiedParser::read_unnumbered(std::string_view line) {
+    const std::size_t stall = line.find("Allocation Stall (");
+    const std::size_t start = stall != line.npos ? stall : line.find("Using ");
+    if (start == line.npos) {
+        if (contains(line, "Heap Region Size: ") || contains(line, "Heap region size: ")) {
+            std::string_view size = take_last_word(line);
+            region_bytes_ = take_bytes(size);
+        }
+        return false;
+    }
+    const Decorators decorators = decorators_ending(line.substr(0, start));
+    if (!decorators.present && !trimmed(line.substr(0, start)).empty()) {
+        return false;
+    }
+    std::string_view message = trimmed(line.substr(start));
+    Event event;
+    event.end = decorators.stamp;
+    if (take(message, "Using ") && !collector_called(message).empty()) {
+        collector_ = collector_called(message);
+        details_ = {};
+        cycle_details_ = {};
+        last_full_id_.reset();
+        event.kind = Event::Kind::launch;
+    } else if (stall != line.npos && read_timed(message, event)) {
+        event.kind = Event::Kind::stall;
+    } else {
+        return false;
+    }
+    emit(event);
+    return true;
+}
+
+void UnifiedParser::read_numbered(std::string_view message, Event event, bool verbose) {
+    // ZGC names the generation: in upper case if the collection is a major one.
+    const bool old_generation = take(message, "O: ");
+    const bool young_generation = take(message, "Y: ") || take(message, "y: ");
+    message = trimmed(message.substr(0, message.find(", Longest Stall")));
+
+    if (!read_timed(message, event) && !read_single_generation_cycle(message, event)) {
+        read_detail(message);
+        return;
+    }
+    if (verbose || (event.name != "Garbage Collection" && !classify(event))) {
+        return;
+    }
+    if (event.kind == Event::Kind::pause) {
+        complete_pause(event);
+    } else if (event.kind == Event::Kind::cycle && event.heap) {
+        collector_ = collector_.empty() ? "ZGC" : collector_;
+        event.promoted_bytes = std::exchange(cycle_details_.promoted_bytes, {});
+        event.reclaimed_bytes = std::exchange(cycle_details_.reclaimed_bytes, {});
+    } else if (event.kind == Event::Kind::checkpoint) {
+        collector_ = "C4";
+    }
+    if ((old_generation || young_generation) && event.kind != Event::Kind::stall) {
+        event.name.insert(0, old_generation ? "Old: " : "Young: ");
+    }
+    emit(event);
+}
+
+void UnifiedParser::read_detail(std::string_view message) {
+    if (const Generation* generation = generation_at(message)) {
+        message.remove_prefix(generation->name.size());
+        if (take(message, ": ")) {
+            (generation->young ? details_.young : details_.old) = take_change(message);
+            collector_ = collector_.empty() ? generation->collector : collector_;
+        }
+    } else if (take(message, "Promoted:")) {
+        add_last_column(message, cycle_details_.promoted_bytes);
+    } else if (take(message, "Reclaimed:")) {
+        add_last_column(message, cycle_details_.reclaimed_bytes);
+    } else if (message == "To-space exhausted") {
+        details_.failures.evacuation = true;
+    } else if (message == "Promotion failed") {
+        details_.failures.promotion = true;
+    } else if (message == "Concurrent mode failure") {
+        details_.failures.concurrent_mode = true;
+    } else {
+        read_regions(message);
+    }
+}
+
+void UnifiedParser::read_regions(std::string_view message) {
+    std::string_view counts = take_last_word(message);
+    const auto before = take_number(counts);
+    const auto after = take(counts, "->") ? take_number(counts) : std::nullopt;
+    if (!before || !after || !message.ends_with(" regions:")) {
+        return;
+    }
+    details_.regions_before += *before;
+    if (message.starts_with("Old")) {
+        details_.old_regions = Change{*before, *after, {}};
+    } else if (message.starts_with("Humongous")) {
+        details_.humongous_regions = Change{*before, *after, {}};
+    }
+}
+
+/// A rotated file lacks the line with the size, but it is a power of two.
+double UnifiedParser::region_bytes(const Change& heap) const {
+    const double mean = heap.before / std::max(details_.regions_before, 1.0);
+    return region_bytes_.value_or(std::exp2(std::ceil(std::log2(std::max(mean, megabyte)))));
+}
+
+void UnifiedParser::complete_pause(Event& event) {
+    if (contains(event.cause, "(G1 ")) {
+        collector_ = "G1";
+    } else if (event.name == "Pause Initial Mark" && collector_.empty()) {
+        collector_ = "CMS";
+    }
+    event.failures = details_.failures;
+    event.failures.concurrent_mode |= contains(event.cause, "Concurrent Mode Failure");
+    event.failures.promotion |= contains(event.cause, "Promotion Failed");
+    // A pinned region fails too, but no flag cures that.
+    event.failures.evacuation |=
+        contains(event.cause, "Evacuation Failure") && !contains(event.cause, "Failure: Pinned");
+
+    event.young = details_.young;
+    if (event.scope == Event::Scope::young && details_.old) {
+        event.promoted_bytes = details_.old->after - details_.old->before;
+    }
+    if (const auto& old = details_.old_regions; old && event.heap) {
+        const double region = region_bytes(*event.heap);
+        const Change humongous = details_.humongous_regions.value_or(Change{});
+        event.humongous_bytes_freed = std::max(humongous.before - humongous.after, 0.0) * region;
+        if (event.scope == Event::Scope::young) {
+            event.promoted_bytes = (old->after - old->before) * region;
+        }
+    }
+    details_ = {};
+    exclude_enclosed_pause(event);
+}
+
+/// JDK 11 ends a failed young pause after the full one that it led to, and counts both in it.
+void UnifiedParser::exclude_enclosed_pause(Event& event) {
+    if (event.scope == Event::Scope::young && last_full_id_ == *event.id + 1) {
+        event.seconds = std::max(event.seconds - last_full_seconds_, 0.0);
+        event.heap.reset();
+    }
+    last_full_id_ = event.scope == Event::Scope::whole_heap ? event.id : std::nullopt;
+    last_full_seconds_ = event.seconds;
+}
+
+void UnifiedParser::emit(Event& event) {
+    event.collector = collector_;
+    sink_(event);
+}
+
+} // namespace tenure::report
