@@ -31,7 +31,8 @@ void Occurrences::add(double millis) {
 
 void Analysis::add(const Event& event) {
     using enum Event::Kind;
-    if (event.kind == pause_part) {
+    const bool waits_for_relocation = event.kind == stall && event.name != "Allocation Stall";
+    if (event.kind == pause_part || waits_for_relocation) {
         add_phase(event);
         return;
     }

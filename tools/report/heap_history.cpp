@@ -19,6 +19,7 @@ void flush_if_measurable(Flow& flow, Rates& rates) {
 
 void HeapHistory::start_run() {
     last_.reset();
+    promotion_logged_ = false;
     live = {};
     old_generation_swept_ = false;
 }
@@ -100,14 +101,20 @@ double HeapHistory::bytes_allocated(const Event& event, double time) {
 
 std::optional<double> HeapHistory::bytes_promoted(const Event& event) {
     if (event.promoted_bytes) {
+        promotion_logged_ = true;
         return event.promoted_bytes;
     }
-    if (event.kind != Event::Kind::pause || event.scope != Event::Scope::young ||
-        contains(event.cause, "Humongous")) {
+    if (promotion_logged_ || event.kind != Event::Kind::pause ||
+        event.scope != Event::Scope::young || contains(event.cause, "Humongous")) {
         return {};
     }
     promotion_estimated = true;
-    return event.heap->after - last_survivors_;
+    const double rise = event.heap->after - last_survivors_;
+    // A young pause that gives way to a full one frees nothing, in too short a time to have copied.
+    constexpr double most_bytes_a_second = 1e10;
+    const bool gave_way =
+        event.heap->after == event.heap->before && rise > event.seconds * most_bytes_a_second;
+    return gave_way ? 0 : rise;
 }
 
 } // namespace tenure::report

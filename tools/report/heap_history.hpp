@@ -45,6 +45,7 @@ private:
     double last_survivors_ = 0; ///< all that the last young, mixed or full collection left
     Flow allocating_;
     Flow promoting_;
+    bool promotion_logged_ = false;
     bool old_generation_swept_ = false;
 };
 

@@ -17,12 +17,12 @@ Chart heap_chart(const Analysis& log) {
     const HeapHistory& heap = log.heap;
     return {"Heap use",
             heap.before.thinned() ? "The highest and lowest reading in each slice of time."
-                                  : "The live set is what a collection of the old generation left.",
+                                  : "Collections of the old generation bound the live set.",
             time_axis(log),
             {"MB"},
-            {{"Before collection", heap.before.points(), Style::line},
-             {"After collection", heap.after.points(), Style::area},
-             {"Live set", heap.live.points(), Style::dots},
+            {{"Before", heap.before.points(), Style::line},
+             {"After", heap.after.points(), Style::area},
+             {"Live, at most", heap.live.points(), Style::dots},
              {"Capacity", heap.capacity.points(), Style::dashes}},
             "The log has no sizes."};
 }

@@ -7,9 +7,11 @@ namespace tenure::report {
 double LogClock::place(const Event& event) {
     if (event.kind == Event::Kind::launch) {
         launch_ = event.end;
+        epoch_at_launch_.reset();
         return now_;
     }
-    const auto reading = event.end.uptime ? event.end.uptime : event.end.since_epoch;
+    const auto uptime = uptime_of(event.end);
+    const auto reading = uptime ? uptime : event.end.since_epoch;
     if (!reading) {
         if (!timed_) {
             runs_ += launch_ || runs_ == 0 ? 1 : 0;
@@ -21,15 +23,25 @@ double LogClock::place(const Event& event) {
     // Threads write their lines slightly out of order, so a small step back is not a new run.
     const double latest = now_ - offset_;
     const bool went_back = *reading < latest - std::clamp(latest / 2, 0.01, 1.0);
-    if (!timed_ || launch_ || went_back || by_uptime_ != event.end.uptime.has_value()) {
-        start_run(event, *reading);
+    if (!timed_ || launch_ || went_back || by_uptime_ != uptime.has_value()) {
+        start_run(event, *reading, uptime.has_value());
     }
     now_ = std::max(now_, *reading + offset_);
     return *reading + offset_;
 }
 
-void LogClock::start_run(const Event& event, double reading) {
-    by_uptime_ = event.end.uptime.has_value();
+/// JDK 8's threads can garble each other's uptime, and then the date stands in for it.
+std::optional<double> LogClock::uptime_of(const Stamp& stamp) {
+    if (stamp.since_epoch && stamp.uptime) {
+        epoch_at_launch_ = *stamp.since_epoch - *stamp.uptime;
+    } else if (stamp.since_epoch && epoch_at_launch_) {
+        return *stamp.since_epoch - *epoch_at_launch_;
+    }
+    return stamp.uptime;
+}
+
+void LogClock::start_run(const Event& event, double reading, bool by_uptime) {
+    by_uptime_ = by_uptime;
     double first = reading - event.seconds;
     if (launch_) {
         first = std::min(first, by_uptime_ ? launch_->uptime.value_or(0)

@@ -18,11 +18,13 @@ public:
     unsigned runs() const { return runs_; }
 
 private:
-    void start_run(const Event& event, double reading);
+    std::optional<double> uptime_of(const Stamp& stamp);
+    void start_run(const Event& event, double reading, bool by_uptime);
 
     bool timed_ = false;
     bool by_uptime_ = false;
     std::optional<Stamp> launch_; ///< until the first event after it
+    std::optional<double> epoch_at_launch_;
     double offset_ = 0;
     double start_ = 0;
     double now_ = 0;

@@ -77,7 +77,7 @@ bool classify(Event& event) {
         event.scope = whole_heap;
     } else if (name.starts_with("Concurrent ")) {
         event.kind = name.ends_with(" Cycle") ? cycle : phase;
-    } else if (name == "Allocation Stall") {
+    } else if (name.ends_with(" Stall")) {
         event.kind = stall;
     } else if (name == "Longest Checkpoint") {
         event.kind = checkpoint;
@@ -104,11 +104,12 @@ bool read_single_generation_cycle(std::string_view message, Event& event) {
 
 /// Adds the last size in a row of ZGC's heap table, which is that at the end of the cycle.
 void add_last_column(std::string_view row, std::optional<double>& sum) {
-    take_last_word(row);
-    row = trimmed(row);
-    std::string_view size = take_last_word(row);
-    if (const auto bytes = take_bytes(size)) {
-        sum = sum.value_or(0) + *bytes;
+    while (!row.empty()) {
+        std::string_view word = take_last_word(row);
+        if (const auto bytes = take_bytes(word)) {
+            sum = sum.value_or(0) + *bytes;
+            return;
+        }
     }
 }
 

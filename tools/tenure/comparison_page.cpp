@@ -33,8 +33,12 @@ report::Page comparison_page(const std::vector<Json>& reports,
     const Json& first = reports.front();
     report::Page page;
     page.title = "Collectors compared";
-    page.subtitle = fmt::format("{} {}", workload_title(first),
-                                fmt::join(first.at("flags").get<std::vector<std::string>>(), " "));
+    page.subtitle = workload_title(first);
+    for (const Json& flag : first.at("flags")) {
+        if (flag != first.at("collector_flag")) {
+            page.subtitle += " " + flag.get<std::string>();
+        }
+    }
     if (first.contains("latency_ms")) {
         page.charts.push_back(curves_of(reports, "latency_ms", "Request latency",
                                         "From each request's intended start."));

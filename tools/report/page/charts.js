@@ -21,7 +21,7 @@ function scaleOf(axis) {
     const scale = {
         type: 'linear',
         title: {display: axis.title !== '', text: axis.title},
-        ticks: {maxRotation: 0, maxTicksLimit: 8, includeBounds: false, callback: exactNumber},
+        ticks: {maxRotation: 0, autoSkipPadding: 12, callback: exactNumber},
     };
     if (axis.scale === 'logarithmic') {
         scale.type = 'logarithmic';
@@ -55,7 +55,7 @@ function datasetOf(series, position, chart) {
 
 function plotOf(chart, datasets) {
     const describeX = chart.x.scale === 'percentile' ? percentile : exactNumber;
-    const x = {...scaleOf(chart.x), bounds: 'data'};
+    const x = {...scaleOf(chart.x), bounds: chart.x.scale === 'logarithmic' ? 'data' : 'ticks'};
     const y = {...scaleOf(chart.y), beginAtZero: chart.y.scale === 'linear'};
     if (chart.y.title === '%') {
         y.max = 100;

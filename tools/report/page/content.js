@@ -12,9 +12,15 @@ function factOf({label, value}) {
     return element('div', element('dt', label), element('dd', value));
 }
 
+// A browser would break a line after a flag's hyphen.
+function withWholeFlags(text) {
+    return text.split(/(-X[\w:+=]+)/).map((part, index) => (index % 2 ? element('code', part) : part));
+}
+
 function findingOf({title, evidence, flags, advice}) {
     return element('section.card', element('h2', title), element('p', evidence),
-                   element('p', 'Try ', element('strong', flags), '. ', advice));
+                   element('p', 'Try ', element('strong', ...withWholeFlags(flags)), '. ',
+                           ...withWholeFlags(advice)));
 }
 
 function chartOf(chart) {
