@@ -7,7 +7,8 @@ function(tenure_add_command_test name)
         "TENURE_PROGRAM=$<TARGET_FILE:tenure_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bench")
 endfunction()
 
-foreach(name usage run compare bench_results bench)
+foreach(name usage run compare report_formats report_files report_findings report_page
+             bench_results bench)
     tenure_add_command_test(${name})
 endforeach()
 if(TENURE_BUILD_BENCH)

@@ -15,7 +15,7 @@ class Help(unittest.TestCase):
     def test_no_command_shows_the_commands_and_fails(self) -> None:
         done = tenure("")
         self.assertEqual(done.returncode, 2)
-        for command in ("run", "compare", "flags"):
+        for command in ("run", "compare", "report", "flags"):
             self.assertRegex(done.stderr, rf"\n  {command} ")
 
     def test_help_names_the_workloads_and_their_limits(self) -> None:
@@ -33,6 +33,7 @@ class Help(unittest.TestCase):
     def test_the_manual_names_every_option_and_key(self) -> None:
         manual = (SOURCE / "docs" / "command.md").read_text()
         helps = "".join(tenure(f"run {workload} --help").stdout for workload in ["", *WORKLOADS])
+        helps += tenure("report --help").stdout + tenure("compare --help").stdout
         for option in re.findall(r"--[a-z-]+", helps):
             self.assertIn(f"`{option}", manual)
         cache = report("run cache --live-mb 1 --seconds 0.01")
