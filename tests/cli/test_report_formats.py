@@ -167,6 +167,12 @@ class WrittenLogs(ReportTest):
         self.assertEqual(page.phases()["Old: Concurrent Mark"], (1, 30))
         self.assertEqual((page.facts["Pauses"], page.findings), ("1", {}))
 
+    def test_c4_is_known_by_its_checkpoints(self) -> None:
+        page = self.page_of(UNIFIED_ZGC.splitlines(keepends=True)[0] + "[1.000s][info][gc] GC(0) "
+                            "Longest Checkpoint 0.050ms, Longest Stall 2.000ms\n")
+        self.assertEqual((page.facts["Collector"], page.facts["Longest checkpoint"]),
+                         ("C4", "0.050 ms"))
+
     def test_files_as_people_save_them(self) -> None:
         for log in (JDK8_CMS, JDK8_G1, JDK8_PARALLEL, UNIFIED_CMS, UNIFIED_ZGC):
             expected = self.page_of(log).data
@@ -174,6 +180,8 @@ class WrittenLogs(ReportTest):
                 "CRLF": log.replace("\n", "\r\n"),
                 "byte order mark": "\ufeff" + log,
                 "decimal commas": re.sub(r"(\d)\.(\d)", r"\1,\2", log),
+                "colours": "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in log.splitlines()),
+                "no-break spaces": log.replace(" ", "\u00a0"),
                 "no last newline": log.rstrip(),
                 "cut off": log + log.splitlines()[-1][:-5],
                 "truncated while open": "\0" * 300_000 + "\n" + log,

@@ -41,13 +41,14 @@ add_library(tenure_report STATIC
     page_file.cpp
     page_text.cpp
     pause_histogram.cpp
+    unified_messages.cpp
     unified_parser.cpp
     utilisation.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
 target_include_directories(tenure_report PUBLIC ..)
 target_link_libraries(tenure_report PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 tenure_warnings(tenure_report)
-tenure_compile_together(tenure_report 16)
+tenure_compile_together(tenure_report 20)
 target_compile_options(tenure_report PRIVATE -O1)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)

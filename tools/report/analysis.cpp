@@ -53,6 +53,9 @@ void Analysis::add(const Event& event) {
         ++collections[event.scope];
     }
     if (event.kind == checkpoint) {
+        if (clock.runs() == 1) {
+            collectors.erase("ZGC"); // a rotated file of C4's looks like ZGC's up to here
+        }
         add_delay(checkpoints, event, time);
         return;
     }

@@ -64,7 +64,34 @@ std::optional<std::string_view> LineReader::next() {
     }
     const std::string_view line = unread_.substr(0, length);
     unread_.remove_prefix(std::min(length + 1, unread_.size()));
-    return line.substr(length - std::min(length, longest_line));
+    return without_styling(line.substr(length - std::min(length, longest_line)));
+}
+
+/// A log that was copied from a terminal has colour codes, and from a web page no-break spaces.
+std::string_view LineReader::without_styling(std::string_view line) {
+    constexpr std::string_view colour_start = "\x1B[";
+    constexpr std::string_view no_break_space = "\xC2\xA0";
+    if (!contains(line, colour_start) && !contains(line, no_break_space)) {
+        return line;
+    }
+    cleaned_.clear();
+    while (!line.empty()) {
+        std::string_view rest = line;
+        if (take(rest, colour_start)) {
+            rest.remove_prefix(std::min(rest.find_first_not_of("0123456789;"), rest.size()));
+            if (take(rest, "m")) {
+                line = rest;
+                continue;
+            }
+        }
+        if (take(line, no_break_space)) {
+            cleaned_ += ' ';
+        } else {
+            cleaned_ += line.front();
+            line.remove_prefix(1);
+        }
+    }
+    return cleaned_;
 }
 
 } // namespace tenure::report

@@ -21,6 +21,7 @@ public:
 private:
     bool refill();
     void check_encoding();
+    std::string_view without_styling(std::string_view line);
 
     struct Closer {
         void operator()(std::FILE* file) const { std::fclose(file); }
@@ -30,6 +31,7 @@ private:
     std::unique_ptr<std::FILE, Closer> file_;
     std::string buffer_;
     std::string_view unread_;
+    std::string cleaned_;
 };
 
 } // namespace tenure::report

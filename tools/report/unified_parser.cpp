@@ -2,105 +2,14 @@
 
 #include "report/decorators.hpp"
 #include "report/fields.hpp"
+#include "report/unified_messages.hpp"
 
-#include <array>
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 namespace tenure::report {
 namespace {
-
-std::optional<double> seconds_in(std::string_view word) {
-    const auto number = take_number(word);
-    if (!number || (word != "ms" && word != "s")) {
-        return {};
-    }
-    return word == "ms" ? *number / 1e3 : *number;
-}
-
-std::string_view collector_called(std::string_view name) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 6> names{{
-        {"Serial", "Serial"},
-        {"Parallel", "Parallel"},
-        {"Concurrent Mark Sweep", "CMS"},
-        {"G1", "G1"},
-        {"The Z Garbage Collector", "ZGC"},
-        {"C4", "C4"},
-    }};
-    for (const auto& [in_log, usual] : names) {
-        if (name == in_log) {
-            return usual;
-        }
-    }
-    return {};
-}
-
-/// Reads "Name (Cause) 18M->9M(61M) 8.020ms", in which the cause and the sizes are optional.
-bool read_timed(std::string_view message, Event& event) {
-    const auto seconds = seconds_in(take_last_word(message));
-    if (!seconds) {
-        return false;
-    }
-    event.seconds = *seconds;
-    std::string_view title = message;
-    std::string_view sizes = take_last_word(title);
-    event.heap = take_change(sizes);
-    title = trimmed(event.heap ? title : message);
-    title.remove_suffix(title.ends_with(':') ? 1 : 0);
-    const std::size_t open = std::min(title.find(" ("), title.size());
-    event.name = title.substr(0, open);
-    event.cause = trimmed(title.substr(open));
-    return !event.name.empty();
-}
-
-/// False for a line that only repeats what others say.
-bool classify(Event& event) {
-    using enum Event::Kind;
-    using enum Event::Scope;
-    const std::string_view name = event.name;
-    if (name.starts_with("Pause ")) {
-        event.kind = pause;
-        if (name == "Pause Full") {
-            event.scope = whole_heap;
-        } else if (name == "Pause Mixed" || event.cause.starts_with("(Mixed)")) {
-            event.scope = mixed;
-            event.name = "Pause Mixed";
-            event.cause.erase(0, event.cause.starts_with("(Mixed) ") ? sizeof "(Mixed)" : 0);
-        } else if (name == "Pause Young") {
-            event.scope = young;
-        }
-    } else if (name == "Minor Collection") {
-        event.kind = cycle;
-        event.scope = young;
-    } else if (name == "Major Collection") {
-        event.kind = cycle;
-        event.scope = whole_heap;
-    } else if (name.starts_with("Concurrent ")) {
-        event.kind = name.ends_with(" Cycle") ? cycle : phase;
-    } else if (name.ends_with(" Stall")) {
-        event.kind = stall;
-    } else if (name == "Longest Checkpoint") {
-        event.kind = checkpoint;
-    } else {
-        event.kind = pause_part;
-        return !event.heap && !name.ends_with(" Generation") && !contains(name, "=");
-    }
-    return true;
-}
-
-/// Before it had generations, ZGC ended a cycle with sizes but no duration.
-bool read_single_generation_cycle(std::string_view message, Event& event) {
-    if (!take(message, "Garbage Collection ")) {
-        return false;
-    }
-    std::string_view sizes = take_last_word(message);
-    event.kind = Event::Kind::cycle;
-    event.scope = Event::Scope::whole_heap;
-    event.name = "Garbage Collection";
-    event.cause = message;
-    event.heap = take_change(sizes);
-    return event.heap.has_value();
-}
 
 /// Adds the last size in a row of ZGC's heap table, which is that at the end of the cycle.
 void add_last_column(std::string_view row, std::optional<double>& sum) {
@@ -171,11 +80,12 @@ void UnifiedParser::read_numbered(std::string_view message, Event event, bool ve
     const bool young_generation = take(message, "Y: ") || take(message, "y: ");
     message = trimmed(message.substr(0, message.find(", Longest Stall")));
 
-    if (!read_timed(message, event) && !read_single_generation_cycle(message, event)) {
+    const bool timed = read_timed(message, event);
+    if (!timed && !read_single_generation_cycle(message, event)) {
         read_detail(message);
         return;
     }
-    if (verbose || (event.name != "Garbage Collection" && !classify(event))) {
+    if (verbose || (timed && !classify(event))) {
         return;
     }
     if (event.kind == Event::Kind::pause) {
