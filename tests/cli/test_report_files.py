@@ -41,7 +41,7 @@ class Inputs(ReportTest):
         self.assertLess(len(page.html), 600_000)
 
     def test_no_events(self) -> None:
-        for content in ("", "hello\n", bytes(range(256)), LOG[:50]):
+        for content in (b"", b"hello\n", bytes(range(256)), LOG[:50].encode()):
             self.assert_fails("no GC events in gc.log: expected", "report", self.write(content),
                               "-o", "page.html")
         self.assertFalse((self.folder / "page.html").exists())

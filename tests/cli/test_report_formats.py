@@ -1,5 +1,6 @@
 """`tenure report` on each collector's log, in both formats."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -92,18 +93,19 @@ class RealLogs(ReportTest):
     @unittest.skipUnless(shutil.which("java"), "needs a JDK")
     def test_hotspot_at_each_level_and_with_any_decorators(self) -> None:
         outputs = ["gc:plain.log", "gc*:stdout", "gc*:bare.log:none", "gc:dated.log:time",
-                   "gc:nanos.log:timenanos,pid", "gc*:rotated.log::filecount=99,filesize=4k",
+                   "gc:nanos.log:timenanos,pid", "gc*:rotated.log::filecount=999,filesize=4k",
                    "gc*=debug:all.log:t,utc,u,tm,um,tn,un,hn,p,ti,l,tg"]
         for collector in ("Serial", "Parallel", "G1", "Z"):
             with self.subTest(collector):
                 for old in self.folder.iterdir():
                     old.unlink()
                 printed = subprocess.run(
-                    ["java", "-Xmx64m", f"-XX:+Use{collector}GC", "-Duser.language=en",
+                    ["java", "-Xmx64m", f"-XX:+Use{collector}GC",
                      *(f"-Xlog:{output}" for output in outputs),
                      str(Path(__file__).resolve().with_name("Churn.java")),
                      "1000", "10000", "150000"],
-                    cwd=self.folder, check=True, capture_output=True, text=True).stdout
+                    cwd=self.folder, check=True, capture_output=True, text=True,
+                    env={**os.environ, "LC_ALL": "C"}).stdout
                 page = self.page_of(printed)
                 self.assertEqual(page.facts["Collector"], collector.replace("Z", "ZGC"))
                 self.assert_totals_match(page, printed)

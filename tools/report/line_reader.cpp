@@ -16,7 +16,7 @@ constexpr std::size_t buffer_bytes = 256 << 10;
 } // namespace
 
 LineReader::LineReader(const std::string& path)
-    : name_{printable(path)}, buffer_(buffer_bytes, '\0'), unread_{buffer_.data(), 0} {
+    : name_{printable(path)}, buffer_(buffer_bytes, '\0') {
     file_.reset(path == "-" ? stdin : std::fopen(path.c_str(), "rb"));
     if (!file_) {
         throw std::system_error{errno, std::generic_category(), "cannot read " + name_};
@@ -41,7 +41,9 @@ void LineReader::check_encoding() {
 bool LineReader::refill() {
     unread_.remove_prefix(unread_.size() - std::min(unread_.size(), longest_line));
     const std::size_t kept = unread_.size();
-    std::memmove(buffer_.data(), unread_.data(), kept);
+    if (kept > 0) {
+        std::memmove(buffer_.data(), unread_.data(), kept);
+    }
     const std::size_t added = std::fread(&buffer_[kept], 1, buffer_.size() - kept, file_.get());
     if (std::ferror(file_.get()) != 0) {
         throw std::system_error{errno, std::generic_category(), "cannot read " + name_};
