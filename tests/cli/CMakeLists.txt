@@ -7,7 +7,7 @@ function(tenure_add_command_test name)
         "TENURE_PROGRAM=$<TARGET_FILE:tenure_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/bench")
 endfunction()
 
-foreach(name usage run compare report_formats report_files report_findings report_page
+foreach(name usage run logs compare report_formats report_files report_findings report_page
              bench_results bench)
     tenure_add_command_test(${name})
 endforeach()

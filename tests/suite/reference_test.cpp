@@ -178,7 +178,7 @@ TEST_P(References, ManyAreProcessedWithAndWithoutParallelRefProcEnabled) {
         }
         heap.collect_young(Stacks::ignore);
         heap.collect(Stacks::ignore);
-        EXPECT_TRUE(std::ranges::equal(*weaks, *kept, {}, [](auto& weak) { return weak->get(); }));
+        EXPECT_TRUE(std::ranges::equal(*weaks, *kept, [](Weak<Node>* weak, Node* node) { return weak->get() == node; }));
         std::size_t queued = 0;
         while (queue->poll() != nullptr) {
             ++queued;

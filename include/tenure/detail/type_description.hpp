@@ -57,7 +57,9 @@ TypeDescription describe() {
     type.alignment = alignof(T);
     type.numbers_only = std::is_arithmetic_v<Content> || std::is_enum_v<Content>;
     type.is_whole_object = std::is_base_of_v<WholeObject, T>;
-    static_assert(std::is_same_v<Content, T> || may_be_part<Content>());
+    if constexpr (!std::is_same_v<Content, T>) {
+        static_assert(may_be_part<Content>());
+    }
     add_offsets<Content>(type.reference_offsets, 0);
     if constexpr (!std::is_trivially_destructible_v<Content>) {
         type.destroy = [](void* object) {
