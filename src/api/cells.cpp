@@ -11,6 +11,10 @@ namespace {
 
 constexpr const char* using_a_cell = "used a reference object, WeakMap or finalizer";
 
+void* target_in_cell(HeapThread& thread, Word& slot, Word word) {
+    return word == 0 ? nullptr : pointer_to(thread.collector.read_cell(thread, &slot, word));
+}
+
 } // namespace
 
 void require_managed(const void* object, const char* role) {
@@ -62,9 +66,14 @@ Cell* make_cell(const CellRequest& request) {
 
 void* read_cell(Word& slot) noexcept {
     const SlowPath path{using_a_cell};
+    return target_in_cell(path.thread, slot, path.read(&slot));
+}
+
+void* read_interned(Word& slot) noexcept {
+    const SlowPath path{using_a_cell};
     const Word word = path.read(&slot);
-    return word == 0 ? nullptr
-                     : pointer_to(path.thread.collector.read_cell(path.thread, &slot, word));
+    return path.thread.collector.traces_of_the_dead != 0 ? nullptr
+                                                         : target_in_cell(path.thread, slot, word);
 }
 
 Cell* make_entry_cell(const void* owner, const void* key, const void* value) {

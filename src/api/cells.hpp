@@ -21,6 +21,9 @@ Cell* make_cell(const CellRequest& request);
 /// The target of one of a cell's words, or null if that is cleared or dead.
 void* read_cell(Word& slot) noexcept;
 
+/// The same for an interned object, but it also returns null while a collector is undecided.
+void* read_interned(Word& slot) noexcept;
+
 /// Throws std::invalid_argument unless `object` is in the heap. `role` names it in the message.
 void require_managed(const void* object, const char* role);
 

@@ -57,6 +57,7 @@ Heap::Heap(const Options& options) {
 
 Heap::~Heap() {
     GarbageCollector& collector = HeapState::collector_of(*this);
+    collector.finalizers.close();
     LockStack::drop_spares();
     Attachments::detach_all(collector.threads);
     const Suspension suspension;

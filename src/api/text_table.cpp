@@ -10,9 +10,11 @@ namespace tenure::detail {
 
 // A collector that has found an interned object dead may yet revive it for a finalizer.
 void* TextTable::read(Cell& cell) const {
+    if (kind_ != Cell::Kind::interned) {
+        return read_cell(cell.key);
+    }
     for (os::Backoff backoff;;) {
-        void* const object = read_cell(cell.key);
-        if (object != nullptr || kind_ != Cell::Kind::interned || is_cleared(&cell)) {
+        if (void* const object = read_interned(cell.key); object != nullptr || is_cleared(&cell)) {
             return object;
         }
         const Suspension suspension;

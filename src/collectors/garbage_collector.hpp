@@ -103,6 +103,9 @@ public:
     Recorder recorder;
     Finalizers finalizers{memory, threads, config.use_finalizer_thread};
     CellOutboxes outboxes;
+    /// Not 0 while a concurrent cycle traces for finalization: an interned object that it has
+    /// marked may not be scanned yet. A handshake comes between the increase and the trace.
+    std::atomic<unsigned> traces_of_the_dead{0};
     HeapServices* services = nullptr; ///< for the API, which finds its heap through the thread
 
 protected:

@@ -21,6 +21,11 @@ public:
         }
     }
 
+    [[nodiscard]] std::size_t size() {
+        const std::lock_guard lock{lock_};
+        return cells_.size();
+    }
+
     /// Returns null if it is empty.
     Cell* take() {
         const std::lock_guard lock{lock_};

@@ -28,7 +28,7 @@ void Finalizers::admit_one() {
     // With a backlog, each new object waits for two old ones.
     constexpr std::uint64_t tolerated = 1024;
     const std::uint64_t finished = finished_;
-    if (released_ - finished <= tolerated || !has_thread_ || stuck_at_ == begun_) {
+    if (released_ - finished <= tolerated || !has_thread_ || Clock::now() < waits_resume_.load()) {
         return;
     }
     raise_to(quota_, minus_or_zero(finished, tolerated / 4));
@@ -114,7 +114,7 @@ void Finalizers::wait_for(std::uint64_t finished, bool impatient) {
     for (std::uint64_t begun = begun_; !changed_.wait_for(lock, std::chrono::seconds{1},
                                                           [&] { return finished_ >= finished; });) {
         if (std::exchange(begun, begun_) == begun_ && impatient) {
-            stuck_at_ = begun;
+            waits_resume_ = Clock::now() + std::chrono::seconds{10};
             return;
         }
     }

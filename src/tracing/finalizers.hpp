@@ -37,6 +37,10 @@ public:
     /// Whether the calling thread is inside a finalizer or destructor.
     [[nodiscard]] bool is_runner() const { return runner_.load() == std::this_thread::get_id(); }
 
+    /// The heap is ending, and its destructors are about to run: no more finalizers are queued.
+    void close() { closed_ = true; }
+    [[nodiscard]] bool is_closed() const { return closed_; }
+
     /// Lets the queue run empty, and ends the thread.
     void shut_down();
 
@@ -92,8 +96,9 @@ private:
     std::atomic<std::uint64_t> released_{0};
     std::atomic<std::uint64_t> finished_{0}; ///< in whole batches
     std::atomic<std::uint64_t> begun_{0};
-    std::atomic<std::uint64_t> quota_{0};             ///< what makers have waited for so far
-    std::atomic<std::uint64_t> stuck_at_{UINT64_MAX}; ///< `begun_` when one of them gave up
+    std::atomic<std::uint64_t> quota_{0};          ///< what makers have waited for so far
+    std::atomic<Instant> waits_resume_{Instant{}}; ///< some time after one of them has given up
+    std::atomic<bool> closed_{false};
     bool ending_ = false;
     std::atomic<std::thread::id> runner_;
     std::jthread thread_;

@@ -123,10 +123,12 @@ void WeakProcessor::clear_weak(const WeakTracer& tracer) {
 // A finalizer may resurrect what it reaches, so those objects' destructors wait for a later turn.
 void WeakProcessor::finalize(const WeakTracer& tracer,
                              const std::function<void()>& find_destructors) {
+    const bool closed = parts_.finalizers.is_closed();
     for_each_block([&](CellTable::Block& block) {
         BlockFindings<Cell*> dead;
         for (Cell& cell : block.cells) {
-            if (cell.kind == CellKind::finalizer && dead_target_of(cell.key, tracer) != 0) {
+            if (cell.kind == CellKind::finalizer && !closed &&
+                dead_target_of(cell.key, tracer) != 0) {
                 cell.kind = CellKind::finalizing;
                 dead.add(&cell);
             }
@@ -138,7 +140,15 @@ void WeakProcessor::finalize(const WeakTracer& tracer,
         }
     });
     tracer.drain();
-    if (find_destructors) {
+    if (find_destructors && parts_.finalizers.is_started()) {
+        // A Reference that is kept only for destructors to see must not come back through a queue.
+        for_each_block([&](CellTable::Block& block) {
+            for (Cell& cell : block.cells) {
+                if (cell.is_in_use() && cell.has_queue && dead_target_of(cell.owner, tracer) != 0) {
+                    cell.has_queue = false;
+                }
+            }
+        });
         find_destructors();
         tracer.drain();
     }
@@ -153,6 +163,9 @@ void WeakProcessor::finish_block(CellTable::Block& block, const WeakTracer& trac
     BlockFindings<Cell*> unused;
     BlockFindings<Cell*> references;
     BlockFindings<Cell*> strings;
+    // Deduplication skips what it cannot keep up with.
+    constexpr std::size_t most_waiting_strings = 4 * mib;
+    const bool strings_wait = parts_.outboxes.strings.size() >= most_waiting_strings;
     // Before the cells are read: one that is made meanwhile sets it again.
     bool concerns_young = block.concerns_young.exchange(false) && !tracer.is_young;
     for (Cell& cell : block.cells) {
@@ -176,7 +189,7 @@ void WeakProcessor::finish_block(CellTable::Block& block, const WeakTracer& trac
             }
         } else if (kind == CellKind::aging && is_ripe(cell, tracer)) {
             cell.kind = CellKind::plain;
-            strings.add(&cell);
+            (strings_wait ? unused : strings).add(&cell);
         } else if (kind == CellKind::aging) {
             concerns_young = true;
         }

@@ -84,6 +84,26 @@ TEST_P(Finalization, TheHeapsEndDestroysAFinalizerWithoutRunningIt) {
     EXPECT_EQ(runs.use_count(), 1);
 }
 
+struct CollectsAtItsEnd {
+    explicit CollectsAtItsEnd(Heap& own) : heap{own} {}
+    ~CollectsAtItsEnd() { heap.collect(Stacks::ignore); }
+    CollectsAtItsEnd(const CollectsAtItsEnd&) = delete;
+    CollectsAtItsEnd& operator=(const CollectsAtItsEnd&) = delete;
+
+    Heap& heap;
+    using Fields = tenure::Fields<CollectsAtItsEnd>;
+};
+
+TEST_P(Finalization, ACollectionAtTheHeapsEndFinalizesNothing) {
+    std::atomic<int> runs{0};
+    {
+        Heap heap{flags()};
+        make<CollectsAtItsEnd>(heap);
+        register_finalizer(make<Node>(), [&](Node*) { ++runs; });
+    }
+    EXPECT_EQ(runs, 0);
+}
+
 TEST_P(Finalization, WithoutUseFinalizerThreadTheyRunOnlyWhereTheHostAsks) {
     std::atomic<int> deaths{0};
     {

@@ -135,6 +135,24 @@ TEST_P(References, OneThatIsDeadOrClearedIsNotQueued) {
     EXPECT_EQ(queue->remove(std::chrono::milliseconds{1}), nullptr);
 }
 
+struct Labelled : Weak<Node> {
+    using Weak::Weak;
+    std::string label = std::string(100, 'x');
+    using Fields = Weak::Fields::extend<Labelled>;
+};
+
+TEST_P(References, OneThatIsKeptOnlyForItsDestructorIsNotQueued) {
+    Heap heap{flags()};
+    const Root queue = make<ReferenceQueue>();
+    Root outliving = make<Node>();
+    make<Labelled>(make<Node>(), queue);
+    make<Labelled>(outliving, queue);
+    heap.collect(Stacks::ignore);
+    outliving = nullptr;
+    reclaim(heap);
+    EXPECT_EQ(queue->poll(), nullptr);
+}
+
 TEST_P(References, RemoveWaitsForACollectionOnAnotherThread) {
     Heap heap{flags()};
     const Root queue = make<ReferenceQueue>();
@@ -178,7 +196,8 @@ TEST_P(References, ManyAreProcessedWithAndWithoutParallelRefProcEnabled) {
         }
         heap.collect_young(Stacks::ignore);
         heap.collect(Stacks::ignore);
-        EXPECT_TRUE(std::ranges::equal(*weaks, *kept, [](Weak<Node>* weak, Node* node) { return weak->get() == node; }));
+        EXPECT_TRUE(std::ranges::equal(
+            *weaks, *kept, [](Weak<Node>* weak, Node* node) { return weak->get() == node; }));
         std::size_t queued = 0;
         while (queue->poll() != nullptr) {
             ++queued;
