@@ -145,8 +145,13 @@ TEST_P(References, OneThatIsKeptOnlyForItsDestructorIsNotQueued) {
     Heap heap{flags()};
     const Root queue = make<ReferenceQueue>();
     Root outliving = make<Node>();
-    make<Labelled>(make<Node>(), queue);
-    make<Labelled>(outliving, queue);
+    {
+        // All become old first: a young collection takes every old Reference to be reachable.
+        const Root dying = make<Node>();
+        const std::array held{Root{make<Labelled>(dying, queue)},
+                              Root{make<Labelled>(outliving, queue)}};
+        heap.collect(Stacks::ignore);
+    }
     heap.collect(Stacks::ignore);
     outliving = nullptr;
     reclaim(heap);
