@@ -18,7 +18,8 @@ target_include_directories(tenure
 target_link_libraries(tenure PUBLIC Threads::Threads)
 # GCC's induction-variable pass can keep only the difference of two pointers, which hides one of
 # them from the stack scan.
-target_compile_options(tenure PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-ivopts>)
+target_compile_options(tenure PUBLIC 
+    $<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<COMPILE_LANG_AND_ID:C,GNU>>:-fno-ivopts>)
 # g++ 12 can merge two functions of the same code and keep the array bounds of only one.
 target_compile_options(tenure PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-icf>)
 # Compaction and forwarding count mark bits for every reference.
@@ -31,6 +32,12 @@ set_target_properties(tenure PROPERTIES
     VISIBILITY_INLINES_HIDDEN ON
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Once loaded it stays, since its signal handler does.
+if(BUILD_SHARED_LIBS)
+    target_link_options(tenure PRIVATE
+        LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,nodelete)
+endif()
+set_source_files_properties(src/c_api/fast_paths.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Parsing these is much of the library's build time. A compiler cache does better without them.
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
     target_precompile_headers(tenure PRIVATE

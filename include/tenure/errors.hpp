@@ -12,6 +12,7 @@ namespace tenure {
 class TENURE_API OutOfMemory : public std::bad_alloc {
 public:
     OutOfMemory(const char* cause, std::size_t requested_bytes, std::size_t heap_bytes) noexcept;
+    explicit OutOfMemory(const char* cause) noexcept;
     [[nodiscard]] const char* what() const noexcept override { return message_.data(); }
 
 private:

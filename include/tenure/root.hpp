@@ -20,7 +20,7 @@ TENURE_INLINE void* load_root(RootSlot* slot) noexcept {
     // Acquire pairs with the release of whoever wrote or healed the slot. The store mask is the
     // stricter one: what is read from a Root gets marked, so dropping one needs no barrier.
     const Word word = __atomic_load_n(&slot->word, __ATOMIC_ACQUIRE);
-    if (__builtin_expect((word & read_field(thread_block.store_bad)) != 0, 0)) {
+    if (__builtin_expect((word & read_field(own_block().store_bad)) != 0, 0)) {
         return load_root_slow(slot);
     }
     return pointer_in(word);

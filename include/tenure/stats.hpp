@@ -51,6 +51,10 @@ struct Stats {
     std::chrono::nanoseconds total_pacing{}; ///< short delays that allocation took to avoid a stall
 
     HeapUse use{}; ///< it counts all allocation buffers as used
+
+    // Types that were defined at run time.
+    std::uint64_t types_defined = 0;
+    std::uint64_t types_unloaded = 0;
 };
 
 /// Something that a collector has just done. Later releases may add kinds.
@@ -66,6 +70,7 @@ struct Event {
                      ///< cycle
         phase,       ///< a concurrent phase has ended
         region,      ///< with G1PrintHeapRegions: region `id` has taken on the role `name`
+        unloading,   ///< `id` types that were defined at run time have been unloaded
     };
 
     /// What it worked on. A full pause and a major cycle work on the whole heap.

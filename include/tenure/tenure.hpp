@@ -10,6 +10,7 @@
 #include <tenure/attach.hpp>
 #include <tenure/errors.hpp>
 #include <tenure/external_memory.hpp>
+#include <tenure/fiber.hpp>
 #include <tenure/fields.hpp>
 #include <tenure/finalizer.hpp>
 #include <tenure/hash_map.hpp>
@@ -24,5 +25,6 @@
 #include <tenure/stats.hpp>
 #include <tenure/string.hpp>
 #include <tenure/synchronized.hpp>
+#include <tenure/value.hpp>
 #include <tenure/vector.hpp>
 #include <tenure/weak_map.hpp>

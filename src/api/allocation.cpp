@@ -71,11 +71,13 @@ private:
         }
     }
 
-    /// An array's slots are never constructed, so they get their first colour here.
-    void initialise_array(Object array, Word null) const {
+    /// The slots of an array, or of a type without a constructor, get their first colour here.
+    void initialise_slots(Object object, Word null) const {
         if (layout_.element_bytes != 0) {
-            *pointer_to<std::size_t>(array.address()) = length_;
-            array.for_each_slot(layout_, [&](Word* slot) { *slot = null; });
+            object.length(layout_) = length_;
+        }
+        if (layout_.element_bytes != 0 || layout_.info->defined != nullptr) {
+            object.for_each_slot(layout_, [&](Word* slot) { *slot = null; });
         }
     }
 
@@ -91,7 +93,7 @@ private:
         }
         void* object = pointer_to(start + word_bytes);
         asm volatile("" : "+r"(object));
-        initialise_array(Object{address_of(object)}, young ? null_word : colour::armed);
+        initialise_slots(Object{address_of(object)}, young ? null_word : colour::armed);
         Object{address_of(object)}.set_header(header_);
         on_born(object);
         return Object{address_of(object)};
@@ -120,7 +122,7 @@ private:
             }
             from = region.span.end;
         }
-        initialise_array(object, colour::armed);
+        initialise_slots(object, colour::armed);
         const Uninterrupted scope;
         object.set_header(header_);
         on_born(pointer_to(object.address()));

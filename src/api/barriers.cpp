@@ -20,6 +20,7 @@ bool is_in_heap(const HeapThread& thread, const Word* slot) {
 
 /// Does what must precede overwriting `word`, and returns its target.
 Address prepare_store(HeapThread& thread, Word* slot, Word word) {
+    word = is_immediate(word) ? colour::armed : word;
     return is_in_heap(thread, slot) && (word & thread.masks.store_bad) != 0
                ? thread.collector.before_store(thread, slot, word)
                : target_of(word);
@@ -39,19 +40,24 @@ void report_unattached(const char* action) {
     fatal("a thread %s inside a tenure::Blocking scope, where it is not attached", action);
 }
 
-void* load_slow(Word* slot) noexcept {
+Word load_value_slow(Word* slot) noexcept {
     const SlowPath path{"read a Ref"};
     const Word word = path.read(slot);
     const bool in_heap = is_in_heap(path.thread, slot);
+    if (is_immediate(word)) {
+        return word;
+    }
     if ((word & path.thread.masks.load_bad) == 0) {
-        return pointer_in(word);
+        return target_of(word);
     }
     if (!in_heap) {
         store_slot(slot, good_word(path.thread, pointer_in(word)));
-        return pointer_in(word);
+        return target_of(word);
     }
-    return pointer_to(path.thread.collector.heal(path.thread, slot, word));
+    return path.thread.collector.heal(path.thread, slot, word);
 }
+
+void* load_slow(Word* slot) noexcept { return pointer_to(load_value_slow(slot)); }
 
 void initialise_slow(Word* slot, const void* value) noexcept {
     const SlowPath path{"made a Ref"};
@@ -60,10 +66,14 @@ void initialise_slow(Word* slot, const void* value) noexcept {
     store_slot(slot, good_word(path.thread, value));
 }
 
-void store_slow(Word* slot, const void* value) noexcept {
+void store_value_slow(Word* slot, Word bits) noexcept {
     const SlowPath path{"assigned a Ref"};
     prepare_store(path.thread, slot, path.read(slot));
-    store_slot(slot, good_word(path.thread, value));
+    store_slot(slot, is_immediate(bits) ? bits : good_word(path.thread, pointer_to(bits)));
+}
+
+void store_slow(Word* slot, const void* value) noexcept {
+    store_value_slow(slot, address_of(value));
 }
 
 void* swap_slow(Word* slot, const void* const* expected, const void* desired) noexcept {

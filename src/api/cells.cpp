@@ -29,7 +29,8 @@ void require_managed(const void* object, const char* role) {
 void require_whole(const void* object, const char* role) {
     require_managed(object, role);
     const std::uint32_t type = Object{address_of(object)}.header().type();
-    if (type <= blank_type || type >= type_count() || !layouts[type].info->is_whole_object) {
+    if (type <= blank_type || type >= type_count() || layouts[type].info == nullptr ||
+        !layouts[type].info->is_whole_object) {
         throw std::invalid_argument{std::string{"tenure: "} + role +
                                     " must be at the start of its object: not a member or a second "
                                     "base, and in no type with virtual functions"};

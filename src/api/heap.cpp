@@ -135,6 +135,10 @@ Blocking::~Blocking() {
     }
 }
 
+OutOfMemory::OutOfMemory(const char* cause) noexcept {
+    std::snprintf(message_.data(), message_.size(), "tenure: out of memory: %s", cause);
+}
+
 OutOfMemory::OutOfMemory(const char* cause, std::size_t requested_bytes,
                          std::size_t heap_bytes) noexcept {
     std::snprintf(message_.data(), message_.size(),

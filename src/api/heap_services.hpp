@@ -44,6 +44,10 @@ public:
     /// Has every thread that waits on a queue, and the background thread, look again.
     void wake_waiters();
 
+    static constexpr std::size_t least_metaspace_threshold = 16 * mib;
+
+    /// When the types that were defined at run time take this much, the heap is collected.
+    std::atomic<std::size_t> metaspace_threshold{least_metaspace_threshold};
     TextTable interned;
     const std::shared_ptr<ExternalAccount> external = std::make_shared<ExternalAccount>();
 

@@ -9,7 +9,7 @@ GarbageCollector::GarbageCollector(const Config& settings, Recorder::Sink sink)
                                                 [this](Threads& all) {
                                                     return std::make_unique<HeapThread>(all, *this);
                                                 }},
-      recorder{memory.regions, std::move(sink)} {
+      recorder{memory.regions, types, std::move(sink)} {
     // It needs a spare core, and a heap that can grow by more than a few huge pages.
     if (config.parallel_gc_threads > 1 && config.max_heap_bytes >= 64 * mib) {
         pager_.emplace(memory.regions);
@@ -40,6 +40,14 @@ void GarbageCollector::reach(Phase phase) {
     if (const auto hook = hook_) {
         lock.unlock();
         (*hook)(phase);
+    }
+}
+
+void GarbageCollector::unload_types() {
+    if (types.has_doomed()) {
+        const Recorder::Mark start = recorder.mark();
+        recorder.report(Event::Kind::unloading, types.unload(), "Unloading",
+                        Event::Generation::whole, start);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "os/placement.hpp"
 #include "spaces/pager.hpp"
 #include "threads/threads.hpp"
+#include "tracing/type_unloader.hpp"
 #include "tracing/verifier.hpp"
 #include "tracing/weak_processor.hpp"
 
@@ -30,6 +31,8 @@ inline constexpr std::string_view explicit_request = "System.gc()";
 inline constexpr std::string_view stress = "GC Stress";
 inline constexpr std::string_view external_memory = "External Memory";
 inline constexpr std::string_view many_references = "Reference Allocation";
+inline constexpr std::string_view metadata = "Metadata GC Threshold";
+inline constexpr std::string_view last_metadata = "Metadata GC Clear Soft References";
 } // namespace causes
 
 /// The parts that every heap has, and what a collector adds to them: policy and barriers.
@@ -100,6 +103,7 @@ public:
     HeapMemory memory;
     const RootTable::Owner roots = RootTable::make();
     Threads threads;
+    TypeUnloader types{config.class_unloading};
     Recorder recorder;
     Finalizers finalizers{memory, threads, config.use_finalizer_thread};
     CellOutboxes outboxes;
@@ -112,6 +116,9 @@ protected:
     virtual CardTable& cards_for(const HeapThread& thread) = 0;
 
     void reach(Phase phase);
+
+    /// Frees the types that a census has found unused, and reports them. Never in a pause.
+    void unload_types();
 
     WeakProcessor::Parts weak_parts() { return {config, memory, finalizers, outboxes}; }
 

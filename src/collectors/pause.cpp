@@ -58,6 +58,7 @@ void prepare_threads(GarbageCollector& collector, StackWords& stacks) {
         thread.retire_buffers();
         stacks.add(thread.snapshot.words());
     });
+    collector.threads.side_stacks.for_each_asleep([&](auto words) { stacks.add(words); });
     stacks.sort(collector.memory.regions.span());
 }
 

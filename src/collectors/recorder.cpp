@@ -23,7 +23,7 @@ HeapUse Recorder::use() const {
     use.old.used = usage.old;
     use.humongous_bytes = usage.humongous_taken;
     use.old_region_bytes = usage.old_taken - usage.humongous_taken;
-    use.metaspace_bytes = metaspace_bytes();
+    use.metaspace_bytes = metaspace_bytes() + types_.bytes();
 
     const bool budgeted = eden_budget_ != 0;
     std::size_t room =
@@ -89,6 +89,8 @@ Stats Recorder::stats() const {
     stats.max_stall = Duration{stalls_.longest};
     stats.total_stall = Duration{stalls_.total};
     stats.total_pacing = Duration{pacing_.total};
+    stats.types_defined = types_.defined_count();
+    stats.types_unloaded = types_.unloaded_count();
     return stats;
 }
 

@@ -2,6 +2,7 @@
 
 #include "os/clock.hpp"
 #include "spaces/regions.hpp"
+#include "tracing/type_unloader.hpp"
 
 #include <tenure/stats.hpp>
 
@@ -19,7 +20,8 @@ public:
         os::ProcessorTimes processor;
     };
 
-    Recorder(const Regions& regions, Sink sink) : regions_{regions}, sink_{std::move(sink)} {}
+    Recorder(const Regions& regions, const TypeUnloader& types, Sink sink)
+        : regions_{regions}, types_{types}, sink_{std::move(sink)} {}
 
     void count_allocation(std::size_t bytes) { allocated_ += bytes; }
     void uncount_allocation(std::size_t bytes) { allocated_ -= bytes; }
@@ -81,6 +83,7 @@ private:
     [[nodiscard]] HeapUse use() const;
 
     const Regions& regions_;
+    const TypeUnloader& types_;
     const Sink sink_;
     const Instant birth_ = Clock::now();
     std::atomic<bool> measures_processor_{false};

@@ -124,6 +124,7 @@ Config resolve_config(const Options& options) {
     apply_settings(settings, config);
 
     settle_logs(settings, config);
+    config.class_unloading = config.class_unloading && !config.no_class_gc;
 
     config.region_bytes = region_bytes_for(config);
     if (config.max_heap_bytes < 4 * config.region_bytes) {

@@ -65,6 +65,10 @@ struct Config {
     bool use_string_deduplication = false;
     unsigned string_deduplication_age_threshold = 3;
 
+    std::optional<std::size_t> max_metaspace_bytes;
+    bool class_unloading = true;
+    bool no_class_gc = false;
+
     bool use_tlab = true;
     std::size_t tlab_size = 0; ///< 0: sized from eden and the number of threads
     bool always_pre_touch = false;

@@ -285,6 +285,17 @@ std::vector<Flag> make_table() {
          .meaning = "The young collections that a String must survive first, unless it survives an "
                     "old one."},
 
+        {.name = "MaxMetaspaceSize",
+         .field = field<&Config::max_metaspace_bytes>(size, kb, tb),
+         .default_text = "no limit",
+         .meaning = "The most memory for the types that the heap's program defines at run time."},
+        {.name = "ClassUnloading",
+         .field = on_off<&Config::class_unloading>(),
+         .meaning = "Unload those types once their loader and all their instances are dead."},
+        {.name = "-Xnoclassgc",
+         .field = on_off<&Config::no_class_gc>(),
+         .meaning = "The same as -XX:-ClassUnloading."},
+
         {.name = "UseTLAB",
          .field = on_off<&Config::use_tlab>(),
          .meaning = "Give each thread a buffer to allocate from without locking."},

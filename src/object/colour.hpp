@@ -12,8 +12,8 @@
 //
 // A barrier takes its slow path if the word has any bit of the thread's mask. `unlogged` makes the
 // first store to an old object's slot do so. Each pair of bits names one of two alternating epochs,
-// and the mask holds the other; a word with neither bit of a pair does not depend on it. Bit 0 is
-// kept for tagged integers.
+// and the mask holds the other; a word with neither bit of a pair does not depend on it. A word
+// with bit 0 set is an integer, to which none of this applies.
 
 namespace tenure::detail {
 
@@ -35,7 +35,11 @@ struct Masks {
     Word good = present_bit;
 };
 
-inline Address target_of(Word word) { return word >> colour_bits; }
+/// 0 for an immediate.
+inline Address target_of(Word word) { return is_immediate(word) ? 0 : word >> colour_bits; }
+/// A null that nothing has stored or armed. The C API leaves new slots as zeros.
+inline bool is_first_null(Word word) { return (word & ~null_word) == 0; }
+
 inline Word colour_of(Word word) { return word & ((Word{1} << colour_bits) - 1); }
 inline Word coloured(Address target, Word colour) { return target << colour_bits | colour; }
 

@@ -15,7 +15,9 @@ namespace {
 
 std::mutex registration;
 std::atomic<std::uint32_t> next_type{blank_type + 1};
-std::atomic<std::size_t> described_bytes{0};
+std::atomic<std::size_t> static_bytes{0};
+std::atomic<std::size_t> types_in_use{0};
+std::uint32_t first_unused = 0; ///< a list through Layout::bytes
 
 /// Both compilers end the signature with "T = NAME]".
 std::string name_in(std::string_view signature) {
@@ -26,25 +28,31 @@ std::string name_in(std::string_view signature) {
 }
 
 Layout layout_of(const TypeInfo& info) {
-    Layout layout;
-    layout.bytes = static_cast<std::uint32_t>(word_bytes + align_up(info.bytes, word_bytes));
-    layout.element_bytes = static_cast<std::uint32_t>(info.element_bytes);
-    layout.info = &info;
-    if (info.reference_offsets.empty()) {
-        return layout;
-    }
-    if (info.element_bytes == word_bytes && info.bytes == word_bytes) {
-        layout.shape = Layout::Shape::reference_array;
-    } else if (info.element_bytes != 0) {
-        layout.shape = Layout::Shape::struct_array;
-    } else if (info.reference_offsets.back() / word_bytes >= 64) {
-        layout.shape = Layout::Shape::listed;
-    } else {
-        for (const std::size_t offset : info.reference_offsets) {
-            layout.reference_mask |= std::uint64_t{1} << offset / word_bytes;
-        }
+    Layout layout = fixed_layout_of(info);
+    if (info.element_bytes != 0 && !info.reference_offsets.empty()) {
+        const bool bare = info.element_bytes == word_bytes && info.bytes == word_bytes;
+        layout.shape = bare ? Layout::Shape::reference_array : Layout::Shape::struct_array;
+        layout.reference_mask = 0;
     }
     return layout;
+}
+
+/// The caller holds the lock.
+std::uint32_t insert_layout(const Layout& layout) {
+    if (first_unused == 0 && next_type == max_types) {
+        throw std::length_error{"tenure: more than a million managed types"};
+    }
+    if (layouts[blank_type].bytes == 0) {
+        // Set here, because an initialiser would put the whole table into the executable.
+        layouts[blank_type].bytes = 2 * word_bytes;
+    }
+    const std::uint32_t index = first_unused != 0
+                                    ? std::exchange(first_unused, layouts[first_unused].bytes)
+                                    : next_type.load();
+    layouts[index] = layout;
+    raise_to(next_type, index + 1);
+    ++types_in_use;
+    return index;
 }
 
 void register_type(TypeHandle& handle) {
@@ -62,20 +70,45 @@ void register_type(TypeHandle& handle) {
     if (handle.header != 0) {
         return;
     }
-    if (next_type == max_types) {
-        throw std::length_error{"tenure: more than a million managed types"};
-    }
-    if (layouts[blank_type].bytes == 0) {
-        // Set here, because an initialiser would put the whole table into the executable.
-        layouts[blank_type].bytes = 2 * word_bytes;
-    }
-    described_bytes += sizeof(Layout) + sizeof(TypeInfo) + info->name.size() +
-                       offsets.size() * sizeof(std::size_t);
-    layouts[next_type] = layout_of(*info.release());
-    __atomic_store_n(&handle.header, Header::of_type(next_type++).bits, __ATOMIC_SEQ_CST);
+    const std::uint32_t index = insert_layout(layout_of(*info));
+    static_bytes += described_bytes(*info.release());
+    __atomic_store_n(&handle.header, Header::of_type(index).bits, __ATOMIC_SEQ_CST);
 }
 
 } // namespace
+
+Layout fixed_layout_of(const TypeInfo& info) {
+    Layout layout;
+    layout.bytes = static_cast<std::uint32_t>(word_bytes + align_up(info.bytes, word_bytes));
+    layout.element_bytes = static_cast<std::uint32_t>(info.element_bytes);
+    layout.info = &info;
+    if (!info.reference_offsets.empty() && info.reference_offsets.back() / word_bytes >= 64) {
+        layout.shape = Layout::Shape::listed;
+        return layout;
+    }
+    for (const std::size_t offset : info.reference_offsets) {
+        layout.reference_mask |= std::uint64_t{1} << offset / word_bytes;
+    }
+    return layout;
+}
+
+std::uint32_t add_layout(const Layout& layout) {
+    const std::lock_guard lock{registration};
+    return insert_layout(layout);
+}
+
+void remove_layout(std::uint32_t index) {
+    const std::lock_guard lock{registration};
+    layouts[index] = {.bytes = std::exchange(first_unused, index)};
+    --types_in_use;
+}
+
+bool has_room_for_layout() { return types_in_use < max_types - max_types / 32; }
+
+std::size_t described_bytes(const TypeInfo& info) {
+    return sizeof(Layout) + sizeof info + info.name.size() +
+           info.reference_offsets.size() * sizeof(std::size_t);
+}
 
 std::uint64_t registered_header(TypeHandle& handle) {
     if (__atomic_load_n(&handle.header, __ATOMIC_SEQ_CST) == 0) {
@@ -86,6 +119,6 @@ std::uint64_t registered_header(TypeHandle& handle) {
 
 std::size_t type_count() { return next_type; }
 
-std::size_t metaspace_bytes() { return described_bytes; }
+std::size_t metaspace_bytes() { return static_bytes; }
 
 } // namespace tenure::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/address.hpp"
+#include "os/relaxed.hpp"
 
 #include <tenure/detail/type_description.hpp>
 
@@ -17,9 +18,12 @@ inline constexpr std::uint32_t filler_type = 0;
 /// A humongous object while it is being cleared: it can be pinned, and has no references yet.
 inline constexpr std::uint32_t blank_type = 1;
 
-/// What is seldom needed of a type. It lives as long as the process.
+struct LoadedType;
+
+/// What is seldom needed of a type. That of a C++ type lives as long as the process.
 struct TypeInfo : TypeDescription {
     std::string name;
+    const LoadedType* defined = nullptr; ///< if it was defined at run time
 };
 
 /// What tracing needs of a type, in half a cache line.
@@ -27,7 +31,9 @@ struct alignas(32) Layout {
     enum class Shape : std::uint8_t {
         masked, ///< the references are in `reference_mask`, which may be empty
         listed, ///< too large for the mask: they are in `info`
+        // The elements of these hold references.
         reference_array,
+        fields_and_references, ///< a reference array after fields that are masked or listed
         struct_array,
     };
 
@@ -36,6 +42,15 @@ struct alignas(32) Layout {
     std::uint32_t element_bytes = 0;  ///< 0 unless it is an array
     const TypeInfo* info = nullptr;
     Shape shape = Shape::masked;
+    /// Set while a marking looks for an instance. The marking's start and end order it.
+    mutable bool unseen = false;
+    std::uint16_t length_word = 0; ///< the word of an array that holds its length
+
+    void note_instance() const {
+        if (load_relaxed(unseen)) [[unlikely]] {
+            store_relaxed(unseen, false);
+        }
+    }
 };
 
 /// Indexed by the type in a header, and shared by all heaps. Unused entries take no memory.
@@ -44,10 +59,22 @@ extern std::array<Layout, max_types> layouts __attribute__((visibility("hidden")
 /// The header of a new object of this type, which the first call registers. May call malloc.
 std::uint64_t registered_header(TypeHandle& handle);
 
-/// The number of entries of `layouts` in use.
+/// The layout of a type whose offsets are those of its fields, not of its elements.
+Layout fixed_layout_of(const TypeInfo& info);
+
+/// For a type that is defined at run time. Throws std::length_error if no index is left.
+std::uint32_t add_layout(const Layout& layout);
+void remove_layout(std::uint32_t index);
+
+/// It leaves some indexes for C++ types.
+bool has_room_for_layout();
+
+std::size_t described_bytes(const TypeInfo& info);
+
+/// No entry of `layouts` from this one on has been used. Those of unloaded types have no `info`.
 std::size_t type_count();
 
-/// The memory that the descriptions of types take.
+/// The memory that the descriptions of C++ types take.
 std::size_t metaspace_bytes();
 
 } // namespace tenure::detail

@@ -42,7 +42,10 @@ public:
     }
 
     [[nodiscard]] const Layout& layout() const { return layouts[header().type()]; }
-    [[nodiscard]] std::size_t length() const { return *pointer_to<std::size_t>(address_); }
+    [[nodiscard]] std::size_t& length(const Layout& layout) const {
+        return pointer_to<std::size_t>(address_)[layout.length_word];
+    }
+    [[nodiscard]] std::size_t length() const { return length(layout()); }
 
     /// With the header.
     [[nodiscard]] std::size_t size() const { return size(layout()); }
@@ -50,7 +53,7 @@ public:
         if (layout.element_bytes == 0) [[likely]] {
             return layout.bytes;
         }
-        return align_up(layout.bytes + length() * layout.element_bytes, word_bytes);
+        return align_up(layout.bytes + length(layout) * layout.element_bytes, word_bytes);
     }
 
     [[nodiscard]] bool has_references() const {
@@ -61,16 +64,26 @@ public:
     /// Calls `visit(Word*)` for each reference, last first, so that a stack pops them in order.
     template <class Visit>
     TENURE_INLINE void for_each_slot(const Layout& layout, Visit&& visit) const {
-        if (layout.shape == Layout::Shape::masked) [[likely]] {
-            for (std::uint64_t mask = layout.reference_mask; mask != 0;) {
-                const int index = 63 - std::countl_zero(mask);
-                mask ^= std::uint64_t{1} << index;
-                visit(pointer_to<Word>(address_) + index);
+        if (layout.shape >= Layout::Shape::reference_array) [[unlikely]] {
+            for_each_element_slot(layout, 0, length(layout), visit);
+        }
+        for_each_field_slot(layout, visit);
+    }
+
+    /// Those that are not in elements.
+    template <class Visit>
+    TENURE_INLINE void for_each_field_slot(const Layout& layout, Visit&& visit) const {
+        for (std::uint64_t mask = layout.reference_mask; mask != 0;) {
+            const int index = 63 - std::countl_zero(mask);
+            mask ^= std::uint64_t{1} << index;
+            visit(pointer_to<Word>(address_) + index);
+        }
+        if (layout.shape != Layout::Shape::masked) [[unlikely]] {
+            if (layout.shape == Layout::Shape::listed ||
+                (layout.shape == Layout::Shape::fields_and_references &&
+                 layout.reference_mask == 0)) {
+                for_each_listed(layout, address_, visit);
             }
-        } else if (layout.shape == Layout::Shape::listed) {
-            for_each_listed(layout, address_, visit);
-        } else {
-            for_each_element_slot(layout, 0, length(), visit);
         }
     }
 
@@ -84,7 +97,7 @@ public:
     TENURE_INLINE void for_each_element_slot(const Layout& layout, std::size_t first,
                                              std::size_t last, Visit&& visit) const {
         const Address elements = start() + layout.bytes;
-        if (layout.shape == Layout::Shape::reference_array) {
+        if (layout.shape != Layout::Shape::struct_array) {
             for (std::size_t i = last; i-- > first;) {
                 visit(pointer_to<Word>(elements) + i);
             }

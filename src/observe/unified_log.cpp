@@ -76,6 +76,13 @@ void UnifiedLog::on_event(const Event& event) {
                      os::text("G1HR %s(%s) #%lu", event.name == "FREE" ? "CLEANUP" : "ALLOC",
                               std::string{event.name}.c_str(), event.id),
                      LogLevel::trace);
+    } else if (event.kind == Event::Kind::unloading) {
+        output_.at(event.start + event.duration);
+        const std::string text =
+            os::text("Unloaded %lu types, Metaspace: %zuK->%zuK", event.id,
+                     event.before.metaspace_bytes / kib, event.after.metaspace_bytes / kib);
+        output_.line("class,unload", text);
+        output_.line("gc,metaspace", text);
     } else if (config_.moves_concurrently()) {
         write_like_zgc(event);
     } else if (event.kind == Event::Kind::pause) {

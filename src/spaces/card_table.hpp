@@ -19,7 +19,9 @@ public:
     }
 
     void add_block(Address block, std::uint64_t slots) {
-        __atomic_fetch_or(&slots_[block], slots, __ATOMIC_SEQ_CST);
+        if ((__atomic_load_n(&slots_[block], __ATOMIC_SEQ_CST) & slots) != slots) {
+            __atomic_fetch_or(&slots_[block], slots, __ATOMIC_SEQ_CST);
+        }
         store_relaxed(cards_[block], 1);
         std::uint8_t& region = dirty_regions_[regions_.index_of(block)];
         if (load_relaxed(region) == 0) {

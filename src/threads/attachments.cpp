@@ -34,6 +34,8 @@ Mutator& Attachments::attach(Threads& threads) {
     mutator->block_ = &thread_block;
     mutator->id_ = gettid();
     mutator->stack_ = stack;
+    mutator->fiber_ = nullptr;
+    mutator->carried_ = {};
     mutator->depth_ = 1;
     mutator->outer_ = outer;
     mutator->resumes_outer_ = suspended_outer;

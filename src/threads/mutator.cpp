@@ -8,7 +8,7 @@ namespace tenure::detail {
 constinit __thread ThreadBlock thread_block __attribute__((tls_model("initial-exec")));
 
 Mutator::Mutator(Threads& threads)
-    : snapshot{threads.heap_}, threads_{threads}, epoch_{threads.epoch_} {}
+    : snapshot{threads.heap_}, threads_{threads}, epoch_{threads.epoch_}, leaving_{threads.heap_} {}
 
 void Mutator::arm(ThreadBlock& block) {
     write_field(block.limit, Address{0});
@@ -62,12 +62,47 @@ void Mutator::take_ownership() {
     }
 }
 
+// Only a signal can come in the middle of a switch.
+void Mutator::take_snapshot(std::span<const Address> interrupted) {
+    carried_ = interrupted.empty() ? std::span<const Address>{} : carried_;
+    snapshot.take(stack_, interrupted);
+    snapshot.add(carried_);
+}
+
+SideStack& Mutator::own_side_stack() {
+    if (own_side_stack_ == nullptr) {
+        own_side_stack_ = &threads_.side_stacks.acquire({});
+    }
+    return *own_side_stack_;
+}
+
+// If the thread is stopped in here, its stack pins all that the copy points to.
+SideStack& Mutator::copy_running_stack() {
+    SideStack& running = fiber_ != nullptr ? *fiber_ : own_side_stack();
+    {
+        const Uninterrupted scope;
+        carried_ = {};
+        leaving_.take(stack_, {});
+    }
+    running.span = stack_;
+    running.words.assign(leaving_.words().begin(), leaving_.words().end());
+    return running;
+}
+
+void Mutator::enter(SideStack& next) {
+    SideStacks::put_to_sleep(fiber_ != nullptr ? *fiber_ : *own_side_stack_);
+    threads_.side_stacks.wake(next);
+    fiber_ = &next == own_side_stack_ ? nullptr : &next;
+    stack_ = next.span;
+    carried_ = next.words;
+}
+
 void Mutator::check_in(std::span<const Address> interrupted) {
     close_fast_paths();
     while (is_asked()) {
         const Instant start = Clock::now();
         if (threads_.wants_stacks()) {
-            snapshot.take(stack_, interrupted);
+            take_snapshot(interrupted);
         }
         if (threads_.is_stopping()) {
             give_up_ownership();
@@ -82,7 +117,7 @@ void Mutator::check_in(std::span<const Address> interrupted) {
 void Mutator::suspend(bool scan_stack) {
     close_fast_paths();
     if (scan_stack) {
-        snapshot.take(stack_, {});
+        take_snapshot({});
     } else {
         snapshot.clear();
     }

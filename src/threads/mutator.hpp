@@ -2,6 +2,7 @@
 
 #include "object/colour.hpp"
 #include "os/futex.hpp"
+#include "threads/side_stacks.hpp"
 #include "threads/stack_snapshot.hpp"
 
 #include <sys/types.h>
@@ -56,6 +57,16 @@ public:
     /// Makes sure that no stop signal is still on its way to this suspended thread.
     void absorb_signal();
 
+    // For a switch of stacks, in this order. The first two are called without `busy`, and may
+    // throw.
+
+    /// Copies the words of the stack that the thread is on into the record that it returns.
+    SideStack& copy_running_stack();
+    SideStack& own_side_stack();
+
+    /// Puts that record to sleep. The thread cannot be stopped until it is on the stack of `next`.
+    void enter(SideStack& next);
+
     Masks masks;
     /// Memory for inline allocation. While the thread runs, the start is in its ThreadBlock.
     Span window;
@@ -77,6 +88,7 @@ private:
 
     [[nodiscard]] bool is_asked() const { return epoch_.load() != answered_.load(); }
     void check_in(std::span<const Address> interrupted);
+    void take_snapshot(std::span<const Address> interrupted);
     void open_fast_paths();
     void close_fast_paths();
     void restore_block();
@@ -99,6 +111,11 @@ private:
 
     // Used by the thread alone.
     bool suspended_ = true;
+    SideStack* own_side_stack_ = nullptr;
+    SideStack* fiber_ = nullptr; ///< null on the thread's own stack
+    /// The words that the running stack slept with. Its registers may not all be restored yet.
+    std::span<const Address> carried_;
+    StackSnapshot leaving_;
     unsigned depth_ = 0;
     Mutator* outer_ = nullptr;
     bool resumes_outer_ = false;

@@ -53,8 +53,8 @@ __attribute__((no_sanitize("address", "thread"))) void StackSnapshot::scan(Span 
 __attribute__((noinline)) void StackSnapshot::scan_frames(Span stack) {
     const Address frame = address_of(__builtin_frame_address(0));
     if (!stack.contains(frame)) {
-        fatal("a thread used the heap while running on a stack that is not its own, such as a "
-              "fiber's or an alternate signal stack");
+        fatal("a thread used the heap while running on a stack that is not its own: an alternate "
+              "signal stack, or a fiber's without Fiber::switch_to() before the switch");
     }
     scan({frame, stack.end}, own_fake_stack());
 }

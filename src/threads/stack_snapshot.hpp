@@ -13,6 +13,7 @@ public:
     /// thread that a signal has stopped at an arbitrary instruction.
     void take(Span stack, std::span<const Address> interrupted);
 
+    void add(std::span<const Address> words) { words_.append(words); }
     void clear() { words_.clear(); }
     [[nodiscard]] std::span<const Address> words() const { return words_; }
 

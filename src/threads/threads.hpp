@@ -61,6 +61,8 @@ public:
 
     [[nodiscard]] unsigned attached_count() const { return attached_.load(); }
 
+    SideStacks side_stacks;
+
 private:
     friend class Mutator;
     friend class Attachments;

@@ -19,7 +19,7 @@ void CardRefiner::arm(std::size_t region) {
     full_->for_each_card(region, [&](Address card, std::uint64_t slots) {
         for_each_bit(slots, card, [&](Address address) {
             Word* const slot = pointer_to<Word>(address);
-            if (const Word word = load_slot(slot); !points_to_young(word)) {
+            if (const Word word = load_slot(slot); !is_immediate(word) && !points_to_young(word)) {
                 replace_slot(slot, word, word | colour::armed);
             }
         });
@@ -29,7 +29,7 @@ void CardRefiner::arm(std::size_t region) {
 void CardRefiner::settle(std::size_t region, const Settled& settled) {
     full_->drain(region, [&](Word* slot) {
         const Word word = load_slot(slot);
-        if ((word & colour::unlogged) == 0 || points_to_young(word)) {
+        if ((word & (colour::unlogged | immediate_bit)) == 0 || points_to_young(word)) {
             memory_.remembered().add(slot);
             ++kept_;
         } else if (target_of(word) != 0) {

@@ -91,6 +91,9 @@ void Compactor::remember(const Word* slot, Address target) {
 TENURE_INLINE void Compactor::update_slots(Object object, Address destination) {
     const bool old = is_old(memory_.regions.kind_at(destination));
     object.for_each_slot([&](Word * slot) __attribute__((always_inline)) {
+        if (is_immediate(*slot)) {
+            return;
+        }
         Address target = target_of(*slot);
         if (target != 0) {
             target = plan_.destination(target);

@@ -48,8 +48,10 @@ public:
     void scan_cards(CardTable& cards, std::size_t region) {
         const Instant start = Clock::now();
         cards.drain(region, [&](Word* slot) {
-            *slot = coloured(target_of(*slot), colour::armed);
-            consider(slot, *slot);
+            if (!is_immediate(*slot)) {
+                *slot = coloured(target_of(*slot), colour::armed);
+                consider(slot, *slot);
+            }
             ++result_.remembered_slots;
         });
         result_.scanning += Clock::now() - start;
@@ -84,7 +86,7 @@ private:
         for (unsigned head = 0, tail = 0; head != tail || !stack_.empty();) {
             for (; tail - head < look_ahead && !stack_.empty(); ++tail) {
                 Word* const slot = pointer_to<Word>(stack_.pop_back());
-                __builtin_prefetch(pointer_to(target_of(*slot) - word_bytes), 1);
+                __builtin_prefetch(pointer_to((*slot >> colour_bits) - word_bytes), 1);
                 ahead[tail % look_ahead] = slot;
             }
             update(ahead[head++ % look_ahead]);
@@ -126,15 +128,16 @@ private:
     TENURE_INLINE void scan(Object object, const Layout& layout, Word arming) {
         object.for_each_slot(
             layout, [&](Word * slot) __attribute__((always_inline)) {
-                const Word word = *slot | arming;
-                *slot = word;
-                consider(slot, word);
+                if (const Word word = *slot | arming; !is_immediate(word)) {
+                    *slot = word;
+                    consider(slot, word);
+                }
             });
     }
 
     TENURE_INLINE void update(Word* slot) {
         const Word word = *slot;
-        const Address target = forward(Object{target_of(word)});
+        const Address target = forward(Object{word >> colour_bits});
         *slot = coloured(target, colour_of(word));
         if ((word & colour::unlogged) != 0 && is_young(memory_.regions.kind_at(target)) &&
             is_old_slot(slot, word)) {

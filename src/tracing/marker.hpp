@@ -130,11 +130,13 @@ private:
         if (!memory_.marks.mark<Shared>({entry, body_end})) {
             return;
         }
+        layout.note_instance();
         if (!waiters.empty()) [[unlikely]] {
             waiters.wake(entry, stack);
         }
         if (humongous && layout.shape >= Layout::Shape::reference_array) [[unlikely]] {
             stack.push_back(object.start() + layout.bytes + rest_of_array);
+            object.for_each_field_slot(layout, push_target);
         } else {
             object.for_each_slot(layout, push_target);
         }

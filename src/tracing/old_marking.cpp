@@ -33,6 +33,7 @@ void OldMarking::shade_from(RegionKind kind, WorkerPool& workers) {
         ShadeBuffer shaded{Marker::Source::collector};
         memory_.for_each_object(region, [&](Object object) {
             __builtin_prefetch(pointer_to(object.address() + 2 * kib));
+            object.layout().note_instance();
             object.for_each_slot([&](const Word* slot) {
                 if (const Address target = unmarked_target(*slot)) {
                     shaded.shade(marker_, target);

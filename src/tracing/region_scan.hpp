@@ -62,6 +62,7 @@ private:
         for (const Address end = std::min(span.end, start + step_bytes); start < end;
              start += cell_bytes(start)) {
             __builtin_prefetch(pointer_to(start + kib));
+            Object::starting_at(start).layout().note_instance();
             Object::starting_at(start).for_each_slot(visit);
         }
         done_ = start - span.start;
@@ -72,8 +73,10 @@ private:
     bool scan_humongous(std::size_t region, Visit& visit) {
         const Object object = memory_.regions.humongous_object(region);
         const Layout& layout = object.layout();
-        if (layout.element_bytes == 0) {
-            object.for_each_slot(layout, visit);
+        if (done_ == 0) {
+            object.for_each_field_slot(layout, visit);
+        }
+        if (layout.shape < Layout::Shape::reference_array) {
             return true;
         }
         const std::size_t first = done_;

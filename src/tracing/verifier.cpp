@@ -96,9 +96,11 @@ private:
     std::size_t check_cell(Object cell, Address end, Object previous) {
         const Header header = cell.header();
         const std::size_t room = end - cell.start();
-        bool sound = !header.is_forwarded() && !header.is_kept() && header.type() < type_count();
+        bool sound = !header.is_forwarded() && !header.is_kept() && header.type() < type_count() &&
+                     (header.type() <= blank_type || cell.layout().info != nullptr);
         if (sound && !header.is_filler()) {
-            sound = room > word_bytes && (cell.layout().element_bytes == 0 || cell.length() < room);
+            sound = room >= cell.layout().bytes &&
+                    (cell.layout().element_bytes == 0 || cell.length() < room);
         }
         const std::size_t bytes = sound ? cell_bytes(cell.start()) : 0;
         if (bytes == 0 || bytes > room) {
@@ -158,7 +160,7 @@ private:
             if (fault == nullptr && target != 0 && (*slot & present_bit) == 0) {
                 fault = "but the word has no colour";
             }
-            if (fault == nullptr && old) {
+            if (fault == nullptr && old && !is_immediate(*slot)) {
                 fault = generation_fault(slot, target);
             }
             if (fault != nullptr) {

@@ -25,11 +25,11 @@ TENURE_SLOW void* allocate_slow(TypeHandle& type, std::size_t length);
 TENURE_INLINE void* bump(TypeHandle& type, std::size_t bytes) noexcept {
     // Acquire pairs with the release that registers the type.
     const std::uint64_t header = __atomic_load_n(&type.header, __ATOMIC_ACQUIRE);
-    const std::uintptr_t start = thread_block.top;
-    if (__builtin_expect(start + bytes > read_field(thread_block.limit) || header == 0, 0)) {
+    const std::uintptr_t start = own_block().top;
+    if (__builtin_expect(start + bytes > read_field(own_block().limit) || header == 0, 0)) {
         return nullptr;
     }
-    thread_block.top = start + bytes;
+    own_block().top = start + bytes;
     __builtin_prefetch(reinterpret_cast<void*>(start + eden_prefetch_bytes), 1);
     *reinterpret_cast<std::uint64_t*>(start) = header;
     void* object = reinterpret_cast<void*>(start + header_bytes);

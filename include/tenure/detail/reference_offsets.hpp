@@ -4,6 +4,7 @@
 #include <tenure/detail/virtual_base.hpp>
 #include <tenure/fields.hpp>
 #include <tenure/ref.hpp>
+#include <tenure/value.hpp>
 
 #include <array>
 #include <bit>
@@ -23,6 +24,8 @@ template <class T>
 inline constexpr bool is_slot<Ref<T>> = true;
 template <class T>
 inline constexpr bool is_slot<AtomicRef<T>> = true;
+template <>
+inline constexpr bool is_slot<Value> = true;
 
 /// A base of the types that a collector knows by their own address. They move but cannot be copied.
 struct WholeObject {};

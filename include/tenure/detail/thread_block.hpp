@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tenure/detail/own_block.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -16,6 +18,12 @@ inline constexpr unsigned colour_bits = 16;
 
 /// Set in every word that a barrier writes, so that a mask of all ones also catches a null.
 inline constexpr Word present_bit = 2;
+
+/// Set in a word that is no reference but an integer, in the other 63 bits. Such a word has no
+/// colour.
+inline constexpr Word immediate_bit = 1;
+
+constexpr bool is_immediate(Word word) { return (word & immediate_bit) != 0; }
 
 /// The null that a slot starts with. It belongs to no epoch, so it never goes stale.
 inline constexpr Word null_word = present_bit;
@@ -40,8 +48,18 @@ struct ThreadBlock {
     bool busy = false;
 };
 
-TENURE_API extern constinit __thread ThreadBlock thread_block
+TENURE_API extern constinit __thread ThreadBlock thread_block __asm__("tenure_thread_block")
     __attribute__((tls_model("initial-exec")));
+
+TENURE_INLINE ThreadBlock& own_block() noexcept {
+#ifdef TENURE_MIGRATING_FIBERS
+    ThreadBlock* block = nullptr;
+    TENURE_FIND_OWN_BLOCK(block);
+    return *block;
+#else
+    return thread_block;
+#endif
+}
 
 template <class T>
 TENURE_INLINE T read_field(const T& field) noexcept {
@@ -63,7 +81,7 @@ public:
 
     TENURE_INLINE static void set(bool busy) noexcept {
         std::atomic_signal_fence(std::memory_order_seq_cst);
-        write_field(thread_block.busy, busy);
+        write_field(own_block().busy, busy);
         std::atomic_signal_fence(std::memory_order_seq_cst);
     }
 };

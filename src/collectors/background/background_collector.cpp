@@ -15,7 +15,7 @@ BackgroundCollector::BackgroundCollector(const Config& settings, Recorder::Sink 
 void BackgroundCollector::collect(Scope scope, std::string_view cause) {
     const bool concurrent = cause == causes::explicit_request
                                 ? config.explicit_gc_invokes_concurrent
-                                : cause == causes::external_memory;
+                                : cause == causes::external_memory || cause == causes::metadata;
     if (scope == Scope::whole && concurrent && !ending_) {
         collect_concurrently(cause);
     } else {
@@ -63,6 +63,7 @@ bool BackgroundCollector::wants_cycle(const Request& request, std::string_view c
 }
 
 std::uint64_t BackgroundCollector::begin_cycle(std::string_view cause) {
+    types.begin_census(false);
     marking_.begin();
     marking_.shade_roots(stacks_);
     marking_.list_survivors();

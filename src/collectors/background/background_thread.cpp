@@ -51,6 +51,8 @@ void BackgroundCollector::complete_cycle() {
     if (completed && !cycle_is_over_) {
         forecast_.cycle_took(end.duration);
         recorder.count_old_collection();
+        types.end_census();
+        unload_types();
     }
     recorder.publish(end);
     ++cycles_ended_;

@@ -68,6 +68,9 @@ private:
                const std::function<void()>& work);
     void synchronise(const Cycle& cycle, const Generation& generation, std::string_view pause_name,
                      Checkpoint& checkpoint, Word flipped_pairs);
+    /// The same with a checkpoint that reports stacks. It adds those of sleeping fibers afterwards.
+    void gather_stacks(const Cycle& cycle, const Generation& generation,
+                       std::string_view pause_name, Checkpoint& checkpoint, Word flipped_pairs);
     void verify_between_cycles(bool flag, const char* when);
     void inspect_locked(const std::function<void()>& action);
 

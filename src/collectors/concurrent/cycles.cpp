@@ -116,6 +116,8 @@ void ConcurrentCollector::run_old(const Cycle& cycle) {
         const std::lock_guard lock{director_lock_};
         director_.old_ended(reading(), Clock::now() - cycle.start.time, dying_bytes);
     }
+    types.end_census();
+    unload_types();
     recorder.count_old_collection();
     const std::lock_guard young{young_.lock};
     old_cycle_runs_ = false;
@@ -137,6 +139,14 @@ void ConcurrentCollector::synchronise(const Cycle& cycle, const Generation& gene
     epochs_ = epochs;
 }
 
+void ConcurrentCollector::gather_stacks(const Cycle& cycle, const Generation& generation,
+                                        std::string_view pause_name, Checkpoint& checkpoint,
+                                        Word flipped_pairs) {
+    threads.side_stacks.begin_gathering();
+    synchronise(cycle, generation, pause_name, checkpoint, flipped_pairs);
+    threads.side_stacks.end_gathering([&](auto words) { stacks_.add(words); });
+}
+
 void ConcurrentCollector::collect(Scope scope, std::string_view cause) {
     if (scope == Scope::young) {
         const std::lock_guard young{young_.lock};
@@ -145,7 +155,7 @@ void ConcurrentCollector::collect(Scope scope, std::string_view cause) {
     }
     // On the collector's own thread, which keeps off the program's processors.
     const auto task = [&] {
-        run_complete_major(cause, false);
+        run_complete_major(cause, cause == causes::last_metadata);
         if (config.z_uncommit && cause == causes::explicit_request) {
             const std::lock_guard young{young_.lock};
             release_free_memory({&current_eden(), &old_space_, &current_fixed()});

@@ -20,6 +20,10 @@ public:
 
     [[nodiscard]] Word stale_bits(Word word) const { return word & all_bits & ~good_; }
 
+    static bool has_young_bits(Word word) {
+        return (word & young_bits) != 0 && !is_immediate(word);
+    }
+
     /// 0 or 1.
     [[nodiscard]] unsigned parity(Word pair) const { return (good_ & pair & 0xAAAA) != 0 ? 0 : 1; }
 

@@ -99,8 +99,8 @@ public:
 
     TENURE_INLINE Address operator()(Word* slot) {
         const Word word = load_slot(slot);
-        if ((word & stale_) == 0) {
-            if (word == null_word && may_be_promoted(slot)) [[unlikely]] {
+        if ((word & stale_) == 0 || is_immediate(word)) {
+            if (is_first_null(word) && may_be_promoted(slot)) [[unlikely]] {
                 replace_slot(slot, word, colour::armed);
             }
             return 0;

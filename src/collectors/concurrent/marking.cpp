@@ -14,13 +14,14 @@ void ConcurrentCollector::start_marking(const Cycle& cycle) {
         humongous_births_[next.parity(colour::old_mark)] = epoch;
         old_.mark_epoch = epoch;
         old_.marking = true;
+        types.begin_census(false);
         // Before the flip: a destructor that ends after it may have handed its Refs on.
         finalizers.add_roots_to(old_.marker);
     }
 
     StartMarking checkpoint{stacks_};
-    synchronise(cycle, young_, cycle.major ? "Pause Mark Start (Major)" : "Pause Mark Start",
-                checkpoint, pairs);
+    gather_stacks(cycle, young_, cycle.major ? "Pause Mark Start (Major)" : "Pause Mark Start",
+                  checkpoint, pairs);
 
     // After the flip, when the threads have given back their buffers. Nothing is being copied into
     // a generation that starts marking.
@@ -81,12 +82,12 @@ void ConcurrentCollector::scan_remembered(Word watched) {
         YoungFollower follow{healer_, young_, epochs, watched, false};
         const auto scan = [&](Word* slot) {
             // A store may have passed its check on such a word, and be about to undo the arming.
-            const bool unarmed_null = load_slot(slot) <= null_word;
+            const bool unarmed_null = is_first_null(load_slot(slot));
             if (const Address target = follow(slot)) {
                 follow.buffers.shaded_young.shade(young_.marker, target);
             }
             // Young bits stand for a young target, or for a constructor's store since the flip.
-            if (unarmed_null || (load_slot(slot) & Epochs::young_bits) != 0) {
+            if (unarmed_null || Epochs::has_young_bits(load_slot(slot))) {
                 kept.add(slot);
             }
         };

@@ -81,8 +81,8 @@ void ConcurrentCollector::start_relocation(const Cycle& cycle, Generation& gener
     const bool young = &generation == &young_;
     reach(young ? Phase::young_relocation_selected : Phase::old_relocation_selected);
     ReportStack checkpoint{stacks_};
-    synchronise(cycle, generation, "Pause Relocate Start", checkpoint,
-                young ? colour::young_remap : colour::old_remap);
+    gather_stacks(cycle, generation, "Pause Relocate Start", checkpoint,
+                  young ? colour::young_remap : colour::old_remap);
     reach(young ? Phase::young_relocation_flipped : Phase::old_relocation_flipped);
     stacks_.sort(memory.regions.span());
     generation.relocator.start_copying(stacks_);
@@ -94,7 +94,7 @@ void ConcurrentCollector::remember_young_slots(Object promoted) {
     CardTable& cards = memory.cards[epochs_.load().parity(colour::young_mark)];
     promoted.for_each_slot([&](const Word* slot) {
         if (const Word word = load_slot(slot);
-            (word & Epochs::young_bits) != 0 || word <= null_word) {
+            Epochs::has_young_bits(word) || is_first_null(word)) {
             cards.add(slot);
         }
     });

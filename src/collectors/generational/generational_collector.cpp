@@ -154,7 +154,7 @@ void GenerationalCollector::collect(Scope scope, std::string_view cause) {
             collect_for(pause, {}, cause);
         }
         if (scope == Scope::whole) {
-            compact(pause, cause);
+            compact(pause, cause, cause == causes::last_metadata);
         }
     }
     give_back_memory(scope == Scope::whole && cause == causes::explicit_request);
@@ -174,6 +174,7 @@ void GenerationalCollector::open_eden(std::size_t bytes, double survival_rate) {
 }
 
 void GenerationalCollector::give_back_memory(bool requested) {
+    unload_types();
     if (!requested) {
         memory.regions.uncommit_down_to(capacity());
     } else if (const std::optional<unsigned> free_percent = config.max_heap_free_ratio) {

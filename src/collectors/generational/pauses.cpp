@@ -97,6 +97,7 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     last_mutator_time_ = {};
     begin_collection();
     before_full();
+    types.begin_census(true);
     // Soft references go before either kind of OutOfMemory.
     const std::size_t dying_bytes = mark_heap(thorough || futile_collections_ != 0);
 
@@ -119,6 +120,7 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     pause.end_step("Compact");
     for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
     finalizers.release();
+    types.end_census();
     recorder.count_old_collection();
     end_collection();
     compacted_in_pause_ = true;

@@ -1,0 +1,49 @@
+#include "api/slow_path.hpp"
+
+#include <tenure/fiber.hpp>
+
+#include <stdexcept>
+
+namespace tenure {
+
+using namespace detail;
+
+namespace {
+
+constexpr const char* using_a_fiber = "made a Fiber or switched to one";
+
+SideStack* acquire_fiber_stack(void* stack, std::size_t bytes) {
+    const Address start = address_of(stack);
+    if (start == 0 || bytes == 0 || start + bytes < start) {
+        throw std::invalid_argument{"tenure: a fiber needs the address and the size of its stack"};
+    }
+    return &running_thread(using_a_fiber).threads().side_stacks.acquire({start, start + bytes});
+}
+
+} // namespace
+
+Fiber::Fiber(void* stack, std::size_t bytes) : stack_{acquire_fiber_stack(stack, bytes)} {}
+
+Fiber::~Fiber() { stack_->table.release(*stack_); }
+
+void Fiber::switch_to(Fiber* next) {
+    HeapThread& thread = running_thread(using_a_fiber);
+    if (next != nullptr && &next->stack_->table != &thread.threads().side_stacks) {
+        throw std::invalid_argument{"tenure: this fiber belongs to another heap"};
+    }
+    SideStack& left = thread.copy_running_stack();
+    SideStack& entered = next != nullptr ? *next->stack_ : thread.own_side_stack();
+    if (&left == &entered) {
+        return;
+    }
+    const SlowPath path{using_a_fiber};
+    // A constructor that sleeps makes no stores, so once is enough.
+    for (const Construction* open = thread.constructing; open != nullptr; open = open->outer()) {
+        thread.collector.remember_slots(thread, Object{address_of(open->object())});
+    }
+    left.constructing = thread.constructing;
+    thread.enter(entered);
+    thread.constructing = static_cast<const Construction*>(entered.constructing);
+}
+
+} // namespace tenure

@@ -1,0 +1,34 @@
+#include "c_api/errors.hpp"
+
+#include <tenure/c/objects.h>
+#include <tenure/detail/allocation.hpp>
+#include <tenure/identity.hpp>
+
+void* tenure_new_slow(const tenure_type* type, size_t length) {
+    return tenure::detail::guarded([&] {
+        tenure::detail::TypeHandle handle{type->header, nullptr};
+        return tenure::detail::allocate_slow(handle, length);
+    });
+}
+
+void* tenure_new_pinned(const tenure_type* type, size_t length) {
+    using namespace tenure::detail;
+    return guarded([&] {
+        TypeHandle handle{type->header, nullptr};
+        return Construction{handle, length, Placement::fixed}.object();
+    });
+}
+
+tenure_value tenure_load_slow(tenure_slot* slot) {
+    return {tenure::detail::load_value_slow(&slot->word)};
+}
+
+void tenure_store_slow(tenure_slot* slot, tenure_value value) {
+    tenure::detail::store_value_slow(&slot->word, value.bits);
+}
+
+void* tenure_compare_exchange(tenure_slot* slot, const void* expected, const void* desired) {
+    return tenure::detail::swap(&slot->word, &expected, desired);
+}
+
+uint64_t tenure_hash(const void* object) { return tenure::identity_hash(object); }

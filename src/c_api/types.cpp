@@ -1,0 +1,91 @@
+#include "api/cells.hpp"
+#include "api/heap_services.hpp"
+#include "c_api/defined_type.hpp"
+#include "c_api/errors.hpp"
+#include "threads/attachments.hpp"
+
+#include <tenure/errors.hpp>
+#include <tenure/make.hpp>
+#include <tenure/pin.hpp>
+
+struct tenure_loader {
+    tenure::detail::LoaderRecord* record = nullptr;
+};
+
+namespace tenure::detail {
+namespace {
+
+constexpr const char* defining = "defined a type or made a loader";
+
+/// Collects if the descriptions of types have doubled, or `bytes` more would pass their limit.
+void make_room_in_metaspace(GarbageCollector& collector, std::size_t bytes) {
+    const std::size_t most = collector.config.max_metaspace_bytes.value_or(SIZE_MAX);
+    const auto wanted = [&] { return collector.types.bytes() + bytes; };
+    const auto is_full = [&] { return wanted() > most || !has_room_for_layout(); };
+    std::atomic<std::size_t>& threshold = collector.services->metaspace_threshold;
+    if (collector.config.class_unloading && (wanted() > threshold || is_full())) {
+        const Suspension suspension;
+        // A concurrent cycle can find a loader dead, and only the next one its types unused.
+        const std::size_t enough = std::min(most, threshold.load()) / 2;
+        for (int turn = 0; turn < 2 && (wanted() > enough || is_full()); ++turn) {
+            collector.collect(Scope::whole, causes::metadata);
+        }
+        if (is_full()) {
+            collector.collect(Scope::whole, causes::last_metadata);
+        }
+        threshold = std::max(HeapServices::least_metaspace_threshold, 2 * wanted());
+    }
+    if (is_full()) {
+        throw OutOfMemory{wanted() > most ? "Metaspace has reached MaxMetaspaceSize"
+                                          : "Metaspace holds a million types, which is its limit"};
+    }
+}
+
+const DefinedType* defined_type_of(const void* object) {
+    return static_cast<const DefinedType*>(Object{address_of(object)}.layout().info->defined);
+}
+
+} // namespace
+} // namespace tenure::detail
+
+tenure_loader* tenure_loader_new() {
+    using namespace tenure::detail;
+    return guarded([] {
+        GarbageCollector& collector = running_thread(defining).collector;
+        make_room_in_metaspace(collector, sizeof(LoaderRecord));
+        auto* const loader = tenure::make<tenure_loader>();
+        auto record = std::make_unique<LoaderRecord>();
+        record->cell = make_cell({.kind = Cell::Kind::interned, .key = loader});
+        loader->record = record.release();
+        collector.types.add(*loader->record);
+        return loader;
+    });
+}
+
+const tenure_type* tenure_define_type(tenure_loader* loader, const tenure_type_spec* spec,
+                                      size_t* offsets) {
+    using namespace tenure::detail;
+    return guarded([&]() -> const tenure_type* {
+        const tenure::Pin pin{loader};
+        require_managed(loader, "a type's loader");
+        require_given(spec, "a type's description");
+        GarbageCollector& collector = running_thread(defining).collector;
+        const auto type = std::make_shared<DefinedType>(*spec, offsets);
+        make_room_in_metaspace(collector, type->metaspace_bytes);
+        type->index = add_layout(type->layout());
+        type->header = Header::of_type(type->index).bits;
+        type->self = type;
+        collector.types.add(*loader->record, *type);
+        return type.get();
+    });
+}
+
+const tenure_type* tenure_type_of(const void* object) {
+    return object == nullptr ? nullptr : tenure::detail::defined_type_of(object);
+}
+
+bool tenure_is_instance(const void* object, const tenure_type* type) {
+    const tenure::Pin pin{object};
+    const auto* const own = object == nullptr ? nullptr : tenure::detail::defined_type_of(object);
+    return own != nullptr && own->derives_from(type);
+}

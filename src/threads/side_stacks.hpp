@@ -1,0 +1,86 @@
+#pragma once
+
+#include "os/mapped_vector.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+namespace tenure::detail {
+
+class SideStacks;
+
+/// A fiber's stack, a thread's own while it runs a fiber, or a pin. While it sleeps, a copy of its
+/// words stands for it.
+class SideStack {
+public:
+    explicit SideStack(SideStacks& owner) : table{owner} {}
+
+    SideStacks& table;
+    Span span;
+    const void* constructing = nullptr; ///< the thread's chain of constructors, while it sleeps
+
+    /// Changed only while it is awake, by the thread that runs it.
+    std::vector<Address> words;
+
+private:
+    friend class SideStacks;
+
+    std::mutex lock_;
+    bool asleep_ = false;
+    SideStack* next_ = nullptr; ///< fixed once it is listed
+    SideStack* next_free_ = nullptr;
+};
+
+/// A heap's side stacks. Their locks are taken only by threads that cannot be stopped.
+///
+/// A concurrent collector gathers their words after its handshake, so that pauses do not grow with
+/// their number. A stack that wakes before the collector has come to it reports its own words.
+class SideStacks {
+public:
+    SideStacks() = default;
+    ~SideStacks();
+    SideStacks(const SideStacks&) = delete;
+    SideStacks& operator=(const SideStacks&) = delete;
+
+    /// It starts awake, with no words. The caller of these two can be stopped.
+    SideStack& acquire(Span span);
+    void release(SideStack& stack);
+
+    static void put_to_sleep(SideStack& stack);
+    void wake(SideStack& stack);
+
+    /// Before the threads are asked for their stacks. One gathering runs at a time.
+    void begin_gathering() { gathering_ = true; }
+
+    /// After they have answered: calls `add(words)` for each stack that has slept since the above.
+    template <class Add>
+    void end_gathering(Add&& add) {
+        for_each_asleep(add);
+        gathering_ = false;
+        const std::lock_guard lock{lock_};
+        add(std::span<const Address>{woken_words_});
+        woken_words_.reset();
+    }
+
+    /// All of that, for a pause.
+    template <class Add>
+    void for_each_asleep(Add&& add) {
+        for (SideStack* stack = head_; stack != nullptr; stack = stack->next_) {
+            const std::lock_guard lock{stack->lock_};
+            if (stack->asleep_) {
+                add(std::span<const Address>{stack->words});
+            }
+        }
+    }
+
+private:
+    std::mutex lock_;
+    /// Records are reused and never unlinked, so the list is read without the lock.
+    std::atomic<SideStack*> head_{nullptr};
+    SideStack* free_ = nullptr;
+    std::atomic<bool> gathering_{false};
+    MappedVector<Address> woken_words_;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "spaces/cell_table.hpp"
+
+#include <memory>
+
+namespace tenure::detail {
+
+/// A type that was defined at run time, as its loader lists it.
+struct LoadedType {
+    virtual ~LoadedType() = default;
+
+    std::uint32_t index = 0;
+    std::size_t metaspace_bytes = 0;
+    LoadedType* next = nullptr;
+    std::shared_ptr<LoadedType> self; ///< the loader's share; a derived type's is the only other
+};
+
+/// What stands for a managed loader outside the heap.
+struct LoaderRecord {
+    Cell* cell = nullptr; ///< cleared once nothing can reach the loader again
+    LoadedType* types = nullptr;
+    LoaderRecord* next = nullptr;
+    bool watched = false;
+};
+
+/// Finds the loaders that are dead along with all instances of their types.
+///
+/// A marking that visits every live object clears Layout::unseen for each. If the loader was dead
+/// when it began, an instance can be made only by whoever has another, so a type that stays unseen
+/// has none once the dead are swept. The lock is taken only by threads that cannot be stopped.
+class TypeUnloader {
+public:
+    explicit TypeUnloader(bool enabled) : enabled_{enabled} {}
+    ~TypeUnloader();
+    TypeUnloader(const TypeUnloader&) = delete;
+    TypeUnloader& operator=(const TypeUnloader&) = delete;
+
+    // For a running mutator, which hands over ownership.
+    void add(LoaderRecord& loader);
+    void add(LoaderRecord& loader, LoadedType& type);
+
+    /// Before a marking. If the threads stay stopped until its end, loaders may die in it too.
+    void begin_census(bool threads_stay_stopped);
+
+    /// Once no object that the marking left out is in the heap.
+    void end_census();
+
+    /// Frees what the censuses have found, and returns the number of types. Never in a pause.
+    std::size_t unload() { return destroy(doomed_.exchange(nullptr)); }
+    [[nodiscard]] bool has_doomed() const { return doomed_ != nullptr; }
+
+    [[nodiscard]] std::size_t bytes() const { return bytes_; }
+    [[nodiscard]] std::uint64_t defined_count() const { return defined_; }
+    [[nodiscard]] std::uint64_t unloaded_count() const { return unloaded_; }
+
+private:
+    std::size_t destroy(LoaderRecord* loaders);
+
+    const bool enabled_;
+    std::mutex lock_;
+    LoaderRecord* loaders_ = nullptr;
+    std::atomic<LoaderRecord*> doomed_{nullptr};
+    std::atomic<std::size_t> bytes_{0};
+    std::atomic<std::uint64_t> defined_{0};
+    std::atomic<std::uint64_t> unloaded_{0};
+};
+
+} // namespace tenure::detail
