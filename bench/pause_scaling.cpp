@@ -1,12 +1,15 @@
-// How ZGC's pauses and C4's checkpoints grow with the depth of a stack and the number of threads.
+// How ZGC's pauses and C4's checkpoints grow with the depth of a stack, and the number of threads
+// and fibers.
 
 #include <tenure/tenure.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <latch>
 #include <thread>
+#include <ucontext.h>
 #include <vector>
 
 namespace {
@@ -16,6 +19,7 @@ struct Scenario {
     unsigned threads;
     unsigned frames; ///< on each of their stacks, with a pointer to an object in each
     bool blocking;
+    unsigned fibers = 0; ///< asleep, each with that many frames
 };
 
 constexpr unsigned cycles = 100;
@@ -30,6 +34,31 @@ __attribute__((noinline)) void descend(unsigned frames, const Wait& wait) {
         wait();
     }
 }
+
+/// Runs to the bottom of its frames, and is never resumed.
+class SleepingFiber {
+public:
+    explicit SleepingFiber(unsigned frames) {
+        ucontext_t context{};
+        getcontext(&context);
+        context.uc_stack = {.ss_sp = stack_.data(), .ss_flags = 0, .ss_size = stack_.size()};
+        makecontext(&context, reinterpret_cast<void (*)()>(run), 1, frames);
+        tenure::Fiber::switch_to(&fiber_);
+        swapcontext(&starter, &context);
+    }
+
+private:
+    static void run(unsigned frames) {
+        descend(frames, [] {
+            tenure::Fiber::switch_to(nullptr);
+            setcontext(&starter);
+        });
+    }
+
+    static inline ucontext_t starter;
+    std::vector<char> stack_ = std::vector<char>(32 << 10);
+    tenure::Fiber fiber_{stack_.data(), stack_.size()};
+};
 
 /// The durations of the events of one kind, in order of length, in milliseconds.
 std::vector<double> measure(const Scenario& scenario, const char* flag, tenure::Event::Kind kind) {
@@ -53,6 +82,10 @@ std::vector<double> measure(const Scenario& scenario, const char* flag, tenure::
         });
     }
     waiting.wait();
+    std::deque<SleepingFiber> fibers;
+    while (fibers.size() < scenario.fibers) {
+        fibers.emplace_back(scenario.frames);
+    }
 
     heap.collect_young();
     heap.set_listener([&](const tenure::Event& event) {
@@ -87,6 +120,7 @@ int main() {
              Scenario{"1,000", 1000, 10, false},
              Scenario{"100, in `Blocking`", 100, 10, true},
              Scenario{"1,000, in `Blocking`", 1000, 10, true},
+             Scenario{"1, and 10,000 sleeping fibers", 1, 10, false, 10'000},
          }) {
         fmt::print("| {} | {} | {} |\n", scenario.name,
                    summary(measure(scenario, "-XX:+UseZGC", tenure::Event::Kind::pause)),

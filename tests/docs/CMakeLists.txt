@@ -1,18 +1,25 @@
-# Every cpp block in the manual is a whole program. It must compile, exit with 0, and print the
+# Every cpp or c block in the manual is a whole program. It must compile, exit with 0, and print the
 # text of each of its "// prints: TEXT" comments.
+
+enable_language(C)
 
 function(check_output test target source)
     add_test(NAME ${test} COMMAND ${CMAKE_COMMAND} -Dprogram=$<TARGET_FILE:${target}>
         -Dsource=${source} -P ${CMAKE_CURRENT_SOURCE_DIR}/run_example.cmake)
 endfunction()
 
-function(add_example name code)
-    set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+function(add_example name language code)
+    set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.${language})
     file(WRITE ${source}.new "${code}")
     file(COPY_FILE ${source}.new ${source} ONLY_IF_DIFFERENT)
     add_executable(docs_${name} ${source})
     target_link_libraries(docs_${name} PRIVATE tenure::tenure)
-    tenure_warnings(docs_${name})
+    if(language STREQUAL "c")
+        set_target_properties(docs_${name} PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)
+        target_compile_options(docs_${name} PRIVATE -Wall -Wextra -Wpedantic -Werror)
+    else()
+        tenure_warnings(docs_${name})
+    endif()
     check_output(docs.${name} docs_${name} ${source})
 endfunction()
 
@@ -26,12 +33,13 @@ foreach(page IN LISTS pages)
     cmake_path(GET page STEM stem)
     file(READ ${page} rest)
     set(number 0)
-    while(rest MATCHES "```cpp\r?\n(.*)")
-        set(rest "${CMAKE_MATCH_1}")
+    while(rest MATCHES "```(cpp|c)\r?\n(.*)")
+        set(language ${CMAKE_MATCH_1})
+        set(rest "${CMAKE_MATCH_2}")
         string(FIND "${rest}" "```" length)
         string(SUBSTRING "${rest}" 0 ${length} code)
         math(EXPR number "${number} + 1")
-        add_example(${stem}_${number} "${code}")
+        add_example(${stem}_${number} ${language} "${code}")
     endwhile()
 endforeach()
 

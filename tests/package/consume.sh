@@ -66,7 +66,12 @@ subproject() {
     build_and_run subproject build -Drepository="file://$scratch/repository" \
         -DBUILD_SHARED_LIBS=ON -DBUILD_TESTING=ON
     [[ $(readelf --dynamic build/consumer) == *libtenure.so.[0-9]* ]]
-    [[ $(nm --dynamic --demangle build/_deps/tenure-build/libtenure.so) != *resolve_config* ]]
+    library=build/_deps/tenure-build/libtenure.so
+    nm --dynamic --defined-only --demangle "$library" | cut -c 18- >symbols
+    [[ $(<symbols) == *tenure_load_value* && $(<symbols) != *resolve_config* ]]
+    [[ $(grep -cvE '^. ((typeinfo|typeinfo name|vtable) for )?tenure(_|::)' symbols) == 0 ]]
+    gcc -Wall -Wextra -Werror -I"$source_dir/include" "$here/load.c" -o load
+    ./load "$library"
 }
 
 "$way"
