@@ -37,6 +37,8 @@ void Fiber::switch_to(Fiber* next) {
         return;
     }
     const SlowPath path{using_a_fiber};
+    // Invariant "no colour from the future": the fiber may come from a thread that has flipped.
+    thread.poll();
     // A constructor that sleeps makes no stores, so once is enough.
     for (const Construction* open = thread.constructing; open != nullptr; open = open->outer()) {
         thread.collector.remember_slots(thread, Object{address_of(open->object())});

@@ -10,6 +10,7 @@ namespace tenure::detail {
 namespace {
 
 constexpr std::size_t max_fields = 65'535;
+constexpr std::size_t max_ancestors = 1000;
 constexpr std::size_t max_name_bytes = 4096;
 
 /// By tenure_kind.
@@ -35,6 +36,9 @@ void DefinedType::check(const tenure_type_spec& spec) const {
     };
     if (spec.field_count > max_fields - field_count_) {
         refuse_type("has more than 65,535 fields");
+    }
+    if (ancestors_ > max_ancestors) {
+        refuse_type("has more than 1,000 ancestors");
     }
     if (spec.fields == nullptr && spec.field_count != 0) {
         refuse_type("has a field_count, but its fields are NULL");
@@ -81,6 +85,7 @@ DefinedType::DefinedType(const tenure_type_spec& spec, std::size_t* offsets) : t
     if (const auto* const parent = static_cast<const DefinedType*>(spec.parent)) {
         parent_ = std::static_pointer_cast<const DefinedType>(parent->self);
         info_ = parent->info_;
+        ancestors_ = parent->ancestors_ + 1;
         field_count_ = parent->field_count_;
         end_ = parent->end_;
         gaps_ = parent->gaps_;

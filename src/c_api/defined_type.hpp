@@ -23,6 +23,7 @@ private:
 
     TypeInfo info_;
     std::shared_ptr<const DefinedType> parent_;
+    std::size_t ancestors_ = 0;
     std::size_t field_count_ = 0;
     std::size_t end_ = 0;    ///< of the last field
     std::vector<Span> gaps_; ///< between the fields

@@ -12,7 +12,8 @@ static_assert(offsetof(tenure_block, top) == offsetof(ThreadBlock, top) &&
               offsetof(tenure_block, store_bad) == offsetof(ThreadBlock, store_bad) &&
               offsetof(tenure_block, good) == offsetof(ThreadBlock, good) &&
               offsetof(tenure_block, busy) == offsetof(ThreadBlock, busy));
-static_assert(TENURE_HEADER_BYTES == tenure::detail::header_bytes &&
+static_assert(TENURE_PRESENT_BIT == tenure::detail::present_bit &&
+              TENURE_HEADER_BYTES == tenure::detail::header_bytes &&
               TENURE_COLOUR_BITS == tenure::detail::colour_bits &&
               TENURE_MAX_INLINE_BYTES == tenure::detail::max_inline_bytes);
 
@@ -30,6 +31,7 @@ const tenure_abi* tenure_get_abi() {
                                 .max_inline_bytes = TENURE_MAX_INLINE_BYTES,
                                 .type_mask = TENURE_TYPE_MASK,
                                 .integer_mask = tenure::detail::immediate_bit,
+                                .present_mask = TENURE_PRESENT_BIT,
                                 .colour_bits = TENURE_COLOUR_BITS};
     return &abi;
 }

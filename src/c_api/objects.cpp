@@ -28,7 +28,7 @@ void tenure_store_slow(tenure_slot* slot, tenure_value value) {
 }
 
 void* tenure_compare_exchange(tenure_slot* slot, const void* expected, const void* desired) {
-    return tenure::detail::swap(&slot->word, &expected, desired);
+    return tenure::detail::swap_slow(&slot->word, &expected, desired);
 }
 
 uint64_t tenure_hash(const void* object) { return tenure::identity_hash(object); }

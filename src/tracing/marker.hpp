@@ -145,7 +145,7 @@ private:
     template <class Visit>
     __attribute__((noinline)) void scan_array_part(Address from, Stack& stack, Visit& visit_slot) {
         constexpr std::size_t part_bytes = 2 * kib;
-        const Object array = memory_.regions.humongous_object(memory_.regions.index_of(from));
+        const Object array = memory_.regions.humongous_object(memory_.regions.index_of(from - 1));
         const Layout& layout = array.layout();
         const Address elements = array.start() + layout.bytes;
         const std::size_t first = (from - elements) / layout.element_bytes;

@@ -28,6 +28,16 @@ TEST_P(CApi, FailuresAreReturnedWithAMessage) {
     EXPECT_TRUE(CHeap::is_chain(heap.make_chain(10), 10));
 }
 
+TEST_P(CApi, TheFirstStoreOfAThreadThatIsNotAttachedIsCaught) {
+    const auto store_unattached = [] {
+        const CHeap heap{flags()};
+        tenure_new(heap.link); // so that the next is allocated inline
+        auto* const link = static_cast<Link*>(tenure_new(heap.link));
+        const std::jthread other{[link] { tenure_store(&link->next, link); }};
+    };
+    EXPECT_DEATH(store_unattached(), "not attached");
+}
+
 TEST_P(CApi, RootsHashesAndPins) {
     const CHeap heap{flags()};
     const CRoot moving = root_of(heap.make_chain(100));
@@ -121,7 +131,7 @@ public:
     void* allocate(const tenure_type* type) {
         field<bool>(abi_.busy_offset) = true;
         const std::uint64_t start = field<std::uint64_t>(abi_.top_offset);
-        if (start + type->bytes > field<std::uint64_t>(abi_.limit_offset)) {
+        if (start + type->bytes > read(abi_.limit_offset)) {
             field<bool>(abi_.busy_offset) = false;
             return tenure_new_slow(type, 0);
         }
@@ -138,7 +148,7 @@ public:
 
     void* load(tenure_slot* slot) const {
         const std::uint64_t word = __atomic_load_n(&slot->word, __ATOMIC_ACQUIRE);
-        const bool slow = (word & field<std::uint64_t>(abi_.load_bad_offset)) != 0;
+        const bool slow = (word & read(abi_.load_bad_offset)) != 0;
         return reinterpret_cast<void*>(slow ? tenure_load_slow(slot).bits
                                             : word >> abi_.colour_bits);
     }
@@ -146,11 +156,10 @@ public:
     void store(tenure_slot* slot, void* object) const {
         const auto bits = reinterpret_cast<std::uint64_t>(object);
         field<bool>(abi_.busy_offset) = true;
-        const bool slow = (__atomic_load_n(&slot->word, __ATOMIC_ACQUIRE) &
-                           field<std::uint64_t>(abi_.store_bad_offset)) != 0;
+        const bool slow = ((__atomic_load_n(&slot->word, __ATOMIC_ACQUIRE) | abi_.present_mask) &
+                           read(abi_.store_bad_offset)) != 0;
         if (!slow) {
-            __atomic_store_n(&slot->word,
-                             bits << abi_.colour_bits | field<std::uint64_t>(abi_.good_offset),
+            __atomic_store_n(&slot->word, bits << abi_.colour_bits | read(abi_.good_offset),
                              __ATOMIC_RELEASE);
         }
         field<bool>(abi_.busy_offset) = false;
@@ -166,6 +175,10 @@ private:
     [[nodiscard]] volatile T& field(std::size_t offset) const {
         return *reinterpret_cast<volatile T*>(static_cast<char*>(__builtin_thread_pointer()) +
                                               abi_.block_offset + offset);
+    }
+
+    [[nodiscard]] std::uint64_t read(std::size_t offset) const {
+        return __atomic_load_n(&field<std::uint64_t>(offset), __ATOMIC_SEQ_CST);
     }
 
     const tenure_abi abi_ = *tenure_get_abi();

@@ -91,6 +91,21 @@ TEST_P(DefinedTypes, EveryShapeIsTraced) {
     }
 }
 
+TEST_P(DefinedTypes, AnEmptyArrayMayEndWithItsRegion) {
+    CHeap heap{flags()};
+    // With 64 KB regions, one of these sizes does.
+    std::vector<std::string> names;
+    std::vector<tenure_field> fields;
+    for (names.reserve(8190); names.size() < 8190;) {
+        fields.push_back({names.emplace_back(std::to_string(names.size())).c_str(), TENURE_REF});
+        if (names.size() > 8180) {
+            const CRoot object = root_of(tenure_new_array(heap.define(fields, TENURE_REF), 0));
+            heap.churn();
+            EXPECT_EQ(tenure_load(slot_at(tenure_root_get(object.get()), 0)), nullptr);
+        }
+    }
+}
+
 /// A type in a loader that nothing keeps.
 const tenure_type* define_orphan(const tenure_type* parent = nullptr) {
     const tenure_field field{"next", TENURE_REF};

@@ -1,8 +1,8 @@
 #ifndef TENURE_C_FAST_PATHS_H
 #define TENURE_C_FAST_PATHS_H
 
-/* The inline paths of the C API. They do what those of the C++ API do, in tenure/detail/, which also
- * says what each memory order pairs with. */
+/* The inline paths of the C API. They do what those of the C++ API do, in tenure/detail/, which
+ * also says what each memory order pairs with. */
 
 #include <tenure/c/objects.h>
 #include <tenure/detail/own_block.h>
@@ -28,6 +28,8 @@ struct __attribute__((may_alias)) tenure_block {
 
 enum { TENURE_HEADER_BYTES = 8, TENURE_COLOUR_BITS = 16, TENURE_MAX_INLINE_BYTES = 8192 };
 
+/* A new slot is all zeros. With this bit it fails the masks that ask a thread to check in. */
+#define TENURE_PRESENT_BIT 2U
 #define TENURE_TYPE_MASK 0xFFFFF000U
 #define TENURE_READ(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
 #define TENURE_SET_BUSY(block, is_busy)                                                            \
@@ -60,7 +62,8 @@ TENURE_C_INLINE void tenure_keep(const void* pointer) {
 TENURE_C_INLINE void* tenure_new_array(const tenure_type* type, size_t length) {
     const size_t element_bytes = type->element_bytes;
     const size_t bytes = (type->bytes + length * element_bytes + 7) & ~(size_t)7;
-    if (__builtin_expect(length <= TENURE_MAX_INLINE_BYTES && bytes <= TENURE_MAX_INLINE_BYTES, 1)) {
+    if (__builtin_expect(length <= TENURE_MAX_INLINE_BYTES && bytes <= TENURE_MAX_INLINE_BYTES,
+                         1)) {
         struct tenure_block* block;
         TENURE_FIND_OWN_BLOCK(block);
         TENURE_SET_BUSY(block, true);
@@ -116,7 +119,10 @@ TENURE_C_INLINE void tenure_store_value(tenure_slot* slot, tenure_value value) {
     TENURE_SET_BUSY(block, true);
     const uint64_t old = __atomic_load_n(&slot->word, __ATOMIC_ACQUIRE);
     const bool integer = tenure_is_integer(value);
-    if (__builtin_expect((old & 1) != 0 ? integer : (old & TENURE_READ(block->store_bad)) == 0, 1)) {
+    if (__builtin_expect((old & 1) != 0
+                             ? integer
+                             : ((old | TENURE_PRESENT_BIT) & TENURE_READ(block->store_bad)) == 0,
+                         1)) {
         const uint64_t word =
             integer ? value.bits : value.bits << TENURE_COLOUR_BITS | TENURE_READ(block->good);
         __atomic_store_n(&slot->word, word, __ATOMIC_RELEASE);

@@ -54,7 +54,8 @@ TENURE_C_API void* tenure_compare_exchange(tenure_slot* slot, const void* expect
 /* The same however often the object moves. */
 TENURE_C_API uint64_t tenure_hash(const void* object);
 
-/* What a compiler needs to emit the fast paths itself. Later releases may add members at the end. */
+/* What a compiler needs to emit the fast paths itself. Later releases may add members at the end.
+ */
 typedef struct tenure_abi {
     intptr_t block_offset; /* from the thread pointer to the thread's block */
     size_t top_offset;     /* in the block, like the next five */
@@ -67,6 +68,7 @@ typedef struct tenure_abi {
     size_t max_inline_bytes; /* with the header; a larger object takes the slow path */
     uint64_t type_mask;      /* of the header */
     uint64_t integer_mask;   /* of a word or value */
+    uint64_t present_mask;
     unsigned colour_bits;
 } tenure_abi;
 

@@ -13,7 +13,8 @@ TENURE_C_API tenure_status tenure_root_set(tenure_root* root, const void* object
 TENURE_C_API void tenure_root_free(tenure_root* root);
 
 /* Until it is freed, the object that `pointer` is in neither moves nor dies, and any code may keep
- * its address. Any thread may free one, before its heap ends. */
+ * its address. Another thread that uses its slots gets it from a root, though. Any thread may free
+ * one, before its heap ends. */
 typedef struct tenure_pin tenure_pin;
 
 TENURE_C_API tenure_pin* tenure_pin_new(const void* pointer);
@@ -44,8 +45,8 @@ TENURE_C_API tenure_status tenure_register_finalizer(const void* object,
 /* A managed object with bytes that never change, and a NUL after them. */
 typedef struct tenure_string tenure_string;
 
-/* The heap's one string with these bytes, so that equal strings are the same object. The table keeps
- * nothing alive. */
+/* The heap's one string with these bytes, so that equal strings are the same object. The table
+ * keeps nothing alive. */
 TENURE_C_API tenure_string* tenure_intern(const char* bytes, size_t length);
 
 /* The pointer is valid for as long as it is in a local. `length` may be NULL. */

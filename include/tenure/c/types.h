@@ -4,7 +4,8 @@
 #include <tenure/c/base.h>
 
 /* A managed object that owns types. They are unloaded once it and all their instances are dead, so
- * keep it alive for as long as you use one of them without an instance at hand. */
+ * keep it alive for as long as you use one of them. An instance of that very type will do instead,
+ * with tenure_keep() after the use. */
 typedef struct tenure_loader tenure_loader;
 
 TENURE_C_API tenure_loader* tenure_loader_new(void);
@@ -28,8 +29,8 @@ typedef struct tenure_field {
 
 /* Only Tenure makes these. Offsets count from the object's address. */
 typedef struct tenure_type {
-    uint64_t header; /* the word before each new instance */
-    size_t bytes;    /* of an instance with its header, and without elements */
+    uint64_t header;        /* the word before each new instance */
+    size_t bytes;           /* of an instance with its header, and without elements */
     size_t element_bytes;   /* 0 if it has no trailing array */
     size_t length_offset;   /* of the size_t that counts the elements; never write it */
     size_t elements_offset; /* just after that */
@@ -44,7 +45,8 @@ typedef struct tenure_type_spec {
     const tenure_type* parent; /* NULL, or a type without an array, whose fields keep their place */
 } tenure_type_spec;
 
-/* Copies what it needs of `spec`, and writes each field's offset to `offsets`, which may be NULL.
+/* A type has at most 1,000 ancestors. Copies what it needs of `spec`, and writes each field's
+ * offset to `offsets`, which may be NULL.
  *
  * Larger fields come first, and equal ones in the order given; each takes the first gap that fits.
  * The length and the elements come last. So a C struct in that order has the same layout. */
