@@ -1,9 +1,11 @@
 #pragma once
 
 #include <tenure/errors.hpp>
+#include <tenure/leaks.hpp>
 #include <tenure/options.hpp>
 #include <tenure/stats.hpp>
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <string_view>
@@ -51,6 +53,20 @@ public:
 
     /// Stops all threads and checks every invariant. Throws HeapCorrupt.
     void verify();
+
+    /// Writes the reachable objects to a new file in the HPROF format, which only its owner can
+    /// read. Other threads run on while it is written. Throws std::system_error, also if `path`
+    /// exists, and then leaves no file of its own.
+    void dump(const std::filesystem::path& path);
+
+    // These three stop all threads while they trace.
+
+    /// The reachable objects by type, largest first.
+    [[nodiscard]] std::vector<TypeUse> histogram();
+
+    /// `object` points into an object of this heap, or these throw std::invalid_argument.
+    [[nodiscard]] ObjectSize size_of(const void* object);
+    [[nodiscard]] RootPath why_alive(const void* object);
 
     /// Returns once the finalizer or destructor of every object found dead so far has run. With
     /// -XX:-UseFinalizerThread they run here.

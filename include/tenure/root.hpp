@@ -32,6 +32,8 @@ TENURE_API void release_root(RootSlot* slot) noexcept;
 
 } // namespace detail
 
+class RootName;
+
 /// Keeps an object alive from outside the heap and the stack: a global, a std::vector, an
 /// exception, a capture that goes to another thread.
 ///
@@ -84,6 +86,7 @@ public:
     }
 
 private:
+    friend class RootName;
     detail::RootSlot* slot_ = nullptr;
 };
 

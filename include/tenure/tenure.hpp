@@ -15,12 +15,14 @@
 #include <tenure/hash_map.hpp>
 #include <tenure/heap.hpp>
 #include <tenure/identity.hpp>
+#include <tenure/leaks.hpp>
 #include <tenure/make.hpp>
 #include <tenure/options.hpp>
 #include <tenure/pin.hpp>
 #include <tenure/ref.hpp>
 #include <tenure/reference.hpp>
 #include <tenure/root.hpp>
+#include <tenure/root_name.hpp>
 #include <tenure/stats.hpp>
 #include <tenure/string.hpp>
 #include <tenure/synchronized.hpp>

@@ -1,3 +1,4 @@
+#include "api/heap_dump.hpp"
 #include "api/slow_path.hpp"
 #include "threads/attachments.hpp"
 
@@ -54,6 +55,7 @@ public:
 
 private:
     [[noreturn]] void fail(const char* cause) const {
+        dump_on_out_of_memory(collector_);
         throw OutOfMemory{cause, bytes_, collector_.config.max_heap_bytes};
     }
 

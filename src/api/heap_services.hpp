@@ -45,6 +45,7 @@ public:
     void wake_waiters();
 
     TextTable interned;
+    std::once_flag out_of_memory_dump;
     const std::shared_ptr<ExternalAccount> external = std::make_shared<ExternalAccount>();
 
 private:

@@ -82,6 +82,9 @@ struct Config {
     bool print_flags_final = false;
 
     std::vector<LogSettings> logs;
+    bool heap_dump_on_out_of_memory = false;
+    std::string heap_dump_path;
+
     bool verbose_gc = false;
     std::string log_gc_file;
     bool print_gc = false;

@@ -329,6 +329,14 @@ std::vector<Flag> make_table() {
          .field = on_off<&Config::check_refs>(),
          .meaning = "Report references that the collector cannot see or follow, and abort."},
 
+        {.name = "HeapDumpOnOutOfMemoryError",
+         .field = on_off<&Config::heap_dump_on_out_of_memory>(),
+         .meaning = "Write a heap dump before the heap's first OutOfMemory is thrown."},
+        {.name = "HeapDumpPath",
+         .field = path<&Config::heap_dump_path>(),
+         .default_text = "tenure_pid%p.hprof",
+         .meaning = "The file or directory for that dump. %p is the process id, and %t the time."},
+
         {.name = "-Xlog:",
          .field = log_selection(),
          .meaning = "A unified log, such as -Xlog:gc or "

@@ -1,5 +1,6 @@
 #include "object/layout.hpp"
 
+#include "object/fields.hpp"
 #include "object/header.hpp"
 
 #include <algorithm>
@@ -54,6 +55,7 @@ void register_type(TypeHandle& handle) {
     Offsets& offsets = info->reference_offsets;
     std::sort(offsets.begin(), offsets.end());
     offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
+    sort_fields(info->fields);
     if (std::max(info->bytes, info->element_bytes) > std::numeric_limits<std::int32_t>::max()) {
         throw std::length_error{"tenure: " + info->name + " is larger than 2 GB; use an array"};
     }
@@ -70,7 +72,8 @@ void register_type(TypeHandle& handle) {
         layouts[blank_type].bytes = 2 * word_bytes;
     }
     described_bytes += sizeof(Layout) + sizeof(TypeInfo) + info->name.size() +
-                       offsets.size() * sizeof(std::size_t);
+                       offsets.size() * sizeof(std::size_t) +
+                       info->fields.size() * sizeof(NamedField);
     layouts[next_type] = layout_of(*info.release());
     __atomic_store_n(&handle.header, Header::of_type(next_type++).bits, __ATOMIC_SEQ_CST);
 }

@@ -1,8 +1,11 @@
 #include "os/thread.hpp"
 
 #include <csignal>
+#include <cstdio>
+#include <fcntl.h>
 #include <pthread.h>
 #include <system_error>
+#include <unistd.h>
 
 namespace tenure::detail::os {
 namespace {
@@ -54,6 +57,19 @@ Span own_stack() {
     // On the main thread the search reads a file.
     static thread_local const Span stack = find_own_stack();
     return stack;
+}
+
+ThreadName thread_name(pid_t process, pid_t thread) {
+    std::array<char, 64> path{};
+    std::snprintf(path.data(), path.size(), "/proc/%d/task/%d/comm", process, thread);
+    ThreadName name{};
+    if (const int file = open(path.data(), O_RDONLY | O_CLOEXEC); file >= 0) {
+        if (const ssize_t length = read(file, name.data(), name.size() - 1); length > 0) {
+            name[static_cast<std::size_t>(length) - 1] = 0; // the newline
+        }
+        close(file);
+    }
+    return name;
 }
 
 } // namespace tenure::detail::os

@@ -29,6 +29,7 @@ public:
     [[nodiscard]] Threads& threads() const { return threads_; }
     [[nodiscard]] bool is_suspended() const { return suspended_; }
     [[nodiscard]] Span stack() const { return stack_; }
+    [[nodiscard]] pid_t thread_id() const { return id_; }
 
     /// Answers the pending handshake, and says whether there was one. If it returns false, no word
     /// that the thread read before the call has a colour newer than `masks`.

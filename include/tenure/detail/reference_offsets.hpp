@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenure/atomic_ref.hpp>
+#include <tenure/detail/field_names.hpp>
 #include <tenure/detail/virtual_base.hpp>
 #include <tenure/fields.hpp>
 #include <tenure/ref.hpp>
@@ -11,11 +12,10 @@
 #include <variant>
 #include <vector>
 
-// Turns Fields lists into byte offsets, and refuses the types that a collector could not trace.
+// Turns Fields lists into byte offsets and names, and refuses the types that a collector could not
+// trace.
 
 namespace tenure::detail {
-
-using Offsets = std::vector<std::size_t>;
 
 template <class T>
 inline constexpr bool is_slot = false;
@@ -74,42 +74,44 @@ concept HasInsideFields = requires(typename T::Fields* list) {
 };
 
 template <class T>
-void add_offsets(Offsets& offsets, std::size_t base);
+void add_offsets(TypeContent& content, std::size_t base, const FieldPath* path);
 
 template <class T, class Member, class Holder>
-void add_member(Offsets& offsets, std::size_t base, Member Holder::*member) {
+void add_member(TypeContent& content, std::size_t base, FieldPath path, Member Holder::*member) {
     static_assert(!std::is_function_v<Member> && !std::is_trivially_copy_constructible_v<Member>,
                   "tenure: Fields lists only members that hold references. Make a raw T* member "
                   "a tenure::Ref<T>, and leave plain data out of the list");
     static_assert(may_be_part<Member>());
     Member T::*const in_owner = member;
     // In the Itanium ABI, a pointer to a data member is the member's offset.
-    add_offsets<std::remove_cv_t<Member>>(offsets, base + std::bit_cast<std::size_t>(in_owner));
+    add_offsets<std::remove_cv_t<Member>>(content, base + std::bit_cast<std::size_t>(in_owner),
+                                          &path);
 }
 
 template <class T, auto... Members>
-void add_members([[maybe_unused]] Offsets& offsets, [[maybe_unused]] std::size_t base,
-                 const Fields<T, Members...>*) {
-    (add_member<T>(offsets, base, Members), ...);
+void add_members([[maybe_unused]] TypeContent& content, [[maybe_unused]] std::size_t base,
+                 [[maybe_unused]] const FieldPath* path, const Fields<T, Members...>*) {
+    (add_member<T>(content, base, {path, member_signature<Members>(), 0}, Members), ...);
 }
 
 template <class T>
-void add_offsets(Offsets& offsets, std::size_t base) {
+void add_offsets(TypeContent& content, std::size_t base, const FieldPath* path) {
     if constexpr (is_slot<T>) {
-        offsets.push_back(base);
+        add_reference(content, base, path);
     } else if constexpr (requires { FixedArray<T>::size; }) {
         using Element = std::remove_cv_t<typename FixedArray<T>::Element>;
         for (std::size_t i = 0; i < FixedArray<T>::size; ++i) {
-            add_offsets<Element>(offsets, base + i * sizeof(Element));
+            const FieldPath element{path, nullptr, i};
+            add_offsets<Element>(content, base + i * sizeof(Element), &element);
         }
     } else if constexpr (has_virtual_base<T>()) {
         static_assert(!has_virtual_base<T>(),
                       "tenure: a managed type cannot have a virtual base. Inherit without "
                       "'virtual', or hold the shared part through a tenure::Ref");
     } else if constexpr (HasOutsideFields<T>) {
-        add_members(offsets, base, static_cast<typename FieldsOf<T>::Fields*>(nullptr));
+        add_members(content, base, path, static_cast<typename FieldsOf<T>::Fields*>(nullptr));
     } else if constexpr (HasInsideFields<T>) {
-        add_members(offsets, base, static_cast<typename T::Fields*>(nullptr));
+        add_members(content, base, path, static_cast<typename T::Fields*>(nullptr));
     } else if constexpr (is_sum_type<T>) {
         static_assert(std::is_trivially_copy_constructible_v<T>,
                       "tenure: a std::optional or std::variant cannot hold a Ref. Use a plain "

@@ -14,15 +14,14 @@ namespace detail {
 
 inline constexpr std::size_t max_alignment = 64;
 
-/// All that a collector knows of a type. An array's offsets count from the start of an element.
-struct TypeDescription {
+/// All that a collector knows of a type.
+struct TypeDescription : TypeContent {
     std::string_view signature; ///< of signature_of<T>(), which names the type
     std::size_t bytes = 0;      ///< sizeof(T); for an array, the part before the elements
     std::size_t element_bytes = 0;
     std::size_t alignment = 0;
     bool numbers_only = false;
     bool is_whole_object = false;
-    Offsets reference_offsets;
     void (*destroy)(void*) = nullptr;
 };
 
@@ -57,8 +56,13 @@ TypeDescription describe() {
     type.alignment = alignof(T);
     type.numbers_only = std::is_arithmetic_v<Content> || std::is_enum_v<Content>;
     type.is_whole_object = std::is_base_of_v<WholeObject, T>;
-    static_assert(std::is_same_v<Content, T> || may_be_part<Content>());
-    add_offsets<Content>(type.reference_offsets, 0);
+    if constexpr (!std::is_same_v<Content, T>) {
+        static_assert(may_be_part<Content>());
+    }
+    add_offsets<Content>(type, 0, nullptr);
+    if constexpr (std::is_arithmetic_v<Content> && sizeof(Content) <= sizeof(Word)) {
+        add_number(type, sizeof(Content), std::is_floating_point_v<Content>);
+    }
     if constexpr (!std::is_trivially_destructible_v<Content>) {
         type.destroy = [](void* object) {
             if constexpr (std::is_same_v<Content, T>) {

@@ -1,0 +1,112 @@
+#include "leaks/heap_graph.hpp"
+
+#include "threads/attachments.hpp"
+
+namespace tenure::detail {
+
+void HeapGraph::stop_for(GarbageCollector& collector, const std::function<void()>& action) {
+    const Suspension suspension;
+    const std::lock_guard lock{RootNames::lock};
+    collector.inspect(action);
+}
+
+HeapGraph::HeapGraph(GarbageCollector& collector)
+    : collector_{collector}, span_{collector.memory.regions.span()} {
+    ObjectList pinned;
+    collector.threads.for_each([&](const Mutator& thread) {
+        resolve(thread.snapshot.words(), pinned);
+        held_.append(pinned);
+        end_group(RootPath::Start::stack, thread.thread_id());
+    });
+    hold_cells(Cell::Kind::finalizing, &Cell::key);
+    hold_due_destructors();
+    end_group(RootPath::Start::finalizer_queue);
+    hold_cells(Cell::Kind::pending, &Cell::owner);
+    end_group(RootPath::Start::reference_queue);
+
+    collector.memory.cells.for_each([&](const Cell& cell) {
+        const Object owner = target(load_slot(&cell.owner));
+        const Object key = target(load_slot(&cell.key));
+        if (owner && key) {
+            cell_ends_.push_back({owner, &cell});
+            if (cell.kind == Cell::Kind::entry && key != owner) {
+                cell_ends_.push_back({key, &cell});
+            }
+        }
+    });
+    std::ranges::sort(cell_ends_, {}, &CellEnd::object);
+}
+
+Object HeapGraph::target(Word word) const {
+    return span_.contains(target_of(word)) ? Object{collector_.current_address(word)} : Object{};
+}
+
+Object HeapGraph::object_at(Address address) const {
+    ObjectList near;
+    resolve({&address, 1}, near);
+    // Just past an object's end is the header of the next, which no program points to.
+    return near.empty() ? Object{} : near[0];
+}
+
+std::span<const HeapGraph::CellEnd> HeapGraph::cell_ends(Object object) const {
+    const CellEnd* const first = std::ranges::lower_bound(cell_ends_, object, {}, &CellEnd::object);
+    const CellEnd* last = first;
+    while (last != cell_ends_.end() && last->object == object) {
+        ++last;
+    }
+    return {first, last};
+}
+
+void HeapGraph::resolve(std::span<const Address> words, ObjectList& objects) const {
+    StackWords stack;
+    stack.add(words);
+    stack.sort(span_);
+    stack.resolve(collector_.memory, objects, [](std::size_t) { return true; });
+    objects.erase_if([&](Object object) {
+        return object.header().type() == blank_type || collector_.is_condemned(object);
+    });
+}
+
+void HeapGraph::hold(Object object) {
+    if (object && !collector_.is_condemned(object)) {
+        held_.push_back(object);
+    }
+}
+
+void HeapGraph::hold_cells(Cell::Kind kind, Word Cell::*strong) {
+    collector_.memory.cells.for_each([&](const Cell& cell) {
+        if (cell.kind == kind) {
+            hold(target(load_slot(&(cell.*strong))));
+        }
+    });
+}
+
+// Queueing an object clears its flag. So while the queue is not empty, this also takes in those
+// that have left it and are not yet freed.
+void HeapGraph::hold_due_destructors() {
+    if (collector_.finalizers.queued_count() == collector_.finalizers.finished_count()) {
+        return;
+    }
+    HeapMemory& memory = collector_.memory;
+    for (std::size_t region = 0; region < memory.regions.high_water(); ++region) {
+        const RegionKind kind = memory.regions.kind(region);
+        if (kind == RegionKind::fixed || kind == RegionKind::humongous) {
+            memory.for_each_object(region, [&](Object object) {
+                const TypeInfo* const type = object.layout().info;
+                if (type != nullptr && type->destroy != nullptr &&
+                    !object.header().is_finalizable()) {
+                    hold(object);
+                }
+            });
+        }
+    }
+}
+
+void HeapGraph::end_group(RootPath::Start kind, pid_t thread) {
+    if (held_.size() != grouped_) {
+        groups_.push_back({kind, thread, grouped_, held_.size() - grouped_});
+        grouped_ = held_.size();
+    }
+}
+
+} // namespace tenure::detail

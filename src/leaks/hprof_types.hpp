@@ -1,0 +1,127 @@
+#pragma once
+
+#include "leaks/hprof_writer.hpp"
+
+// How a C++ type is shown to a reader that knows only Java's objects and arrays.
+
+namespace tenure::detail::hprof {
+
+/// The classes that readers insist on. Each number is also the class's id, over eight.
+enum class JavaClass : std::uint8_t {
+    none,
+    object,
+    class_class,
+    string,
+    class_loader,
+    system,
+    properties,
+    reference,
+    weak_reference,
+    soft_reference,
+    phantom_reference,
+    final_reference,
+    object_array,
+    first_number_array,
+};
+
+// Ids that are not addresses lie far below any heap.
+inline Id id_of(JavaClass type) { return 8 * static_cast<Id>(type); }
+inline constexpr Id properties_id = 0x800;
+inline constexpr Id properties_table_id = 0x808;
+inline Id class_id(std::size_t type) { return 0x1000 + 16 * type; }
+inline Id element_class_id(std::size_t type) { return class_id(type) + 8; }
+inline Id holder_class_id(std::size_t number) { return class_id(max_types + number); }
+inline Id holder_id(std::size_t number) { return holder_class_id(number) + 8; }
+
+/// One field of a class in the dump.
+struct Column {
+    enum class Source {
+        value,      ///< at `offset`
+        bytes,      ///< an array of the `size` bytes from `offset`
+        references, ///< an array of all references
+        entries,    ///< an array of a WeakMap's entries
+        elements,   ///< the bytes of an array's elements
+    };
+
+    Source source = Source::value;
+    FieldKind kind = FieldKind::reference;
+    std::size_t offset = 0;
+    std::size_t size = 0;
+    std::string_view name; ///< if it is empty, the offset serves
+};
+
+struct TypeView {
+    enum class Form { instance, number_array, reference_array, struct_array };
+
+    [[nodiscard]] Form form() const {
+        if (info->element_bytes == 0) {
+            return Form::instance;
+        }
+        if (info->fields.size() == 1 && info->fields[0].name.empty() &&
+            bytes_of(info->fields[0].kind) == info->element_bytes) {
+            return info->reference_offsets.empty() ? Form::number_array : Form::reference_array;
+        }
+        return info->reference_offsets.empty() ? Form::instance : Form::struct_array;
+    }
+
+    [[nodiscard]] bool has_referent() const { return base != JavaClass::object; }
+
+    /// Calls `visit(const Column&)` for the fields of an instance, or of a struct array's element.
+    template <class Visit>
+    void for_each_column(Visit&& visit) const {
+        using enum Column::Source;
+        const std::size_t size = info->element_bytes != 0 ? info->element_bytes : info->bytes;
+        if (info->element_bytes != 0 && info->reference_offsets.empty()) {
+            visit(Column{value, FieldKind::int64, 0, 0, "size"});
+            visit(Column{elements, FieldKind::reference, info->bytes, 0, "elements"});
+        } else if (info->fields.size() >= max_named_fields) {
+            visit(Column{references, FieldKind::reference, 0, 0, "references"});
+            visit(Column{bytes, FieldKind::reference, 0, size, "bytes"});
+        } else {
+            std::size_t end = 0;
+            for (const NamedField& field : info->fields) {
+                for_each_plain_column({end, field.offset}, visit);
+                if (!is_entry || field.offset != 0) {
+                    visit(Column{value, field.kind, field.offset, 0, field.name});
+                }
+                end = field.offset + bytes_of(field.kind);
+            }
+            for_each_plain_column({end, size}, visit);
+        }
+        if (is_weak_map) {
+            visit(Column{entries, FieldKind::reference, 0, 0, "entries"});
+        }
+    }
+
+    /// With the referent.
+    [[nodiscard]] std::size_t instance_bytes() const {
+        std::size_t bytes = has_referent() ? id_bytes : 0;
+        for_each_column([&](const Column& column) { bytes += bytes_of(column.kind); });
+        return bytes;
+    }
+
+    const TypeInfo* info = nullptr; ///< null if the dump has no object of the type
+    /// Readers know an edge to be weak by the superclass, whose field `referent` it is.
+    JavaClass base = JavaClass::object;
+    bool is_weak_map = false;
+    bool is_entry = false; ///< of a WeakMap: its key, which comes first, is the referent
+
+private:
+    /// The types of members that are not listed are unknown, so they are shown as integers.
+    template <class Visit>
+    static void for_each_plain_column(Span gap, Visit& visit) {
+        constexpr std::size_t max_integer_bytes = 128;
+        if (gap.start + max_integer_bytes < gap.end) {
+            visit(Column{Column::Source::bytes, FieldKind::reference, gap.start, gap.size(), {}});
+            return;
+        }
+        using enum FieldKind;
+        for (const FieldKind kind : {int64, int32, int16, int8}) {
+            for (; gap.start + bytes_of(kind) <= gap.end; gap.start += bytes_of(kind)) {
+                visit(Column{Column::Source::value, kind, gap.start, 0, {}});
+            }
+        }
+    }
+};
+
+} // namespace tenure::detail::hprof

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "object/layout.hpp"
+
+namespace tenure::detail {
+
+/// A type with a huge fixed array would otherwise spend far more on names than on its objects.
+inline constexpr std::size_t max_named_fields = 2048;
+
+std::size_t bytes_of(FieldKind kind);
+
+/// Orders them by offset, and keeps one for each.
+void sort_fields(std::vector<NamedField>& fields);
+
+/// What is `offset` bytes into an object: "left", "[7].target", or "@16" if it has no name.
+std::string field_name_at(const TypeInfo& type, std::size_t offset);
+
+} // namespace tenure::detail
