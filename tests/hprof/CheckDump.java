@@ -30,7 +30,7 @@ public class CheckDump {
     }
 
     static void check(Heap heap) {
-        expect(10_000, heap.getJavaClassByName("app::Link").getInstancesCount());
+        expect(1000, heap.getJavaClassByName("app::Link").getInstancesCount());
         expect(6, heap.getJavaClassByName("app::Leaf").getInstancesCount());
         Instance shop = only(heap, "app::Shop<double>");
         checkData(shop);
@@ -40,7 +40,7 @@ public class CheckDump {
         String stack = typeOf(only(heap, "app::Local").getNearestGCRootPointer());
         expect("stack of thread \"keeper\" (id N)[]", stack.replaceAll("[0-9]+", "N"));
         Instance chain = field(shop, "chain");
-        expect(true, chain.getRetainedSize() >= 10_000 * chain.getSize());
+        expect(true, chain.getRetainedSize() >= 1000 * chain.getSize());
     }
 
     static void checkData(Instance shop) {

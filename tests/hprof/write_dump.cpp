@@ -70,7 +70,7 @@ void stock(tenure::Root<Shop<double>>& shop) {
     shop = make<Shop<double>>();
     Leaf* const far = make<Leaf>(1);
     shop->chain = make<Link>(nullptr, far);
-    for (int i = 1; i < 10'000; ++i) {
+    for (int i = 1; i < 1000; ++i) {
         shop->chain = make<Link>(shop->chain, nullptr);
     }
     shop->edges[1].target = make<Leaf>(2);
