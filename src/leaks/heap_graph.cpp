@@ -15,8 +15,11 @@ HeapGraph::HeapGraph(GarbageCollector& collector)
     ObjectList pinned;
     collector.threads.for_each([&](const Mutator& thread) {
         resolve(thread.snapshot.words(), pinned);
-        held_.append(pinned);
-        end_group(RootPath::Start::stack, thread.thread_id());
+        // A thread may be filling in the id of a record that holds nothing yet.
+        if (!pinned.empty()) {
+            held_.append(pinned);
+            end_group(RootPath::Start::stack, thread.thread_id());
+        }
     });
     hold_cells(Cell::Kind::finalizing, &Cell::key);
     hold_due_destructors();
