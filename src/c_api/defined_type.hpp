@@ -27,7 +27,6 @@ private:
     std::size_t field_count_ = 0;
     std::size_t end_ = 0;    ///< of the last field
     std::vector<Span> gaps_; ///< between the fields
-    bool has_slot_elements_ = false;
 };
 
 } // namespace tenure::detail

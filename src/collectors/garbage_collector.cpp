@@ -44,7 +44,8 @@ void GarbageCollector::reach(Phase phase) {
 }
 
 void GarbageCollector::unload_types() {
-    if (types.has_doomed()) {
+    const std::unique_lock unread{type_names_lock, std::try_to_lock};
+    if (unread && types.has_doomed()) {
         const Recorder::Mark start = recorder.mark();
         recorder.report(Event::Kind::unloading, types.unload(), "Unloading",
                         Event::Generation::whole, start);

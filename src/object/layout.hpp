@@ -23,7 +23,9 @@ struct LoadedType;
 /// What is seldom needed of a type. That of a C++ type lives as long as the process.
 struct TypeInfo : TypeDescription {
     std::string name;
-    const LoadedType* defined = nullptr; ///< if it was defined at run time
+    /// If it was defined at run time. Its offsets and fields are then never those of elements.
+    const LoadedType* defined = nullptr;
+    bool has_slot_elements = false; ///< for such a type
 };
 
 /// What tracing needs of a type, in half a cache line.

@@ -1,6 +1,8 @@
 #include "embedding/c_heap.hpp"
 #include "support/run_length.hpp"
 
+#include <fstream>
+
 namespace tenure::test {
 namespace {
 
@@ -104,6 +106,32 @@ TEST_P(DefinedTypes, AnEmptyArrayMayEndWithItsRegion) {
             EXPECT_EQ(tenure_load(slot_at(tenure_root_get(object.get()), 0)), nullptr);
         }
     }
+}
+
+TEST_P(DefinedTypes, PathsHistogramsAndDumpsKnowThem) {
+    Heap heap{flags()};
+    tenure_loader* const loader = tenure_loader_new();
+    const tenure_field field{"owner", TENURE_REF};
+    const tenure_type_spec spec{"Shelf", &field, 1, TENURE_VALUE, nullptr};
+    const tenure_type* const type = tenure_define_type(loader, &spec, nullptr);
+    const Root<void> kept = out_of_line([&] {
+        void* const shelf = tenure_new_array(type, 3);
+        tenure_store(slot_at(shelf, 0), tenure_new_array(type, 3));
+        void* const inner = tenure_load(slot_at(shelf, 0));
+        tenure_store_value(slot_at(inner, type->elements_offset), tenure_from_integer(-1));
+        tenure_store(slot_at(inner, type->elements_offset + 16), loader);
+        return shelf;
+    });
+    EXPECT_THAT(heap.why_alive(loader).text(), testing::ContainsRegex("owner.*Shelf.*\\[2\\]"));
+    EXPECT_THAT(heap.histogram(), testing::Contains(testing::FieldsAre("Shelf", 2, 96)));
+
+    const std::filesystem::path path =
+        testing::TempDir() + "shelves" + std::to_string(getpid()) + ".hprof";
+    heap.dump(path);
+    const std::string dump{std::istreambuf_iterator{std::ifstream{path}.rdbuf()}, {}};
+    std::filesystem::remove(path);
+    EXPECT_THAT(dump,
+                testing::AllOf(HasSubstr("Shelf"), HasSubstr("owner"), HasSubstr("elements")));
 }
 
 /// A type in a loader that nothing keeps.

@@ -1,0 +1,99 @@
+#include "leaks/heap_graph.hpp"
+
+#include "threads/attachments.hpp"
+
+namespace tenure::detail {
+
+void HeapGraph::stop_for(GarbageCollector& collector, const std::function<void()>& action) {
+    const Suspension suspension;
+    const std::lock_guard lock{RootNames::lock};
+    collector.inspect(action);
+}
+
+HeapGraph::HeapGraph(GarbageCollector& collector)
+    : collector_{collector}, span_{collector.memory.regions.span()} {
+    ObjectList pinned;
+    collector.threads.for_each([&](const Mutator& thread) {
+        resolve(thread.snapshot.words(), pinned);
+        // A thread may be filling in the id of a record that holds nothing yet.
+        if (!pinned.empty()) {
+            held_.append(pinned);
+            end_group(RootPath::Start::stack, thread.thread_id());
+        }
+    });
+    collector.threads.side_stacks.for_each_asleep([&](std::span<const Address> words) {
+        resolve(words, pinned);
+        held_.append(pinned);
+    });
+    end_group(RootPath::Start::fiber_or_pin);
+    hold_cells(Cell::Kind::finalizing, &Cell::key);
+    collector.finalizers.for_each_due([&](Object object) { hold(object); });
+    end_group(RootPath::Start::finalizer_queue);
+    hold_cells(Cell::Kind::pending, &Cell::owner);
+    end_group(RootPath::Start::reference_queue);
+
+    collector.memory.cells.for_each([&](const Cell& cell) {
+        const Object owner = target(load_slot(&cell.owner));
+        const Object key = target(load_slot(&cell.key));
+        if (owner && key) {
+            cell_ends_.push_back({owner, &cell});
+            if (cell.kind == Cell::Kind::entry && key != owner) {
+                cell_ends_.push_back({key, &cell});
+            }
+        }
+    });
+    std::ranges::sort(cell_ends_, {}, &CellEnd::object);
+}
+
+Object HeapGraph::target(Word word) const {
+    return span_.contains(target_of(word)) ? Object{collector_.current_address(word)} : Object{};
+}
+
+Object HeapGraph::object_at(Address address) const {
+    ObjectList near;
+    resolve({&address, 1}, near);
+    // Just past an object's end is the header of the next, which no program points to.
+    return near.empty() ? Object{} : near[0];
+}
+
+std::span<const HeapGraph::CellEnd> HeapGraph::cell_ends(Object object) const {
+    const CellEnd* const first = std::ranges::lower_bound(cell_ends_, object, {}, &CellEnd::object);
+    const CellEnd* last = first;
+    while (last != cell_ends_.end() && last->object == object) {
+        ++last;
+    }
+    return {first, last};
+}
+
+void HeapGraph::resolve(std::span<const Address> words, ObjectList& objects) const {
+    StackWords stack;
+    stack.add(words);
+    stack.sort(span_);
+    stack.resolve(collector_.memory, objects, [](std::size_t) { return true; });
+    objects.erase_if([&](Object object) {
+        return object.header().type() == blank_type || collector_.is_condemned(object);
+    });
+}
+
+void HeapGraph::hold(Object object) {
+    if (object && !collector_.is_condemned(object)) {
+        held_.push_back(object);
+    }
+}
+
+void HeapGraph::hold_cells(Cell::Kind kind, Word Cell::*strong) {
+    collector_.memory.cells.for_each([&](const Cell& cell) {
+        if (cell.kind == kind) {
+            hold(target(load_slot(&(cell.*strong))));
+        }
+    });
+}
+
+void HeapGraph::end_group(RootPath::Start kind, pid_t thread) {
+    if (held_.size() != grouped_) {
+        groups_.push_back({kind, thread, grouped_, held_.size() - grouped_});
+        grouped_ = held_.size();
+    }
+}
+
+} // namespace tenure::detail
