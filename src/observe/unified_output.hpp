@@ -3,7 +3,9 @@
 #include "observe/log_file.hpp"
 #include "observe/log_text.hpp"
 
+#include <array>
 #include <list>
+#include <utility>
 
 namespace tenure::detail {
 

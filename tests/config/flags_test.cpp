@@ -148,7 +148,8 @@ TEST(Table, IsConsistent) {
         for (const std::string_view target : flag.stands_for) {
             ASSERT_NE(find_flag(target), nullptr);
         }
-        EXPECT_TRUE(field_of(flag).write != nullptr || !flag.collector_name.empty());
+        EXPECT_TRUE(field_of(flag).write != nullptr || flag.field.write_text != nullptr ||
+                    !flag.collector_name.empty());
         EXPECT_LT(field_of(flag).max, 0x1p53);
     }
     for (const FlagOrder& order : flag_orders()) {
@@ -159,7 +160,7 @@ TEST(Table, IsConsistent) {
 TEST(Table, EveryRangeIsEnforcedAtBothEndsAndFitsItsMember) {
     for (const Flag& flag : flag_table()) {
         const FlagField& field = field_of(flag);
-        if (field.kind == FlagKind::toggle) {
+        if (field.kind == FlagKind::toggle || field.kind == FlagKind::text) {
             continue;
         }
         const std::string syntax = syntax_of(flag);

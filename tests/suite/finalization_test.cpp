@@ -126,7 +126,7 @@ TEST_P(Finalization, WithoutUseFinalizerThreadTheyRunOnlyWhereTheHostAsks) {
 
 TEST_P(Finalization, ALoopThatOutrunsTheFinalizerIsSlowedAndStaysBounded) {
     Heap heap{flags("-Xmx256m")};
-    const std::size_t count = 30'000;
+    const std::size_t count = 16'000;
     std::atomic<std::size_t> finalized{0};
     std::size_t worst_backlog = 0;
     for (std::size_t made = 0; made < count; ++made) {

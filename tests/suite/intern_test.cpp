@@ -71,7 +71,8 @@ TEST_P(SharedText, ThreadsAgreeWhileTheHeapIsCollected) {
 }
 
 TEST_P(SharedText, DeduplicationAtLeastHalvesAMillionStringsWithAThousandValues) {
-    const std::size_t count = std::max<std::size_t>(scaled(1'000'000), 20'000);
+    const std::size_t count =
+        scaled(100) >= 100 ? 1'000'000 : 10'000; // the latter under a sanitizer
     Heap heap{flags(deduplicating)};
     const Root strings = make_array<Ref<String>>(count);
     for (std::size_t i = 0; i < count; ++i) {

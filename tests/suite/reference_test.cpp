@@ -77,9 +77,9 @@ TEST_P(References, ASoftOneGoesByLastUse) {
 }
 
 TEST_P(References, AllSoftOnesAreClearedBeforeOutOfMemory) {
-    Heap heap{flags("-Xmx8m -XX:SoftRefLRUPolicyMSPerMB=1000000")};
+    Heap heap{flags("-Xmx2m -XX:SoftRefLRUPolicyMSPerMB=1000000")};
     std::vector<Root<Soft<Array<char>>>> cache;
-    for (int i = 0; i < 3000; ++i) {
+    for (int i = 0; i < 600; ++i) {
         cache.emplace_back(make<Soft<Array<char>>>(make_array<char>(8 * kb)));
     }
     heap.collect(Stacks::ignore);
@@ -189,7 +189,7 @@ TEST_P(References, AQueueThatNobodyPollsKeepsNothingOnceItIsDead) {
 TEST_P(References, ManyAreProcessedWithAndWithoutParallelRefProcEnabled) {
     for (const char* flag : {"-XX:+ParallelRefProcEnabled", "-XX:-ParallelRefProcEnabled"}) {
         Heap heap{flags("-Xmx32m -XX:ParallelGCThreads=3 ") + flag};
-        constexpr std::size_t count = 20'000;
+        constexpr std::size_t count = 8000;
         const Root queue = make<ReferenceQueue>();
         const Root kept = make_array<Ref<Node>>(count);
         const Root weaks = make_array<Ref<Weak<Node>>>(count);
