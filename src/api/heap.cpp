@@ -51,6 +51,7 @@ Heap::Heap(const Options& options) {
         // Starting threads takes locks while another heap's stop signal is blocked.
         const Suspension suspension;
         state_ = std::make_unique<HeapState>(resolve_config(options));
+        state_->start_taking_commands(*this);
     }
     Attachments::attach(HeapState::collector_of(*this).threads);
 }
@@ -60,6 +61,7 @@ Heap::~Heap() {
     LockStack::drop_spares();
     Attachments::detach_all(collector.threads);
     const Suspension suspension;
+    state_->stop_taking_commands();
     if (collector.config.check_refs) {
         collector.inspect([&] { collector.verify_if(false, "as the heap was destroyed"); });
     }

@@ -1,5 +1,6 @@
 #include "api/heap_state.hpp"
 
+#include "api/diagnostic_commands.hpp"
 #include "collectors/cms/cms_collector.hpp"
 #include "collectors/concurrent/concurrent_collector.hpp"
 #include "collectors/g1/g1_collector.hpp"
@@ -48,6 +49,20 @@ HeapState::HeapState(const Config& config) : config_{config} {
     }
     if (!observers_.empty()) {
         recorder.measure_processor_times();
+    }
+    if (config.use_perf_data) {
+        auto tally = std::make_unique<CollectionTally>(config.moves_concurrently());
+        const PerfCounters counters{config_, recorder, *tally};
+        observers_.push_back(std::move(tally));
+        perf_sampler_ = PerfSampler::start(counters);
+    }
+}
+
+void HeapState::start_taking_commands(Heap& heap) {
+    if (config_.start_attach_listener) {
+        attach_listener_ = AttachListener::start([&heap](auto command, auto argument) {
+            return run_diagnostic_command(heap, command, argument);
+        });
     }
 }
 

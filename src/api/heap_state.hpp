@@ -1,7 +1,9 @@
 #pragma once
 
 #include "api/heap_services.hpp"
+#include "observe/attach_listener.hpp"
 #include "observe/observer.hpp"
+#include "observe/perf_sampler.hpp"
 
 #include <tenure/heap.hpp>
 
@@ -16,6 +18,10 @@ public:
 
     void set_listener(std::function<void(const Event&)> listener);
 
+    /// With -XX:+StartAttachListener. `heap` is whole from the first call until the second.
+    void start_taking_commands(Heap& heap);
+    void stop_taking_commands() { attach_listener_.reset(); }
+
 private:
     void publish(const Event& event);
 
@@ -25,6 +31,8 @@ private:
     std::function<void(const Event&)> listener_;
     std::unique_ptr<GarbageCollector> collector_;
     std::optional<HeapServices> services_;
+    std::unique_ptr<PerfSampler> perf_sampler_;
+    std::unique_ptr<AttachListener> attach_listener_;
 };
 
 } // namespace tenure::detail

@@ -80,6 +80,8 @@ struct Config {
     bool check_refs = false;
     std::size_t gc_stress_interval = 0;
     bool print_flags_final = false;
+    bool use_perf_data = false;
+    bool start_attach_listener = false;
 
     std::vector<LogSettings> logs;
     bool verbose_gc = false;

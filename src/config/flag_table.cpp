@@ -329,6 +329,13 @@ std::vector<Flag> make_table() {
          .field = on_off<&Config::check_refs>(),
          .meaning = "Report references that the collector cannot see or follow, and abort."},
 
+        {.name = "UsePerfData",
+         .field = on_off<&Config::use_perf_data>(),
+         .meaning = "Keep counters in a file, for tenure ps, tenure top, jps and jstat."},
+        {.name = "StartAttachListener",
+         .field = on_off<&Config::start_attach_listener>(),
+         .meaning = "Take the commands of tenure cmd from the same user, on a Unix socket."},
+
         {.name = "-Xlog:",
          .field = log_selection(),
          .meaning = "A unified log, such as -Xlog:gc or "

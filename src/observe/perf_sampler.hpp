@@ -1,0 +1,34 @@
+#pragma once
+
+#include "observe/perf_counters.hpp"
+#include "observe/process_file.hpp"
+#include "os/futex.hpp"
+
+#include <memory>
+
+namespace tenure::detail {
+
+/// Keeps the counter file of -XX:+UsePerfData up to date, from a thread that no pause waits for.
+///
+/// It overwrites the file in place, which the readers' mappings show at once. It maps nothing
+/// itself: a store to a mapping raises SIGBUS when the disk is full or the file was cut short.
+class PerfSampler {
+public:
+    /// Warns and returns null if it cannot.
+    static std::unique_ptr<PerfSampler> start(const PerfCounters& counters);
+
+    explicit PerfSampler(PerfCounters counters);
+    ~PerfSampler();
+
+private:
+    void write_sample(bool ready);
+    void keep_sampling();
+
+    const PerfCounters counters_;
+    os::OwnedDescriptor file_; ///< its lock outlasts the name
+    std::optional<ProcessFile> name_;
+    os::FutexWord ending_{0};
+    std::jthread thread_;
+};
+
+} // namespace tenure::detail
