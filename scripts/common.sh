@@ -36,7 +36,7 @@ require_packages() {
 # Installs what the library and the command need, and the named packages as well.
 require_build_packages() {
     require_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev \
-        libjs-chart.js "$@"
+        libjs-chart.js libncurses-dev "$@"
 }
 
 require_test_packages() {

@@ -3,6 +3,7 @@ find_package(fmt REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED CONFIG)
 
 add_subdirectory(report)
+add_subdirectory(process)
 
 # All that does not depend on the memory model. The benchmark's peers link it too.
 add_library(tenure_workloads STATIC
@@ -29,10 +30,11 @@ add_executable(tenure_cli
     tenure/hiccup_meter.cpp
     tenure/main.cpp
     tenure/managed_workloads.cpp
+    tenure/process_commands.cpp
     tenure/report_table.cpp
     tenure/run.cpp)
 target_compile_definitions(tenure_cli PRIVATE TENURE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tenure_cli PRIVATE tenure::tenure tenure_report tenure_workloads)
+target_link_libraries(tenure_cli PRIVATE tenure::tenure tenure_process tenure_report tenure_workloads)
 set_target_properties(tenure_cli PROPERTIES OUTPUT_NAME tenure)
 if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH tenure_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

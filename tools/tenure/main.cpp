@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "process_commands.hpp"
 #include "report/log_page.hpp"
 #include "workloads/arguments.hpp"
 
@@ -18,6 +19,7 @@ constexpr const char* examples = "Examples:\n"
                                  "  tenure run cache --live-mb 2048 --json\n"
                                  "  tenure compare gcbench --threads 2\n"
                                  "  tenure report gc.log -o report.html\n"
+                                 "  tenure top 4711\n"
                                  "  tenure run splay --help";
 
 /// To CLI11, a heap flag is a short option followed by its value.
@@ -99,6 +101,7 @@ ExitStatus dispatch(int argc, char** argv) {
         ->type_name("FILE")
         ->required();
     add_page_option(report_command, request.page_path);
+    ProcessCommands process_commands{app};
     CLI::App& flags_command = *app.add_subcommand("flags", "List the heap flags");
     flags_command.add_flag("--markdown", markdown, "Print the list as a Markdown page");
 
@@ -116,6 +119,8 @@ ExitStatus dispatch(int argc, char** argv) {
         return compare(request, as_run_arguments(name + 1, argv + argc));
     } else if (report_command) {
         report_on(logs, request.page_path);
+    } else if (process_commands.is_chosen()) {
+        process_commands.run();
     } else if (flags_command && markdown) {
         print_flags_as_markdown();
     } else if (flags_command) {

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace tenure::process {
+
+/// One reading of a counter file, of which nothing is trusted.
+class Counters {
+public:
+    /// Throws std::runtime_error with words that complete "FILE ...".
+    explicit Counters(std::string_view file);
+
+    [[nodiscard]] bool has(const std::string& name) const { return numbers_.contains(name); }
+
+    /// 0 if it is missing.
+    [[nodiscard]] std::uint64_t number(const std::string& name) const;
+    [[nodiscard]] double amount(const std::string& name) const {
+        return static_cast<double>(number(name));
+    }
+    [[nodiscard]] double seconds(const std::string& name) const { return amount(name) / 1e9; }
+    [[nodiscard]] double uptime() const { return seconds("sun.os.hrt.ticks"); }
+
+    /// Escaped, so that a terminal only shows it. Empty if it is missing.
+    [[nodiscard]] std::string text(const std::string& name) const;
+
+private:
+    /// Returns the entry's length.
+    std::size_t read_entry(std::string_view rest);
+
+    std::map<std::string, std::uint64_t> numbers_;
+    std::map<std::string, std::string> texts_;
+};
+
+} // namespace tenure::process
