@@ -335,6 +335,13 @@ std::vector<Flag> make_table() {
         {.name = "StartAttachListener",
          .field = on_off<&Config::start_attach_listener>(),
          .meaning = "Take the commands of tenure cmd from the same user, on a Unix socket."},
+        {.name = "HeapDumpOnOutOfMemoryError",
+         .field = on_off<&Config::heap_dump_on_out_of_memory>(),
+         .meaning = "Write a heap dump before the heap's first OutOfMemory is thrown."},
+        {.name = "HeapDumpPath",
+         .field = path<&Config::heap_dump_path>(),
+         .default_text = "tenure_pid%p.hprof",
+         .meaning = "The file or directory for that dump. %p is the process id, and %t the time."},
 
         {.name = "-Xlog:",
          .field = log_selection(),
