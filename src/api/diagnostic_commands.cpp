@@ -31,6 +31,26 @@ std::string heap_info_on_command(Heap& heap, std::string_view /*argument*/) {
     return text + os::text(" %-10s used %zuK\n", "metaspace", stats.use.metaspace_bytes / kb);
 }
 
+std::string histogram_on_command(Heap& heap, std::string_view /*argument*/) {
+    std::string text = " num     #instances         #bytes  class name\n"
+                       "----------------------------------------------\n";
+    std::size_t rank = 0;
+    std::size_t count = 0;
+    std::size_t bytes = 0;
+    for (const TypeUse& type : heap.histogram()) {
+        text +=
+            os::text("%4zu: %13zu %14zu  %s\n", ++rank, type.count, type.bytes, type.name.c_str());
+        count += type.count;
+        bytes += type.bytes;
+    }
+    return text + os::text("Total %13zu %14zu\n", count, bytes);
+}
+
+std::string dump_on_command(Heap& heap, std::string_view path) {
+    heap.dump(path);
+    return "Heap dump written to " + std::string{path} + '\n';
+}
+
 std::string flags_on_command(Heap& heap, std::string_view /*argument*/) {
     return final_flags(HeapState::collector_of(heap).config);
 }
@@ -41,9 +61,11 @@ struct DiagnosticCommand {
     bool takes_file = false;
 };
 
-constexpr std::array<DiagnosticCommand, 3> diagnostic_commands{{
+constexpr std::array<DiagnosticCommand, 5> diagnostic_commands{{
     {"GC.run", collect_on_command},
     {"GC.heap_info", heap_info_on_command},
+    {"GC.class_histogram", histogram_on_command},
+    {"GC.heap_dump", dump_on_command, true},
     {"VM.flags", flags_on_command},
 }};
 
