@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <unistd.h>
+#include <utility>
 
 namespace tenure::detail {
 

@@ -5,6 +5,8 @@
 
 #include <list>
 
+#include <array>
+
 namespace tenure::detail {
 
 /// The outputs of -Xlog. It gives each line to those that select it, with their decorators.
