@@ -84,6 +84,8 @@ struct Config {
     bool check_refs = false;
     std::size_t gc_stress_interval = 0;
     bool print_flags_final = false;
+    bool use_perf_data = false;
+    bool start_attach_listener = false;
 
     std::vector<LogSettings> logs;
     bool heap_dump_on_out_of_memory = false;

@@ -340,6 +340,12 @@ std::vector<Flag> make_table() {
          .field = on_off<&Config::check_refs>(),
          .meaning = "Report references that the collector cannot see or follow, and abort."},
 
+        {.name = "UsePerfData",
+         .field = on_off<&Config::use_perf_data>(),
+         .meaning = "Keep counters in a file, for tenure ps, tenure top, jps and jstat."},
+        {.name = "StartAttachListener",
+         .field = on_off<&Config::start_attach_listener>(),
+         .meaning = "Take the commands of tenure cmd from the same user, on a Unix socket."},
         {.name = "HeapDumpOnOutOfMemoryError",
          .field = on_off<&Config::heap_dump_on_out_of_memory>(),
          .meaning = "Write a heap dump before the heap's first OutOfMemory is thrown."},
