@@ -25,9 +25,10 @@ if(TENURE_SANITIZE)
     add_link_options(-fsanitize=${TENURE_SANITIZE})
 endif()
 
+set(TENURE_C_WARNING_FLAGS
+    -Wall -Wextra -Wpedantic -Wshadow -Wimplicit-fallthrough -Wformat=2 -Wundef)
 set(TENURE_WARNING_FLAGS
-    -Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wold-style-cast
-    -Wimplicit-fallthrough -Wformat=2 -Wundef)
+    ${TENURE_C_WARNING_FLAGS} -Wnon-virtual-dtor -Woverloaded-virtual -Wold-style-cast)
 
 # Compiles a target's files in batches, since most of the time goes on the headers that they share.
 # Setting CMAKE_UNITY_BUILD overrides it.
@@ -40,5 +41,6 @@ endfunction()
 
 function(tenure_warnings target)
     target_compile_options(${target} PRIVATE
-        ${TENURE_WARNING_FLAGS} $<$<BOOL:${TENURE_WERROR}>:-Werror>)
+        "$<IF:$<COMPILE_LANGUAGE:C>,${TENURE_C_WARNING_FLAGS},${TENURE_WARNING_FLAGS}>"
+        $<$<BOOL:${TENURE_WERROR}>:-Werror>)
 endfunction()

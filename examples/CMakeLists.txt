@@ -3,3 +3,5 @@ foreach(example closing_files cyclic_graph image_cache lock_free_queue side_data
     target_link_libraries(${example} PRIVATE tenure::tenure)
     tenure_warnings(${example})
 endforeach()
+
+add_subdirectory(lox)
