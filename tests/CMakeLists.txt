@@ -2,6 +2,6 @@ find_package(GTest REQUIRED CONFIG)
 find_package(rapidcheck REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(part support config suite hazards concurrent background embedding cli compile docs model package)
+foreach(part support config suite hazards concurrent background embedding cli compile docs lox model package)
     add_subdirectory(${part})
 endforeach()
