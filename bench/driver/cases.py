@@ -26,6 +26,7 @@ class Case:
     arguments: str
     heap_mb: int | None  # None leaves every heap at its defaults
     metric: Metric
+    is_lox: bool = False  # a script in bench/lox, which no peer runs
 
 
 def _trees(name: str, workload: str, threads: int, depth: int, heap_mb: int) -> Case:
@@ -46,6 +47,10 @@ def _fragger(fill_mb: int) -> Case:
     return Case("fragger", f"fragger --threads 1 --fill-mb {fill_mb}", None, FOOTPRINT)
 
 
+def _lox(script: str, size: int, heap_mb: int) -> Case:
+    return Case(f"lox-{script}", f"{script} {size}", heap_mb, TIME, is_lox=True)
+
+
 FULL = [
     _trees("binary-trees", "binary-trees", threads=1, depth=20, heap_mb=512),
     _trees("gcbench-1", "gcbench", threads=1, depth=20, heap_mb=192),
@@ -54,6 +59,9 @@ FULL = [
     _cache("cache-small", live_mb=256, rate=100_000, seconds=10, heap_mb=768),
     _cache("cache-large", live_mb=2048, rate=100_000, seconds=30, heap_mb=6144),
     _fragger(fill_mb=1024),
+    _lox("trees", size=18, heap_mb=384),
+    _lox("closures", size=400_000, heap_mb=256),
+    _lox("strings", size=10, heap_mb=64),
 ]
 
 QUICK = [
@@ -64,6 +72,9 @@ QUICK = [
     _cache("cache-small", live_mb=4, rate=20_000, seconds=0.15, heap_mb=64),
     _cache("cache-large", live_mb=16, rate=20_000, seconds=0.15, heap_mb=64),
     _fragger(fill_mb=32),
+    _lox("trees", size=10, heap_mb=64),
+    _lox("closures", size=2000, heap_mb=64),
+    _lox("strings", size=8, heap_mb=64),
 ]
 
-THROUGHPUT = [case.name for case in FULL if case.metric is TIME]
+THROUGHPUT = [case.name for case in FULL if case.metric is TIME and not case.is_lox]

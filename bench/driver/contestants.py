@@ -1,5 +1,6 @@
 """Tenure's collectors and their peers, and the command line that runs a case on each."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +11,7 @@ from .jdks import Jdk
 from .processes import output_of, report_of
 
 JAVA_SOURCE = Path(__file__).resolve().parent.parent / "peers" / "Workloads.java"
+MEASURE_LOX = Path(__file__).resolve().parent.parent / "lox" / "measure"
 
 G1 = "-XX:+UseG1GC"
 CMS = "-XX:+UseConcMarkSweepGC"
@@ -39,6 +41,9 @@ class Contestant:
     def is_peer(self) -> bool:
         return self.name in PEERS
 
+    def enters(self, case: Case) -> bool:
+        return not (self.is_peer and case.is_lox)
+
 
 class MissingPeer(Exception):
     """Its message says how to get the peer."""
@@ -56,8 +61,12 @@ def _heap_flags(collector_flag: str, case: Case) -> list[str]:
 
 def _tenure_collector(program: Path, name: str, flag: str) -> Contestant:
     def command(case: Case, extra: list[str]) -> list[str]:
-        # No peer runs a hiccup meter's thread.
-        own = [str(program), "run", *case.arguments.split(), "--json", "--no-hiccups"]
+        arguments = case.arguments.split()
+        if case.is_lox:
+            own = [sys.executable, str(MEASURE_LOX), f"{program}-lox", *arguments]
+        else:
+            # No peer runs a hiccup meter's thread.
+            own = [str(program), "run", *arguments, "--json", "--no-hiccups"]
         return [*own, *_heap_flags(flag, case), *extra]
 
     return Contestant(f"tenure-{name.lower()}", command)

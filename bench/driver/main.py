@@ -23,7 +23,7 @@ def _parse_arguments() -> argparse.Namespace:
         prog="bench/run",
         description="Runs the same workloads on Tenure's collectors and on their peers.",
         epilog="NAMES are separated by commas. The part of a name before or after its last hyphen "
-        "stands for all that have it: cache, gcbench, hotspot, zgc. 'none' chooses nothing.")
+        "stands for all that have it: cache, lox, hotspot, zgc. 'none' chooses nothing.")
     add = parser.add_argument
     add("--workloads", metavar="NAMES", help="of " + ", ".join(case.name for case in FULL)
         + "; throughput stands for the first four (default: all)")
@@ -126,8 +126,9 @@ def _run_rounds(arguments: argparse.Namespace, cases: list[Case],
         first = index % len(entrants)
         for case in cases:
             for entrant in entrants[first:] + entrants[:first]:
-                command = entrant.command(case, flags[entrant.name])
-                results.runs.append(_run_once(case, entrant.name, index + 1, command))
+                if entrant.enters(case):
+                    command = entrant.command(case, flags[entrant.name])
+                    results.runs.append(_run_once(case, entrant.name, index + 1, command))
     return results
 
 
@@ -140,7 +141,9 @@ def _benchmark(arguments: argparse.Namespace) -> list[str]:
         arguments.json.open("a").close()  # A bad path fails now, not after the runs.
     with tempfile.TemporaryDirectory() as scratch:
         entrants = _gather(arguments, Path(scratch))
-        if not cases or not entrants:
+        cases = [case for case in cases if any(entrant.enters(case) for entrant in entrants)]
+        entrants = [entrant for entrant in entrants if any(map(entrant.enters, cases))]
+        if not cases:
             raise BenchError("there is nothing to run")
         results = _run_rounds(arguments, cases, entrants)
 

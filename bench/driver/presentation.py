@@ -43,11 +43,15 @@ def _case_row(results: Results, case: Case, name: str) -> list[str]:
     ]
 
 
+def _entrants(case: Case, collectors: list[str], peers: list[str]) -> list[str]:
+    return collectors if case.is_lox else collectors + peers
+
+
 def print_tables(results: Results, collectors: list[str], peers: list[str]) -> None:
     for case in results.cases:
         heap = "default heap" if case.heap_mb is None else f"{case.heap_mb} MB heap"
         header = ["", case.metric.name, "CPU seconds", "peak MB", "old collections"]
-        rows = [_case_row(results, case, name) for name in collectors + peers]
+        rows = [_case_row(results, case, name) for name in _entrants(case, collectors, peers)]
         _print_table(f"{case.name}: {case.arguments}, {heap}", [header, *rows])
     if not collectors or not peers:
         return
@@ -70,7 +74,8 @@ def as_json(results: Results, collectors: list[str], peers: list[str]) -> Report
         "machine": {"platform": platform.platform(), "cpus": len(os.sched_getaffinity(0))},
         "metrics": {case.name: case.metric.name for case in results.cases},
         "figures": {
-            case.name: {name: plain(results.figure(case, name)) for name in collectors + peers}
+            case.name: {name: plain(results.figure(case, name))
+                        for name in _entrants(case, collectors, peers)}
             for case in results.cases
         },
         "ratios": {

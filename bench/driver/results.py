@@ -60,8 +60,8 @@ class Results:
         return Spread.of([geometric_mean(ratios) for ratios in whole])
 
     def comparisons(self) -> dict[str, list[Case]]:
-        """Each case alone, and the throughput cases together if all of them ran."""
-        groups = {case.name: [case] for case in self.cases}
+        """Each case that peers run, and the throughput cases together if all of them ran."""
+        groups = {case.name: [case] for case in self.cases if not case.is_lox}
         throughput = [case for case in self.cases if case.name in THROUGHPUT]
         if len(throughput) == len(THROUGHPUT):
             groups["throughput"] = throughput

@@ -34,6 +34,18 @@ class Driver(unittest.TestCase):
             self.assertLessEqual({"-Xms64m", "-Xmx64m"}, set(flags))
             self.assertEqual("-Xmn8m" in flags, run["contestant"] == "tenure-serial")
 
+    def test_lox_scripts_run_on_the_collectors_alone(self) -> None:
+        self.add_boehm(f"exec '{TENURE}' run gcbench --depth 15 --threads 1 --json")
+        (self.folder / "tenure-lox").symlink_to(f"{TENURE}-lox")
+        saved = self.folder / "saved.json"
+        done = bench("--workloads=lox,gcbench-1", "--collectors=serial,zgc", "--peers=boehm",
+                     "--json", saved, programs=self.folder)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        results = json.loads(saved.read_text())
+        self.assertEqual(list(results["ratios"]), ["gcbench-1"])
+        for case in ("lox-trees", "lox-closures", "lox-strings"):
+            self.assertEqual(list(results["figures"][case]), ["tenure-serial", "tenure-zgc"])
+
     def test_a_missing_peer_is_skipped_with_a_remedy(self) -> None:
         done = bench("--workloads=gcbench-1", "--collectors=serial", "--peers=boehm",
                      programs=self.folder)
