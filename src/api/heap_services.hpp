@@ -49,6 +49,7 @@ public:
     /// When the types that were defined at run time take this much, the heap is collected.
     std::atomic<std::size_t> metaspace_threshold{least_metaspace_threshold};
     TextTable interned;
+    std::once_flag out_of_memory_dump;
     const std::shared_ptr<ExternalAccount> external = std::make_shared<ExternalAccount>();
 
 private:

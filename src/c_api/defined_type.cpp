@@ -1,6 +1,7 @@
 #include "c_api/defined_type.hpp"
 
 #include "config/flag_text.hpp"
+#include "object/fields.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -10,15 +11,24 @@ namespace tenure::detail {
 namespace {
 
 constexpr std::size_t max_fields = 65'535;
+constexpr std::size_t max_ancestors = 1000;
 constexpr std::size_t max_name_bytes = 4096;
 
-/// By tenure_kind.
-constexpr std::array<std::size_t, TENURE_DOUBLE + 1> kind_bytes{0, 8, 8, 1, 2, 4, 8, 4, 8};
+/// By tenure_kind, from TENURE_REF on.
+constexpr std::array field_kinds{FieldKind::reference, FieldKind::reference, FieldKind::int8,
+                                 FieldKind::int16,     FieldKind::int32,     FieldKind::int64,
+                                 FieldKind::float32,   FieldKind::float64};
+
+std::size_t size_of_kind(tenure_kind kind) {
+    return kind == TENURE_NONE ? 0 : bytes_of(field_kinds.at(kind - 1));
+}
 
 bool is_slot_kind(tenure_kind kind) { return kind == TENURE_REF || kind == TENURE_VALUE; }
 
 /// A C caller may pass any number, which an enumeration of C++ cannot hold.
-bool is_known(const tenure_kind& kind) { return std::bit_cast<unsigned>(kind) < kind_bytes.size(); }
+bool is_known(const tenure_kind& kind) {
+    return std::bit_cast<unsigned>(kind) <= field_kinds.size();
+}
 
 bool is_sound_name(const char* name) {
     return name != nullptr && *name != 0 && strnlen(name, max_name_bytes + 1) <= max_name_bytes;
@@ -35,6 +45,9 @@ void DefinedType::check(const tenure_type_spec& spec) const {
     };
     if (spec.field_count > max_fields - field_count_) {
         refuse_type("has more than 65,535 fields");
+    }
+    if (ancestors_ > max_ancestors) {
+        refuse_type("has more than 1,000 ancestors");
     }
     if (spec.fields == nullptr && spec.field_count != 0) {
         refuse_type("has a field_count, but its fields are NULL");
@@ -81,6 +94,7 @@ DefinedType::DefinedType(const tenure_type_spec& spec, std::size_t* offsets) : t
     if (const auto* const parent = static_cast<const DefinedType*>(spec.parent)) {
         parent_ = std::static_pointer_cast<const DefinedType>(parent->self);
         info_ = parent->info_;
+        ancestors_ = parent->ancestors_ + 1;
         field_count_ = parent->field_count_;
         end_ = parent->end_;
         gaps_ = parent->gaps_;
@@ -91,18 +105,23 @@ DefinedType::DefinedType(const tenure_type_spec& spec, std::size_t* offsets) : t
     std::vector<std::size_t> order(spec.field_count);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater{}, [&](std::size_t field) {
-        return kind_bytes[spec.fields[field].kind];
+        return size_of_kind(spec.fields[field].kind);
     });
     for (const std::size_t number : order) {
         const tenure_field& field = spec.fields[number];
-        const std::size_t offset = place(kind_bytes[field.kind]);
+        const std::size_t offset = place(size_of_kind(field.kind));
         if (is_slot_kind(field.kind)) {
             info_.reference_offsets.push_back(offset);
+        }
+        if (info_.fields.size() < max_named_fields) {
+            info_.fields.push_back({field.name, offset, field_kinds.at(field.kind - 1)});
         }
         if (offsets != nullptr) {
             offsets[number] = offset;
         }
     }
+
+    sort_fields(info_.fields);
 
     // The mark bitmap needs a word besides the header.
     info_.bytes = std::max(align_up(end_, word_bytes), word_bytes);
@@ -111,10 +130,10 @@ DefinedType::DefinedType(const tenure_type_spec& spec, std::size_t* offsets) : t
         elements_offset = length_offset + word_bytes;
         info_.bytes = elements_offset;
     }
-    has_slot_elements_ = is_slot_kind(spec.elements);
+    info_.has_slot_elements = is_slot_kind(spec.elements);
     info_.name = spec.name;
     info_.alignment = word_bytes;
-    info_.element_bytes = kind_bytes[spec.elements];
+    info_.element_bytes = size_of_kind(spec.elements);
     info_.defined = this;
     bytes = word_bytes + info_.bytes;
     element_bytes = info_.element_bytes;
@@ -125,7 +144,7 @@ DefinedType::DefinedType(const tenure_type_spec& spec, std::size_t* offsets) : t
 Layout DefinedType::layout() const {
     Layout made = fixed_layout_of(info_);
     made.length_word = static_cast<std::uint16_t>(length_offset / word_bytes);
-    if (has_slot_elements_) {
+    if (info_.has_slot_elements) {
         made.shape = info_.reference_offsets.empty() ? Layout::Shape::reference_array
                                                      : Layout::Shape::fields_and_references;
     }

@@ -10,6 +10,8 @@
 #include "tracing/verifier.hpp"
 #include "tracing/weak_processor.hpp"
 
+#include <shared_mutex>
+
 namespace tenure::detail {
 
 class HeapServices;
@@ -104,6 +106,8 @@ public:
     const RootTable::Owner roots = RootTable::make();
     Threads threads;
     TypeUnloader types{config.class_unloading};
+    /// Puts unloading off, for whoever reads the names of types after a pause.
+    std::shared_mutex type_names_lock;
     Recorder recorder;
     Finalizers finalizers{memory, threads, config.use_finalizer_thread};
     CellOutboxes outboxes;

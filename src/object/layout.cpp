@@ -1,5 +1,6 @@
 #include "object/layout.hpp"
 
+#include "object/fields.hpp"
 #include "object/header.hpp"
 
 #include <algorithm>
@@ -62,6 +63,7 @@ void register_type(TypeHandle& handle) {
     Offsets& offsets = info->reference_offsets;
     std::sort(offsets.begin(), offsets.end());
     offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
+    sort_fields(info->fields);
     if (std::max(info->bytes, info->element_bytes) > std::numeric_limits<std::int32_t>::max()) {
         throw std::length_error{"tenure: " + info->name + " is larger than 2 GB; use an array"};
     }
@@ -107,7 +109,8 @@ bool has_room_for_layout() { return types_in_use < max_types - max_types / 32; }
 
 std::size_t described_bytes(const TypeInfo& info) {
     return sizeof(Layout) + sizeof info + info.name.size() +
-           info.reference_offsets.size() * sizeof(std::size_t);
+           info.reference_offsets.size() * sizeof(std::size_t) +
+           info.fields.size() * sizeof(NamedField);
 }
 
 std::uint64_t registered_header(TypeHandle& handle) {

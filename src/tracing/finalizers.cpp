@@ -47,15 +47,6 @@ void Finalizers::shut_down() {
     thread_ = {};
 }
 
-void Finalizers::add_roots_to(Marker& marker) {
-    const std::lock_guard lock{lock_};
-    for (std::size_t i = next_; i < queue_.size(); ++i) {
-        if (queue_[i].object) {
-            marker.add(queue_[i].object);
-        }
-    }
-}
-
 std::size_t Finalizers::discover(WorkerPool& workers, Marker* marker,
                                  const std::function<bool(std::size_t)>& wanted) {
     std::size_t bytes = 0;

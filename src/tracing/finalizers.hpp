@@ -44,7 +44,20 @@ public:
     /// Lets the queue run empty, and ends the thread.
     void shut_down();
 
-    void add_roots_to(Marker& marker);
+    /// Calls `visit(Object)` for the objects whose destructors have yet to return.
+    template <class Visit>
+    void for_each_due(Visit&& visit) {
+        const std::lock_guard lock{lock_};
+        for (std::size_t i = next_; i < queue_.size(); ++i) {
+            if (queue_[i].object) {
+                visit(queue_[i].object);
+            }
+        }
+    }
+
+    void add_roots_to(Marker& marker) {
+        for_each_due([&](Object object) { marker.add(object); });
+    }
 
     /// Queues the unmarked objects that owe a destructor in the regions for which `wanted(index)`
     /// holds, and adds them to `marker`; with no marker, all that owe one. Returns their size.
