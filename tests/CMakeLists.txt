@@ -3,6 +3,6 @@ find_package(rapidcheck REQUIRED CONFIG)
 include(GoogleTest)
 
 foreach(part support config suite hazards concurrent background embedding cli compile docs hprof
-             model package)
+             lox model package)
     add_subdirectory(${part})
 endforeach()
