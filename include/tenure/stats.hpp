@@ -55,6 +55,7 @@ struct Stats {
     // Types that were defined at run time.
     std::uint64_t types_defined = 0;
     std::uint64_t types_unloaded = 0;
+    std::uint64_t unloaded_type_bytes = 0;
 };
 
 /// Something that a collector has just done. Later releases may add kinds.

@@ -91,6 +91,7 @@ Stats Recorder::stats() const {
     stats.total_pacing = Duration{pacing_.total};
     stats.types_defined = types_.defined_count();
     stats.types_unloaded = types_.unloaded_count();
+    stats.unloaded_type_bytes = types_.unloaded_bytes();
     return stats;
 }
 

@@ -16,6 +16,7 @@ namespace {
 
 std::mutex registration;
 std::atomic<std::uint32_t> next_type{blank_type + 1};
+std::atomic<std::size_t> static_types{0};
 std::atomic<std::size_t> static_bytes{0};
 std::atomic<std::size_t> types_in_use{0};
 std::uint32_t first_unused = 0; ///< a list through Layout::bytes
@@ -73,6 +74,7 @@ void register_type(TypeHandle& handle) {
         return;
     }
     const std::uint32_t index = insert_layout(layout_of(*info));
+    ++static_types;
     static_bytes += described_bytes(*info.release());
     __atomic_store_n(&handle.header, Header::of_type(index).bits, __ATOMIC_SEQ_CST);
 }
@@ -121,6 +123,8 @@ std::uint64_t registered_header(TypeHandle& handle) {
 }
 
 std::size_t type_count() { return next_type; }
+
+std::size_t static_type_count() { return static_types; }
 
 std::size_t metaspace_bytes() { return static_bytes; }
 

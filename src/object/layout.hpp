@@ -76,7 +76,8 @@ std::size_t described_bytes(const TypeInfo& info);
 /// No entry of `layouts` from this one on has been used. Those of unloaded types have no `info`.
 std::size_t type_count();
 
-/// The memory that the descriptions of C++ types take.
+/// The C++ types that are registered, and the memory that their descriptions take.
+std::size_t static_type_count();
 std::size_t metaspace_bytes();
 
 } // namespace tenure::detail

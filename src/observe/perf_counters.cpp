@@ -54,19 +54,22 @@ void add_generation_counters(PerfImage& image, const Config& config, const HeapU
     add_space_counters(image, old + ".space.0", use.old);
 }
 
-void add_type_counters(PerfImage& image, std::size_t bytes) {
+void add_type_counters(PerfImage& image, const Stats& stats) {
+    const std::size_t bytes = stats.use.metaspace_bytes;
     // Descriptions come from malloc, so none of their memory is spare.
     add_space_counters(image, "sun.gc.metaspace", {bytes, bytes});
     add_limit_counters(image, "sun.gc.metaspace", 0, bytes);
-    image.add_count("java.cls.loadedClasses", type_count() - (blank_type + 1));
-    image.add_bytes("sun.cls.loadedBytes", bytes);
+    image.add_count("java.cls.loadedClasses", static_type_count() + stats.types_defined);
+    image.add_count("java.cls.unloadedClasses", stats.types_unloaded);
+    image.add_bytes("sun.cls.unloadedBytes", stats.unloaded_type_bytes);
+    image.add_bytes("sun.cls.loadedBytes", bytes + stats.unloaded_type_bytes);
 }
 
 /// jstat adds some of these to others, and that of JDK 8 warns of any that is missing.
 void add_zero_counters(PerfImage& image) {
     add_space_counters(image, "sun.gc.compressedclassspace", {});
     add_limit_counters(image, "sun.gc.compressedclassspace", 0, 0);
-    for (const std::string what : {"sharedLoaded", "unloaded", "sharedUnloaded"}) {
+    for (const std::string what : {"sharedLoaded", "sharedUnloaded"}) {
         image.add_count("java.cls." + what + "Classes", 0);
         image.add_bytes("sun.cls." + what + "Bytes", 0);
     }
@@ -150,7 +153,7 @@ PerfImage PerfCounters::sample() const {
     PerfImage image = constants_;
     image.add_time("sun.os.hrt.ticks", recorder_.uptime());
     add_generation_counters(image, config_, stats.use);
-    add_type_counters(image, stats.use.metaspace_bytes);
+    add_type_counters(image, stats);
     add_collection_counters(image, figures);
     add_stats_counters(image, stats);
     add_age_counters(image, config_, figures.ages);

@@ -74,6 +74,7 @@ std::size_t TypeUnloader::destroy(LoaderRecord* loaders) {
             const std::shared_ptr<LoadedType> type = std::move(loader->types->self);
             loader->types = type->next;
             bytes_ -= type->metaspace_bytes;
+            unloaded_bytes_ += type->metaspace_bytes;
             remove_layout(type->index);
         }
     }

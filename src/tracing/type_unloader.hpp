@@ -53,6 +53,7 @@ public:
     [[nodiscard]] std::size_t bytes() const { return bytes_; }
     [[nodiscard]] std::uint64_t defined_count() const { return defined_; }
     [[nodiscard]] std::uint64_t unloaded_count() const { return unloaded_; }
+    [[nodiscard]] std::uint64_t unloaded_bytes() const { return unloaded_bytes_; }
 
 private:
     std::size_t destroy(LoaderRecord* loaders);
@@ -64,6 +65,7 @@ private:
     std::atomic<std::size_t> bytes_{0};
     std::atomic<std::uint64_t> defined_{0};
     std::atomic<std::uint64_t> unloaded_{0};
+    std::atomic<std::uint64_t> unloaded_bytes_{0};
 };
 
 } // namespace tenure::detail

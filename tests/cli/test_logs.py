@@ -108,7 +108,8 @@ class Formats(LogTest):
 
     def test_the_generations_add_up_to_the_heap(self) -> None:
         self.run_with("-XX:+UseSerialGC", "-Xlog:gc,gc+heap,gc+age=trace:gc.log:none")
-        pauses = re.findall(r"((?:GC\(\d+\) - age.*\n)*)GC\(\d+\) DefNew: .*?->(\d+)K.*->(\d+)K\S*\n"
+        pauses = re.findall(r"((?:GC\(\d+\) - age.*\n)*)"
+                            r"GC\(\d+\) DefNew: .*?->(\d+)K.*->(\d+)K\S*\n"
                             r".*Tenured: .*->(\d+)K.*\n.*Pause Young.*->(\d+)M",
                             self.text_of("gc.log"))
         self.assertGreater(len(pauses), 3)
