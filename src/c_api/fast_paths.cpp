@@ -1,5 +1,5 @@
 // The exported twins of the inline paths. It is compiled on its own, so that this comes first.
-#define TENURE_C_INLINE TENURE_C_API // NOLINT(cppcoreguidelines-macro-usage)
+#define TENURE_C_INLINE inline __attribute__((used))
 
 #include <tenure/c/objects.h>
 #include <tenure/detail/allocation.hpp>

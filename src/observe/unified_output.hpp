@@ -7,8 +7,6 @@
 #include <list>
 #include <utility>
 
-#include <array>
-
 namespace tenure::detail {
 
 /// The outputs of -Xlog. It gives each line to those that select it, with their decorators.

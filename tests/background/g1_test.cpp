@@ -91,7 +91,7 @@ TEST_P(G1, MixedPausesCompactUntilTheWasteIsTolerable) {
         return taken_bytes(heap) - length * node_bytes;
     };
     EXPECT_LT(left("0"), 256 * kb);
-    EXPECT_NEAR(left("10"), 16 * mb / 10, 256 * kb);
+    EXPECT_NEAR(left("10"), 0.1 * 16 * mb, 256 * kb);
     EXPECT_GE(left("50"), 7 * length * node_bytes);
 }
 
@@ -267,7 +267,7 @@ TEST_P(G1, RememberedSetsGiveUpARegionRatherThanOutgrowTheirShare) {
         }
     }
     collect_and_mix(heap);
-    EXPECT_NEAR(internals(heap).memory.sets.peak_bytes(), 16 * mb / 100 * 3, kb);
+    EXPECT_NEAR(internals(heap).memory.sets.peak_bytes(), 0.03 * 16 * mb, kb);
     EXPECT_TRUE(is_list(list, length));
 }
 

@@ -97,7 +97,7 @@ class Formats(LogTest):
 
     def test_both_formats_tell_the_report_the_same(self) -> None:
         for name in LEGACY_SHAPES:
-            for details in (EVERY_PRINT_FLAG, []):
+            for details in (EVERY_PRINT_FLAG, EVERY_PRINT_FLAG[:0]):
                 with self.subTest(name, details=bool(details)):
                     self.run_with(collector_flags()[name], "-Xlog:gc:new.log", "-Xloggc:old.log",
                                   *details)

@@ -137,7 +137,7 @@ TEST_P(Fibers, OneMaySleepInAConstructorAndCollectOnItsOwnStack) {
 TEST_P(Fibers, MistakesAreRefused) {
     std::array<char, 64> stack{};
     const Heap heap{flags()};
-    EXPECT_THROW((Fiber{nullptr, 64}), std::invalid_argument);
+    EXPECT_THROW(const Fiber without_stack(nullptr, 64), std::invalid_argument);
     Fiber fiber{stack.data(), stack.size()};
     const Heap other{flags()};
     EXPECT_THROW(Fiber::switch_to(&fiber), std::invalid_argument);

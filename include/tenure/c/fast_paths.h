@@ -9,12 +9,13 @@
 
 /* The library defines this, to compile the exported twins. */
 #ifndef TENURE_C_INLINE
-#define TENURE_C_INLINE TENURE_C_LINKAGE inline __attribute__((gnu_inline, always_inline))
+#define TENURE_C_INLINE extern inline __attribute__((gnu_inline, always_inline))
 #endif
 
 #pragma GCC diagnostic push
 #ifdef __cplusplus
 #pragma GCC diagnostic ignored "-Wold-style-cast"
+extern "C" {
 #endif
 
 struct __attribute__((may_alias)) tenure_block {
@@ -141,6 +142,9 @@ TENURE_C_INLINE void tenure_store(tenure_slot* slot, const void* object) {
     tenure_store_value(slot, value);
 }
 
+#ifdef __cplusplus
+}
+#endif
 #pragma GCC diagnostic pop
 
 #endif

@@ -64,8 +64,8 @@ TENURE_C_API tenure_fiber* tenure_fiber_create(void* stack, size_t bytes);
 /* It is not running. Do this before its heap ends. */
 TENURE_C_API void tenure_fiber_destroy(tenure_fiber* fiber);
 
-/* Call it just before each switch of stacks, with nothing of Tenure's in between. `next` is NULL for
- * the thread's own stack. */
+/* Call it just before each switch of stacks, with nothing of Tenure's in between. `next` is NULL
+ * for the thread's own stack. */
 TENURE_C_API tenure_status tenure_fiber_switch(tenure_fiber* next);
 
 #endif

@@ -4,7 +4,8 @@
 #include <tenure/c/types.h>
 
 /* A field or element of a managed object that holds a reference or a value. Never read, write or
- * copy its word yourself. One thread must not store to it while another uses it. */
+ * copy its word yourself. The functions for references and for values may be mixed, as long as
+ * tenure_load() meets no integer. One thread must not store to it while another uses it. */
 typedef struct tenure_slot {
     uint64_t word;
 } tenure_slot;

@@ -3,8 +3,8 @@
 
 #include <tenure/c/types.h>
 
-/* Keeps an object alive from a global or from malloc memory. `object` may be NULL. Any thread may
- * free one, also after its heap has ended. */
+/* Keeps an object alive from a global or from malloc memory. `object` may be NULL, and so may what
+ * is freed. Any thread may free one, also after its heap has ended. */
 typedef struct tenure_root tenure_root;
 
 TENURE_C_API tenure_root* tenure_root_new(const void* object);
