@@ -135,10 +135,10 @@ TEST_P(References, OneThatIsDeadOrClearedIsNotQueued) {
     EXPECT_EQ(queue->remove(std::chrono::milliseconds{1}), nullptr);
 }
 
-struct Labelled : Weak<Node> {
+struct LabelledWeak : Weak<Node> {
     using Weak::Weak;
     std::string label = std::string(100, 'x');
-    using Fields = Weak::Fields::extend<Labelled>;
+    using Fields = Weak::Fields::extend<LabelledWeak>;
 };
 
 TEST_P(References, OneThatIsKeptOnlyForItsDestructorIsNotQueued) {
@@ -148,8 +148,8 @@ TEST_P(References, OneThatIsKeptOnlyForItsDestructorIsNotQueued) {
     {
         // All become old first: a young collection takes every old Reference to be reachable.
         const Root dying = make<Node>();
-        const std::array held{Root{make<Labelled>(dying, queue)},
-                              Root{make<Labelled>(outliving, queue)}};
+        const std::array held{Root{make<LabelledWeak>(dying, queue)},
+                              Root{make<LabelledWeak>(outliving, queue)}};
         heap.collect(Stacks::ignore);
     }
     heap.collect(Stacks::ignore);
