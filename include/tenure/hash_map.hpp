@@ -177,9 +177,14 @@ private:
         return empty() ? iterator{} : iterator_at(table().next_taken(0));
     }
 
-    /// Each map has its own seed, or one map's order would crowd the keys together in another.
+    /// Each map has its own seed, or one map's order would crowd the keys together in another. A
+    /// run of consecutive hashes goes to consecutive groups, which the processor can prefetch; so
+    /// within a run no more than about 50 keys can be made to collide.
     [[nodiscard]] std::uint64_t seeded(std::uint64_t hash) const noexcept {
-        return detail::mix(hash ^ seed_);
+        constexpr unsigned run_bits = 8;
+        constexpr std::uint64_t next_group_other_tag = 0x9E3779B900000001;
+        return detail::mix(hash >> run_bits ^ seed_) +
+               (hash & ((1U << run_bits) - 1)) * next_group_other_tag;
     }
 
     [[nodiscard]] TENURE_INLINE iterator search(Key key, std::uint64_t hash) const {

@@ -1,0 +1,103 @@
+#include "config/flag_groups.hpp"
+
+namespace tenure::detail {
+namespace {
+
+FlagField log_selection() {
+    return {
+        .kind = FlagKind::text,
+        .write_text = [](Config& config, std::string_view text) { apply_xlog(text, config.logs); },
+        .read_text =
+            [](const Config& config) {
+                std::string outputs;
+                for (const LogSettings& log : config.logs) {
+                    outputs += (outputs.empty() ? "" : ", ") + log.output;
+                }
+                return outputs;
+            },
+        .placeholder = "<what>"};
+}
+
+} // namespace
+
+std::vector<Flag> observing_flags() {
+    using enum Collector;
+    using enum FlagKind;
+    return {
+        {.name = "VerifyBeforeGC",
+         .field = on_off<&Config::verify_before_gc>(),
+         .meaning = "Check the heap's invariants before each collection."},
+        {.name = "VerifyAfterGC",
+         .field = on_off<&Config::verify_after_gc>(),
+         .meaning = "Check the heap's invariants after each collection."},
+        {.name = "GCStressInterval",
+         .field = field<&Config::gc_stress_interval>(count, 0, max_unsigned),
+         .meaning = "Collect after this many allocations, and poison what is freed. 0 is off."},
+        {.name = "-Xcheck:refs",
+         .field = on_off<&Config::check_refs>(),
+         .meaning = "Report references that the collector cannot see or follow, and abort."},
+
+        {.name = "UsePerfData",
+         .field = on_off<&Config::use_perf_data>(),
+         .meaning = "Keep counters in a file, for tenure ps, tenure top, jps and jstat."},
+        {.name = "StartAttachListener",
+         .field = on_off<&Config::start_attach_listener>(),
+         .meaning = "Take the commands of tenure cmd from the same user, on a Unix socket."},
+        {.name = "HeapDumpOnOutOfMemoryError",
+         .field = on_off<&Config::heap_dump_on_out_of_memory>(),
+         .meaning = "Write a heap dump before the heap's first OutOfMemory is thrown."},
+        {.name = "HeapDumpPath",
+         .field = path<&Config::heap_dump_path>(),
+         .default_text = "tenure_pid%p.hprof",
+         .meaning = "The file or directory for that dump. %p is the process id, and %t the time."},
+
+        {.name = "-Xlog:",
+         .field = log_selection(),
+         .meaning = "A unified log, such as -Xlog:gc or "
+                    "-Xlog:gc*:file=gc.log:time,tags:filecount=3,filesize=10m. It may be given "
+                    "several times."},
+        {.name = "-verbose:gc",
+         .field = on_off<&Config::verbose_gc>(),
+         .meaning = "The same as -Xlog:gc: print a line for each collection."},
+        {.name = "-Xloggc:",
+         .field = path<&Config::log_gc_file>(),
+         .meaning = "Write the log in the format of JDK 8 to this file, with PrintGC and "
+                    "PrintGCTimeStamps. ZGC and C4 write the unified one."},
+        {.name = "PrintGC",
+         .field = on_off<&Config::print_gc>(),
+         .meaning = "Print a line for each collection in the format of JDK 8. For ZGC and C4 it is "
+                    "-Xlog:gc."},
+        {.name = "PrintGCDetails",
+         .field = on_off<&Config::print_gc_details>(),
+         .meaning = "The same, with each generation and phase. For ZGC and C4 it is -Xlog:gc*."},
+        {.name = "PrintGCTimeStamps",
+         .field = on_off<&Config::print_gc_time_stamps>(),
+         .used_by = copying_in_pauses(),
+         .meaning = "Start those lines with the seconds since the heap was made."},
+        {.name = "PrintGCDateStamps",
+         .field = on_off<&Config::print_gc_date_stamps>(),
+         .used_by = copying_in_pauses(),
+         .meaning = "Start them with the date and time."},
+        {.name = "PrintTenuringDistribution",
+         .field = on_off<&Config::print_tenuring_distribution>(),
+         .used_by = copying_in_pauses(),
+         .meaning = "Print the tenuring threshold and the survivors' ages."},
+        {.name = "PrintGCApplicationStoppedTime",
+         .field = on_off<&Config::print_gc_application_stopped_time>(),
+         .used_by = copying_in_pauses(),
+         .meaning = "Print how long the threads were stopped, and how long stopping them took."},
+        {.name = "PrintGCApplicationConcurrentTime",
+         .field = on_off<&Config::print_gc_application_concurrent_time>(),
+         .used_by = copying_in_pauses(),
+         .meaning = "Print how long they ran between two pauses."},
+        {.name = "PrintAdaptiveSizePolicy",
+         .field = on_off<&Config::print_adaptive_size_policy>(),
+         .used_by = {parallel, g1},
+         .meaning = "Print how eden is resized, or what G1 predicted of a pause."},
+        {.name = "PrintFlagsFinal",
+         .field = on_off<&Config::print_flags_final>(),
+         .meaning = "Print every flag's final value when the heap is made."},
+    };
+}
+
+} // namespace tenure::detail

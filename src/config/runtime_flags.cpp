@@ -1,0 +1,73 @@
+#include "config/flag_groups.hpp"
+
+namespace tenure::detail {
+
+std::vector<Flag> runtime_flags() {
+    using enum Collector;
+    using enum FlagKind;
+    return {
+        {.name = "SoftRefLRUPolicyMSPerMB",
+         .field = field<&Config::soft_ref_lru_policy_ms_per_mb>(count, 0, max_unsigned),
+         .meaning = "Keep an unused soft reference for this many milliseconds for each free "
+                    "megabyte of the heap."},
+        {.name = "ParallelRefProcEnabled",
+         .field = on_off<&Config::parallel_ref_proc_enabled>(),
+         .used_by = {parallel, cms, g1},
+         .meaning = "Let all of a pause's threads process references."},
+        {.name = "UseFinalizerThread",
+         .field = on_off<&Config::use_finalizer_thread>(),
+         .meaning = "Run finalizers and destructors on a thread of their own. Switched off, they "
+                    "run only in Heap::run_finalizers() and when the heap ends."},
+        {.name = "UseStringDeduplication",
+         .field = on_off<&Config::use_string_deduplication>(),
+         .meaning = "Make equal long-lived Strings share their bytes, in the background."},
+        {.name = "StringDeduplicationAgeThreshold",
+         .field = field<&Config::string_deduplication_age_threshold>(count, 1, 15),
+         .meaning = "The young collections that a String must survive first, unless it survives an "
+                    "old one."},
+
+        {.name = "MaxMetaspaceSize",
+         .field = field<&Config::max_metaspace_bytes>(size, kb, tb),
+         .default_text = "no limit",
+         .meaning = "The most memory for the types that the heap's program defines at run time."},
+        {.name = "ClassUnloading",
+         .field = on_off<&Config::class_unloading>(),
+         .meaning = "Unload those types once their loader and all their instances are dead."},
+        {.name = "-Xnoclassgc",
+         .field = on_off<&Config::no_class_gc>(),
+         .meaning = "The same as -XX:-ClassUnloading."},
+
+        {.name = "UseTLAB",
+         .field = on_off<&Config::use_tlab>(),
+         .meaning = "Give each thread a buffer to allocate from without locking."},
+        {.name = "TLABSize",
+         .field = field<&Config::tlab_size>(size, 0, gb),
+         .meaning = "The size of that buffer. With 0 it follows eden and the number of threads."},
+        {.name = "AlwaysPreTouch",
+         .field = on_off<&Config::always_pre_touch>(),
+         .meaning = "Touch memory when the heap commits it, so that its first use does not fault."},
+        {.name = "UseTransparentHugePages",
+         .field = on_off<&Config::use_transparent_huge_pages>(),
+         .meaning = "Ask the kernel to back the heap with huge pages."},
+
+        {.name = "DisableExplicitGC",
+         .field = on_off<&Config::disable_explicit_gc>(),
+         .meaning = "Ignore the program's requests to collect."},
+        {.name = "ExplicitGCInvokesConcurrent",
+         .field = on_off<&Config::explicit_gc_invokes_concurrent>(),
+         .used_by = {cms, g1},
+         .meaning =
+             "Answer the program's request to collect with a concurrent cycle, not a full pause."},
+        {.name = "ScavengeBeforeFullGC",
+         .field = on_off<&Config::scavenge_before_full_gc>(),
+         .used_by = copying_in_pauses(),
+         .meaning = "Collect the young generation before a full collection."},
+        {.name = "UseGCOverheadLimit",
+         .field = on_off<&Config::use_gc_overhead_limit>(),
+         .used_by = copying_in_pauses(),
+         .meaning = "Throw OutOfMemory when collections take nearly all the time and free almost "
+                    "nothing."},
+    };
+}
+
+} // namespace tenure::detail
