@@ -8,7 +8,7 @@ using testing::ElementsAre;
 
 TENURE_SUITE_FOR(Cms, only({Collector::cms}));
 
-constexpr std::size_t length = 1000;
+constexpr std::size_t short_length = 1000;
 
 TEST_P(Cms, ACycleHasItsPhasesInOrder) {
     Heap heap{flags(on_request)};
@@ -42,13 +42,13 @@ TEST_P(Cms, AStoreIntoATracedObjectIsFoundThroughEitherTable) {
             HeldCycle cycle{heap, Starter::collect};
             cycle.run_to(phase);
             ASSERT_TRUE(internals(heap).memory.marks.is_marked(detail::address_of(holder.get())));
-            holder->next = make_pinned<Node>(length + 1, make_list(length));
+            holder->next = make_pinned<Node>(short_length + 1, make_list(short_length));
             if (young_pause) {
                 heap.collect_young(Stacks::ignore);
             }
             cycle.finish();
             heap.verify();
-            EXPECT_TRUE(is_list(holder->next, length + 1));
+            EXPECT_TRUE(is_list(holder->next, short_length + 1));
         }
     }
 }
@@ -66,18 +66,18 @@ TEST_P(Cms, PrecleanMarksWhatRemarkWouldHaveHadTo) {
 TEST_P(Cms, OldObjectsStayAndPromotionFillsTheCoalescedGaps) {
     constexpr long stride = 64;
     Heap heap{flags(on_request)};
-    const Root list = make_old_list(heap, length, stride);
+    const Root list = make_old_list(heap, short_length, stride);
     const Address second = address_of(list->next.get());
     heap.collect(Stacks::ignore);
     EXPECT_EQ(address_of(list->next.get()), second);
 
     // Each is larger than many dead nodes together.
     const std::size_t taken = internals(heap).memory.regions.taken_bytes();
-    const Blocks blocks = hold(length / 2 * kb);
+    const Blocks blocks = hold(short_length / 2 * kb);
     heap.collect_young(Stacks::ignore);
     EXPECT_TRUE(is_old(heap, blocks.back()));
     EXPECT_LE(internals(heap).memory.regions.taken_bytes(), taken);
-    EXPECT_TRUE(is_list(list, length));
+    EXPECT_TRUE(is_list(list, short_length));
 }
 
 TEST_P(Cms, CMSScavengeBeforeRemark) {

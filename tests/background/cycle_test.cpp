@@ -13,7 +13,7 @@ using testing::StartsWith;
 
 TENURE_BACKGROUND_SUITE(Cycle);
 
-constexpr std::size_t length = 1000;
+constexpr std::size_t list_length = 1000;
 
 bool is_marked(const Heap& heap, const void* object) {
     return internals(heap).memory.marks.is_marked(detail::address_of(object));
@@ -24,7 +24,7 @@ bool is_marked(const Heap& heap, const void* object) {
 void expect_hidden_list_survives(const std::string& flags, bool young_pause,
                                  const std::function<Root<Node>(Heap&, Node*)>& hide) {
     Heap heap{flags};
-    const Root holder{make<Node>(0, make_list(length))};
+    const Root holder{make<Node>(0, make_list(list_length))};
     heap.collect_young(Stacks::ignore);
     HeldCycle cycle{heap, Starter::collect};
     cycle.run_to(phases_of(heap).front());
@@ -40,7 +40,7 @@ void expect_hidden_list_survives(const std::string& flags, bool young_pause,
     EXPECT_TRUE(is_marked(heap, hideout->next));
     cycle.finish();
     heap.verify();
-    EXPECT_TRUE(is_list(hideout->next, length));
+    EXPECT_TRUE(is_list(hideout->next, list_length));
 }
 
 TEST_P(Cycle, AStoreHidesAListInANewObject) {
@@ -56,7 +56,7 @@ TEST_P(Cycle, AStoreHidesAListInANewObject) {
 // The list hangs from a survivor, which G1 has not scanned yet and CMS will scan again.
 TEST_P(Cycle, AStoreHidesAListThatOnlyAYoungObjectHeld) {
     Heap heap{flags(on_request) + "-XX:MaxTenuringThreshold=1"};
-    Root list{make_list(length)};
+    Root list{make_list(list_length)};
     heap.collect_young(Stacks::ignore);
     heap.collect_young(Stacks::ignore);
     const Root survivor{make<Node>(0, list.get())};
@@ -69,12 +69,12 @@ TEST_P(Cycle, AStoreHidesAListThatOnlyAYoungObjectHeld) {
     survivor->next = nullptr;
     cycle.finish();
     heap.verify();
-    EXPECT_TRUE(is_list(list, length));
+    EXPECT_TRUE(is_list(list, list_length));
 }
 
 TEST_P(Cycle, AStoreLeavesAListOnlyOnTheStack) {
     Heap heap{flags(on_request)};
-    const Root holder{make<Node>(0, make_list(length))};
+    const Root holder{make<Node>(0, make_list(list_length))};
     heap.collect_young(Stacks::ignore);
     HeldCycle cycle{heap, Starter::collect};
     cycle.run_to(phases_of(heap).front());
@@ -85,19 +85,19 @@ TEST_P(Cycle, AStoreLeavesAListOnlyOnTheStack) {
         cycle.finish();
     }
     heap.verify();
-    EXPECT_TRUE(is_list(list, length));
+    EXPECT_TRUE(is_list(list, list_length));
 }
 
 TEST_P(Cycle, GetRevivesAnObjectUntilTheRemarkAndReturnsNullAfterIt) {
     for (const Phase phase : {Phase::concurrent_mark, Phase::remark, Phase::sweep}) {
         Heap heap{flags(on_request)};
-        const Root weak{make<Weak<Node>>(make_old_list(heap, length))};
+        const Root weak{make<Weak<Node>>(make_old_list(heap, list_length))};
         HeldCycle cycle{heap, Starter::collect};
         cycle.run_to(phase);
         const Root revived{weak->get()};
         cycle.finish();
         heap.verify();
-        EXPECT_TRUE(is_list(revived, phase == Phase::sweep ? 0 : length));
+        EXPECT_TRUE(is_list(revived, phase == Phase::sweep ? 0 : list_length));
         EXPECT_EQ(weak->get(), revived);
     }
 }
@@ -107,7 +107,7 @@ TEST_P(Cycle, WhatSoftReferencesAndEntriesHoldIsMarkedBeforeTheRemark) {
     const Root key{make<Node>()};
     const Root map{make<WeakMap<Node, Ref<Node>>>()};
     map->emplace(key, make<Node>());
-    const Root soft{make<Soft<Node>>(make_old_list(heap, length))};
+    const Root soft{make<Soft<Node>>(make_old_list(heap, list_length))};
     HeldCycle cycle{heap, Starter::collect};
     cycle.run_to(Phase::remark);
     EXPECT_TRUE(is_marked(heap, soft->get()->next));
@@ -116,12 +116,12 @@ TEST_P(Cycle, WhatSoftReferencesAndEntriesHoldIsMarkedBeforeTheRemark) {
 
 TEST_P(Cycle, FloatingGarbageGoesInTheNextCycle) {
     Heap heap{flags(on_request)};
-    Root list = make_old_list(heap, length);
+    Root list = make_old_list(heap, list_length);
     HeldCycle cycle{heap, Starter::collect};
     cycle.run_to(Phase::remark);
     list = nullptr;
     cycle.finish();
-    EXPECT_EQ(heap.stats().used_bytes, length * node_bytes);
+    EXPECT_EQ(heap.stats().used_bytes, list_length * node_bytes);
     heap.collect(Stacks::ignore);
     EXPECT_EQ(heap.stats().used_bytes, 0U);
     EXPECT_EQ(heap.stats().old_collections, 2U);
@@ -151,22 +151,23 @@ TEST_P(Cycle, YoungCollectionsAreSafeInEveryPhase) {
 TEST_P(Cycle, WhatIsPromotedInAnyPhaseSurvivesTheCycle) {
     Heap heap{flags(on_request)};
     // Gaps for CMS to promote into.
-    const Root sparse = make_old_list(heap, length, 8);
+    const Root sparse = make_old_list(heap, list_length, 8);
     heap.collect(Stacks::ignore);
     const Root holders{make_array<Ref<Node>>(phases_of(heap).size())};
     HeldCycle cycle{heap, Starter::collect};
     std::size_t next = 0;
     for (const Phase phase : phases_of(heap)) {
         cycle.run_to(phase);
-        Node* const list = make_list(length);
+        Node* const list = make_list(list_length);
         (*holders)[next] = list;
         heap.collect_young(Stacks::ignore);
         EXPECT_TRUE(is_old(heap, (*holders)[next++]));
     }
     cycle.finish();
     heap.verify();
-    EXPECT_TRUE(std::ranges::all_of(*holders, [](Node* list) { return is_list(list, length); }));
-    EXPECT_TRUE(is_list(sparse, length));
+    EXPECT_TRUE(
+        std::ranges::all_of(*holders, [](Node* list) { return is_list(list, list_length); }));
+    EXPECT_TRUE(is_list(sparse, list_length));
 }
 
 TEST_P(Cycle, ItRunsDestructorsAndFreesTheirObjectsInTheNext) {

@@ -8,7 +8,7 @@ using testing::ElementsAre;
 
 TENURE_SUITE_FOR(G1, only({Collector::g1}));
 
-constexpr std::size_t length = 20'000;
+constexpr std::size_t long_length = 20'000;
 constexpr std::string_view mixed = "Pause Young (Mixed)";
 
 std::size_t taken_bytes(const Heap& heap) { return internals(heap).memory.regions.taken_bytes(); }
@@ -74,10 +74,10 @@ TEST_P(G1, G1HeapRegionSizeDecidesWhatIsHumongous) {
 
 TEST_P(G1, CleanupFreesEmptyRegions) {
     Heap heap{flags(on_request)};
-    make_old_list(heap, length);
+    make_old_list(heap, long_length);
     HeldCycle cycle{heap, Starter::collect};
     cycle.run_to(Phase::cleanup);
-    EXPECT_GE(taken_bytes(heap), length * node_bytes);
+    EXPECT_GE(taken_bytes(heap), long_length * node_bytes);
     cycle.run_to(Phase::rebuild);
     EXPECT_EQ(taken_bytes(heap), 0U);
 }
@@ -85,29 +85,29 @@ TEST_P(G1, CleanupFreesEmptyRegions) {
 TEST_P(G1, MixedPausesCompactUntilTheWasteIsTolerable) {
     const auto left = [](const char* percent) {
         Heap heap{flags(on_request) + "-XX:G1HeapWastePercent=" + percent};
-        const Root list = make_old_list(heap, length, 8);
+        const Root list = make_old_list(heap, long_length, 8);
         collect_and_mix(heap);
-        EXPECT_TRUE(is_list(list, length));
-        return taken_bytes(heap) - length * node_bytes;
+        EXPECT_TRUE(is_list(list, long_length));
+        return taken_bytes(heap) - long_length * node_bytes;
     };
     EXPECT_LT(left("0"), 256 * kb);
     EXPECT_NEAR(left("10"), 0.1 * 16 * mb, 256 * kb);
-    EXPECT_GE(left("50"), 7 * length * node_bytes);
+    EXPECT_GE(left("50"), 7 * long_length * node_bytes);
 }
 
 TEST_P(G1, G1MixedGCCountTargetIsTheNumberOfMixedPauses) {
     for (const int target : {2, 6}) {
         Heap heap{flags(on_request) +
                   "-XX:G1HeapWastePercent=0 -XX:G1MixedGCCountTarget=" + std::to_string(target)};
-        const Root list = make_old_list(heap, length, 8);
+        const Root list = make_old_list(heap, long_length, 8);
         EXPECT_EQ(collect_and_mix(heap), target);
     }
 }
 
 TEST_P(G1, AMixedPauseFindsReferencesMadeAtAnyTime) {
     Heap heap{flags(on_request) + "-XX:G1HeapWastePercent=0"};
-    const Root list = make_old_list(heap, length, 8);
-    const Root holders{make_array<Ref<Node>>(length)};
+    const Root list = make_old_list(heap, long_length, 8);
+    const Root holders{make_array<Ref<Node>>(long_length)};
     Blocks pinned_holders;
     auto refer_next = [&, part = std::size_t{0}]() mutable {
         std::size_t index = 0;
@@ -143,14 +143,14 @@ TEST_P(G1, AMixedPauseFindsReferencesMadeAtAnyTime) {
 
 TEST_P(G1, AMixedPauseLeavesAPinnedObjectInPlace) {
     Heap heap{flags(on_request) + "-XX:G1HeapWastePercent=0 -XX:G1MixedGCCountTarget=1"};
-    const Root list = make_old_list(heap, length, 8);
+    const Root list = make_old_list(heap, long_length, 8);
     heap.collect(Stacks::ignore);
     const Journal journal{heap};
     const Node* const pinned = list->next;
     heap.collect_young();
     EXPECT_EQ(journal.count(mixed), 1);
     EXPECT_EQ(pinned, list->next);
-    EXPECT_TRUE(is_list(list, length));
+    EXPECT_TRUE(is_list(list, long_length));
 }
 
 struct Holder {
@@ -219,7 +219,7 @@ TEST_P(G1, RefinementEmptiesTheCardTableWithoutAPause) {
 
 TEST_P(G1, ACycleEndsWhileThreadsKeepRefinementBusy) {
     Heap heap{flags(on_request) + "-XX:MaxGCPauseMillis=1 -XX:-VerifyBeforeGC -XX:-VerifyAfterGC"};
-    const Root list = make_old_list(heap, length);
+    const Root list = make_old_list(heap, long_length);
     std::atomic<bool> collected{false};
     std::atomic<int> rounds{0};
     const auto write = [&] {
@@ -238,7 +238,7 @@ TEST_P(G1, ACycleEndsWhileThreadsKeepRefinementBusy) {
 TEST_P(G1, MixedPausesGetRoomBesideALargeEden) {
     Heap heap{flags(on_request) + "-Xmn12m -XX:G1HeapWastePercent=0"};
     const Root ballast{make_array<char>(4 * mb)};
-    const Root list = make_old_list(heap, length, 8);
+    const Root list = make_old_list(heap, long_length, 8);
     heap.collect(Stacks::ignore);
     const Journal journal{heap};
     make_garbage(12 * mb);
@@ -257,7 +257,7 @@ TEST_P(G1, ShortLivedHumongousArraysJustBelowTheThresholdCauseFewPauses) {
 
 TEST_P(G1, RememberedSetsGiveUpARegionRatherThanOutgrowTheirShare) {
     Heap heap{flags(on_request) + "-XX:G1HeapWastePercent=0"};
-    const Root list = make_old_list(heap, length, 8);
+    const Root list = make_old_list(heap, long_length, 8);
     // Each card of the array points into every region of the list.
     const Root array{make_array<Ref<Node>>(3 * mb / 8)};
     std::size_t index = 0;
@@ -268,7 +268,7 @@ TEST_P(G1, RememberedSetsGiveUpARegionRatherThanOutgrowTheirShare) {
     }
     collect_and_mix(heap);
     EXPECT_NEAR(internals(heap).memory.sets.peak_bytes(), 0.03 * 16 * mb, kb);
-    EXPECT_TRUE(is_list(list, length));
+    EXPECT_TRUE(is_list(list, long_length));
 }
 
 TEST_P(G1, G1ReservePercentKeepsEdenOutOfThatRoom) {

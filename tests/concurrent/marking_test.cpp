@@ -12,7 +12,7 @@ TENURE_CONCURRENT_SUITE(HeldMarking);
 TENURE_CONCURRENT_SUITE(HeldFlip);
 TENURE_CONCURRENT_SUITE(HeldAnywhere);
 
-constexpr std::size_t length = 100;
+constexpr std::size_t list_length = 100;
 
 bool is_marked(const Heap& heap, const void* object) {
     return internals(heap).memory.marks.is_marked(detail::address_of(object));
@@ -20,7 +20,7 @@ bool is_marked(const Heap& heap, const void* object) {
 
 TEST_P(HeldMarking, AStoreHidesAListInAnObjectThatIsNeverTraced) {
     for_each_generation(flags(quiet_heap), [](Heap& heap, const Generation& generation) {
-        const Root holder{make<Node>(0, make_list(length))};
+        const Root holder{make<Node>(0, make_list(list_length))};
         HeldCycle cycle{heap, generation.starter};
         cycle.run_to(generation.marking_started);
         const Root newborn{make<Node>()};
@@ -33,13 +33,13 @@ TEST_P(HeldMarking, AStoreHidesAListInAnObjectThatIsNeverTraced) {
         EXPECT_TRUE(is_marked(heap, newborn->next));
         cycle.finish();
         churn(heap, Stacks::ignore);
-        EXPECT_TRUE(is_list(newborn->next, length));
+        EXPECT_TRUE(is_list(newborn->next, list_length));
     });
 }
 
 TEST_P(HeldMarking, AStoreLeavesAListOnlyOnAStackThatWasAlreadyScanned) {
     for_each_generation(flags(quiet_heap), [](Heap& heap, const Generation& generation) {
-        const Root holder{make<Node>(0, make_list(length))};
+        const Root holder{make<Node>(0, make_list(list_length))};
         HeldCycle cycle{heap, generation.starter};
         cycle.run_to(generation.marking_started);
         Node* const list = holder->next;
@@ -50,13 +50,13 @@ TEST_P(HeldMarking, AStoreLeavesAListOnlyOnAStackThatWasAlreadyScanned) {
             cycle.finish();
         }
         churn(heap);
-        EXPECT_TRUE(is_list(list, length));
+        EXPECT_TRUE(is_list(list, list_length));
     });
 }
 
 TEST_P(HeldMarking, ARootIsReadAndDroppedBeforeItIsScanned) {
     for_each_generation(flags(quiet_heap), [](Heap& heap, const Generation& generation) {
-        Root list{make_list(length)};
+        Root list{make_list(list_length)};
         HeldCycle cycle{heap, generation.starter};
         generation.approach_marking(cycle);
         cycle.run_to(Phase::young_marking_started);
@@ -68,7 +68,7 @@ TEST_P(HeldMarking, ARootIsReadAndDroppedBeforeItIsScanned) {
         EXPECT_TRUE(is_marked(heap, newborn->next));
         cycle.finish();
         churn(heap, Stacks::ignore);
-        EXPECT_TRUE(is_list(newborn->next, length));
+        EXPECT_TRUE(is_list(newborn->next, list_length));
     });
 }
 
@@ -128,7 +128,7 @@ void come_and_go_before(Phase next, Heap& heap, HeldCycle& cycle, const Root<Nod
 
 TEST_P(HeldFlip, ThreadsAttachAndLeaveAndOnlyAPauseKeepsThemFromAllocating) {
     for_each_generation(flags(quiet_heap), [](Heap& heap, const Generation& generation) {
-        const Root holder{make<Node>(0, make_list(length))};
+        const Root holder{make<Node>(0, make_list(list_length))};
         HeldCycle cycle{heap, generation.starter};
         generation.approach_marking(cycle);
         come_and_go_before(Phase::young_marking_started, heap, cycle, holder);
@@ -137,9 +137,9 @@ TEST_P(HeldFlip, ThreadsAttachAndLeaveAndOnlyAPauseKeepsThemFromAllocating) {
         come_and_go_before(generation.flipped, heap, cycle, holder);
         cycle.finish();
 
-        EXPECT_GT(count_moved(holder->next->next, before), length / 2);
+        EXPECT_GT(count_moved(holder->next->next, before), list_length / 2);
         churn(heap, Stacks::ignore);
-        EXPECT_TRUE(is_list(holder->next, length + 2));
+        EXPECT_TRUE(is_list(holder->next, list_length + 2));
     });
 }
 
@@ -150,7 +150,7 @@ TEST_P(HeldFlip, AThreadSleepsThroughSeveralCycles) {
         std::latch asleep{1};
         std::latch woken{1};
         const std::jthread sleeper = attached_thread(heap, [&] {
-            const Node* const list = make_list(length, 64);
+            const Node* const list = make_list(list_length, 64);
             const std::vector<Address> before = addresses_in(list);
             {
                 std::optional<Blocking> scope;
@@ -161,8 +161,8 @@ TEST_P(HeldFlip, AThreadSleepsThroughSeveralCycles) {
                 woken.wait();
             }
             EXPECT_EQ(address_of(list), before.front());
-            ASSERT_TRUE(is_list(list, length));
-            EXPECT_GT(count_moved(list, before), length / 2);
+            ASSERT_TRUE(is_list(list, list_length));
+            EXPECT_GT(count_moved(list, before), list_length / 2);
         });
         asleep.wait();
         // An even number of flips brings back the colours that the sleeper last saw.
@@ -176,7 +176,7 @@ TEST_P(HeldFlip, AThreadSleepsThroughSeveralCycles) {
 
 struct Interrupted {
     explicit Interrupted(const std::function<void()>& interruption)
-        : early{make_list(length, 64)}, late{(interruption(), make_list(length))} {}
+        : early{make_list(list_length, 64)}, late{(interruption(), make_list(list_length))} {}
 
     Ref<Node> early;
     Ref<Node> late;
@@ -184,13 +184,13 @@ struct Interrupted {
 };
 
 void expect_to_survive(Heap& heap, const Root<Interrupted>& object) {
-    ASSERT_TRUE(is_list(object->late, length));
+    ASSERT_TRUE(is_list(object->late, list_length));
     const std::vector<Address> before = addresses_in(object->late);
     heap.collect_young(Stacks::ignore);
     EXPECT_GT(count_moved(object->late, before), 0U);
     churn(heap, Stacks::ignore);
-    EXPECT_TRUE(is_list(object->early, length));
-    EXPECT_TRUE(is_list(object->late, length));
+    EXPECT_TRUE(is_list(object->early, list_length));
+    EXPECT_TRUE(is_list(object->late, list_length));
 }
 
 TEST_P(HeldAnywhere, ACycleReachesEachPhaseInsideAConstructor) {

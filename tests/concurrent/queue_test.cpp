@@ -20,9 +20,9 @@ TEST_P(QueueExample, KeepsItsOrderWhileItMoves) {
     for (long value = 0; value < 100; ++value) {
         queue->push(make<Node>(value));
     }
-    const Address before = address_of(queue);
+    const Address before = address_of(queue.get());
     heap.collect_young(Stacks::ignore);
-    EXPECT_NE(address_of(queue), before);
+    EXPECT_NE(address_of(queue.get()), before);
     for (long value = 0; value < 100; ++value) {
         EXPECT_EQ(queue->pop()->value, value);
     }

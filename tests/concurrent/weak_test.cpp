@@ -7,11 +7,11 @@ namespace {
 
 TENURE_CONCURRENT_SUITE(HeldReferences);
 
-constexpr std::size_t length = 100;
+constexpr std::size_t target_length = 100;
 
 /// A weak reference, in `generation`, to a list that nothing else holds.
 Root<Weak<Node>> make_dying(Heap& heap, const Generation& generation) {
-    const Root list{make_list(length)};
+    const Root list{make_list(target_length)};
     const Root weak{make<Weak<Node>>(list)};
     generation.adopt_objects(heap);
     return weak;
@@ -25,7 +25,7 @@ TEST_P(HeldReferences, GetJustBeforeMarkingEndsRevivesTheObject) {
         const Root revived{weak->get()};
         cycle.finish();
         churn(heap, Stacks::ignore);
-        EXPECT_TRUE(is_list(revived, length));
+        EXPECT_TRUE(is_list(revived, target_length));
         EXPECT_EQ(weak->get(), revived);
     });
 }
@@ -46,7 +46,7 @@ TEST_P(HeldReferences, GetJustAfterMarkingEndsReturnsNullOnlyForTheDead) {
 
 TEST_P(HeldReferences, AWeakMapWorksInEveryPhase) {
     for_each_generation(flags(small_regions), [](Heap& heap, const Generation& generation) {
-        const Root keys = make_sparse_list(heap, generation, length);
+        const Root keys = make_sparse_list(heap, generation, target_length);
         const Root map{make<WeakMap<Node, Ref<Node>>>()};
         const auto renew_all = [&] {
             for (Node* key = keys; key != nullptr; key = key->next) {
@@ -64,7 +64,7 @@ TEST_P(HeldReferences, AWeakMapWorksInEveryPhase) {
         }
         cycle.finish();
         churn(heap, Stacks::ignore);
-        EXPECT_EQ(map->size(), length);
+        EXPECT_EQ(map->size(), target_length);
         EXPECT_TRUE(
             std::ranges::all_of(*map, [](auto& entry) { return is_list(entry.second, 3); }));
     });

@@ -17,10 +17,10 @@ namespace {
 
 TENURE_SUITE(ConservativeStacks);
 
-constexpr const char* poisoning = "-Xmx8m -XX:GCStressInterval=1000000 -XX:+VerifyAfterGC";
+constexpr const char* verified_poisoning = "-Xmx8m -XX:GCStressInterval=1000000 -XX:+VerifyAfterGC";
 
 TEST_P(ConservativeStacks, APointerOnePastTheEndPinsItsArray) {
-    Heap heap{flags(poisoning)};
+    Heap heap{flags(verified_poisoning)};
     // The last lengths end exactly at the end of a region.
     for (const std::size_t length : {0, 1, 100, 4000, 8190, 16382}) {
         long* const end = out_of_line([&] {
@@ -39,7 +39,7 @@ TEST_P(ConservativeStacks, APointerOnePastTheEndPinsItsArray) {
 }
 
 TEST_P(ConservativeStacks, AColouredWordPinsItsTarget) {
-    Heap heap{flags(poisoning)};
+    Heap heap{flags(verified_poisoning)};
     Ref<Node> only;
     out_of_line([&] { only = make_list(3, kb); });
     scrub_stack();
@@ -50,7 +50,7 @@ TEST_P(ConservativeStacks, AColouredWordPinsItsTarget) {
 }
 
 TEST_P(ConservativeStacks, ALocalOnAddressSanitizersFakeStackPinsItsTarget) {
-    Heap heap{flags(poisoning)};
+    Heap heap{flags(verified_poisoning)};
     // Inline assembly in this frame, such as opaque(), would keep it off the fake stack.
     std::array<Node*, 4> lists{};
     out_of_line([&] { opaque(&lists)->back() = make_list(3, kb); });
@@ -70,7 +70,7 @@ TEST_P(ConservativeStacks, ALocalOnAddressSanitizersFakeStackPinsItsTarget) {
 
 TEST_P(ConservativeStacks, AStaleWordDoesNotReviveADeadObject) {
     for (const bool full : {false, true}) {
-        Heap heap{flags(poisoning)};
+        Heap heap{flags(verified_poisoning)};
         // Dead nodes between live ones, with fields that dangle once their targets are freed.
         std::vector<Root<Node>> live;
         std::array<Address, 200> dead{};
@@ -96,7 +96,7 @@ TEST_P(ConservativeStacks, AStaleWordDoesNotReviveADeadObject) {
 }
 
 TEST_P(ConservativeStacks, WordsThatPointAnywhereInTheHeapDoNoHarm) {
-    Heap heap{flags(poisoning)};
+    Heap heap{flags(verified_poisoning)};
     const Root list = make_list(500, kb);
     const auto near = reinterpret_cast<std::uintptr_t>(list.get());
     std::array<std::uintptr_t, 2000> words{};
@@ -153,13 +153,13 @@ __attribute__((noinline)) bool lists_survive(void (*interrupt)(Heap&), Heap& hea
 }
 
 TEST_P(ConservativeStacks, CalleeSavedRegistersAreScanned) {
-    Heap heap{flags(poisoning)};
+    Heap heap{flags(verified_poisoning)};
     EXPECT_TRUE(lists_survive([](Heap& same) { same.collect_young(); }, heap));
     EXPECT_TRUE(lists_survive([](Heap& same) { same.collect(); }, heap));
 }
 
 TEST_P(ConservativeStacks, PointersSurviveSetjmpAndLongjmp) {
-    Heap heap{flags(poisoning)};
+    Heap heap{flags(verified_poisoning)};
     const auto collect_and_jump = [](Heap& same) {
         std::jmp_buf buffer;
         if (setjmp(buffer) == 0) {

@@ -125,9 +125,9 @@ TEST_P(Finalization, WithoutUseFinalizerThreadTheyRunOnlyWhereTheHostAsks) {
 }
 
 TEST_P(Finalization, ALoopThatOutrunsTheFinalizerIsSlowedAndStaysBounded) {
+    std::atomic<std::size_t> finalized{0};
     Heap heap{flags("-Xmx256m")};
     const std::size_t count = 16'000;
-    std::atomic<std::size_t> finalized{0};
     std::size_t worst_backlog = 0;
     for (std::size_t made = 0; made < count; ++made) {
         register_finalizer(make<Node>(), [&](Node*) {
@@ -141,7 +141,10 @@ TEST_P(Finalization, ALoopThatOutrunsTheFinalizerIsSlowedAndStaysBounded) {
         worst_backlog = std::max(worst_backlog, made - std::min(made, finalized.load()));
     }
     EXPECT_LT(worst_backlog, 5000U);
+    // Stale words on the busy finalizer thread's stack may keep a few until the second collection.
     reclaim(heap);
+    heap.run_finalizers();
+    EXPECT_EQ(finalized, count);
 }
 
 TEST_P(Finalization, AFinalizerThatWaitsForTheMakersLockCausesNoDeadlock) {

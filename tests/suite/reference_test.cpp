@@ -96,9 +96,9 @@ TEST_P(References, AllSoftOnesAreClearedBeforeOutOfMemory) {
 }
 
 TEST_P(References, TheOrderIsWeakThenFinalizerThenDestructorThenPhantom) {
-    Heap heap{flags()};
     std::atomic<int> deaths{0};
     std::atomic<int> finalized{0};
+    Heap heap{flags()};
     Root object = make<Mortal>(deaths);
     const Root queue = make<ReferenceQueue>();
     const Root weak = make<Weak<Mortal>>(object, queue);

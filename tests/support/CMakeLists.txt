@@ -26,6 +26,7 @@ function(tenure_internal_tests target)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
     # The races are forced, so optimising further would only take longer.
     target_compile_options(${target} PRIVATE -O1)
+    tenure_compile_together(${target} 4)
     target_precompile_headers(${target} PRIVATE
         <gmock/gmock.h> <atomic> <chrono> <condition_variable> <latch> <random> <span> <thread>)
 endfunction()
