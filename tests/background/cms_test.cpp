@@ -105,7 +105,7 @@ TEST_P(Cms, WithoutUseParNewGCAYoungCollectionWakesNoWorker) {
         const long before = waits_of_other_threads();
         for (int i = 0; i < 20; ++i) {
             heap.collect_young();
-            std::this_thread::sleep_for(std::chrono::microseconds{200});
+            let_other_threads_fall_asleep();
         }
         return waits_of_other_threads() - before;
     };

@@ -83,7 +83,7 @@ TEST_P(ParallelPauses, WithoutUseParallelOldGCAFullCollectionWakesNoWorker) {
         const long before = waits_of_other_threads();
         for (int i = 0; i < collections; ++i) {
             heap.collect();
-            std::this_thread::sleep_for(std::chrono::microseconds{200});
+            let_other_threads_fall_asleep();
         }
         return waits_of_other_threads() - before;
     };

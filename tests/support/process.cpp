@@ -2,11 +2,13 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <system_error>
+#include <thread>
 #include <unistd.h>
 
 namespace tenure::test {
@@ -20,6 +22,12 @@ std::size_t status_number(const std::string& label) {
         }
     }
     throw std::runtime_error{"/proc/self/status has no " + label};
+}
+
+bool is_runnable(const std::filesystem::path& task) {
+    std::string line;
+    std::getline(std::ifstream{task / "stat"}, line);
+    return line.find(") R ") != std::string::npos;
 }
 
 } // namespace
@@ -38,7 +46,16 @@ std::size_t resident_bytes() { return status_number("VmRSS:") * 1024; }
 
 std::size_t thread_count() { return status_number("Threads:"); }
 
+void let_other_threads_fall_asleep() {
+    for (const auto& task : std::filesystem::directory_iterator{"/proc/self/task"}) {
+        while (task.path().filename() != std::to_string(gettid()) && is_runnable(task)) {
+            std::this_thread::sleep_for(std::chrono::microseconds{100});
+        }
+    }
+}
+
 long waits_of_other_threads() {
+    let_other_threads_fall_asleep();
     rusage all{};
     rusage own{};
     getrusage(RUSAGE_SELF, &all);

@@ -11,6 +11,9 @@ bool is_resident(const void* address);
 std::size_t resident_bytes();
 std::size_t thread_count();
 
+/// On a busy machine a woken thread may wait long for a processor, and miss further wake-ups.
+void let_other_threads_fall_asleep();
+
 /// How often the other threads of this process have gone to sleep.
 long waits_of_other_threads();
 
