@@ -177,14 +177,14 @@ private:
         return empty() ? iterator{} : iterator_at(table().next_taken(0));
     }
 
-    /// Each map has its own seed, or one map's order would crowd the keys together in another. A
-    /// run of consecutive hashes goes to consecutive groups, which the processor can prefetch; so
-    /// within a run no more than about 50 keys can be made to collide.
-    [[nodiscard]] std::uint64_t seeded(std::uint64_t hash) const noexcept {
-        constexpr unsigned run_bits = 8;
+    /// Each map has its own seed, or one map's order would crowd the keys together in another. In a
+    /// table that outgrows the cache, a run of consecutive hashes goes to consecutive groups, which
+    /// the processor can prefetch. A run is shorter than the table, so its keys never collide.
+    [[nodiscard]] std::uint64_t seeded(std::uint64_t hash, Table probes) const noexcept {
+        constexpr std::uint64_t run_length = 256;
         constexpr std::uint64_t next_group_other_tag = 0x9E3779B900000001;
-        return detail::mix(hash >> run_bits ^ seed_) +
-               (hash & ((1U << run_bits) - 1)) * next_group_other_tag;
+        const std::uint64_t in_run = probes.capacity() >= 32 * run_length ? hash % run_length : 0;
+        return detail::mix((hash - in_run) ^ seed_) + in_run * next_group_other_tag;
     }
 
     [[nodiscard]] TENURE_INLINE iterator search(Key key, std::uint64_t hash) const {
@@ -194,7 +194,7 @@ private:
         const Table probes = table();
         Array<Slot>* const slots = slots_;
         const auto matches = [&](size_type index) { return Equal{}((*slots)[index].first, key); };
-        return {probes, slots, probes.find(seeded(hash), matches)};
+        return {probes, slots, probes.find(seeded(hash, probes), matches)};
     }
 
     [[nodiscard]] V& existing(Key key) const {
@@ -212,10 +212,10 @@ private:
             rebuild(size_ < usable - usable / 4 ? usable : usable + 1);
         }
         const Table probes = table();
-        const size_type index = probes.find_free(seeded(hash));
+        const size_type index = probes.find_free(seeded(hash, probes));
         (*slots_)[index].assign(std::move(key), std::move(value));
         room_ -= probes.is_empty(index) ? 1 : 0;
-        probes.take(index, seeded(hash));
+        probes.take(index, seeded(hash, probes));
         ++size_;
         return iterator_at(index);
     }
@@ -239,7 +239,7 @@ private:
         } else {
             table().for_each_taken([&](size_type old_index) {
                 Slot& slot = (*old_slots)[old_index];
-                const std::uint64_t hash = seeded(Hash{}(slot.first));
+                const std::uint64_t hash = seeded(Hash{}(slot.first), probes);
                 const size_type index = probes.find_free(hash);
                 probes.take(index, hash);
                 (*slots)[index] = std::move(slot);
