@@ -4,6 +4,7 @@
 
 #include <tenure/options.hpp>
 
+#include <csignal>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -68,6 +69,11 @@ struct Config {
     std::optional<std::size_t> max_metaspace_bytes;
     bool class_unloading = true;
     bool no_class_gc = false;
+
+    bool use_stop_signal = true;
+    unsigned stop_signal = SIGURG;
+    unsigned safepoint_timeout_millis = 5000;
+    unsigned idle_gc_delay_millis = 5000;
 
     bool use_tlab = true;
     std::size_t tlab_size = 0; ///< 0: sized from eden and the number of threads

@@ -37,6 +37,23 @@ std::vector<Flag> runtime_flags() {
          .field = on_off<&Config::no_class_gc>(),
          .meaning = "The same as -XX:-ClassUnloading."},
 
+        {.name = "UseStopSignal",
+         .field = on_off<&Config::use_stop_signal>(),
+         .meaning = "Signal a thread that does not reach a safepoint by itself. Switched off, no "
+                    "handler is installed, and collections wait for the thread."},
+        {.name = "StopSignal",
+         .field = field<&Config::stop_signal>(count, 1, 64),
+         .default_text = "23, which is SIGURG",
+         .meaning = "The number of that signal."},
+        {.name = "SafepointTimeoutDelay",
+         .field = field<&Config::safepoint_timeout_millis>(count, 0, max_unsigned),
+         .meaning = "Name a thread in a warning once a collection has waited this many "
+                    "milliseconds for it. With 0, never."},
+        {.name = "IdleGCDelay",
+         .field = field<&Config::idle_gc_delay_millis>(count, 0, max_unsigned),
+         .meaning = "Collect and give memory back once the program has hardly allocated for this "
+                    "many milliseconds. With 0, never."},
+
         {.name = "UseTLAB",
          .field = on_off<&Config::use_tlab>(),
          .meaning = "Give each thread a buffer to allocate from without locking."},
