@@ -2,7 +2,7 @@ find_package(GTest REQUIRED CONFIG)
 find_package(rapidcheck REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(part support config suite hazards concurrent background embedding cli compile docs hprof
+foreach(part support config suite hazards concurrent background embedding host cli compile docs hprof
              lox model package)
     add_subdirectory(${part})
 endforeach()

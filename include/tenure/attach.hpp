@@ -43,4 +43,8 @@ private:
     bool suspended_;
 };
 
+/// Lets a collection that is waiting for this thread go ahead, as any use of the heap does. A long
+/// loop over plain data needs it only under -XX:-UseStopSignal. It does nothing if not attached.
+TENURE_API void safepoint() noexcept;
+
 } // namespace tenure

@@ -36,7 +36,8 @@ public:
     [[nodiscard]] explicit Heap(std::string_view flags);
     [[nodiscard]] explicit Heap(const Options& options);
 
-    /// Runs the destructors that are still owed. Every Attach to this heap must have ended.
+    /// Runs the destructors that are still owed. This thread's Attach scopes must have ended. If
+    /// other threads are attached, it warns, and leaves the rest to the last of them to detach.
     ~Heap();
 
     Heap(const Heap&) = delete;
@@ -73,12 +74,12 @@ public:
     void run_finalizers();
 
     /// Calls `listener` for each event from now on, in place of the previous listener. Calls come
-    /// one at a time, from any thread, outside pauses. It must not throw or use this heap.
+    /// one at a time, from any thread, outside pauses. It must not throw, fork or use this heap.
     void set_listener(std::function<void(const Event&)> listener);
 
 private:
     friend class detail::HeapState;
-    std::unique_ptr<detail::HeapState> state_;
+    detail::HeapState* state_ = nullptr;
 };
 
 } // namespace tenure

@@ -1,4 +1,5 @@
 #include "api/heap_dump.hpp"
+#include "api/heap_services.hpp"
 #include "api/slow_path.hpp"
 #include "threads/attachments.hpp"
 
@@ -37,9 +38,11 @@ public:
     /// Calls `on_born(object)` before the thread can be stopped again.
     template <class OnBorn>
     void* run(OnBorn&& on_born) {
+        collector_.revive_after_fork();
         count_for_stress();
         if (thread_.unpaced_bytes != 0) {
             collector_.pace(std::exchange(thread_.unpaced_bytes, 0));
+            os::Reserve::refill();
         }
         for (;;) {
             const Request request{kind_, bytes_ + slack(), collector_.recorder.collection_count()};
@@ -47,6 +50,7 @@ public:
                     kind_ == RegionKind::humongous ? try_humongous(on_born) : try_small(on_born)) {
                 void* result = pointer_to(object.address());
                 asm volatile("" : "+r"(result));
+                collector_.services->idle.notice_growth();
                 return result;
             }
             make_room(request);

@@ -1,6 +1,8 @@
 #include "api/slow_path.hpp"
 #include "os/fatal.hpp"
 
+#include <tenure/errors.hpp>
+
 namespace tenure::detail {
 namespace {
 
@@ -122,7 +124,7 @@ RootSlot* assign_root(RootSlot* slot, const void* target) {
             fresh = collector.roots->add(word);
         }
         if (fresh == nullptr) {
-            throw std::bad_alloc{};
+            throw OutOfMemory{"the system refused memory for the table of Roots"};
         }
     }
     if (slot != nullptr) {

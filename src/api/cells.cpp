@@ -2,6 +2,7 @@
 
 #include "threads/attachments.hpp"
 
+#include <tenure/errors.hpp>
 #include <tenure/pin.hpp>
 
 #include <stdexcept>
@@ -60,7 +61,7 @@ Cell* make_cell(const CellRequest& request) {
                                            word(request.value)});
     }
     if (cell == nullptr) {
-        throw std::bad_alloc{};
+        throw OutOfMemory{"the system refused memory for the table of weak references"};
     }
     return cell;
 }

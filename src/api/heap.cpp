@@ -1,5 +1,7 @@
+#include "api/forking.hpp"
 #include "api/heap_state.hpp"
 #include "api/lock_stack.hpp"
+#include "api/slow_path.hpp"
 #include "os/fatal.hpp"
 #include "threads/attachments.hpp"
 
@@ -25,21 +27,6 @@ void collect_now(const Heap& heap, Scope scope, Stacks stacks) {
     collector.collect(scope, causes::explicit_request);
 }
 
-/// Destructors may make more objects that have destructors.
-void run_all_destructors(GarbageCollector& collector) {
-    WorkerPool alone{1, ""};
-    for (bool found = collector.finalizers.is_started(); found;) {
-        collector.finalizers.drain();
-        collector.inspect([&] {
-            found = collector.finalizers.discover(alone, nullptr,
-                                                  [](std::size_t) { return true; }) != 0;
-            collector.finalizers.release();
-            found = found ||
-                    collector.finalizers.finished_count() != collector.finalizers.queued_count();
-        });
-    }
-}
-
 } // namespace
 
 Heap::Heap() : Heap{Options{}} {}
@@ -50,31 +37,37 @@ Heap::Heap(const Options& options) {
     {
         // Starting threads takes locks while another heap's stop signal is blocked.
         const Suspension suspension;
-        state_ = std::make_unique<HeapState>(resolve_config(options));
-        state_->start_taking_commands(*this);
+        const std::lock_guard no_fork{ForkableHeaps::lock};
+        state_ = new HeapState{resolve_config(options), *this};
     }
-    Attachments::attach(HeapState::collector_of(*this).threads);
+    Threads& threads = HeapState::collector_of(*this).threads;
+    try {
+        {
+            const Suspension suspension;
+            const std::lock_guard no_fork{ForkableHeaps::lock};
+            state_->start_taking_commands();
+        }
+        Attachments::attach(threads, true);
+    } catch (...) {
+        state_->stop_taking_commands();
+        threads.let_go();
+        throw;
+    }
 }
 
 Heap::~Heap() {
-    GarbageCollector& collector = HeapState::collector_of(*this);
-    collector.finalizers.close();
+    Threads& threads = HeapState::collector_of(*this).threads;
     LockStack::drop_spares();
-    Attachments::detach_all(collector.threads);
+    Attachments::detach_all(threads);
     const Suspension suspension;
     state_->stop_taking_commands();
-    if (collector.config.check_refs) {
-        collector.inspect([&] { collector.verify_if(false, "as the heap was destroyed"); });
+    if (const unsigned others = threads.holder_count() - 1; others != 0) {
+        state_->set_listener({});
+        warn_briefly("a Heap was destroyed while %u other thread%s still attached to it; it lasts "
+                     "until the last one detaches, and only then do its destructors run",
+                     others, others == 1 ? " was" : "s were");
     }
-    collector.stop_cycles();
-    run_all_destructors(collector);
-    collector.finalizers.shut_down();
-    collector.services->stop_thread();
-    if (collector.threads.attached_count() != 0) {
-        fatal("a Heap was destroyed while another thread was still attached to it: end that "
-              "thread's Attach first");
-    }
-    state_.reset();
+    threads.let_go();
 }
 
 void Heap::collect(Stacks stacks) { collect_now(*this, Scope::whole, stacks); }
@@ -113,6 +106,7 @@ void Heap::verify() {
 
 void Heap::run_finalizers() {
     const Suspension suspension;
+    HeapState::collector_of(*this).revive_after_fork();
     HeapState::collector_of(*this).finalizers.drain();
 }
 
@@ -122,7 +116,7 @@ void Heap::set_listener(std::function<void(const Event&)> listener) {
 }
 
 Attach::Attach(Heap& heap)
-    : mutator_{&Attachments::attach(HeapState::collector_of(heap).threads)} {}
+    : mutator_{&Attachments::attach(HeapState::collector_of(heap).threads, true)} {}
 
 Attach::~Attach() {
     LockStack::drop_spares();
@@ -134,6 +128,14 @@ Blocking::Blocking() noexcept : suspended_{Attachments::suspend()} {}
 Blocking::~Blocking() {
     if (suspended_) {
         Attachments::resume();
+    }
+}
+
+void safepoint() noexcept {
+    if (const Mutator* const current = Mutator::current();
+        current != nullptr && !current->is_suspended()) {
+        const SlowPath path{"reached a safepoint"};
+        path.thread.poll();
     }
 }
 

@@ -1,6 +1,5 @@
 #include "api/heap_services.hpp"
 
-#include "os/thread.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/string.hpp>
@@ -20,29 +19,36 @@ std::string_view text_of_bytes(const void* bytes) {
 } // namespace
 
 HeapServices::HeapServices(GarbageCollector& collector)
-    : interned{Cell::Kind::interned, text_of_string}, collector_{collector}, shared_bytes_{
-                                                                                 Cell::Kind::plain,
-                                                                                 text_of_bytes} {
+    : interned{Cell::Kind::interned, text_of_string}, idle{collector}, collector_{collector},
+      shared_bytes_{Cell::Kind::plain, text_of_bytes} {
     collector.services = this;
 }
 
 HeapServices::~HeapServices() { stop_thread(); }
 
 void HeapServices::start_thread() {
-    if (!started_) {
-        // Starting a thread takes locks while the stop signal is blocked.
+    if (!thread_.is_running()) {
         const Suspension suspension;
-        std::call_once(start_, [this] {
-            thread_ = os::start_thread("tenure-refs", [this] { serve(); });
-            started_ = true;
-        });
+        thread_.start();
     }
+}
+
+void HeapServices::hold_tables(ForkPlan& plan) {
+    interned.prepare_fork(plan);
+    shared_bytes_.prepare_fork(plan);
+    plan.hold(queues_lock_.plain);
+}
+
+void HeapServices::prepare_fork(ForkPlan& plan) {
+    plan.renew(external->collecting);
+    plan.restart(thread_);
+    idle.prepare_fork(plan);
 }
 
 void HeapServices::stop_thread() {
     ending_ = true;
     wake_waiters();
-    thread_ = {};
+    thread_.join();
 }
 
 void HeapServices::wake_waiters() {

@@ -1,10 +1,9 @@
 #pragma once
 
+#include "api/idle_collector.hpp"
 #include "api/slow_path.hpp"
 #include "api/text_table.hpp"
 #include "threads/turn_lock.hpp"
-
-#include <thread>
 
 namespace tenure::detail {
 
@@ -38,8 +37,12 @@ public:
     /// The caller is not a running mutator.
     void stop_thread();
 
+    // For a fork. The caller is not a running mutator.
+    void hold_tables(ForkPlan& plan);
+    void prepare_fork(ForkPlan& plan);
+
     /// Adds the pending references to their queues, and returns the lock of all queues.
-    [[nodiscard]] std::unique_lock<std::mutex> deliver_references();
+    [[nodiscard]] std::unique_lock<PatientMutex> deliver_references();
 
     /// Has every thread that waits on a queue, and the background thread, look again.
     void wake_waiters();
@@ -49,6 +52,7 @@ public:
     /// When the types that were defined at run time take this much, the heap is collected.
     std::atomic<std::size_t> metaspace_threshold{least_metaspace_threshold};
     TextTable interned;
+    IdleCollector idle;
     std::once_flag out_of_memory_dump;
     const std::shared_ptr<ExternalAccount> external = std::make_shared<ExternalAccount>();
 
@@ -60,12 +64,9 @@ private:
 
     GarbageCollector& collector_;
     TextTable shared_bytes_;
-    std::mutex queues_lock_; ///< a stopped thread may hold it, so no collector takes it
-
-    std::once_flag start_;
-    std::atomic<bool> started_{false};
+    PatientMutex queues_lock_;
     std::atomic<bool> ending_{false};
-    std::jthread thread_;
+    os::Thread thread_{"tenure-refs", [this] { serve(); }};
 };
 
 } // namespace tenure::detail

@@ -9,25 +9,42 @@
 
 namespace tenure::detail {
 
-/// What is behind a Heap: its collector, and those who hear its events.
+/// What is behind a Heap: its collector, and those who hear its events. It outlives the Heap object
+/// while other threads are attached, and the last of its holders deletes it.
 class HeapState {
 public:
-    explicit HeapState(const Config& config);
+    /// The caller holds the lock of ForkableHeaps.
+    HeapState(const Config& config, Heap& heap);
 
     static GarbageCollector& collector_of(const Heap& heap) { return *heap.state_->collector_; }
 
     void set_listener(std::function<void(const Event&)> listener);
 
-    /// With -XX:+StartAttachListener. `heap` is whole from the first call until the second.
-    void start_taking_commands(Heap& heap);
-    void stop_taking_commands() { attach_listener_.reset(); }
+    /// With -XX:+StartAttachListener. The Heap is whole from the first call until the second.
+    void start_taking_commands();
+    void stop_taking_commands();
+
+    // The rounds of a fork, each for all heaps. The caller is not a running mutator.
+
+    /// Takes the locks whose holder may wait for a collection.
+    void hold_tables(ForkPlan& plan);
+    void come_to_rest(ForkPlan& plan);
+    /// Takes those that a thread may wait for while it cannot be stopped.
+    void prepare_fork(ForkPlan& plan);
+
+    HeapState* next_forkable = nullptr;
 
 private:
     void publish(const Event& event);
+    void start_sampling();
+    void run_all_destructors();
+    void end();
 
+    Heap* heap_;          ///< null once commands have stopped
     const Config config_; ///< for the observers, which outlast the collector
     std::mutex events_lock_;
     std::vector<std::unique_ptr<Observer>> observers_;
+    CollectionTally* tally_ = nullptr; ///< one of them
     std::function<void(const Event&)> listener_;
     std::unique_ptr<GarbageCollector> collector_;
     std::optional<HeapServices> services_;

@@ -1,6 +1,6 @@
 #include "api/lock_stack.hpp"
 
-#include <pthread.h>
+#include "os/thread.hpp"
 
 namespace tenure::detail {
 
@@ -21,13 +21,15 @@ void LockStack::drop_spares() noexcept {
     }
 }
 
+namespace {
+
+constinit os::ThreadExitHook drop_spares_at_exit{
+    [](void* /*unused*/) { LockStack::drop_spares(); }};
+
+} // namespace
+
 void LockStack::add_spare() {
-    static const pthread_key_t at_thread_exit = [] {
-        pthread_key_t created{};
-        pthread_key_create(&created, [](void* /*unused*/) { drop_spares(); });
-        return created;
-    }();
-    pthread_setspecific(at_thread_exit, &spare);
+    drop_spares_at_exit.arm();
     spare = new HeldLock;
 }
 

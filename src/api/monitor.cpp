@@ -26,9 +26,13 @@ struct alignas(cache_line_bytes) MonitorBucket {
     std::atomic<unsigned> extra_spin{0};
 };
 
+constinit std::array<MonitorBucket, 256> monitor_buckets;
+
+/// Read at the first contention. A guarded static would stay locked in a child forked just then.
+constinit std::atomic<unsigned> processors_for_spinning{0};
+
 MonitorBucket& bucket_of(Object object) {
-    static constinit std::array<MonitorBucket, 256> buckets;
-    return buckets[mix(object.address()) % buckets.size()];
+    return monitor_buckets[mix(object.address()) % monitor_buckets.size()];
 }
 
 /// All heaps share the buckets, so no thread is stopped while it holds one.
@@ -63,6 +67,8 @@ std::uint64_t flags_owed_by(const Waiter& waiter) {
 
 } // namespace
 
+void Monitor::forget_waiters() { std::construct_at(&monitor_buckets); }
+
 void Monitor::contend(std::uint64_t flags) const {
     while (!spin(flags)) {
         Waiter waiter{object_};
@@ -75,13 +81,15 @@ void Monitor::contend(std::uint64_t flags) const {
 
 // Spins longer where spinning has paid off, and less where it has not.
 bool Monitor::spin(std::uint64_t flags) const {
-    static const bool owner_can_run = os::available_processors() > 1;
     if (try_enter(flags)) {
         return true;
     }
     std::atomic<unsigned>& extra_spin = bucket_of(object_).extra_spin;
     const unsigned extra = extra_spin;
-    const unsigned limit = owner_can_run ? least_spin + extra : 0;
+    if (processors_for_spinning == 0) {
+        processors_for_spinning = os::available_processors();
+    }
+    const unsigned limit = processors_for_spinning > 1 ? least_spin + extra : 0;
     bool entered = false;
     // Each look takes the header's cache line from the owner, so the looks get rarer.
     for (unsigned spent = 0, gap = least_spin; spent < limit && !entered; spent += gap, gap *= 2) {

@@ -48,6 +48,9 @@ public:
     /// Moves up to `count` threads from the wait set to the queue for the lock.
     void notify(std::size_t count) const;
 
+    /// In a forked child, which has none of the threads that were parked.
+    static void forget_waiters();
+
 private:
     /// Sets `flags` along with the lock.
     [[nodiscard]] bool try_enter(std::uint64_t flags) const {

@@ -36,7 +36,7 @@ public:
 };
 
 // Whoever waits in remove() was woken when the cells came, and polls after this lock is released.
-std::unique_lock<std::mutex> HeapServices::deliver_references() {
+std::unique_lock<PatientMutex> HeapServices::deliver_references() {
     std::unique_lock lock{queues_lock_};
     while (Cell* const cell = take_from(collector_.outboxes.references)) {
         auto* const reference = static_cast<Reference*>(read_cell(cell->owner));

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "spaces/cell_table.hpp"
+#include "threads/patient_mutex.hpp"
 
-#include <mutex>
 #include <string_view>
 #include <unordered_map>
 
@@ -18,13 +18,15 @@ public:
     /// The object with `text`. If there is none, `otherwise` is added and returned, even if null.
     void* find(std::string_view text, void* otherwise);
 
+    void prepare_fork(ForkPlan& plan) { plan.hold(lock_.plain); }
+
 private:
     [[nodiscard]] void* read(Cell& cell) const;
     void forget_cleared();
 
     const Cell::Kind kind_;
     const TextOf text_of_;
-    std::mutex lock_; ///< a stopped thread may hold it, so no collector takes it
+    PatientMutex lock_;
     std::unordered_multimap<std::uint64_t, Cell*> cells_;
     std::size_t tidy_at_ = 0;
 };

@@ -76,6 +76,8 @@ void tenure_end_blocking(bool begun) {
     }
 }
 
+void tenure_safepoint() { tenure::safepoint(); }
+
 tenure_fiber* tenure_fiber_create(void* stack, size_t bytes) {
     return guarded([&] { return new tenure_fiber{stack, bytes}; });
 }

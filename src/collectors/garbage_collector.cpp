@@ -1,11 +1,12 @@
 #include "collectors/garbage_collector.hpp"
 
 #include "os/fatal.hpp"
+#include "threads/attachments.hpp"
 
 namespace tenure::detail {
 
 GarbageCollector::GarbageCollector(const Config& settings, Recorder::Sink sink)
-    : config{settings}, memory{config}, threads{memory.regions.span(), config.check_refs,
+    : config{settings}, memory{config}, threads{memory.regions.span(), config,
                                                 [this](Threads& all) {
                                                     return std::make_unique<HeapThread>(all, *this);
                                                 }},
@@ -16,7 +17,44 @@ GarbageCollector::GarbageCollector(const Config& settings, Recorder::Sink sink)
     }
 }
 
-std::size_t GarbageCollector::buffer_bytes() const {
+void GarbageCollector::come_to_rest(ForkPlan& plan) {
+    revival_.clear();
+    hold_collections(plan);
+    threads.freeze(plan, [](Mutator& mutator) { HeapThread::of(mutator).retire_buffers(); });
+}
+
+void GarbageCollector::prepare_fork(ForkPlan& plan) {
+    threads.prepare_fork(plan);
+    memory.regions.prepare_fork(plan);
+    roots->prepare_fork(plan);
+    types.prepare_fork(plan);
+    finalizers.prepare_fork(plan);
+    outboxes.references.prepare_fork(plan);
+    outboxes.strings.prepare_fork(plan);
+    plan.renew(type_names_lock);
+    plan.renew(hook_lock_);
+    if (pager_) {
+        pager_->prepare_fork(plan);
+    }
+}
+
+void GarbageCollector::revive_later(ForkPlan& plan) {
+    std::ranges::move(plan.take_first_use_steps(), std::back_inserter(revival_));
+    plan.in_child([this] { awaits_revival_ = true; });
+}
+
+void GarbageCollector::revive() {
+    const Suspension suspension;
+    const std::lock_guard lock{revival_lock};
+    if (awaits_revival_) {
+        for (const ForkPlan::Step& step : revival_) {
+            step();
+        }
+        awaits_revival_ = false;
+    }
+}
+
+std::size_t GarbageCollector::buffer_bytes(std::size_t refills) const {
     if (!config.use_tlab) {
         return 0;
     }
@@ -24,7 +62,9 @@ std::size_t GarbageCollector::buffer_bytes() const {
         return std::min(align_up(config.tlab_size, word_bytes), memory.regions.region_bytes());
     }
     // Each thread refills about 50 times between collections, so buffers waste about 1% of eden.
-    const std::size_t share = eden_bytes_ / (50 * std::max(1U, threads.attached_count()));
+    // One that keeps coming back shows that most of the others are idle.
+    const unsigned busy = threads.attached_count() >> std::min<std::size_t>(refills / 16, 31);
+    const std::size_t share = eden_bytes_ / 50 / std::max(1U, busy);
     const std::size_t largest = std::min(256 * kib, memory.regions.region_bytes() / 2);
     return std::bit_floor(std::clamp(share, 2 * kib, largest));
 }

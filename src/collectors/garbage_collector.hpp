@@ -4,6 +4,7 @@
 #include "collectors/phase.hpp"
 #include "collectors/recorder.hpp"
 #include "os/placement.hpp"
+#include "os/reserve.hpp"
 #include "spaces/pager.hpp"
 #include "threads/threads.hpp"
 #include "tracing/type_unloader.hpp"
@@ -35,6 +36,12 @@ inline constexpr std::string_view external_memory = "External Memory";
 inline constexpr std::string_view many_references = "Reference Allocation";
 inline constexpr std::string_view metadata = "Metadata GC Threshold";
 inline constexpr std::string_view last_metadata = "Metadata GC Clear Soft References";
+inline constexpr std::string_view idle = "Idle";
+
+/// Whether the program is unlikely to need its free memory soon.
+inline bool gives_back_memory(std::string_view cause) {
+    return cause == explicit_request || cause == idle;
+}
 } // namespace causes
 
 /// The parts that every heap has, and what a collector adds to them: policy and barriers.
@@ -51,7 +58,9 @@ public:
     virtual Space& space_for(HeapThread& thread, RegionKind kind) = 0;
     virtual Span take(Space& space, std::size_t least, std::size_t wanted) = 0;
     virtual Object take_humongous(HeapThread& thread, std::size_t bytes) = 0;
-    [[nodiscard]] std::size_t buffer_bytes() const;
+
+    /// For a thread that has taken `refills` buffers since its last one was retired.
+    [[nodiscard]] std::size_t buffer_bytes(std::size_t refills) const;
 
     // Barriers, under the same rule. `word` was read from `slot` and fails the thread's mask. Both
     // return the current address of its target.
@@ -75,7 +84,24 @@ public:
     // The caller of these is not a running mutator of this heap.
 
     virtual Outcome make_room(const Request& request) = 0;
-    virtual void collect(Scope scope, std::string_view cause) = 0;
+    void collect(Scope scope, std::string_view cause) {
+        revive_after_fork();
+        run_collection(scope, cause);
+    }
+
+    // For a fork, in this order. The caller holds `revival_lock`.
+    void come_to_rest(ForkPlan& plan);
+    void prepare_fork(ForkPlan& plan);
+
+    /// Has the child's next use of the heap run the steps that `plan` has gathered for it.
+    void revive_later(ForkPlan& plan);
+
+    /// Any thread may, if it is not busy. Throws std::system_error.
+    void revive_after_fork() {
+        if (awaits_revival_) [[unlikely]] {
+            revive();
+        }
+    }
 
     /// Ends any concurrent cycle that could free what the heap's end hands to the finalizers.
     virtual void stop_cycles() {}
@@ -102,6 +128,8 @@ public:
     }
 
     const Config config;
+    const os::Reserve reserve_for_lists;
+    std::mutex revival_lock;
     HeapMemory memory;
     const RootTable::Owner roots = RootTable::make();
     Threads threads;
@@ -117,6 +145,11 @@ public:
     HeapServices* services = nullptr; ///< for the API, which finds its heap through the thread
 
 protected:
+    virtual void run_collection(Scope scope, std::string_view cause) = 0;
+
+    /// Takes the locks that keep collections out, and plans for the collector's own threads.
+    virtual void hold_collections(ForkPlan& plan) = 0;
+
     virtual CardTable& cards_for(const HeapThread& thread) = 0;
 
     void reach(Phase phase);
@@ -136,6 +169,10 @@ protected:
     std::atomic<std::size_t> eden_bytes_{0};
 
 private:
+    void revive();
+
+    std::atomic<bool> awaits_revival_{false};
+    ForkPlan::Steps revival_;
     std::optional<Pager> pager_;
     std::mutex hook_lock_;
     std::shared_ptr<std::function<void(Phase)>> hook_;

@@ -30,7 +30,7 @@ Address HeapThread::allocate_young(std::size_t bytes) {
     Address& top = thread_block.top;
     if (bytes > buffer_end_ - top) {
         Space& eden = collector.space_for(*this, RegionKind::eden);
-        const std::size_t buffer_bytes = collector.buffer_bytes();
+        const std::size_t buffer_bytes = collector.buffer_bytes(refills_++);
         if (bytes > buffer_bytes / 4) {
             return zeroed(take(eden, bytes, bytes).start, bytes);
         }
@@ -87,6 +87,7 @@ void HeapThread::retire_young() {
 }
 
 void HeapThread::retire_buffers() {
+    refills_ = 0;
     retire_young();
     collector.recorder.uncount_allocation(fixed_.remaining());
     fixed_.retire();

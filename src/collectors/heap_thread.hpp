@@ -51,12 +51,14 @@ public:
     std::atomic<int> processor{-1};
 
 private:
+    void forget_thread() override { constructing = nullptr; }
     void retire_young();
     Span take(Space& space, std::size_t least, std::size_t wanted);
 
     /// The young buffer runs from the window's start to here. The window opens it in steps, each of
     /// which leaves an entry in the table of object starts.
     Address buffer_end_ = 0;
+    std::size_t refills_ = 0;
     Space* buffer_space_ = nullptr;
     LocalBuffer fixed_;
 };

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "os/mapped_vector.hpp"
+#include "threads/patient_mutex.hpp"
 
 #include <tenure/root_name.hpp>
-
-#include <mutex>
 
 namespace tenure::detail {
 
@@ -12,7 +11,7 @@ namespace tenure::detail {
 class RootNames {
 public:
     /// Guards the list. A stopped thread may hold it, so it is taken before a pause.
-    static constinit inline std::mutex lock;
+    static constinit inline PatientMutex lock;
 
     /// The caller holds `lock`, for as long as it uses the names.
     RootNames();

@@ -14,7 +14,6 @@ constinit std::array<Layout, max_types> layouts{};
 
 namespace {
 
-std::mutex registration;
 std::atomic<std::uint32_t> next_type{blank_type + 1};
 std::atomic<std::size_t> static_types{0};
 std::atomic<std::size_t> static_bytes{0};
@@ -69,7 +68,7 @@ void register_type(TypeHandle& handle) {
         throw std::length_error{"tenure: " + info->name + " is larger than 2 GB; use an array"};
     }
 
-    const std::lock_guard lock{registration};
+    const std::lock_guard lock{layout_registration};
     if (handle.header != 0) {
         return;
     }
@@ -97,12 +96,12 @@ Layout fixed_layout_of(const TypeInfo& info) {
 }
 
 std::uint32_t add_layout(const Layout& layout) {
-    const std::lock_guard lock{registration};
+    const std::lock_guard lock{layout_registration};
     return insert_layout(layout);
 }
 
 void remove_layout(std::uint32_t index) {
-    const std::lock_guard lock{registration};
+    const std::lock_guard lock{layout_registration};
     layouts[index] = {.bytes = std::exchange(first_unused, index)};
     --types_in_use;
 }

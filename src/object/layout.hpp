@@ -6,6 +6,7 @@
 #include <tenure/detail/type_description.hpp>
 
 #include <array>
+#include <mutex>
 #include <string>
 
 namespace tenure::detail {
@@ -57,6 +58,9 @@ struct alignas(32) Layout {
 
 /// Indexed by the type in a header, and shared by all heaps. Unused entries take no memory.
 extern std::array<Layout, max_types> layouts __attribute__((visibility("hidden")));
+
+/// Guards the adding and removing of layouts.
+constinit inline std::mutex layout_registration;
 
 /// The header of a new object of this type, which the first call registers. May call malloc.
 std::uint64_t registered_header(TypeHandle& handle);

@@ -1,11 +1,11 @@
 #include "observe/attach_listener.hpp"
 
 #include "observe/attach_protocol.hpp"
-#include "os/thread.hpp"
 
 #include <algorithm>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <thread>
 
 namespace tenure::detail {
 namespace {
@@ -54,16 +54,18 @@ AttachListener::AttachListener(Handler handler)
     const attach_protocol::SocketAddress address{name_.directory(), name_.name()};
     os::checked_call(address.bind(socket_.get()), path);
     os::checked_call(listen(socket_.get(), SOMAXCONN), path);
-    thread_ = os::start_thread("tenure-attach", [this] {
-        while (!ending_) {
-            try {
-                serve_once();
-            } catch (const std::bad_alloc&) {
-                clients_.clear();
-                std::this_thread::sleep_for(attach_failure_rest);
-            }
+    thread_.start();
+}
+
+void AttachListener::serve() {
+    while (!ending_) {
+        try {
+            serve_once();
+        } catch (const std::bad_alloc&) {
+            clients_.clear();
+            std::this_thread::sleep_for(attach_failure_rest);
         }
-    });
+    }
 }
 
 AttachListener::~AttachListener() {

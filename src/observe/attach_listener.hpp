@@ -2,6 +2,7 @@
 
 #include "observe/process_file.hpp"
 #include "os/clock.hpp"
+#include "os/thread.hpp"
 
 #include <atomic>
 #include <functional>
@@ -25,6 +26,9 @@ public:
     /// Waits for a command that is running.
     ~AttachListener();
 
+    /// In a forked child, in place of the destructor: the thread may have been changing the rest.
+    void leave_to_parent() { socket_ = os::OwnedDescriptor{}; }
+
 private:
     struct Client {
         os::OwnedDescriptor socket;
@@ -33,6 +37,7 @@ private:
         std::string unsent{}; ///< empty until the request is whole
     };
 
+    void serve();
     void serve_once();
     void accept_client();
 
@@ -48,7 +53,7 @@ private:
     const os::OwnedDescriptor alarm_; ///< wakes the thread to see `ending_`
     std::atomic<bool> ending_{false};
     std::vector<Client> clients_; ///< the oldest is first
-    std::jthread thread_;
+    os::Thread thread_{"tenure-attach", [this] { serve(); }};
 };
 
 } // namespace tenure::detail

@@ -2,6 +2,7 @@
 
 #include "observe/observer.hpp"
 #include "os/clock.hpp"
+#include "threads/fork_plan.hpp"
 
 #include <mutex>
 #include <optional>
@@ -43,6 +44,9 @@ public:
 
     /// Any thread may call it.
     [[nodiscard]] Figures figures() const;
+
+    /// No event is being published.
+    void prepare_fork(ForkPlan& plan) { plan.renew(lock_); }
 
 private:
     void count(const Event& event);

@@ -35,20 +35,35 @@ LogFile::LogFile(const LogSettings& settings)
         file_count_ = 0;
         return;
     }
-    name_ = expand_file_name(settings.output.substr(std::string_view{"file="}.size()));
-    struct stat status {};
-    const bool exists = lstat(name_.c_str(), &status) == 0;
-    // A pipe, a device or a link such as /dev/stdout stays where it is.
-    file_count_ = exists && !S_ISREG(status.st_mode) ? 0 : file_count_;
-    next_archive_ = oldest_archive();
-    const int error = exists && status.st_size != 0 && file_count_ != 0 ? archive() : open();
-    if (error != 0) {
+    pattern_ = settings.output.substr(std::string_view{"file="}.size());
+    if (const int error = begin(); error != 0) {
         throw OptionError{"cannot open the log file " + quoted_text(name_) + ": " +
                           std::generic_category().message(error)};
     }
 }
 
 LogFile::~LogFile() { close(); }
+
+int LogFile::begin() {
+    name_ = expand_file_name(pattern_);
+    struct stat status {};
+    const bool exists = lstat(name_.c_str(), &status) == 0;
+    // A pipe, a device or a link such as /dev/stdout stays where it is.
+    file_count_ = exists && !S_ISREG(status.st_mode) ? 0 : file_count_;
+    next_archive_ = oldest_archive();
+    return exists && status.st_size != 0 && file_count_ != 0 ? archive() : open();
+}
+
+// A child gets a file of its own if the name has the process id. Otherwise it appends to its
+// parent's, and leaves rotation to that.
+int LogFile::follow_fork() {
+    if (pattern_.find("%p") == std::string::npos) {
+        file_count_ = 0;
+        return 0;
+    }
+    close();
+    return begin();
+}
 
 std::string LogFile::archive_name(unsigned number) const {
     return os::text("%s.%0*u", name_.c_str(),
@@ -98,7 +113,10 @@ void LogFile::write(std::string_view text) {
     if (descriptor_ < 0 || text.empty()) {
         return;
     }
-    int error = file_count_ != 0 && file_bytes_ != 0 && written_ >= file_bytes_ ? archive() : 0;
+    int error = std::exchange(process_, getpid()) != getpid() ? follow_fork() : 0;
+    if (error == 0 && file_count_ != 0 && file_bytes_ != 0 && written_ >= file_bytes_) {
+        error = archive();
+    }
     error = error != 0 ? error : os::write_all(descriptor_, text);
     written_ += text.size();
     if (error != 0) {

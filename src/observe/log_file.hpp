@@ -2,6 +2,8 @@
 
 #include "config/log_settings.hpp"
 
+#include <unistd.h>
+
 namespace tenure::detail {
 
 /// Where a log goes: a standard stream, or a file that is rotated as HotSpot does it.
@@ -23,11 +25,15 @@ private:
     [[nodiscard]] unsigned oldest_archive() const;
 
     // These return 0 or an errno.
+    int begin();
+    int follow_fork();
     int archive();
     int open();
 
     void close();
 
+    std::string pattern_;
+    pid_t process_ = getpid();
     std::string name_;
     const bool is_file_;
     unsigned file_count_;

@@ -1,7 +1,6 @@
 #include "observe/perf_sampler.hpp"
 
 #include "os/output.hpp"
-#include "os/thread.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -37,7 +36,7 @@ PerfSampler::PerfSampler(PerfCounters counters)
     os::checked_call(flock(file_.get(), LOCK_EX | LOCK_NB), path);
     write_sample(false);
     write_sample(true);
-    thread_ = os::start_thread("tenure-perf", [this] { keep_sampling(); });
+    thread_.start();
 }
 
 PerfSampler::~PerfSampler() {

@@ -3,6 +3,7 @@
 #include "observe/perf_counters.hpp"
 #include "observe/process_file.hpp"
 #include "os/futex.hpp"
+#include "os/thread.hpp"
 
 #include <memory>
 
@@ -20,6 +21,9 @@ public:
     explicit PerfSampler(PerfCounters counters);
     ~PerfSampler();
 
+    /// In a forked child, in place of the destructor: the thread may have been changing the rest.
+    void leave_to_parent() { file_ = os::OwnedDescriptor{}; }
+
 private:
     void write_sample(bool ready);
     void keep_sampling();
@@ -28,7 +32,7 @@ private:
     os::OwnedDescriptor file_; ///< its lock outlasts the name
     std::optional<ProcessFile> name_;
     os::FutexWord ending_{0};
-    std::jthread thread_;
+    os::Thread thread_{"tenure-perf", [this] { keep_sampling(); }};
 };
 
 } // namespace tenure::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/memory.hpp"
+#include "os/reserve.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -43,9 +44,12 @@ public:
         end_ = std::copy(values.begin(), values.end(), end_);
     }
 
+    /// Only a hint, which does nothing if the system refuses.
     void reserve(std::size_t count) {
         if (count > static_cast<std::size_t>(limit_ - begin_)) {
-            grow((count + 1) / 2);
+            if (const Address start = os::try_map(count * sizeof(T))) {
+                move_to(pointer_to<T>(start), count);
+            }
         }
     }
 
@@ -75,9 +79,12 @@ private:
     static constexpr std::size_t kept_bytes = 256 * kib;
 
     __attribute__((noinline)) void grow(std::size_t needed) {
-        const std::size_t count = size();
         const std::size_t capacity = std::max(2 * needed, 4 * kib / sizeof(T));
-        T* const larger = pointer_to<T>(os::map_or_die(capacity * sizeof(T), "a work list"));
+        move_to(pointer_to<T>(os::map_or_die(capacity * sizeof(T), "a work list")), capacity);
+    }
+
+    void move_to(T* larger, std::size_t capacity) {
+        const std::size_t count = size();
         std::copy(begin_, end_, larger);
         os::unmap({address_of(begin_), address_of(limit_)});
         begin_ = larger;

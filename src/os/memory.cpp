@@ -1,7 +1,5 @@
 #include "os/memory.hpp"
 
-#include "os/fatal.hpp"
-
 #include <cerrno>
 #include <string>
 #include <sys/mman.h>
@@ -9,11 +7,8 @@
 #include <unistd.h>
 
 namespace tenure::detail::os {
-namespace {
 
 std::size_t page_bytes() { return static_cast<std::size_t>(getpagesize()); }
-
-} // namespace
 
 Address try_map(std::size_t bytes, std::size_t alignment) {
     const std::size_t size = align_up(bytes, page_bytes());
@@ -26,14 +21,6 @@ Address try_map(std::size_t bytes, std::size_t alignment) {
     const Address start = align_up(address_of(mapped), alignment);
     unmap({address_of(mapped), start});
     unmap({start + size, address_of(mapped) + size + slack});
-    return start;
-}
-
-Address map_or_die(std::size_t bytes, const char* purpose) {
-    const Address start = try_map(bytes);
-    if (start == 0) {
-        fatal("the system refused %zu bytes for %s (errno %d)", bytes, purpose, errno);
-    }
     return start;
 }
 

@@ -2,15 +2,16 @@
 
 #include "os/address.hpp"
 
+#include <utility>
+
 namespace tenure::detail::os {
 
 inline constexpr std::size_t huge_page_bytes = 2 * mib;
 
+std::size_t page_bytes();
+
 /// Zeroed address space that takes memory only where it is touched. Returns 0 on failure.
 Address try_map(std::size_t bytes, std::size_t alignment = 1);
-
-/// For places that cannot throw, such as a pause: failure ends the process, naming `purpose`.
-Address map_or_die(std::size_t bytes, const char* purpose);
 
 void unmap(Span span);
 
@@ -34,6 +35,7 @@ public:
     Mapping& operator=(const Mapping&) = delete;
 
     [[nodiscard]] Span span() const { return span_; }
+    [[nodiscard]] Span release() { return std::exchange(span_, {}); }
 
 private:
     Span span_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "os/thread.hpp"
+
 #include <pthread.h>
 #include <sched.h>
 #include <utility>
@@ -32,6 +34,11 @@ public:
 
     /// With fewer than `needed` spare processors, `thread` may use all.
     void place(pthread_t thread, unsigned needed) const;
+    void place(const Thread& thread, unsigned needed) const {
+        if (thread.is_running()) {
+            place(thread.handle(), needed);
+        }
+    }
 
 private:
     cpu_set_t allowed_{};

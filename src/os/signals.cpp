@@ -1,20 +1,23 @@
 #include "os/signals.hpp"
 
+#include "os/fatal.hpp"
+
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <link.h>
 #include <mutex>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
+#include <utility>
 
 extern "C" __attribute__((weak)) void __tsan_init(); // NOLINT: the sanitizer's name
 
 namespace tenure::detail::os {
 namespace {
-
-// Programs rarely use it, a stray one is ignored, and debuggers pass it on without stopping.
-constexpr int stop_signal = SIGURG;
 
 // ThreadSanitizer holds other signals back until the thread's next atomic or library call, which
 // a thread that waits in read() or for a mutex never makes.
@@ -22,7 +25,36 @@ constexpr int forced_signal = SIGSYS;
 
 bool thread_sanitizer_runs() { return &__tsan_init != nullptr; }
 
-StopHandler stop_handler = nullptr;
+/// Its address marks the signals that this copy of the library sends.
+constinit std::atomic<StopHandler> stop_handler{nullptr};
+
+struct Installation {
+    unsigned heaps = 0;
+    struct sigaction hosts {};
+    // The handler in `hosts`, for a signal handler to read. At most one is set.
+    std::atomic<void (*)(int)> plain{nullptr};
+    std::atomic<void (*)(int, siginfo_t*, void*)> with_details{nullptr};
+};
+
+constinit std::array<Installation, NSIG> installations;
+
+Installation& installation_of(int number) { return installations[static_cast<unsigned>(number)]; }
+
+// The host's handler may pass signals on to the one that it replaced, which is this library's.
+void pass_to_host(int number, siginfo_t* details, void* context) {
+    static constinit thread_local const siginfo_t* passing
+        __attribute__((tls_model("initial-exec"))) = nullptr;
+    if (std::exchange(passing, details) == details) {
+        passing = nullptr;
+        return;
+    }
+    if (const auto with_details = installation_of(number).with_details.load()) {
+        with_details(number, details, context);
+    } else if (const auto plain = installation_of(number).plain.load()) {
+        plain(number);
+    }
+    passing = nullptr;
+}
 
 /// The code of the module that holds ThreadSanitizer's runtime.
 Span sanitizer_code;
@@ -44,8 +76,12 @@ void find_sanitizer_code() {
 }
 
 // Not instrumented, since it may have interrupted the sanitizer's own code.
-__attribute__((no_sanitize("thread"))) void on_signal(int number, siginfo_t* /*info*/,
+__attribute__((no_sanitize("thread"))) void on_signal(int number, siginfo_t* details,
                                                       void* context) {
+    if (details->si_code != SI_QUEUE || details->si_value.sival_ptr != &stop_handler) {
+        pass_to_host(number, details, context);
+        return;
+    }
     const mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
 #if defined(__x86_64__)
     const auto* const registers = reinterpret_cast<const Address*>(machine.gregs);
@@ -71,46 +107,114 @@ __attribute__((no_sanitize("thread"))) void on_signal(int number, siginfo_t* /*i
     declined = 0;
 
     const int saved_errno = errno;
-    stop_handler({registers, register_count});
+    stop_handler.load()({registers, register_count});
     errno = saved_errno;
 }
 
 template <class Action>
-void for_each_signal(Action action) {
-    action(stop_signal);
+void for_each_signal(int number, Action action) {
+    action(number);
     if (thread_sanitizer_runs()) {
         action(forced_signal);
     }
 }
 
+bool is_installed(int number) {
+    struct sigaction current {};
+    sigaction(number, nullptr, &current);
+    return current.sa_sigaction == on_signal;
+}
+
+/// The caller holds the lock. `clash` completes the warning, if the host has a handler.
+void install(int number, const char* clash) {
+    Installation& installation = installation_of(number);
+    struct sigaction& hosts = installation.hosts;
+    sigaction(number, nullptr, &hosts);
+    const bool handled = hosts.sa_handler != SIG_DFL && hosts.sa_handler != SIG_IGN;
+    const bool wants_details = (hosts.sa_flags & SA_SIGINFO) != 0;
+    installation.plain = handled && !wants_details ? hosts.sa_handler : nullptr;
+    installation.with_details = handled && wants_details ? hosts.sa_sigaction : nullptr;
+    if (handled || installation.heaps != 0) {
+        warn_briefly("the program %s signal %d (%s), with which Tenure stops threads. Tenure now "
+                     "handles it, and passes on those that it did not send. Choose another with "
+                     "-XX:StopSignal, or none with -XX:-UseStopSignal",
+                     clash, number, number < SIGRTMIN ? sigdescr_np(number) : "Real-time signal");
+    }
+
+    struct sigaction action {};
+    action.sa_sigaction = on_signal;
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    // A stopped thread must not run the host's handlers.
+    sigfillset(&action.sa_mask);
+    if (sigaction(number, &action, nullptr) != 0) {
+        fatal("cannot install a handler for signal %d (%s)", number, strerrordesc_np(errno));
+    }
+}
+
+/// The caller holds the lock.
+void install_if_missing(int number) {
+    if (!is_installed(number)) {
+        const bool first = installation_of(number).heaps == 0;
+        install(number, first ? "has its own handler for" : "has replaced the handler for");
+    }
+}
+
+void uninstall(int number) {
+    const struct sigaction& hosts = installation_of(number).hosts;
+    if (hosts.sa_handler == SIG_DFL) {
+        // Discards any that a thread has blocked, whose default may be to end the process.
+        static_cast<void>(std::signal(number, SIG_IGN));
+    }
+    sigaction(number, &hosts, nullptr);
+}
+
+void queue_signal(pid_t thread, int number) {
+    siginfo_t details{};
+    details.si_signo = number;
+    details.si_code = SI_QUEUE;
+    details.si_value.sival_ptr = &stop_handler;
+    syscall(SYS_rt_tgsigqueueinfo, getpid(), thread, number, &details);
+}
+
 } // namespace
 
-void accept_stop_signals(StopHandler handler) {
-    static std::once_flag installed;
-    std::call_once(installed, [handler] {
-        stop_handler = handler;
-        if (thread_sanitizer_runs()) {
-            find_sanitizer_code();
-        }
-        struct sigaction action {};
-        action.sa_sigaction = on_signal;
-        action.sa_flags = SA_SIGINFO | SA_RESTART;
-        // A stopped thread must not run the host's handlers.
-        sigfillset(&action.sa_mask);
-        for_each_signal([&](int number) { sigaction(number, &action, nullptr); });
+StopSignal::StopSignal(int number, StopHandler handler) : number_{number} {
+    const std::lock_guard lock{installing};
+    if (stop_handler.exchange(handler) == nullptr && thread_sanitizer_runs()) {
+        find_sanitizer_code();
+    }
+    for_each_signal(number, [](int each) {
+        install_if_missing(each);
+        ++installation_of(each).heaps;
     });
+}
 
+StopSignal::~StopSignal() {
+    const std::lock_guard lock{installing};
+    for_each_signal(number_, [](int each) {
+        if (--installation_of(each).heaps == 0 && is_installed(each)) {
+            uninstall(each);
+        }
+    });
+}
+
+void StopSignal::unblock() const {
     sigset_t wanted;
     sigemptyset(&wanted);
-    for_each_signal([&](int number) { sigaddset(&wanted, number); });
+    for_each_signal(number_, [&](int each) { sigaddset(&wanted, each); });
     pthread_sigmask(SIG_UNBLOCK, &wanted, nullptr);
 }
 
-void send_stop_signal(pid_t thread, bool insist) {
-    syscall(SYS_tgkill, getpid(), thread, stop_signal);
+void StopSignal::send(pid_t thread, bool insist) const {
+    queue_signal(thread, number_);
     if (insist && thread_sanitizer_runs()) {
-        syscall(SYS_tgkill, getpid(), thread, forced_signal);
+        queue_signal(thread, forced_signal);
     }
+}
+
+void StopSignal::reclaim() const {
+    const std::lock_guard lock{installing};
+    install_if_missing(number_);
 }
 
 void take_pending_signals() {

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <fcntl.h>
 #include <pthread.h>
+#include <string>
 #include <system_error>
 #include <unistd.h>
 
@@ -45,12 +46,64 @@ Span find_own_stack() {
 
 } // namespace
 
-std::jthread start_thread(const char* name, std::function<void()> body) {
+void Thread::start() {
+    const std::lock_guard lock{starting};
+    if (is_running()) {
+        return;
+    }
+    const auto run = [](void* thread) noexcept -> void* {
+        pthread_setname_np(pthread_self(), static_cast<Thread*>(thread)->name_);
+        static_cast<Thread*>(thread)->body_();
+        return nullptr;
+    };
     const SignalsBlocked inherited;
-    return std::jthread{[name, body = std::move(body)] {
-        pthread_setname_np(pthread_self(), name);
-        body();
-    }};
+    if (const int error = pthread_create(&handle_, nullptr, run, this); error != 0) {
+        throw std::system_error{error, std::generic_category(),
+                                std::string{"tenure: cannot start the thread "} + name_};
+    }
+    state_ = State::running;
+}
+
+void Thread::join() {
+    if (is_running()) {
+        pthread_join(handle_, nullptr);
+    }
+    state_ = State::idle;
+}
+
+void Thread::note_fork() {
+    if (is_running() && pthread_equal(handle_, pthread_self()) == 0) {
+        state_ = State::left_behind;
+    }
+}
+
+void Thread::revive() {
+    if (state_ == State::left_behind) {
+        start();
+    }
+}
+
+ThreadExitHook::~ThreadExitHook() {
+    if (const pthread_key_t key = key_.exchange(none); key != none) {
+        pthread_key_delete(key);
+    }
+}
+
+void ThreadExitHook::arm() {
+    pthread_key_t key = key_;
+    int error = 0;
+    if (pthread_key_t made{}; key == none && (error = pthread_key_create(&made, function_)) == 0) {
+        if (key_.compare_exchange_strong(key, made)) {
+            key = made;
+        } else {
+            pthread_key_delete(made);
+        }
+    }
+    // Any other failure means that exit() has just deleted the key.
+    if (error != 0 || (error = pthread_setspecific(key, this)) == ENOMEM) {
+        throw std::system_error{error, std::generic_category(),
+                                "tenure: cannot register for the end of this thread"};
+    }
 }
 
 Span own_stack() {

@@ -5,8 +5,7 @@
 
 namespace tenure::detail {
 
-Pager::Pager(Regions& regions)
-    : regions_{regions}, thread_{os::start_thread("tenure-pager", [this] { serve(); })} {}
+Pager::Pager(Regions& regions) : regions_{regions} { thread_.start(); }
 
 Pager::~Pager() {
     ending_ = true;

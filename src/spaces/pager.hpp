@@ -2,8 +2,7 @@
 
 #include "os/futex.hpp"
 #include "spaces/regions.hpp"
-
-#include <thread>
+#include "threads/fork_plan.hpp"
 
 namespace tenure::detail {
 
@@ -17,12 +16,14 @@ public:
     Pager(const Pager&) = delete;
     Pager& operator=(const Pager&) = delete;
 
+    void prepare_fork(ForkPlan& plan) { plan.restart(thread_); }
+
 private:
     void serve();
 
     Regions& regions_;
     std::atomic<bool> ending_{false};
-    std::jthread thread_;
+    os::Thread thread_{"tenure-pager", [this] { serve(); }};
 };
 
 } // namespace tenure::detail

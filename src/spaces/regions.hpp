@@ -5,6 +5,7 @@
 #include "os/futex.hpp"
 #include "os/memory.hpp"
 #include "os/relaxed.hpp"
+#include "threads/fork_plan.hpp"
 
 #include <atomic>
 #include <functional>
@@ -97,6 +98,11 @@ public:
 
     /// Gives free regions back to the system until `bytes` are committed or none is left.
     void uncommit_down_to(std::size_t bytes);
+
+    void prepare_fork(ForkPlan& plan) {
+        plan.hold(release_lock_);
+        plan.hold(lock_);
+    }
 
     /// For the Pager: faults in the next region that growth would take, if one is due.
     bool fault_in_next();

@@ -14,14 +14,8 @@ RootTable::~RootTable() {
 void RootTable::Abandon::operator()(RootTable* table) const {
     // Roots that outlive the heap read as null.
     table->for_each([](Word* slot) { store_slot(slot, present_bit); });
-    bool unused = false;
-    {
-        const Uninterrupted scope;
-        const std::lock_guard lock{table->lock_};
-        table->abandoned_ = true;
-        unused = table->in_use_ == 0;
-    }
-    if (unused) {
+    table->abandoned_ = true;
+    if (--table->holders_ == 0) {
         delete table;
     }
 }
@@ -46,7 +40,7 @@ RootSlot* RootTable::add(Word word) {
         return nullptr;
     }
     RootSlot* const slot = free_.pop_back();
-    ++in_use_;
+    ++holders_;
     ++Block::of(slot).in_use;
     store_slot(&slot->word, word);
     slot->owners = 1;
@@ -55,10 +49,12 @@ RootSlot* RootTable::add(Word word) {
 
 RootTable* RootTable::free(RootSlot* slot) {
     RootTable& table = of(slot);
-    const std::lock_guard lock{table.lock_};
-    --Block::of(slot).in_use;
-    table.free_.push_back(slot);
-    return --table.in_use_ == 0 && table.abandoned_ ? &table : nullptr;
+    if (!table.abandoned_) {
+        const std::lock_guard lock{table.lock_};
+        --Block::of(slot).in_use;
+        table.free_.push_back(slot);
+    }
+    return --table.holders_ == 0 ? &table : nullptr;
 }
 
 } // namespace tenure::detail

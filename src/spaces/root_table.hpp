@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/mapped_vector.hpp"
+#include "threads/fork_plan.hpp"
 
 #include <tenure/root.hpp>
 
@@ -29,6 +30,8 @@ public:
 
     /// `slot` has no owners left. Returns the table if the caller must now delete it.
     [[nodiscard]] static RootTable* free(RootSlot* slot);
+
+    void prepare_fork(ForkPlan& plan) { plan.hold(lock_); }
 
     /// Hands out the table's blocks, each to one of several threads.
     class Cursor;
@@ -60,8 +63,9 @@ private:
     std::mutex lock_;
     std::atomic<Block*> head_{nullptr};
     MappedVector<RootSlot*> free_;
-    std::size_t in_use_ = 0;
-    bool abandoned_ = false;
+    std::atomic<std::size_t> holders_{1}; ///< the heap, and the slots in use
+    /// From then on the lock is not taken, since a fork no longer looks after it.
+    std::atomic<bool> abandoned_{false};
 };
 
 class RootTable::Cursor {

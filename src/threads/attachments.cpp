@@ -8,21 +8,25 @@
 
 namespace tenure::detail {
 
-Mutator& Attachments::attach(Threads& threads) {
+constinit os::ThreadExitHook Attachments::at_thread_exit{end_all};
+
+Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     Mutator* const outer = Mutator::innermost;
     if (outer != nullptr && &outer->threads_ == &threads && !outer->suspended_) {
         ++outer->depth_;
         return *outer;
     }
-    os::accept_stop_signals(Mutator::on_stop_signal);
-    detach_at_thread_exit();
+    if (threads.signal_) {
+        threads.signal_->unblock();
+    }
+    at_thread_exit.arm();
     const Span stack = os::own_stack();
 
     // Suspended first: a thread that another heap had stopped must not hold this one's lock.
     const bool suspended_outer = suspend();
     Mutator* mutator = nullptr;
     try {
-        mutator = &threads.acquire_record();
+        mutator = &threads.acquire_record(holds_heap);
     } catch (...) {
         if (suspended_outer) {
             resume();
@@ -46,11 +50,18 @@ Mutator& Attachments::attach(Threads& threads) {
 
 void Attachments::detach(Mutator& mutator) {
     if (--mutator.depth_ == 0) {
-        unlink(mutator);
+        end(mutator);
     }
 }
 
-void Attachments::unlink(Mutator& mutator) {
+void Attachments::end(Mutator& mutator) {
+    Threads& threads = mutator.threads_;
+    if (unlink(mutator)) {
+        threads.let_go();
+    }
+}
+
+bool Attachments::unlink(Mutator& mutator) {
     const Uninterrupted scope;
     // Only the owner may drop the snapshot, and an inner attachment's fast paths must be kept.
     Mutator* const innermost = Mutator::innermost;
@@ -77,34 +88,26 @@ void Attachments::unlink(Mutator& mutator) {
         inner->outer_ = mutator.outer_;
         inner->resumes_outer_ = mutator.resumes_outer_;
     }
-    mutator.threads_.release_record(mutator);
+    const bool held_heap = mutator.threads_.release_record(mutator);
     if (resumes) {
         Mutator::innermost->resume();
     }
+    return held_heap;
 }
 
 void Attachments::detach_all(const Threads& threads) {
     for (Mutator* mutator = Mutator::innermost; mutator != nullptr;) {
         Mutator& visited = *std::exchange(mutator, mutator->outer_);
         if (&visited.threads_ == &threads) {
-            unlink(visited);
+            end(visited);
         }
     }
 }
 
-// A key's destructor, unlike a thread_local's, runs after the program's own thread_locals are gone,
-// and not in exit(), where a static Heap still needs its thread.
-void Attachments::detach_at_thread_exit() {
-    static const pthread_key_t key = [] {
-        pthread_key_t created{};
-        pthread_key_create(&created, [](void* /*unused*/) {
-            while (Mutator::innermost != nullptr) {
-                unlink(*Mutator::innermost);
-            }
-        });
-        return created;
-    }();
-    pthread_setspecific(key, &thread_block);
+void Attachments::end_all(void* /*unused*/) {
+    while (Mutator::innermost != nullptr) {
+        end(*Mutator::innermost);
+    }
 }
 
 bool Attachments::suspend(bool scan_stack) {

@@ -7,7 +7,8 @@ namespace tenure::detail {
 /// The calling thread's attachments, innermost first. All but the innermost are suspended.
 class Attachments {
 public:
-    static Mutator& attach(Threads& threads);
+    /// With `holds_heap`, the heap lasts until this attachment ends. Throws std::system_error.
+    static Mutator& attach(Threads& threads, bool holds_heap = false);
     static void detach(Mutator& mutator);
 
     /// Ends every attachment of this thread to one heap, in whatever order they were made.
@@ -18,8 +19,11 @@ public:
     static void resume();
 
 private:
-    static void unlink(Mutator& mutator);
-    static void detach_at_thread_exit();
+    static void end(Mutator& mutator);
+    [[nodiscard]] static bool unlink(Mutator& mutator);
+    static void end_all(void* /*unused*/);
+
+    static os::ThreadExitHook at_thread_exit;
 };
 
 /// Lets collections go on while this thread waits for one, or runs one.

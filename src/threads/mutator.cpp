@@ -8,7 +8,7 @@ namespace tenure::detail {
 constinit __thread ThreadBlock thread_block __attribute__((tls_model("initial-exec")));
 
 Mutator::Mutator(Threads& threads)
-    : snapshot{threads.heap_}, threads_{threads}, epoch_{threads.epoch_}, leaving_{threads.heap_} {}
+    : snapshot{threads.heap_}, threads_{threads}, calls_{threads.calls_}, leaving_{threads.heap_} {}
 
 void Mutator::arm(ThreadBlock& block) {
     write_field(block.limit, Address{0});
@@ -25,7 +25,7 @@ void Mutator::open_fast_paths() {
     write_field(thread_block.store_bad, masks.store_bad);
     // The stores above may have undone a collector's arming. It advanced the epoch first, and the
     // read-modify-write keeps this load of the epoch after them.
-    if (answered_.fetch_add(0) != epoch_.load()) {
+    if (answered_.fetch_add(0) != calls_.epoch.load() || calls_.frozen != 0) {
         arm(thread_block);
     }
 }
@@ -52,9 +52,12 @@ void Mutator::give_up_ownership() {
     }
 }
 
-void Mutator::take_ownership() {
+void Mutator::take_ownership(bool waits_for_fork) {
     for (os::Backoff backoff;; backoff.wait()) {
         threads_.wait_while_stopped();
+        while (waits_for_fork && calls_.frozen != 0) {
+            os::wait_while_equal(calls_.frozen, 1);
+        }
         Status expected = Status::suspended;
         if (status_.compare_exchange_strong(expected, Status::running)) {
             return;
@@ -99,14 +102,17 @@ void Mutator::enter(SideStack& next) {
 
 void Mutator::check_in(std::span<const Address> interrupted) {
     close_fast_paths();
-    while (is_asked()) {
+    // A signal may have interrupted malloc, so only a thread that polls waits for a fork.
+    const bool polls = interrupted.empty();
+    for (bool asked = is_asked(); asked || (polls && calls_.frozen != 0); asked = is_asked()) {
         const Instant start = Clock::now();
-        if (threads_.wants_stacks()) {
+        const bool waits = !asked || threads_.is_stopping();
+        if (waits || threads_.checkpoint_->needs_stacks()) {
             take_snapshot(interrupted);
         }
-        if (threads_.is_stopping()) {
+        if (waits) {
             give_up_ownership();
-            take_ownership();
+            take_ownership(polls);
         } else {
             threads_.answer(*this, start);
         }
@@ -136,6 +142,30 @@ void Mutator::resume() {
 void Mutator::absorb_signal() {
     if (signalled_.load() && signalled_.exchange(false)) {
         os::take_pending_signals();
+    }
+}
+
+// The record's thread has gone, unless it is the one that called fork(). Either way it had no
+// buffer, and was in no slow path that had polled.
+void Mutator::note_fork() {
+    signalled_ = false;
+    for (const Mutator* own = innermost; own != nullptr; own = own->outer_) {
+        if (own == this) {
+            id_ = gettid();
+            return;
+        }
+    }
+    if (in_use_) {
+        in_use_ = false;
+        --threads_.attached_;
+        threads_.holders_ -= std::exchange(holds_heap_, false) ? 1 : 0;
+        status_ = Status::suspended;
+        suspended_ = true;
+        snapshot.clear();
+        forget_thread();
+        if (own_side_stack_ != nullptr) {
+            threads_.side_stacks.wake(*own_side_stack_);
+        }
     }
 }
 

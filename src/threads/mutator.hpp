@@ -11,6 +11,12 @@ namespace tenure::detail {
 
 class Threads;
 
+/// What every slow path reads, to see whether its thread is wanted.
+struct alignas(cache_line_bytes) ThreadCalls {
+    os::FutexWord epoch{0};
+    os::FutexWord frozen{0}; ///< during a fork: threads that poll wait until it ends
+};
+
 /// One thread's attachment to one heap.
 ///
 /// Its state has one owner at a time. While the thread runs, that is the thread itself, which
@@ -35,7 +41,7 @@ public:
     /// Answers the pending handshake, and says whether there was one. If it returns false, no word
     /// that the thread read before the call has a colour newer than `masks`.
     bool poll() {
-        if (!is_asked()) [[likely]] {
+        if (!is_asked() && calls_.frozen == 0) [[likely]] {
             return false;
         }
         check_in({});
@@ -73,6 +79,10 @@ public:
     Span window;
     StackSnapshot snapshot;
 
+protected:
+    /// In a forked child: drops what points into the stack of a thread that was left behind.
+    virtual void forget_thread() {}
+
 private:
     friend class Threads;
     friend class Attachments;
@@ -87,20 +97,21 @@ private:
     static void on_stop_signal(std::span<const Address> registers);
     static void arm(ThreadBlock& block);
 
-    [[nodiscard]] bool is_asked() const { return epoch_.load() != answered_.load(); }
+    [[nodiscard]] bool is_asked() const { return calls_.epoch.load() != answered_.load(); }
     void check_in(std::span<const Address> interrupted);
     void take_snapshot(std::span<const Address> interrupted);
     void open_fast_paths();
     void close_fast_paths();
     void restore_block();
     void give_up_ownership();
-    void take_ownership();
+    void take_ownership(bool waits_for_fork = true);
+    void note_fork();
 
     static constinit inline thread_local Mutator* innermost
         __attribute__((tls_model("initial-exec"))) = nullptr;
 
     Threads& threads_;
-    const os::FutexWord& epoch_;
+    const ThreadCalls& calls_;
     std::atomic<Status> status_{Status::suspended};
     std::atomic<std::uint32_t> answered_{0};
     std::atomic<bool> signalled_{false};
@@ -122,7 +133,9 @@ private:
     bool resumes_outer_ = false;
 
     Mutator* next_ = nullptr; ///< fixed once the record is listed
-    bool in_use_ = false;     ///< guarded by the membership lock
+    // Guarded by the membership lock.
+    bool in_use_ = false;
+    bool holds_heap_ = false;
 };
 
 } // namespace tenure::detail

@@ -54,4 +54,13 @@ void SideStacks::wake(SideStack& stack) {
     }
 }
 
+void SideStacks::prepare_fork(ForkPlan& plan) {
+    plan.hold(lock_);
+    plan.in_child([this] {
+        for (SideStack* stack = head_; stack != nullptr; stack = stack->next_) {
+            std::construct_at(&stack->lock_);
+        }
+    });
+}
+
 } // namespace tenure::detail

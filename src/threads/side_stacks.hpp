@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/mapped_vector.hpp"
+#include "threads/fork_plan.hpp"
 
 #include <atomic>
 #include <mutex>
@@ -49,6 +50,8 @@ public:
 
     static void put_to_sleep(SideStack& stack);
     void wake(SideStack& stack);
+
+    void prepare_fork(ForkPlan& plan);
 
     /// Before the threads are asked for their stacks. One gathering runs at a time.
     void begin_gathering() { gathering_ = true; }

@@ -1,14 +1,22 @@
 #include "threads/threads.hpp"
 
+#include "os/fatal.hpp"
 #include "os/relaxed.hpp"
 #include "os/signals.hpp"
+
+#include <unistd.h>
 
 namespace tenure::detail {
 
 using namespace std::chrono_literals;
 
-Threads::Threads(Span heap, bool barriers_always_slow, Factory factory)
-    : heap_{heap}, barriers_always_slow_{barriers_always_slow}, factory_{std::move(factory)} {}
+Threads::Threads(Span heap, const Config& config, Factory factory)
+    : heap_{heap}, barriers_always_slow_{config.check_refs},
+      patience_{config.safepoint_timeout_millis * 1ms}, factory_{std::move(factory)} {
+    if (config.use_stop_signal) {
+        signal_.emplace(static_cast<int>(config.stop_signal), Mutator::on_stop_signal);
+    }
+}
 
 Threads::~Threads() {
     for (Mutator* mutator = head_; mutator != nullptr;) {
@@ -16,13 +24,22 @@ Threads::~Threads() {
     }
 }
 
-Mutator& Threads::acquire_record() {
+// The caller holds the lock. A destructor may attach a thread while the heap ends.
+void Threads::take_record(Mutator& mutator, bool holds_heap) {
+    mutator.in_use_ = true;
+    ++attached_;
+    unsigned holders = holds_heap ? holders_.load() : 0;
+    while (holders != 0 && !holders_.compare_exchange_weak(holders, holders + 1)) {
+    }
+    mutator.holds_heap_ = holders != 0;
+}
+
+Mutator& Threads::acquire_record(bool holds_heap) {
     {
         const std::lock_guard lock{membership_};
         for (Mutator* mutator = head_; mutator != nullptr; mutator = mutator->next_) {
             if (!mutator->in_use_) {
-                mutator->in_use_ = true;
-                ++attached_;
+                take_record(*mutator, holds_heap);
                 return *mutator;
             }
         }
@@ -30,19 +47,25 @@ Mutator& Threads::acquire_record() {
     // Outside the lock, which a pause takes while a stopped thread may be inside malloc.
     Mutator* const fresh = factory_(*this).release();
     const std::lock_guard lock{membership_};
-    fresh->in_use_ = true;
+    take_record(*fresh, holds_heap);
     fresh->masks = masks_;
-    fresh->answered_ = epoch_.load();
+    fresh->answered_ = calls_.epoch.load();
     fresh->next_ = head_;
     head_ = fresh;
-    ++attached_;
     return *fresh;
 }
 
-void Threads::release_record(Mutator& mutator) {
+bool Threads::release_record(Mutator& mutator) {
     const std::lock_guard lock{membership_};
     mutator.in_use_ = false;
     --attached_;
+    return std::exchange(mutator.holds_heap_, false);
+}
+
+void Threads::let_go() {
+    if (--holders_ == 0) {
+        std::exchange(end_heap, {})();
+    }
 }
 
 void Threads::set_masks(Masks masks) {
@@ -72,6 +95,29 @@ void Threads::handshake(void (*work)(Mutator&)) {
     ask(&call, masks_);
 }
 
+void Threads::freeze(ForkPlan& plan, void (*work)(Mutator&)) {
+    calls_.frozen = 1;
+    plan.in_both([this] {
+        calls_.frozen = 0;
+        os::wake_all(calls_.frozen);
+    });
+    handshake(work);
+}
+
+void Threads::prepare_fork(ForkPlan& plan) {
+    plan.in_child([this] { for_each([](Mutator& mutator) { mutator.note_fork(); }); });
+    plan.hold(membership_);
+    side_stacks.prepare_fork(plan);
+}
+
+bool Threads::can_stop_promptly() const {
+    bool all_suspended = true;
+    for_each([&](const Mutator& mutator) {
+        all_suspended = all_suspended && mutator.status_ >= Mutator::Status::suspended;
+    });
+    return signal_ || all_suspended;
+}
+
 void Threads::ask(Checkpoint* checkpoint, Masks masks) {
     {
         const std::lock_guard lock{membership_};
@@ -79,31 +125,53 @@ void Threads::ask(Checkpoint* checkpoint, Masks masks) {
         masks_ = masks;
         stopping_ = checkpoint == nullptr ? 1 : 0;
         asked_ = head_;
-        ++epoch_;
+        ++calls_.epoch;
     }
+    await_answers();
+}
 
+// `before` and `after` are how long the wait had lasted at the previous signal, and has now.
+Threads::Urgency Threads::urgency_between(Duration before, Duration after) const {
+    const auto passes = [&](Duration mark) { return before < mark && mark <= after; };
+    if (signal_ && before / 100ms != after / 100ms) {
+        signal_->reclaim();
+    }
+    if (passes(patience_)) {
+        return Urgency::complain;
+    }
+    return after > 2ms ? Urgency::insist : Urgency::signal;
+}
+
+void Threads::await_answers() {
     // A thread that is using the heap checks in sooner than a signal would arrive.
-    const Instant start = Clock::now();
-    Instant next_signal = start + 10us;
+    Instant last_signal = Clock::now();
+    Instant next_signal = last_signal + 10us;
     Duration interval = 200us;
+    Duration waited{};
     for (bool first = true;; first = false) {
         const std::uint32_t progress = progress_;
         const Instant now = Clock::now();
-        const bool signal = now >= next_signal;
+        Urgency urgency = Urgency::arm;
+        if (now >= next_signal) {
+            // Time in which the whole process stood still, as in a debugger, is no thread's fault.
+            const Duration before = waited;
+            waited += std::min<Duration>(now - std::exchange(last_signal, now), 20ms);
+            urgency = urgency_between(before, waited);
+        }
         bool done = true;
         for (Mutator* mutator = asked_; mutator != nullptr; mutator = mutator->next_) {
-            if (mutator->is_asked() &&
-                (first || signal || mutator->status_ != Mutator::Status::running)) {
-                pursue(*mutator, signal, now - start > 2ms);
+            if (mutator->is_asked() && (first || urgency != Urgency::arm ||
+                                        mutator->status_ != Mutator::Status::running)) {
+                pursue(*mutator, urgency);
             }
             done = done && !mutator->is_asked();
         }
         if (done) {
             break;
         }
-        if (signal) {
+        if (urgency != Urgency::arm) {
             // Sleeping may give this processor away for a whole time slice, so that comes late.
-            awaits_progress_ = now - start > 200us;
+            awaits_progress_ = waited > 200us;
             next_signal = Clock::now() + interval;
             interval = std::min<Duration>(2 * interval, 2ms);
         } else if (awaits_progress_) {
@@ -115,18 +183,34 @@ void Threads::ask(Checkpoint* checkpoint, Masks masks) {
     awaits_progress_ = false;
 }
 
-void Threads::pursue(Mutator& mutator, bool signal, bool insist) {
+void Threads::complain_of(const Mutator& mutator) const {
+    os::ThreadName name = os::thread_name(getpid(), mutator.id_);
+    std::ranges::replace_if(
+        name, [](char letter) { return letter > 0 && letter < ' '; }, '?');
+    warn_briefly("a collection has waited %lld ms for thread %d \"%s\" to reach a safepoint, and "
+                 "goes on waiting. %s",
+                 static_cast<long long>(patience_ / 1ms), mutator.id_, name.data(),
+                 signal_
+                     ? "It may have blocked the stop signal, or be on another stack than its own"
+                     : "With -XX:-UseStopSignal it must call tenure::safepoint(), or wait "
+                       "inside a tenure::Blocking");
+}
+
+void Threads::pursue(Mutator& mutator, Urgency urgency) {
     auto status = Mutator::Status::running;
     if (mutator.status_.compare_exchange_strong(status, Mutator::Status::contacted)) {
         Mutator::arm(*mutator.block_);
-        if (signal) {
+        if (signal_ && urgency != Urgency::arm) {
             mutator.signalled_ = true;
-            os::send_stop_signal(mutator.id_, insist);
+            signal_->send(mutator.id_, urgency != Urgency::signal);
+        }
+        if (urgency == Urgency::complain) {
+            complain_of(mutator);
         }
         mutator.status_ = Mutator::Status::running;
     } else if (mutator.status_.compare_exchange_strong(status, Mutator::Status::claimed)) {
         if (is_stopping()) {
-            mutator.answered_ = epoch_.load();
+            mutator.answered_ = calls_.epoch.load();
             return;
         }
         if (mutator.is_asked()) {
@@ -140,7 +224,7 @@ void Threads::answer(Mutator& mutator, Instant start) {
     checkpoint_->run(mutator);
     mutator.masks = masks_;
     raise_to(longest_checkpoint_, Duration{Clock::now() - start});
-    mutator.answered_ = epoch_.load();
+    mutator.answered_ = calls_.epoch.load();
     note_progress();
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
+#include "config/config.hpp"
+#include "os/signals.hpp"
 #include "threads/mutator.hpp"
 
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace tenure::detail {
 
@@ -28,7 +31,7 @@ class Threads {
 public:
     using Factory = std::function<std::unique_ptr<Mutator>(Threads&)>;
 
-    Threads(Span heap, bool barriers_always_slow, Factory factory);
+    Threads(Span heap, const Config& config, Factory factory);
     ~Threads();
     Threads(const Threads&) = delete;
     Threads& operator=(const Threads&) = delete;
@@ -43,6 +46,13 @@ public:
 
     /// The same for work that needs no stack, with the masks as they are.
     void handshake(void (*work)(Mutator&));
+
+    /// For a fork: has each mutator run `work`, and then wait at its next poll until the fork ends.
+    void freeze(ForkPlan& plan, void (*work)(Mutator&));
+    void prepare_fork(ForkPlan& plan);
+
+    /// Whether a handshake would not have to wait for a thread to poll. Only a hint.
+    [[nodiscard]] bool can_stop_promptly() const;
 
     /// The longest that one mutator has spent in a handshake since the last call.
     Duration take_longest_checkpoint() { return longest_checkpoint_.exchange({}); }
@@ -61,26 +71,40 @@ public:
 
     [[nodiscard]] unsigned attached_count() const { return attached_.load(); }
 
+    /// The heap lasts while its Heap object does, or a thread of the program is attached. Each of
+    /// them is a holder, and the last to let go calls `end_heap`.
+    [[nodiscard]] unsigned holder_count() const { return holders_.load(); }
+    void let_go();
+    std::function<void()> end_heap;
+
     SideStacks side_stacks;
 
 private:
     friend class Mutator;
     friend class Attachments;
 
-    Mutator& acquire_record();
-    void release_record(Mutator& mutator);
+    enum class Urgency { arm, signal, insist, complain };
+
+    Mutator& acquire_record(bool holds_heap);
+    void take_record(Mutator& mutator, bool holds_heap);
+    /// Returns whether the caller must call let_go().
+    [[nodiscard]] bool release_record(Mutator& mutator);
 
     void ask(Checkpoint* checkpoint, Masks masks);
-    void pursue(Mutator& mutator, bool signal, bool insist);
+    void await_answers();
+    [[nodiscard]] Urgency urgency_between(Duration before, Duration after) const;
+    void pursue(Mutator& mutator, Urgency urgency);
+    void complain_of(const Mutator& mutator) const;
     void answer(Mutator& mutator, Instant start);
     void note_progress();
     void wait_while_stopped() const;
     [[nodiscard]] bool is_stopping() const { return stopping_.load() != 0; }
-    [[nodiscard]] bool wants_stacks() const { return is_stopping() || checkpoint_->needs_stacks(); }
 
     const Span heap_;
     const bool barriers_always_slow_;
+    const Duration patience_;
     const Factory factory_;
+    std::optional<os::StopSignal> signal_;
 
     /// Orders a new record against the start of a handshake: it is asked, or it starts up to date.
     std::mutex membership_;
@@ -88,6 +112,7 @@ private:
     std::atomic<Mutator*> head_{nullptr};
     Mutator* asked_ = nullptr; ///< the head when the current handshake began
     std::atomic<unsigned> attached_{0};
+    std::atomic<unsigned> holders_{1};
 
     Masks masks_;
     Checkpoint* checkpoint_ = nullptr;
@@ -95,7 +120,7 @@ private:
     os::FutexWord stopping_{0};
     os::FutexWord progress_{0};
     std::atomic<bool> awaits_progress_{false};
-    alignas(cache_line_bytes) os::FutexWord epoch_{0};
+    ThreadCalls calls_;
 };
 
 } // namespace tenure::detail

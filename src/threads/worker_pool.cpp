@@ -6,9 +6,8 @@ namespace tenure::detail {
 
 WorkerPool::WorkerPool(unsigned size, const char* name) : size_{size} {
     try {
-        helpers_.reserve(size);
         for (unsigned worker = 1; worker < size; ++worker) {
-            helpers_.push_back(os::start_thread(name, [this, worker] { serve(worker); }));
+            helpers_.emplace_back(name, [this, worker] { serve(worker); }).start();
         }
     } catch (...) {
         shut_down();
@@ -25,6 +24,14 @@ void WorkerPool::shut_down() {
     helpers_.clear();
 }
 
+void WorkerPool::prepare_fork(ForkPlan& plan) {
+    for (os::Thread& helper : helpers_) {
+        plan.restart(helper);
+    }
+    // The child may have chosen other processors.
+    plan.on_first_use([this] { placement_ = {}; });
+}
+
 void WorkerPool::run_erased(void* task, Call call) {
     if (size_ == 1) {
         call(task, 0);
@@ -32,8 +39,8 @@ void WorkerPool::run_erased(void* task, Call call) {
     }
     // A helper that is woken on the caller's processor is no help.
     if (placement_.avoid_only(os::Placement::current_processor())) {
-        for (std::jthread& helper : helpers_) {
-            placement_.place(helper.native_handle(), 1);
+        for (const os::Thread& helper : helpers_) {
+            placement_.place(helper, 1);
         }
     }
     task_ = task;

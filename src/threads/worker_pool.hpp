@@ -2,9 +2,9 @@
 
 #include "os/futex.hpp"
 #include "os/placement.hpp"
+#include "threads/fork_plan.hpp"
 
-#include <thread>
-#include <vector>
+#include <list>
 
 namespace tenure::detail {
 
@@ -39,6 +39,9 @@ public:
         });
     }
 
+    /// No task is running.
+    void prepare_fork(ForkPlan& plan);
+
 private:
     using Call = void (*)(void*, unsigned);
 
@@ -55,7 +58,7 @@ private:
     os::FutexWord joined_{0}; ///< helpers inside the task, and open_bit while more may join
     std::atomic<bool> ending_{false};
     os::Placement placement_;
-    std::vector<std::jthread> helpers_;
+    std::list<os::Thread> helpers_;
 };
 
 } // namespace tenure::detail

@@ -2,6 +2,7 @@
 
 #include "os/futex.hpp"
 #include "spaces/cell_table.hpp"
+#include "threads/fork_plan.hpp"
 
 namespace tenure::detail {
 
@@ -36,6 +37,8 @@ public:
         cells_.reset();
         return last;
     }
+
+    void prepare_fork(ForkPlan& plan) { plan.hold(lock_); }
 
 private:
     os::FutexWord& signal_;

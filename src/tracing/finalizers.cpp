@@ -16,14 +16,11 @@ Finalizers::~Finalizers() {
 
 void Finalizers::admit_one() {
     if (!started_) {
-        // Starting a thread takes locks while the stop signal is blocked.
-        const Suspension suspension;
-        std::call_once(start_, [this] {
-            if (has_thread_) {
-                thread_ = os::start_thread("tenure-final", [this] { run_tasks(true); });
-            }
-            started_ = true;
-        });
+        if (has_thread_) {
+            const Suspension suspension;
+            thread_.start();
+        }
+        started_ = true;
     }
     // With a backlog, each new object waits for two old ones.
     constexpr std::uint64_t tolerated = 1024;
@@ -44,7 +41,28 @@ void Finalizers::shut_down() {
         ending_ = true;
     }
     changed_.notify_all();
-    thread_ = {};
+    thread_.join();
+}
+
+void Finalizers::prepare_fork(ForkPlan& plan) {
+    plan.hold(lock_);
+    plan.renew(changed_);
+    plan.restart(thread_);
+    plan.in_child([this] {
+        if (!is_runner()) {
+            forget_runner();
+        }
+    });
+}
+
+// The task that it was in the middle of counts as done: none may run twice.
+void Finalizers::forget_runner() {
+    runner_ = std::thread::id{};
+    if (Cell* const cell = running_cell_.exchange(nullptr)) {
+        CellTable::drop(cell);
+    }
+    next_ += begun_ - finished_;
+    finished_ = begun_.load();
 }
 
 std::size_t Finalizers::discover(WorkerPool& workers, Marker* marker,
@@ -99,7 +117,7 @@ void Finalizers::add(std::span<Cell* const> cells) {
 
 void Finalizers::wait_for(std::uint64_t finished, bool impatient) {
     std::unique_lock lock{lock_};
-    if (is_runner() || !has_thread_) {
+    if (is_runner() || !thread_.is_running()) {
         return;
     }
     for (std::uint64_t begun = begun_; !changed_.wait_for(lock, std::chrono::seconds{1},
@@ -112,7 +130,7 @@ void Finalizers::wait_for(std::uint64_t finished, bool impatient) {
 }
 
 void Finalizers::drain() {
-    if (has_thread_) {
+    if (thread_.is_running()) {
         wait_for(released_, false);
         return;
     }
@@ -133,9 +151,13 @@ void Finalizers::run(const Task& task) {
         task.object.layout().info->destroy(pointer_to(task.object.address()));
         return;
     }
+    running_cell_ = task.cell;
     const std::unique_ptr<FinalizerAction> action{FinalizerAction::of(*task.cell)};
     action->run(*task.cell);
+    // No collection may reuse the cell between these two.
+    const Uninterrupted scope;
     CellTable::drop(task.cell);
+    running_cell_ = nullptr;
 }
 
 void Finalizers::run_tasks(bool until_shut_down) {

@@ -44,6 +44,8 @@ public:
     /// Lets the queue run empty, and ends the thread.
     void shut_down();
 
+    void prepare_fork(ForkPlan& plan);
+
     /// Calls `visit(Object)` for the objects whose destructors have yet to return.
     template <class Visit>
     void for_each_due(Visit&& visit) {
@@ -70,7 +72,7 @@ public:
     /// Queues the finalizers of cells, and lets the thread start on them.
     void add(std::span<Cell* const> cells);
 
-    /// Returns once all that is released so far has run: here, if there is no thread. The caller is
+    /// Returns once all that is released so far has run: here, if no thread runs. The caller is
     /// suspended.
     void drain();
 
@@ -92,11 +94,11 @@ private:
     void wait_for(std::uint64_t finished, bool impatient);
     void run_tasks(bool until_shut_down);
     void run(const Task& task);
+    void forget_runner();
 
     HeapMemory& memory_;
     Threads& threads_;
     const bool has_thread_;
-    std::once_flag start_;
     std::atomic<bool> started_{false};
 
     std::mutex discovery_lock_;
@@ -114,7 +116,8 @@ private:
     std::atomic<bool> closed_{false};
     bool ending_ = false;
     std::atomic<std::thread::id> runner_;
-    std::jthread thread_;
+    std::atomic<Cell*> running_cell_{nullptr};
+    os::Thread thread_{"tenure-final", [this] { run_tasks(true); }};
 };
 
 } // namespace tenure::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spaces/cell_table.hpp"
+#include "threads/fork_plan.hpp"
 
 #include <memory>
 
@@ -54,6 +55,8 @@ public:
     [[nodiscard]] std::uint64_t defined_count() const { return defined_; }
     [[nodiscard]] std::uint64_t unloaded_count() const { return unloaded_; }
     [[nodiscard]] std::uint64_t unloaded_bytes() const { return unloaded_bytes_; }
+
+    void prepare_fork(ForkPlan& plan) { plan.hold(lock_); }
 
 private:
     std::size_t destroy(LoaderRecord* loaders);

@@ -1,5 +1,6 @@
 #include "support/process.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <filesystem>
@@ -43,6 +44,18 @@ bool is_resident(const void* address) {
 }
 
 std::size_t resident_bytes() { return status_number("VmRSS:") * 1024; }
+
+std::size_t address_space_bytes() { return status_number("VmSize:") * 1024; }
+
+std::size_t mapping_count() {
+    std::ifstream maps{"/proc/self/maps"};
+    return static_cast<std::size_t>(std::count(std::istreambuf_iterator<char>{maps}, {}, '\n'));
+}
+
+std::size_t descriptor_count() {
+    return static_cast<std::size_t>(
+        std::distance(std::filesystem::directory_iterator{"/proc/self/fd"}, {}));
+}
 
 std::size_t thread_count() { return status_number("Threads:"); }
 

@@ -9,7 +9,10 @@ namespace tenure::test {
 
 bool is_resident(const void* address);
 std::size_t resident_bytes();
+std::size_t address_space_bytes();
 std::size_t thread_count();
+std::size_t mapping_count();
+std::size_t descriptor_count();
 
 /// On a busy machine a woken thread may wait long for a processor, and miss further wake-ups.
 void let_other_threads_fall_asleep();

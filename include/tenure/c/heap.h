@@ -55,6 +55,10 @@ TENURE_C_API void tenure_detach(tenure_attachment* attachment);
 TENURE_C_API bool tenure_begin_blocking(void);
 TENURE_C_API void tenure_end_blocking(bool begun);
 
+/* Lets a collection that is waiting for this thread go ahead. Needed only under
+ * -XX:-UseStopSignal, in a long loop that touches no slot and makes nothing. */
+TENURE_C_API void tenure_safepoint(void);
+
 /* Fibers: stacks that the host switches between. A fiber may be resumed on any attached thread. */
 
 typedef struct tenure_fiber tenure_fiber;

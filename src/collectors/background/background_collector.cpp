@@ -1,6 +1,6 @@
 #include "collectors/background/background_collector.hpp"
 
-#include "os/thread.hpp"
+#include "collectors/idle_policy.hpp"
 
 namespace tenure::detail {
 
@@ -9,18 +9,25 @@ BackgroundCollector::BackgroundCollector(const Config& settings, Recorder::Sink 
     : GenerationalCollector{settings, std::move(sink), setup.sizes},
       background_workers_{setup.threads, "tenure-mark"},
       marking_{weak_parts(), *roots, marker_, {setup.refills_old ? &old_ : nullptr, &fixed_}},
-      cycle_name_{setup.cycle_name}, thread_{
-                                         os::start_thread("tenure-cycle", [this] { serve(); })} {}
+      cycle_name_{setup.cycle_name} {
+    thread_.start();
+}
 
-void BackgroundCollector::collect(Scope scope, std::string_view cause) {
+void BackgroundCollector::run_collection(Scope scope, std::string_view cause) {
     const bool concurrent = cause == causes::explicit_request
                                 ? config.explicit_gc_invokes_concurrent
-                                : cause == causes::external_memory || cause == causes::metadata;
+                                : cause == causes::external_memory || cause == causes::metadata ||
+                                      cause == causes::idle;
     if (scope == Scope::whole && concurrent && !ending_) {
         collect_concurrently(cause);
-    } else {
-        GenerationalCollector::collect(scope, cause);
+        // An idle program has no further pauses that would compact what is left.
+        const Regions::Usage usage = memory.regions.usage();
+        if (cause != causes::idle ||
+            usage.old_taken - usage.humongous_taken < 2 * usage.old + IdlePolicy::least_bytes) {
+            return;
+        }
     }
+    GenerationalCollector::run_collection(scope, cause);
 }
 
 // A cycle that is under way may keep what has died since it began, so this waits for the next.
@@ -40,7 +47,7 @@ void BackgroundCollector::collect_concurrently(std::string_view cause) {
         os::wait_while_equal(cycles_ended_, ended);
     }
     const std::lock_guard turn{lock_};
-    give_back_memory(cause == causes::explicit_request);
+    give_back_memory(causes::gives_back_memory(cause));
 }
 
 bool BackgroundCollector::is_condemned(Object object) const {
@@ -94,7 +101,7 @@ YoungSample BackgroundCollector::collect_young(Pause& pause, const EvacuationPla
     old_bytes_after_young_ = old_bytes_;
     if (!ending_) {
         note_busy_processors(placement_);
-        placement_.place(thread_.native_handle(), background_workers_.size());
+        placement_.place(thread_, background_workers_.size());
     }
     return sample;
 }

@@ -17,7 +17,6 @@ class BackgroundCollector : public GenerationalCollector {
 public:
     ~BackgroundCollector() override { stop_cycles(); }
 
-    void collect(Scope scope, std::string_view cause) final;
     void stop_cycles() final;
     [[nodiscard]] bool is_condemned(Object object) const final;
 
@@ -94,6 +93,9 @@ protected:
     OldForecast forecast_{Clock::now()};
 
 private:
+    void run_collection(Scope scope, std::string_view cause) final;
+    void hold_collections(ForkPlan& plan) final;
+    void abandon_cycle();
     void serve();
     void serve_chore();
     [[nodiscard]] bool is_chore_due() const { return chore_wanted_ && Clock::now() >= next_chore_; }
@@ -124,7 +126,7 @@ private:
     std::atomic<bool> chore_wanted_{false};
     std::atomic<bool> ending_{false};
     os::FutexWord signal_{0};
-    std::jthread thread_;
+    os::Thread thread_{"tenure-cycle", [this] { serve(); }};
 };
 
 } // namespace tenure::detail

@@ -111,21 +111,45 @@ void BackgroundCollector::sleep_for(Duration duration) {
     }
 }
 
+// The caller holds the lock.
+void BackgroundCollector::abandon_cycle() {
+    cycle_is_over_ = true;
+    if (cycle_runs()) {
+        const Pause pause{*this};
+        prepare_pause();
+        before_full();
+    }
+}
+
+// A cycle's place is on its thread's stack, so the child cannot go on with it.
+void BackgroundCollector::hold_collections(ForkPlan& plan) {
+    GenerationalCollector::hold_collections(plan);
+    background_workers_.prepare_fork(plan);
+    plan.on_first_use([this] {
+        const std::lock_guard turn{lock_};
+        if (!thread_.is_running()) {
+            abandon_cycle();
+            cycles_ended_ = cycles_begun_.load();
+            placement_ = {};
+            plan_next();
+        }
+    });
+    plan.restart(thread_);
+}
+
 void BackgroundCollector::stop_cycles() {
     {
         const std::lock_guard turn{lock_};
         if (ending_.exchange(true)) {
             return;
         }
-        cycle_is_over_ = true;
         if (!marking_.is_idle()) {
-            const Pause pause{*this};
-            prepare_pause();
-            before_full();
+            abandon_cycle();
         }
+        cycle_is_over_ = true;
     }
     signal();
-    thread_ = {};
+    thread_.join();
 }
 
 } // namespace tenure::detail

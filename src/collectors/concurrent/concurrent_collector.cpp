@@ -1,7 +1,5 @@
 #include "collectors/concurrent/concurrent_collector.hpp"
 
-#include "os/thread.hpp"
-
 namespace tenure::detail {
 namespace {
 
@@ -30,10 +28,8 @@ ConcurrentCollector::ConcurrentCollector(const Config& settings, Recorder::Sink 
     threads.set_masks(Epochs{}.masks(pauseless_));
     eden_bytes_ = config.max_heap_bytes / 4;
     try {
-        old_thread_ = os::start_thread("tenure-old", [this] { serve_old_cycles(); });
-        director_thread_ = os::start_thread("tenure-young", [this] { direct(); });
-        const std::lock_guard young{young_.lock};
-        own_threads_ = {old_thread_.native_handle(), director_thread_.native_handle()};
+        old_thread_.start();
+        director_thread_.start();
     } catch (...) {
         shut_down();
         throw;

@@ -40,7 +40,6 @@ public:
     Address read_cell(HeapThread& thread, Word* slot, Word word) override;
     void pace(std::size_t bytes) override;
     Outcome make_room(const Request& request) override;
-    void collect(Scope scope, std::string_view cause) override;
     void inspect(const std::function<void()>& action) override;
     [[nodiscard]] Address current_address(Word word) const override;
 
@@ -110,6 +109,8 @@ private:
     [[nodiscard]] Director::Reading reading() const;
     void shut_down();
 
+    void run_collection(Scope scope, std::string_view cause) override;
+    void hold_collections(ForkPlan& plan) override;
     CardTable& cards_for(const HeapThread& thread) override;
     Space& current_eden() { return edens_[epochs_.load().parity(colour::young_mark)]; }
     Space& current_fixed() { return fixed_[epochs_.load().parity(colour::old_mark)]; }
@@ -137,7 +138,7 @@ private:
     StackWords stacks_;
     ObjectList pinned_;
     os::Placement placement_;
-    std::vector<pthread_t> own_threads_; ///< emptied before they end
+    bool places_threads_ = true; ///< until they are about to end
 
     std::mutex director_lock_;
     Director director_;
@@ -160,8 +161,8 @@ private:
     std::function<void()> old_task_;
     std::atomic<bool> ending_{false};
     std::atomic<bool> old_thread_ending_{false};
-    std::jthread old_thread_;
-    std::jthread director_thread_;
+    os::Thread old_thread_{"tenure-old", [this] { serve_old_cycles(); }};
+    os::Thread director_thread_{"tenure-young", [this] { direct(); }};
 };
 
 } // namespace tenure::detail

@@ -147,7 +147,7 @@ void ConcurrentCollector::gather_stacks(const Cycle& cycle, const Generation& ge
     threads.side_stacks.end_gathering([&](auto words) { stacks_.add(words); });
 }
 
-void ConcurrentCollector::collect(Scope scope, std::string_view cause) {
+void ConcurrentCollector::run_collection(Scope scope, std::string_view cause) {
     if (scope == Scope::young) {
         const std::lock_guard young{young_.lock};
         run_minor(cause);
@@ -156,7 +156,7 @@ void ConcurrentCollector::collect(Scope scope, std::string_view cause) {
     // On the collector's own thread, which keeps off the program's processors.
     const auto task = [&] {
         run_complete_major(cause, cause == causes::last_metadata);
-        if (config.z_uncommit && cause == causes::explicit_request) {
+        if (config.z_uncommit && causes::gives_back_memory(cause)) {
             const std::lock_guard young{young_.lock};
             release_free_memory({&current_eden(), &old_space_, &current_fixed()});
         }

@@ -100,8 +100,9 @@ void ConcurrentCollector::place_threads() {
     if (waiting_for_memory_ != 0) {
         placement_.forget_busy();
     }
-    for (const pthread_t thread : own_threads_) {
-        placement_.place(thread, config.conc_gc_threads);
+    if (places_threads_) {
+        placement_.place(old_thread_, config.conc_gc_threads);
+        placement_.place(director_thread_, config.conc_gc_threads);
     }
 }
 
@@ -121,17 +122,35 @@ void ConcurrentCollector::serve_old_cycles() {
     }
 }
 
+// A cycle cannot be taken back once it has flipped a colour, so a fork waits for its end.
+void ConcurrentCollector::hold_collections(ForkPlan& plan) {
+    // A thread that ran out of memory may be waiting for the old lock to be free.
+    plan.in_both([this] { note_freed(); });
+    plan.hold(old_.lock);
+    plan.hold(young_.lock);
+    plan.renew(director_lock_);
+    plan.in_child([this] { waiting_for_memory_ = 0; });
+    plan.on_first_use([this] {
+        const std::lock_guard young{young_.lock};
+        placement_ = {};
+    });
+    young_.workers.prepare_fork(plan);
+    old_.workers.prepare_fork(plan);
+    plan.restart(old_thread_);
+    plan.restart(director_thread_);
+}
+
 void ConcurrentCollector::shut_down() {
     {
         const std::lock_guard young{young_.lock};
-        own_threads_.clear();
+        places_threads_ = false;
     }
     ending_ = true;
     signal(director_signal_);
-    director_thread_ = {};
+    director_thread_.join();
     old_thread_ending_ = true;
     signal(old_signal_);
-    old_thread_ = {};
+    old_thread_.join();
 }
 
 void ConcurrentCollector::pace(std::size_t bytes) {

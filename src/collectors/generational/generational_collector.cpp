@@ -145,7 +145,12 @@ Outcome GenerationalCollector::make_room(const Request& request) {
     return outcome;
 }
 
-void GenerationalCollector::collect(Scope scope, std::string_view cause) {
+void GenerationalCollector::hold_collections(ForkPlan& plan) {
+    plan.hold(lock_);
+    workers_.prepare_fork(plan);
+}
+
+void GenerationalCollector::run_collection(Scope scope, std::string_view cause) {
     const std::lock_guard turn{lock_};
     {
         Pause pause{*this};
@@ -157,7 +162,7 @@ void GenerationalCollector::collect(Scope scope, std::string_view cause) {
             compact(pause, cause, cause == causes::last_metadata);
         }
     }
-    give_back_memory(scope == Scope::whole && cause == causes::explicit_request);
+    give_back_memory(scope == Scope::whole && causes::gives_back_memory(cause));
 }
 
 void GenerationalCollector::inspect(const std::function<void()>& action) {

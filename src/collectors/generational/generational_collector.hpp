@@ -27,10 +27,12 @@ public:
     Address heal(HeapThread& thread, Word* slot, Word word) final;
     Address before_store(HeapThread& thread, Word* slot, Word word) override;
     Outcome make_room(const Request& request) final;
-    void collect(Scope scope, std::string_view cause) override;
     void inspect(const std::function<void()>& action) final;
 
 protected:
+    void run_collection(Scope scope, std::string_view cause) override;
+    void hold_collections(ForkPlan& plan) override;
+
     // The caller of all these holds `lock_`, and of all but give_back_memory(), has prepared a
     // pause.
 

@@ -124,7 +124,7 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     recorder.count_old_collection();
     end_collection();
     compacted_in_pause_ = true;
-    after_full(dying_bytes, cause == causes::explicit_request);
+    after_full(dying_bytes, causes::gives_back_memory(cause));
 
     const Event& event =
         pause.record(recorder.next_id(), "Pause Full", cause, Event::Generation::whole);
