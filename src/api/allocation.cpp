@@ -51,6 +51,7 @@ public:
                 void* result = pointer_to(object.address());
                 asm volatile("" : "+r"(result));
                 collector_.services->idle.notice_growth();
+                collector_.memory.note_growth();
                 return result;
             }
             make_room(request);

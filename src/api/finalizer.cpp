@@ -1,5 +1,6 @@
 #include "api/cells.hpp"
 #include "os/output.hpp"
+#include "spaces/sanitizer.hpp"
 
 #include <tenure/finalizer.hpp>
 #include <tenure/pin.hpp>
@@ -36,6 +37,7 @@ void add_finalizer(const void* object, std::unique_ptr<Finalizer> finalizer) {
     running_thread("registered a finalizer").collector.finalizers.admit_one();
     std::unique_ptr<FinalizerAction> action =
         std::make_unique<RegisteredFinalizer>(std::move(finalizer));
+    sanitizer::expect_unreachable(action.get());
     make_cell({.kind = Cell::Kind::finalizer, .extra = address_of(action.get()), .key = object});
     static_cast<void>(action.release()); // the cell owns it
 }

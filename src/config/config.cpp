@@ -2,7 +2,7 @@
 
 #include "config/conflicts.hpp"
 #include "config/flag_text.hpp"
-#include "os/machine.hpp"
+#include "config/machine_defaults.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -39,18 +39,43 @@ Settings read_settings(const Options& options) {
     return settings;
 }
 
-void set_default(Config& config, std::string_view name, std::size_t value) {
-    const FlagField& field = find_flag(name)->field;
-    field.write(config, std::clamp(static_cast<FlagValue>(value), field.min, field.max));
+/// Null if the signal can stop a thread.
+const char* objection_to(int signal) {
+    switch (signal) {
+    case SIGKILL:
+    case SIGSTOP:
+        return "no handler can catch";
+    case SIGCONT:
+    case SIGTSTP:
+    case SIGTTIN:
+    case SIGTTOU:
+        return "job control uses";
+    case SIGSEGV:
+    case SIGBUS:
+    case SIGFPE:
+    case SIGILL:
+    case SIGTRAP:
+    case SIGABRT:
+    case SIGSYS:
+        return "reports a fault";
+    default:
+        constexpr int first_real_time_signal = 32;
+        return signal >= first_real_time_signal && signal < SIGRTMIN
+                   ? "the C library keeps for itself"
+                   : nullptr;
+    }
 }
 
-void set_machine_defaults(Config& config) {
-    const std::size_t memory = os::physical_memory();
-    const std::size_t processors = os::available_processors();
-    set_default(config, "MaxHeapSize", memory / 4);
-    set_default(config, "InitialHeapSize", memory / 64);
-    set_default(config, "ParallelGCThreads",
-                processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8);
+void check_stop_signal(const Settings& settings) {
+    const Setting* const setting = settings.find("StopSignal");
+    if (setting == nullptr) {
+        return;
+    }
+    if (const char* const objection = objection_to(static_cast<int>(setting->value))) {
+        refuse(setting->source, quoted_text(setting->word) + " names a signal that " + objection +
+                                    ": choose another, such as " + std::to_string(SIGRTMIN) +
+                                    ", which is SIGRTMIN");
+    }
 }
 
 /// About 2,048 regions, but none under 1 MB unless the heap would have fewer than 256.
@@ -117,10 +142,11 @@ bool Config::has_legacy_log() const {
 
 Config resolve_config(const Options& options) {
     const Settings settings = read_settings(options);
+    check_stop_signal(settings);
 
     Config config;
     config.collector = choose_collector(settings, config.collector);
-    set_machine_defaults(config);
+    set_machine_defaults(settings, config);
     apply_settings(settings, config);
 
     settle_logs(settings, config);

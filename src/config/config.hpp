@@ -21,6 +21,12 @@ struct Config {
     std::size_t min_heap_bytes = 0;     ///< -Xms if it was given, else 0: never shrink below this
     std::size_t region_bytes = 0;
 
+    bool use_container_support = true;
+    std::size_t usable_memory = 0; ///< the machine's, or the container's if that is less
+    unsigned active_processor_count = 1;
+    double max_ram_percentage = 25;
+    double initial_ram_percentage = 100.0 / 64;
+
     std::optional<std::size_t> new_size;     ///< NewSize or -Xmn
     std::optional<std::size_t> max_new_size; ///< MaxNewSize or -Xmn
     std::optional<unsigned> new_ratio;

@@ -52,12 +52,24 @@ std::vector<Flag> heap_flags() {
          .meaning = "A fixed size for the young generation."},
         {.name = "InitialHeapSize",
          .field = field<&Config::initial_heap_bytes>(size, mb, tb),
-         .default_text = "1/64 of memory",
+         .default_text = "InitialRAMPercentage of memory",
          .meaning = "The heap's initial size. If it is set, the heap never shrinks below it."},
         {.name = "MaxHeapSize",
          .field = field<&Config::max_heap_bytes>(size, mb, tb),
-         .default_text = "1/4 of memory",
+         .default_text = "MaxRAMPercentage of memory",
          .meaning = "The size at which the heap stops growing and throws OutOfMemory."},
+        {.name = "InitialRAMPercentage",
+         .field = field<&Config::initial_ram_percentage>(decimal, 0, 100),
+         .meaning = "The percentage of memory that the heap starts with, unless -Xms is given."},
+        {.name = "MaxRAMPercentage",
+         .field = field<&Config::max_ram_percentage>(decimal, 0, 100),
+         .meaning =
+             "The percentage of memory that the heap may grow to, unless -Xmx is given. Under "
+             "ulimit -v or -d it gets at most a fifth of the address space that is left."},
+        {.name = "UseContainerSupport",
+         .field = on_off<&Config::use_container_support>(),
+         .meaning = "Count only the memory and the CPU quota that the process's cgroups, of "
+                    "version 1 or 2, allow it when the heap is made."},
         {.name = "NewSize",
          .field = field<&Config::new_size>(size, 64 * kb, tb),
          .used_by = copying_in_pauses(),
@@ -101,12 +113,18 @@ std::vector<Flag> heap_flags() {
          .used_by = copying_in_pauses(),
          .meaning = "Shrink if more than this percentage is free after a collection."},
 
+        {.name = "ActiveProcessorCount",
+         .field = field<&Config::active_processor_count>(count, 1, 8192),
+         .used_by = {parallel, cms, g1, zgc, c4},
+         .default_text = "those of the CPU affinity, or the quota rounded up if that is less",
+         .meaning = "The number of processors from which ParallelGCThreads gets its default."},
         {.name = "ParallelGCThreads",
          .field = field<&Config::parallel_gc_threads>(count, 1, 256),
          .used_by = {parallel, cms, g1, zgc, c4},
          .default_text = "the processors up to 8, and 5/8 of the rest",
          .meaning =
-             "The number of threads that work in a pause. It sets the default of ConcGCThreads."},
+             "The number of threads that work in a pause. It sets the default of ConcGCThreads. "
+             "Under ulimit -v or -d its own default is at most one for each 256 MB that is left."},
 
         {.name = "ConcGCThreads",
          .field = field<&Config::conc_gc_threads>(count, 1, 256),

@@ -44,7 +44,8 @@ std::vector<Flag> runtime_flags() {
         {.name = "StopSignal",
          .field = field<&Config::stop_signal>(count, 1, 64),
          .default_text = "23, which is SIGURG",
-         .meaning = "The number of that signal."},
+         .meaning = "The number of that signal. Those that cannot be caught, control jobs, report "
+                    "faults or belong to the C library are refused."},
         {.name = "SafepointTimeoutDelay",
          .field = field<&Config::safepoint_timeout_millis>(count, 0, max_unsigned),
          .meaning = "Name a thread in a warning once a collection has waited this many "

@@ -1,12 +1,21 @@
 #pragma once
 
+#include "os/cgroups.hpp"
+
 #include <cstddef>
+#include <optional>
 
 namespace tenure::detail::os {
 
 std::size_t physical_memory();
 
-/// Those that this process may run on.
+/// Those that this thread may run on, whatever the quota. One system call, and no malloc.
 unsigned available_processors();
+
+/// What this process's control groups allow it.
+GroupLimits container_limits();
+
+/// How many more bytes `ulimit -v` and `ulimit -d` let this process map. Empty if neither is set.
+std::optional<std::size_t> spare_address_space();
 
 } // namespace tenure::detail::os

@@ -14,12 +14,17 @@ HeapMemory::HeapMemory(const Config& config)
       starts{regions.span()}, marks{regions.span()}, cards{CardTable{regions}, CardTable{regions}},
       noted{regions}, sets{regions, noted}, poisons_{config.gc_stress_interval != 0} {}
 
+// A later mapping may get these addresses.
+HeapMemory::~HeapMemory() { sanitizer::allow(touched()); }
+
 void HeapMemory::poison(Span dead) const {
     // As a pointer it faults, as a Ref it has no valid colour, and as a number it stands out.
     constexpr int poison_byte = 0xDB;
     if (poisons_) {
+        sanitizer::allow(dead);
         std::memset(pointer_to(dead.start), poison_byte, dead.size());
     }
+    sanitizer::forbid(dead);
 }
 
 void HeapMemory::free_region(std::size_t index) {
@@ -39,6 +44,7 @@ void HeapMemory::free_cells(Span dead) {
         return;
     }
     poison(dead);
+    sanitizer::allow({dead.start, dead.start + word_bytes});
     fill(dead);
     starts.forget_inside(dead);
     starts.note(dead.start);

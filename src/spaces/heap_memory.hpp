@@ -6,6 +6,7 @@
 #include "spaces/object_starts.hpp"
 #include "spaces/regions.hpp"
 #include "spaces/remembered_sets.hpp"
+#include "spaces/sanitizer.hpp"
 
 namespace tenure::detail {
 
@@ -13,12 +14,16 @@ namespace tenure::detail {
 class HeapMemory {
 public:
     explicit HeapMemory(const Config& config);
+    ~HeapMemory();
 
     /// Frees a region, or the humongous run that it starts. Its mark bits are clear.
     void free_region(std::size_t index);
 
     /// Turns dead memory in a walkable region into one filler.
     void free_cells(Span dead);
+
+    /// For a thread that has allocated, and can be stopped again.
+    void note_growth() { leak_roots_.cover(touched().size()); }
 
     /// The table that takes the slots of old objects that may point to young ones, or that were
     /// written since they were last armed.
@@ -55,6 +60,13 @@ public:
 private:
     void poison(Span dead) const;
 
+    /// No region beyond it has ever been used.
+    [[nodiscard]] Span touched() const {
+        const Address start = regions.span().start;
+        return {start, start + regions.high_water() * regions.region_bytes()};
+    }
+
+    sanitizer::LeakRoots leak_roots_{regions.span()};
     const bool poisons_;
     std::atomic<unsigned> current_cards_{0};
 };

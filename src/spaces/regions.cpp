@@ -1,6 +1,7 @@
 #include "spaces/regions.hpp"
 
 #include "os/placement.hpp"
+#include "spaces/sanitizer.hpp"
 
 namespace tenure::detail {
 
@@ -32,6 +33,7 @@ void Regions::commit(Region& region) {
 
 void Regions::occupy(std::size_t index, std::uint32_t birth) {
     Region& region = regions_[index];
+    sanitizer::allow(region.span);
     if (!region.committed) {
         commit(region);
     }

@@ -4,6 +4,16 @@
 
 namespace tenure::detail {
 
+// A hole's link lies where a dead object's first field did, so the sanitizer forbids it to others.
+
+__attribute__((no_sanitize("address"))) inline Address next_hole(Address hole) {
+    return *reinterpret_cast<const Address*>(hole + word_bytes);
+}
+
+__attribute__((no_sanitize("address"))) inline void set_next_hole(Address hole, Address next) {
+    *reinterpret_cast<Address*>(hole + word_bytes) = next;
+}
+
 /// Hands out memory in regions of one kind. Its free memory is holes, kept in lists by size class
 /// and linked through the fillers themselves; a new region is one large hole. Threads take a hole,
 /// or part of one, and allocate from it by bumping a pointer.
@@ -46,9 +56,15 @@ public:
 private:
     static constexpr unsigned class_count = 64;
 
+    struct Found {
+        Address hole = 0;
+        Address previous = 0; ///< in its list, or 0 if it is the first
+    };
+
     // The caller of these holds the lock.
     void link(Span hole);
-    Address* find_hole(std::size_t least, std::size_t wanted);
+    Span unlink(Found found);
+    [[nodiscard]] Found find_hole(std::size_t least, std::size_t wanted) const;
 
     HeapMemory& memory_;
     const RegionKind kind_;

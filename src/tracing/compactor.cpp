@@ -13,6 +13,8 @@ void Compactor::plan(WorkerPool& workers, const ObjectList& pinned, bool thoroug
     plan_.build(sliding_, pinned);
     for (const SlidePlan::Step& step : plan_.steps()) {
         memory_.regions.set_kind(step.region, step.filled ? RegionKind::old : RegionKind::eden);
+        // Objects slide into fillers. What stays free is forbidden again afterwards.
+        sanitizer::allow(memory_.regions[step.region].span);
     }
 }
 

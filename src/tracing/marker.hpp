@@ -18,9 +18,8 @@ public:
     enum class Source { mutator, collector };
 
     Marker(HeapMemory& memory, unsigned max_workers, bool concurrent)
-        : memory_{memory}, queues_{max_workers}, from_mutators_{
-                                                     concurrent ? memory.regions.max_bytes() / 256
-                                                                : 0} {}
+        : memory_{memory}, queues_{max_workers}, from_mutators_{memory.regions.span(), concurrent},
+          from_collector_{memory.regions.span(), false} {}
 
     /// For the thread that calls drain(), between calls.
     void add(Object object) { queues_.stack(0).push_back(object.address()); }
@@ -32,14 +31,17 @@ public:
         }
     }
 
+    /// For the thread that calls drain().
     [[nodiscard]] bool has_work() {
         return !queues_.stack(0).empty() || !from_mutators_.empty() || !from_collector_.empty();
     }
 
     /// Forgets an unfinished marking.
     void abandon() {
-        take_offers();
-        queues_.stack(0).reset();
+        while (has_work()) {
+            take_offers();
+            queues_.stack(0).reset();
+        }
         waiters.clear();
     }
 
@@ -160,7 +162,7 @@ private:
     HeapMemory& memory_;
     WorkQueues queues_;
     Inbox from_mutators_;
-    Inbox from_collector_{0};
+    Inbox from_collector_;
 };
 
 /// Collects one thread's shaded objects, and offers them to a marker in batches.

@@ -128,6 +128,7 @@ void Relocator::evacuate(Forwarding& table, CopyBuffers& buffers, Space& holes,
                 in_place = true;
                 table.close();
                 memory_.starts.clear(span);
+                sanitizer::allow(span);
             }
         }
         if (settled == 0) {

@@ -26,7 +26,7 @@ public:
         // Only now may another thread allocate here.
         for (Address hole = holes_; hole != 0;) {
             const Span span{hole, hole + cell_bytes(hole)};
-            hole = *pointer_to<Address>(hole + word_bytes);
+            hole = next_hole(hole);
             refill_->add_hole(span);
         }
     }
@@ -38,7 +38,7 @@ private:
         const Span dead{cursor_, end};
         memory_.free_cells(dead);
         if (refill_ != nullptr && dead.size() > word_bytes) {
-            *pointer_to<Address>(dead.start + word_bytes) = std::exchange(holes_, dead.start);
+            set_next_hole(dead.start, std::exchange(holes_, dead.start));
         }
     }
 

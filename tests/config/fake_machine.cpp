@@ -15,6 +15,8 @@ FakeMachine current;
 
 std::size_t os::physical_memory() { return current.memory; }
 unsigned os::available_processors() { return current.processors; }
+os::GroupLimits os::container_limits() { return current.container; }
+std::optional<std::size_t> os::spare_address_space() { return current.spare_address_space; }
 
 Config resolve(const Options& options, const FakeMachine& machine) {
     current = machine;

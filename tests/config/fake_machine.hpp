@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/flag_table.hpp"
+#include "os/cgroups.hpp"
 
 #include <string>
 
@@ -11,6 +12,8 @@ struct FakeMachine {
     std::string environment{};
     std::size_t memory = 16 * gb;
     unsigned processors = 4;
+    os::GroupLimits container{};
+    std::optional<std::size_t> spare_address_space{};
 };
 
 Config resolve(const Options& options, const FakeMachine& machine = {});

@@ -183,7 +183,7 @@ TEST(Help, DescribesAShorthandByItsTarget) {
     ASSERT_EQ(help.size(), flag_table().size());
     const auto xmx = std::ranges::find(help, "-Xmx<size>", &FlagHelp::syntax);
     ASSERT_NE(xmx, help.end());
-    EXPECT_EQ(xmx->default_value, "1/4 of memory");
+    EXPECT_EQ(xmx->default_value, "MaxRAMPercentage of memory");
     EXPECT_EQ(xmx->collectors, "");
     EXPECT_THAT(xmx->meaning, HasSubstr("Sets MaxHeapSize."));
 }

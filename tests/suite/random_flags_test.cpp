@@ -1,3 +1,4 @@
+#include "support/any_flags.hpp"
 #include "support/collector_test.hpp"
 #include "support/scenario.hpp"
 
@@ -11,40 +12,8 @@ namespace {
 
 TENURE_SUITE(RandomFlags);
 
-/// One of `choices` or, as often, nothing, which is also what a failure shrinks to.
-std::string maybe(const std::vector<std::string>& choices) {
-    const int count = static_cast<int>(choices.size());
-    const int choice = *rc::gen::resize(100, rc::gen::inRange(0, 2 * count)) - count;
-    return choice < 0 ? "" : " " + choices[static_cast<std::size_t>(choice)];
-}
-
-std::string any_flags() {
-    const std::vector<std::vector<std::string>> groups{
-        {"-Xmx6m", "-Xmx24m", "-Xmx300m"},
-        {"-Xms1m", "-Xms5m"},
-        {"-Xmn256k", "-Xmn3m", "-XX:NewSize=1m", "-XX:NewRatio=1", "-XX:NewRatio=12"},
-        {"-XX:SurvivorRatio=1", "-XX:SurvivorRatio=100", "-XX:InitialSurvivorRatio=3"},
-        {"-XX:MaxTenuringThreshold=0", "-XX:MaxTenuringThreshold=1", "-XX:MaxTenuringThreshold=16"},
-        {"-XX:ParallelGCThreads=1", "-XX:ParallelGCThreads=5"},
-        {"-XX:-UseParallelOldGC", "-XX:-UseAdaptiveSizePolicy", "-XX:MaxGCPauseMillis=1"},
-        {"-XX:MinHeapFreeRatio=0 -XX:MaxHeapFreeRatio=0", "-XX:MaxHeapFreeRatio=100"},
-        {"-XX:-UseTLAB", "-XX:TLABSize=2k", "-XX:TLABSize=128k"},
-        {"-XX:+AlwaysPreTouch", "-XX:-UseTransparentHugePages"},
-        {"-XX:+DisableExplicitGC", "-XX:+ScavengeBeforeFullGC", "-XX:-UseGCOverheadLimit"},
-        {"-XX:+VerifyBeforeGC", "-XX:+VerifyAfterGC", "-Xcheck:refs"},
-        {"-XX:GCStressInterval=1009"},
-        {"-XX:+ExplicitGCInvokesConcurrent"},
-        {"-XX:-ParallelRefProcEnabled", "-XX:SoftRefLRUPolicyMSPerMB=0",
-         "-XX:+UseStringDeduplication"},
-        {"-XX:InitiatingHeapOccupancyPercent=0 -XX:CMSInitiatingOccupancyFraction=0"},
-        {"-XX:G1HeapWastePercent=0", "-XX:G1MixedGCCountTarget=1", "-XX:G1HeapRegionSize=256k"},
-        {"-XX:ConcGCThreads=3", "-XX:-UseParNewGC", "-XX:+CMSScavengeBeforeRemark"},
-    };
-    std::string flags = "-Xmx12m";
-    for (const auto& group : groups) {
-        flags += maybe(group);
-    }
-    return flags;
+std::size_t shrinkable_choice(std::size_t bound) {
+    return *rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, bound));
 }
 
 /// RapidCheck must see a failure to shrink it.
@@ -65,8 +34,9 @@ TEST_P(RandomFlags, NoCombinationDamagesTheGraph) {
         "seed=" + std::to_string(test_seed()) + " max_success=" + std::to_string(scaled(16));
     setenv("RC_PARAMS", parameters.c_str(), 0);
     EXPECT_TRUE(rc::check([&] {
+        const std::size_t heap_bytes = *rc::gen::element(12U, 12U, 12U, 6U, 24U, 300U) * mb;
         const Scenario scenario{
-            .flags = flags(any_flags()),
+            .flags = flags(any_flags(heap_bytes, shrinkable_choice)),
             .threads = *rc::gen::element(1U, 2U, 3U),
             .operations = operations,
             .mutator = {.seed = *rc::gen::resize(100, rc::gen::arbitrary<std::uint32_t>()),

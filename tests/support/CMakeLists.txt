@@ -1,6 +1,6 @@
 add_library(tenure_test_support STATIC
-    objects.cpp process.cpp random_mutator.cpp run_length.cpp scenario.cpp shadow_graph.cpp
-    shapes.cpp shared_objects.cpp watches.cpp)
+    any_flags.cpp objects.cpp process.cpp random_mutator.cpp run_length.cpp scenario.cpp
+    shadow_graph.cpp shapes.cpp shared_objects.cpp watches.cpp)
 target_include_directories(tenure_test_support PUBLIC ..)
 target_link_libraries(tenure_test_support PUBLIC tenure::tenure GTest::gmock GTest::gtest_main)
 tenure_warnings(tenure_test_support)

@@ -1,0 +1,11 @@
+# Only the program has the sanitizer, as when a user links an installed library.
+if(TENURE_SANITIZE)
+    return()
+endif()
+add_executable(asan_program program.cpp)
+target_link_libraries(asan_program PRIVATE tenure::tenure)
+target_compile_options(asan_program PRIVATE -O1 -fsanitize=address)
+target_link_options(asan_program PRIVATE -fsanitize=address)
+tenure_warnings(asan_program)
+add_test(NAME asan.users_program COMMAND asan_program)
+set_tests_properties(asan.users_program PROPERTIES TIMEOUT 180)
