@@ -16,6 +16,9 @@ target_include_directories(tenure
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE src)
 target_link_libraries(tenure PUBLIC Threads::Threads)
+if(TENURE_COMPRESSED_REFS)
+    target_compile_definitions(tenure PUBLIC TENURE_COMPRESSED_REFS)
+endif()
 # GCC's induction-variable pass can keep only the difference of two pointers, which hides one of
 # them from the stack scan.
 target_compile_options(tenure PUBLIC 

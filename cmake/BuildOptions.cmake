@@ -1,6 +1,7 @@
 # The build's switches, and the warnings that all of the project's targets share.
 
 option(TENURE_WERROR "Treat warnings as errors" OFF)
+option(TENURE_COMPRESSED_REFS "4-byte Refs, for heaps of up to 16 GB, without ZGC and C4" OFF)
 set(TENURE_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 
 set(CMAKE_CXX_STANDARD 20)

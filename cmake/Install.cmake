@@ -19,6 +19,9 @@ file(RELATIVE_PATH pc_to_include
 if(TENURE_SANITIZE)
     set(pc_sanitize " -fsanitize=${TENURE_SANITIZE}")
 endif()
+if(TENURE_COMPRESSED_REFS)
+    set(pc_definitions " -DTENURE_COMPRESSED_REFS")
+endif()
 configure_file(cmake/tenure.pc.in tenure.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/tenure.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

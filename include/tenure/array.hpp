@@ -71,7 +71,7 @@ TENURE_INLINE void* allocate_flat_array(std::size_t length) {
             Word* const words = static_cast<Word*>(array);
             words[0] = length;
             std::fill_n(words + 1, (bytes - header_bytes) / sizeof(Word) - 1,
-                        is_slot<T> ? null_word : 0);
+                        is_slot<T> && sizeof(T) == sizeof(Word) ? null_word : 0);
             return array;
         }
     }

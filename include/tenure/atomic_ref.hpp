@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenure/detail/barriers.hpp>
+#include <tenure/detail/narrow_barriers.hpp>
 
 #include <atomic>
 
@@ -59,7 +59,7 @@ public:
     }
 
 private:
-    mutable detail::Word word_;
+    mutable detail::RefWord word_;
 };
 
 } // namespace tenure

@@ -42,6 +42,7 @@ struct CollectorHelp {
     std::string flag;
 };
 
+/// The collectors that this build of the library has.
 [[nodiscard]] TENURE_API std::vector<CollectorHelp> collector_help();
 
 } // namespace tenure

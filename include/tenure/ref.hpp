@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tenure/detail/barriers.hpp>
+#include <tenure/detail/narrow_barriers.hpp>
 #include <tenure/detail/pointer_like.hpp>
 
 namespace tenure {
@@ -48,7 +48,7 @@ public:
 
 private:
     // Collectors and load barriers rewrite it, also in a const object.
-    mutable detail::Word word_;
+    mutable detail::RefWord word_;
 };
 
 template <class T>

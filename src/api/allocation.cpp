@@ -84,7 +84,7 @@ private:
             object.length(layout_) = length_;
         }
         if (layout_.element_bytes != 0 || layout_.info->defined != nullptr) {
-            object.for_each_slot(layout_, [&](Word* slot) { *slot = null; });
+            object.for_each_slot(layout_, [&](Slot slot) { slot.set(null); });
         }
     }
 

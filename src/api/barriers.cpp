@@ -7,21 +7,21 @@ namespace tenure::detail {
 namespace {
 
 /// A Ref outside the heap is a local. Its target is pinned, so its colour means nothing.
-bool is_in_heap(const HeapThread& thread, const Word* slot) {
-    if (thread.collector.memory.regions.span().contains(address_of(slot))) [[likely]] {
+bool is_in_heap(const HeapThread& thread, Slot slot) {
+    if (thread.collector.memory.regions.span().contains(slot.address())) [[likely]] {
         return true;
     }
-    if (thread.collector.config.check_refs && !is_local(thread.stack(), address_of(slot))) {
+    if (thread.collector.config.check_refs && !is_local(thread.stack(), slot.address())) {
         fatal("-Xcheck:refs found a mistake: the Ref at %p is neither in this heap nor on this "
               "thread's stack. It is in malloc memory (a std::vector<Ref<T>>, the buffer of "
               "std::stable_sort), a global, or another heap. Use a Root, or tenure::stable_sort",
-              static_cast<const void*>(slot));
+              pointer_to(slot.address()));
     }
     return false;
 }
 
 /// Does what must precede overwriting `word`, and returns its target.
-Address prepare_store(HeapThread& thread, Word* slot, Word word) {
+Address prepare_store(HeapThread& thread, Slot slot, Word word) {
     word = is_immediate(word) ? colour::armed : word;
     return is_in_heap(thread, slot) && (word & thread.masks.store_bad) != 0
                ? thread.collector.before_store(thread, slot, word)
@@ -32,19 +32,29 @@ Word good_word(const HeapThread& thread, const void* value) {
     return coloured(address_of(value), thread.masks.good);
 }
 
-} // namespace
-
-void report_unattached(const char* action) {
-    if (Mutator::current() == nullptr) {
-        fatal("a thread that is not attached to a heap %s: put a tenure::Attach in its scope",
-              action);
+/// A narrow local does not say which cage it points into.
+Word read(const SlowPath& path, Slot slot) {
+    const Word word = path.read(slot);
+    if (!slot.is_narrow() || target_of(word) == 0) {
+        return word;
     }
-    fatal("a thread %s inside a tenure::Blocking scope, where it is not attached", action);
+    return coloured(thread_block.base + target_of(word) % cage_bytes, colour_of(word));
 }
 
-Word load_value_slow(Word* slot) noexcept {
+/// A narrow word would silently drop the bits that show a target to be elsewhere.
+Word word_for(const HeapThread& thread, Slot slot, const void* value) {
+    if (slot.is_narrow() && value != nullptr && thread.collector.config.check_refs &&
+        !thread.collector.memory.regions.span().contains(address_of(value))) {
+        fatal("-Xcheck:refs found a mistake: a Ref to %p, which is outside this heap: a stack "
+              "object, another heap's object, or garbage",
+              value);
+    }
+    return good_word(thread, value);
+}
+
+TENURE_INLINE Word load_from(Slot slot) {
     const SlowPath path{"read a Ref"};
-    const Word word = path.read(slot);
+    const Word word = read(path, slot);
     const bool in_heap = is_in_heap(path.thread, slot);
     if (is_immediate(word)) {
         return word;
@@ -59,36 +69,61 @@ Word load_value_slow(Word* slot) noexcept {
     return path.thread.collector.heal(path.thread, slot, word);
 }
 
-void* load_slow(Word* slot) noexcept { return pointer_to(load_value_slow(slot)); }
-
-void initialise_slow(Word* slot, const void* value) noexcept {
+TENURE_INLINE void initialise_in(Slot slot, const void* value) {
     const SlowPath path{"made a Ref"};
     path.thread.poll();
     is_in_heap(path.thread, slot);
-    store_slot(slot, good_word(path.thread, value));
+    store_slot(slot, word_for(path.thread, slot, value));
 }
 
-void store_value_slow(Word* slot, Word bits) noexcept {
+TENURE_INLINE void store_in(Slot slot, Word bits) {
     const SlowPath path{"assigned a Ref"};
-    prepare_store(path.thread, slot, path.read(slot));
-    store_slot(slot, is_immediate(bits) ? bits : good_word(path.thread, pointer_to(bits)));
+    prepare_store(path.thread, slot, read(path, slot));
+    store_slot(slot, is_immediate(bits) ? bits : word_for(path.thread, slot, pointer_to(bits)));
 }
 
-void store_slow(Word* slot, const void* value) noexcept {
-    store_value_slow(slot, address_of(value));
-}
-
-void* swap_slow(Word* slot, const void* const* expected, const void* desired) noexcept {
+TENURE_INLINE void* swap_in(Slot slot, const void* const* expected, const void* desired) {
     const SlowPath path{"used an AtomicRef"};
     for (;;) {
-        const Word word = path.read(slot);
+        const Word word = read(path, slot);
         void* const found = pointer_to(prepare_store(path.thread, slot, word));
         if ((expected != nullptr && found != *expected) ||
-            replace_slot(slot, word, good_word(path.thread, desired))) {
+            replace_slot(slot, word, word_for(path.thread, slot, desired))) {
             return found;
         }
     }
 }
+
+} // namespace
+
+void report_unattached(const char* action) {
+    if (Mutator::current() == nullptr) {
+        fatal("a thread that is not attached to a heap %s: put a tenure::Attach in its scope",
+              action);
+    }
+    fatal("a thread %s inside a tenure::Blocking scope, where it is not attached", action);
+}
+
+Word load_value_slow(Word* slot) noexcept { return load_from(slot); }
+void store_value_slow(Word* slot, Word bits) noexcept { store_in(slot, bits); }
+
+void* load_slow(Word* slot) noexcept { return pointer_to(load_value_slow(slot)); }
+void initialise_slow(Word* slot, const void* value) noexcept { initialise_in(slot, value); }
+void store_slow(Word* slot, const void* value) noexcept {
+    store_value_slow(slot, address_of(value));
+}
+void* swap_slow(Word* slot, const void* const* expected, const void* desired) noexcept {
+    return swap_in(slot, expected, desired);
+}
+
+#ifdef TENURE_COMPRESSED_REFS
+void* load_slow(NarrowWord* slot) noexcept { return pointer_to(load_from(slot)); }
+void initialise_slow(NarrowWord* slot, const void* value) noexcept { initialise_in(slot, value); }
+void store_slow(NarrowWord* slot, const void* value) noexcept { store_in(slot, address_of(value)); }
+void* swap_slow(NarrowWord* slot, const void* const* expected, const void* desired) noexcept {
+    return swap_in(slot, expected, desired);
+}
+#endif
 
 void* load_root_slow(RootSlot* slot) noexcept {
     const SlowPath path{"read a Root"};

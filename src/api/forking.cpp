@@ -37,8 +37,8 @@ void before_fork() noexcept {
     own_fork = new ForkInProgress;
     ForkPlan& plan = own_fork->plan;
     plan.hold(RootNames::lock.plain);
-    for (const auto round :
-         {&HeapState::hold_tables, &HeapState::come_to_rest, &HeapState::prepare_fork}) {
+    for (const auto round : {&HeapState::hold_tables, &HeapState::come_to_rest, &HeapState::freeze,
+                             &HeapState::prepare_fork}) {
         for (HeapState* heap = first_forkable; heap != nullptr; heap = heap->next_forkable) {
             (heap->*round)(plan);
         }

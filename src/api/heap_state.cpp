@@ -87,10 +87,12 @@ void HeapState::hold_tables(ForkPlan& plan) { services_->hold_tables(plan); }
 
 void HeapState::come_to_rest(ForkPlan& plan) {
     plan.hold(collector_->revival_lock);
-    collector_->come_to_rest(plan);
+    collector_->keep_collections_out(plan);
     plan.hold(events_lock_);
     collector_->revive_later(plan);
 }
+
+void HeapState::freeze(ForkPlan& plan) { collector_->freeze_threads(plan); }
 
 void HeapState::prepare_fork(ForkPlan& plan) {
     collector_->prepare_fork(plan);
@@ -131,6 +133,7 @@ void HeapState::run_all_destructors() {
 void HeapState::end() {
     const Suspension suspension;
     GarbageCollector& collector = *collector_;
+    collector.settle_revival();
     collector.finalizers.close();
     services_->idle.stop();
     if (config_.check_refs) {

@@ -28,7 +28,9 @@ public:
 
     /// Takes the locks whose holder may wait for a collection.
     void hold_tables(ForkPlan& plan);
+    /// Waits for collections and listeners, which may need any thread of the program to go on.
     void come_to_rest(ForkPlan& plan);
+    void freeze(ForkPlan& plan);
     /// Takes those that a thread may wait for while it cannot be stopped.
     void prepare_fork(ForkPlan& plan);
 

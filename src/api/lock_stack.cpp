@@ -23,7 +23,7 @@ void LockStack::drop_spares() noexcept {
 
 namespace {
 
-constinit os::ThreadExitHook drop_spares_at_exit{
+__attribute__((init_priority(101))) constinit os::ThreadExitHook drop_spares_at_exit{
     [](void* /*unused*/) { LockStack::drop_spares(); }};
 
 } // namespace

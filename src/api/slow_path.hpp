@@ -25,10 +25,10 @@ public:
     SlowPath& operator=(const SlowPath&) = delete;
 
     /// Invariant "no colour from the future": the thread's masks can judge the word returned.
-    Word read(const Word* slot) const {
+    Word read(Slot slot) const {
         Word word = 0;
         do {
-            word = __atomic_load_n(slot, __ATOMIC_SEQ_CST);
+            word = load_slot_in_order(slot);
         } while (thread.poll());
         return word;
     }

@@ -17,9 +17,12 @@ GarbageCollector::GarbageCollector(const Config& settings, Recorder::Sink sink)
     }
 }
 
-void GarbageCollector::come_to_rest(ForkPlan& plan) {
+void GarbageCollector::keep_collections_out(ForkPlan& plan) {
     revival_.clear();
     hold_collections(plan);
+}
+
+void GarbageCollector::freeze_threads(ForkPlan& plan) {
     threads.freeze(plan, [](Mutator& mutator) { HeapThread::of(mutator).retire_buffers(); });
 }
 
@@ -52,6 +55,17 @@ void GarbageCollector::revive() {
         }
         awaits_revival_ = false;
     }
+}
+
+void GarbageCollector::settle_revival() noexcept {
+    try {
+        if (finalizers.is_started()) {
+            revive_after_fork();
+        }
+    } catch (const std::exception& error) {
+        warn_briefly("ending a heap without its threads (%s)", error.what());
+    }
+    awaits_revival_ = false;
 }
 
 std::size_t GarbageCollector::buffer_bytes(std::size_t refills) const {

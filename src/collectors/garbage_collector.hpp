@@ -66,12 +66,12 @@ public:
     // return the current address of its target.
 
     /// For a load, of a Ref or a Root. Leaves a word in the slot that passes.
-    virtual Address heal(HeapThread& thread, Word* slot, Word word) = 0;
-    virtual Address before_store(HeapThread& thread, Word* slot, Word word) = 0;
+    virtual Address heal(HeapThread& thread, Slot slot, Word word) = 0;
+    virtual Address before_store(HeapThread& thread, Slot slot, Word word) = 0;
 
     /// For a word of a cell that is not null. Returns its target, which then stays alive, or 0 if a
     /// collection has found it dead and has yet to clear the word.
-    virtual Address read_cell(HeapThread& /*thread*/, Word* /*slot*/, Word word) {
+    virtual Address read_cell(HeapThread& /*thread*/, Slot /*slot*/, Word word) {
         return target_of(word);
     }
 
@@ -90,7 +90,8 @@ public:
     }
 
     // For a fork, in this order. The caller holds `revival_lock`.
-    void come_to_rest(ForkPlan& plan);
+    void keep_collections_out(ForkPlan& plan);
+    void freeze_threads(ForkPlan& plan);
     void prepare_fork(ForkPlan& plan);
 
     /// Has the child's next use of the heap run the steps that `plan` has gathered for it.
@@ -102,6 +103,9 @@ public:
             revive();
         }
     }
+
+    /// For a heap that is ending, whose threads must not start in the middle of that.
+    void settle_revival() noexcept;
 
     /// Ends any concurrent cycle that could free what the heap's end hands to the finalizers.
     virtual void stop_cycles() {}

@@ -1,5 +1,6 @@
 #include "config/config.hpp"
 
+#include "config/compression.hpp"
 #include "config/conflicts.hpp"
 #include "config/flag_text.hpp"
 #include "config/machine_defaults.hpp"
@@ -147,7 +148,9 @@ Config resolve_config(const Options& options) {
     Config config;
     config.collector = choose_collector(settings, config.collector);
     set_machine_defaults(settings, config);
+    fit_defaults_to_references(config);
     apply_settings(settings, config);
+    check_against_references(settings, config);
 
     settle_logs(settings, config);
     config.class_unloading = config.class_unloading && !config.no_class_gc;

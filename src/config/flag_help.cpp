@@ -1,3 +1,4 @@
+#include "config/compression.hpp"
 #include "config/flag_text.hpp"
 
 #include <algorithm>
@@ -125,7 +126,7 @@ std::vector<FlagHelp> flag_help() {
 std::vector<CollectorHelp> collector_help() {
     std::vector<CollectorHelp> help;
     for (const detail::Flag& flag : detail::flag_table()) {
-        if (!flag.collector_name.empty()) {
+        if (!flag.collector_name.empty() && detail::is_built_in(*flag.selects)) {
             help.push_back(
                 {*flag.selects, std::string{flag.collector_name}, detail::syntax_of(flag)});
         }

@@ -20,8 +20,8 @@ void GraphSearch::add(const Finding& finding) {
 
 void GraphSearch::scan(Object object, std::size_t index) {
     using Link = RootPath::Link;
-    object.for_each_slot([&](const Word* slot) {
-        add({graph_.target(load_slot(slot)), index, address_of(slot) - object.address(),
+    object.for_each_slot([&](Slot slot) {
+        add({graph_.target(load_slot(slot)), index, slot.address() - object.address(),
              Link::field});
     });
     for (const HeapGraph::CellEnd& end : graph_.cell_ends(object)) {

@@ -37,12 +37,12 @@ private:
     TypeView& view_of(Object object) { return types_[object.header().type()]; }
 
     /// Null for what is not in the dump, such as an object that only a weak reference knows.
-    [[nodiscard]] Object target_at(const Word* slot) const {
-        const Object target = graph_.target(*slot);
+    [[nodiscard]] Object target_at(Slot slot) const {
+        const Object target = graph_.target(slot.get());
         return alive_.has_found(target) ? target : Object{};
     }
 
-    void put_target_at(Address slot) { out_.put_id(target_at(pointer_to<Word>(slot)).address()); }
+    void put_target_at(Address tagged) { out_.put_id(target_at(Slot{tagged}).address()); }
 
     void find_types() {
         while (types_.size() < type_count()) {
@@ -106,8 +106,9 @@ private:
             out_.put_numbers(id, view.info->fields[0].kind, element(0), object.length());
             break;
         case TypeView::Form::reference_array:
-            write_references(id, class_id(type), object.length(),
-                             [&](std::size_t i) { put_target_at(element(i)); });
+            write_references(id, class_id(type), object.length(), [&](std::size_t i) {
+                put_target_at(element(i) + view.info->reference_offsets[0]);
+            });
             break;
         case TypeView::Form::struct_array:
             write_references(id, class_id(type), object.length(),
@@ -125,13 +126,13 @@ private:
             if (column.source != Column::Source::value) {
                 out_.put_id(part_id(data, column));
             } else if (column.kind == FieldKind::reference) {
-                put_target_at(data + column.offset);
+                put_target_at(data + column.offset + (column.is_narrow ? narrow_tag : 0));
             } else {
                 out_.put_number_at(data + column.offset, column.kind);
             }
         });
         if (view.is_entry) {
-            put_target_at(data);
+            put_target_at(data + view.info->reference_offsets[0]);
         } else if (view.has_referent()) {
             out_.put_id(referent_of(Object{data}).address());
         }

@@ -49,6 +49,7 @@ struct Column {
     std::size_t offset = 0;
     std::size_t size = 0;
     std::string_view name; ///< if it is empty, the offset serves
+    bool is_narrow = false;
 };
 
 struct TypeView {
@@ -59,7 +60,7 @@ struct TypeView {
             return Form::instance;
         }
         if (info->fields.size() == 1 && info->fields[0].name.empty() &&
-            bytes_of(info->fields[0].kind) == info->element_bytes) {
+            bytes_of(info->fields[0]) == info->element_bytes) {
             return info->reference_offsets.empty() ? Form::number_array : Form::reference_array;
         }
         return info->reference_offsets.empty() ? Form::instance : Form::struct_array;
@@ -84,9 +85,9 @@ struct TypeView {
             for (const NamedField& field : info->fields) {
                 for_each_plain_column({end, field.offset}, visit);
                 if (!is_entry || field.offset != 0) {
-                    visit(Column{value, field.kind, field.offset, 0, field.name});
+                    visit(Column{value, field.kind, field.offset, 0, field.name, field.is_narrow});
                 }
-                end = field.offset + bytes_of(field.kind);
+                end = field.offset + bytes_of(field);
             }
             for_each_plain_column({end, size}, visit);
         }

@@ -43,13 +43,4 @@ inline bool is_first_null(Word word) { return (word & ~null_word) == 0; }
 inline Word colour_of(Word word) { return word & ((Word{1} << colour_bits) - 1); }
 inline Word coloured(Address target, Word colour) { return target << colour_bits | colour; }
 
-// Acquire and release pair as they do in the inline barriers: they publish the target's bytes.
-inline Word load_slot(const Word* slot) { return __atomic_load_n(slot, __ATOMIC_ACQUIRE); }
-inline void store_slot(Word* slot, Word word) { __atomic_store_n(slot, word, __ATOMIC_RELEASE); }
-
-inline bool replace_slot(Word* slot, Word expected, Word word) {
-    return __atomic_compare_exchange_n(slot, &expected, word, false, __ATOMIC_SEQ_CST,
-                                       __ATOMIC_SEQ_CST);
-}
-
 } // namespace tenure::detail

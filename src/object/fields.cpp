@@ -1,4 +1,5 @@
 #include "object/fields.hpp"
+#include "object/slot.hpp"
 
 #include <algorithm>
 
@@ -25,11 +26,12 @@ void append_field_path(std::string& name, const FieldPath* path) {
 
 } // namespace
 
-void add_reference(TypeContent& content, std::size_t offset, const FieldPath* path) {
-    content.reference_offsets.push_back(offset);
+void add_reference(TypeContent& content, std::size_t offset, bool narrow, const FieldPath* path) {
+    content.reference_offsets.push_back(offset + (narrow ? narrow_tag : 0));
     if (content.fields.size() < max_named_fields) {
         NamedField& field = content.fields.emplace_back();
         field.offset = offset;
+        field.is_narrow = narrow;
         append_field_path(field.name, path);
     }
 }

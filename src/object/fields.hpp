@@ -8,6 +8,9 @@ namespace tenure::detail {
 inline constexpr std::size_t max_named_fields = 2048;
 
 std::size_t bytes_of(FieldKind kind);
+inline std::size_t bytes_of(const NamedField& field) {
+    return field.is_narrow ? sizeof(NarrowWord) : bytes_of(field.kind);
+}
 
 /// Orders them by offset, and keeps one for each.
 void sort_fields(std::vector<NamedField>& fields);

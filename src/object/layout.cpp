@@ -2,6 +2,7 @@
 
 #include "object/fields.hpp"
 #include "object/header.hpp"
+#include "object/slot.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -31,7 +32,8 @@ std::string name_in(std::string_view signature) {
 Layout layout_of(const TypeInfo& info) {
     Layout layout = fixed_layout_of(info);
     if (info.element_bytes != 0 && !info.reference_offsets.empty()) {
-        const bool bare = info.element_bytes == word_bytes && info.bytes == word_bytes;
+        const bool bare = info.element_bytes == Slot{info.reference_offsets[0]}.bytes() &&
+                          info.bytes == word_bytes;
         layout.shape = bare ? Layout::Shape::reference_array : Layout::Shape::struct_array;
         layout.reference_mask = 0;
     }
@@ -85,12 +87,15 @@ Layout fixed_layout_of(const TypeInfo& info) {
     layout.bytes = static_cast<std::uint32_t>(word_bytes + align_up(info.bytes, word_bytes));
     layout.element_bytes = static_cast<std::uint32_t>(info.element_bytes);
     layout.info = &info;
-    if (!info.reference_offsets.empty() && info.reference_offsets.back() / word_bytes >= 64) {
-        layout.shape = Layout::Shape::listed;
-        return layout;
-    }
     for (const std::size_t offset : info.reference_offsets) {
-        layout.reference_mask |= std::uint64_t{1} << offset / word_bytes;
+        const Slot slot{offset};
+        layout.has_narrow_slots = Slot{info.reference_offsets[0]}.is_narrow();
+        if (offset / slot.bytes() >= 64 || slot.is_narrow() != layout.has_narrow_slots) {
+            layout.shape = Layout::Shape::listed;
+            layout.reference_mask = 0;
+            break;
+        }
+        layout.reference_mask |= std::uint64_t{1} << offset / slot.bytes();
     }
     return layout;
 }

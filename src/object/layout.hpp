@@ -33,14 +33,14 @@ struct TypeInfo : TypeDescription {
 struct alignas(32) Layout {
     enum class Shape : std::uint8_t {
         masked, ///< the references are in `reference_mask`, which may be empty
-        listed, ///< too large for the mask: they are in `info`
+        listed, ///< too large for the mask, or of both widths: they are in `info`
         // The elements of these hold references.
         reference_array,
         fields_and_references, ///< a reference array after fields that are masked or listed
         struct_array,
     };
 
-    std::uint64_t reference_mask = 0; ///< bit i: word i of the object
+    std::uint64_t reference_mask = 0; ///< bit i: the slot that would be the object's i-th
     std::uint32_t bytes = 0;          ///< with the header; for an array, without the elements
     std::uint32_t element_bytes = 0;  ///< 0 unless it is an array
     const TypeInfo* info = nullptr;
@@ -48,6 +48,7 @@ struct alignas(32) Layout {
     /// Set while a marking looks for an instance. The marking's start and end order it.
     mutable bool unseen = false;
     std::uint16_t length_word = 0; ///< the word of an array that holds its length
+    bool has_narrow_slots = false; ///< in the mask, or as the elements of a reference array
 
     void note_instance() const {
         if (load_relaxed(unseen)) [[unlikely]] {

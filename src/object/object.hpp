@@ -1,8 +1,8 @@
 #pragma once
 
-#include "object/colour.hpp"
 #include "object/header.hpp"
 #include "object/layout.hpp"
+#include "object/slot.hpp"
 
 #include <bit>
 #include <compare>
@@ -61,7 +61,7 @@ public:
         return own.reference_mask != 0 || own.shape != Layout::Shape::masked;
     }
 
-    /// Calls `visit(Word*)` for each reference, last first, so that a stack pops them in order.
+    /// Calls `visit(Slot)` for each reference, last first, so that a stack pops them in order.
     template <class Visit>
     TENURE_INLINE void for_each_slot(const Layout& layout, Visit&& visit) const {
         if (layout.shape >= Layout::Shape::reference_array) [[unlikely]] {
@@ -73,10 +73,10 @@ public:
     /// Those that are not in elements.
     template <class Visit>
     TENURE_INLINE void for_each_field_slot(const Layout& layout, Visit&& visit) const {
-        for (std::uint64_t mask = layout.reference_mask; mask != 0;) {
-            const int index = 63 - std::countl_zero(mask);
-            mask ^= std::uint64_t{1} << index;
-            visit(pointer_to<Word>(address_) + index);
+        if (compressed_refs && layout.has_narrow_slots) {
+            for_each_masked<true>(layout.reference_mask, visit);
+        } else {
+            for_each_masked<false>(layout.reference_mask, visit);
         }
         if (layout.shape != Layout::Shape::masked) [[unlikely]] {
             if (layout.shape == Layout::Shape::listed ||
@@ -97,23 +97,43 @@ public:
     TENURE_INLINE void for_each_element_slot(const Layout& layout, std::size_t first,
                                              std::size_t last, Visit&& visit) const {
         const Address elements = start() + layout.bytes;
-        if (layout.shape != Layout::Shape::struct_array) {
+        if (layout.shape == Layout::Shape::struct_array) {
             for (std::size_t i = last; i-- > first;) {
-                visit(pointer_to<Word>(elements) + i);
+                for_each_listed(layout, elements + i * layout.element_bytes, visit);
+            }
+        } else if (compressed_refs && layout.has_narrow_slots) {
+            for (std::size_t i = last; i-- > first;) {
+                visit(nth_slot<true>(elements, i));
             }
         } else {
             for (std::size_t i = last; i-- > first;) {
-                for_each_listed(layout, elements + i * layout.element_bytes, visit);
+                visit(nth_slot<false>(elements, i));
             }
         }
     }
 
 private:
+    /// The tag is spelt out, so that an inlined visitor is compiled for one width.
+    template <bool Narrow>
+    TENURE_INLINE static Slot nth_slot(Address first, std::size_t index) {
+        return Slot{Narrow ? (first + index * sizeof(NarrowWord)) | narrow_tag
+                           : (first + index * word_bytes) & ~narrow_tag};
+    }
+
+    template <bool Narrow, class Visit>
+    TENURE_INLINE void for_each_masked(std::uint64_t mask, Visit& visit) const {
+        while (mask != 0) {
+            const auto index = static_cast<unsigned>(63 - std::countl_zero(mask));
+            mask ^= std::uint64_t{1} << index;
+            visit(nth_slot<Narrow>(address_, index));
+        }
+    }
+
     template <class Visit>
     TENURE_INLINE static void for_each_listed(const Layout& layout, Address base, Visit& visit) {
         const Offsets& offsets = layout.info->reference_offsets;
         for (std::size_t i = offsets.size(); i-- > 0;) {
-            visit(pointer_to<Word>(base + offsets[i]));
+            visit(Slot{base + offsets[i]});
         }
     }
 

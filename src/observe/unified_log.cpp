@@ -2,7 +2,6 @@
 
 #include "config/flag_table.hpp"
 #include "os/address.hpp"
-#include "os/machine.hpp"
 #include "os/output.hpp"
 
 #include <algorithm>
@@ -47,8 +46,8 @@ void UnifiedLog::write_settings() {
 
     const auto setting = [&](const std::string& text) { output_.line("gc,init", text); };
     setting(os::text("CPUs: %u total, %u available", std::thread::hardware_concurrency(),
-                     os::available_processors()));
-    setting(os::text("Memory: %zuM", os::physical_memory() / mib));
+                     config_.active_processor_count));
+    setting(os::text("Memory: %zuM", config_.usable_memory / mib));
     const std::string heap = config_.moves_concurrently() ? "" : "Heap ";
     if (config_.collector == Collector::g1) {
         setting("Heap Region Size: " + size_text(config_.region_bytes));

@@ -7,20 +7,46 @@
 #include <unistd.h>
 
 namespace tenure::detail::os {
+namespace {
+
+Address map_near(Address hint, std::size_t bytes) {
+    void* const mapped = mmap(pointer_to(hint), bytes, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return mapped == MAP_FAILED ? 0 : address_of(mapped);
+}
+
+/// Asks for one place after another, downwards from the kernel's own choice. Unlike mapping more
+/// and trimming it, that needs no spare address space.
+Address map_at(std::size_t bytes, Position position) {
+    for (Address wanted = 0;;) {
+        const Address start = map_near(wanted, bytes);
+        if (start == 0 || start % position.alignment == position.offset) {
+            return start;
+        }
+        unmap({start, start + bytes});
+        const Address above = align_down(wanted == 0 ? start : wanted, position.alignment);
+        if (above <= position.alignment) {
+            errno = ENOMEM;
+            return 0;
+        }
+        wanted = above - position.alignment + position.offset;
+    }
+}
+
+} // namespace
 
 std::size_t page_bytes() { return static_cast<std::size_t>(getpagesize()); }
 
 Address try_map(std::size_t bytes, std::size_t alignment) {
     const std::size_t size = align_up(bytes, page_bytes());
     const std::size_t slack = alignment > page_bytes() ? alignment : 0;
-    void* const mapped = mmap(nullptr, size + slack, PROT_READ | PROT_WRITE,
-                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapped == MAP_FAILED) {
+    const Address mapped = map_near(0, size + slack);
+    if (mapped == 0) {
         return 0;
     }
-    const Address start = align_up(address_of(mapped), alignment);
-    unmap({address_of(mapped), start});
-    unmap({start + size, address_of(mapped) + size + slack});
+    const Address start = align_up(mapped, alignment);
+    unmap({mapped, start});
+    unmap({start + size, mapped + size + slack});
     return start;
 }
 
@@ -30,13 +56,10 @@ void unmap(Span span) {
     }
 }
 
-void release_pages(Span span) {
+bool release_pages(Span span) {
     const Address start = align_up(span.start, page_bytes());
     const Address end = align_down(span.end, page_bytes());
-    // Locked memory cannot be released, but callers rely on the zeroes.
-    if (start < end && madvise(pointer_to(start), end - start, MADV_DONTNEED) != 0) {
-        __builtin_memset(pointer_to(start), 0, end - start);
-    }
+    return start >= end || madvise(pointer_to(start), end - start, MADV_DONTNEED) == 0;
 }
 
 void touch_pages(Span span) {
@@ -48,12 +71,17 @@ void touch_pages(Span span) {
 void fault_in(Span span) { madvise(pointer_to(span.start), span.size(), MADV_POPULATE_WRITE); }
 
 void use_huge_pages(Span span, bool wanted) {
+    // Beside larger pages, a huge one has 32 or 512 MB: too much to clear in one allocation.
+    wanted = wanted && page_bytes() == 4 * kib;
     // Only advice: a kernel without huge pages refuses it, and the heap works all the same.
     madvise(pointer_to(span.start), span.size(), wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
-Mapping::Mapping(std::size_t bytes, const char* purpose, std::size_t alignment) {
-    const Address start = try_map(bytes, alignment);
+Mapping::Mapping(std::size_t bytes, const char* purpose, Position position) {
+    constexpr std::size_t most_slack = 1024 * mib;
+    const Address start = position.offset == 0 && position.alignment <= most_slack
+                              ? try_map(bytes, position.alignment)
+                              : map_at(bytes, position);
     if (start == 0) {
         const int error = errno;
         throw std::system_error{error, std::generic_category(),

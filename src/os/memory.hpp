@@ -16,7 +16,8 @@ Address try_map(std::size_t bytes, std::size_t alignment = 1);
 void unmap(Span span);
 
 /// Gives back the whole pages inside `span`, which then read as zero. Never splits the mapping.
-void release_pages(Span span);
+/// Returns false, and may leave them as they are, if the system refuses: locked memory stays.
+bool release_pages(Span span);
 
 /// For memory that nobody is using.
 void touch_pages(Span span);
@@ -26,10 +27,16 @@ void fault_in(Span span);
 
 void use_huge_pages(Span span, bool wanted);
 
-/// Owns a range from try_map(). Throws std::system_error, naming `purpose`.
+/// Where a mapping must start: `offset` bytes after a multiple of `alignment`.
+struct Position {
+    std::size_t alignment = 1;
+    std::size_t offset = 0;
+};
+
+/// Owns a range like those of try_map(). Throws std::system_error, naming `purpose`.
 class Mapping {
 public:
-    Mapping(std::size_t bytes, const char* purpose, std::size_t alignment = 1);
+    Mapping(std::size_t bytes, const char* purpose, Position position = {});
     ~Mapping() { unmap(span_); }
     Mapping(const Mapping&) = delete;
     Mapping& operator=(const Mapping&) = delete;

@@ -28,32 +28,50 @@ bool thread_sanitizer_runs() { return &__tsan_init != nullptr; }
 /// Its address marks the signals that this copy of the library sends.
 constinit std::atomic<StopHandler> stop_handler{nullptr};
 
+/// A handler of the host's, in a form that a signal handler can read. At most one part is set.
+struct HostsHandler {
+    void set(const struct sigaction& action) {
+        const bool handled = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+        const bool wants_details = (action.sa_flags & SA_SIGINFO) != 0;
+        plain = handled && !wants_details ? action.sa_handler : nullptr;
+        with_details = handled && wants_details ? action.sa_sigaction : nullptr;
+    }
+
+    void take_from(HostsHandler& other) {
+        plain = other.plain.exchange(nullptr);
+        with_details = other.with_details.exchange(nullptr);
+    }
+
+    [[nodiscard]] bool is_set() const { return plain != nullptr || with_details != nullptr; }
+
+    std::atomic<void (*)(int)> plain{nullptr};
+    std::atomic<void (*)(int, siginfo_t*, void*)> with_details{nullptr};
+};
+
 struct Installation {
     unsigned heaps = 0;
     struct sigaction hosts {};
-    // The handler in `hosts`, for a signal handler to read. At most one is set.
-    std::atomic<void (*)(int)> plain{nullptr};
-    std::atomic<void (*)(int, siginfo_t*, void*)> with_details{nullptr};
+    /// The one in `hosts`, and one that this library had replaced before that was installed.
+    std::array<HostsHandler, 2> chain;
 };
 
 constinit std::array<Installation, NSIG> installations;
 
 Installation& installation_of(int number) { return installations[static_cast<unsigned>(number)]; }
 
-// The host's handler may pass signals on to the one that it replaced, which is this library's.
-void pass_to_host(int number, siginfo_t* details, void* context) {
-    static constinit thread_local const siginfo_t* passing
-        __attribute__((tls_model("initial-exec"))) = nullptr;
-    if (std::exchange(passing, details) == details) {
-        passing = nullptr;
-        return;
+// The host's handler may pass the signal on to the one that it replaced, which is this library's,
+// or never return. So the visits are counted in the details' padding, which the kernel clears.
+// Returns whether this was the first.
+bool pass_to_host(int number, siginfo_t* details, void* context) {
+    const unsigned visit = reinterpret_cast<unsigned char*>(details + 1)[-1]++;
+    if (const auto& chain = installation_of(number).chain; visit < chain.size()) {
+        if (const auto with_details = chain[visit].with_details.load()) {
+            with_details(number, details, context);
+        } else if (const auto plain = chain[visit].plain.load()) {
+            plain(number);
+        }
     }
-    if (const auto with_details = installation_of(number).with_details.load()) {
-        with_details(number, details, context);
-    } else if (const auto plain = installation_of(number).plain.load()) {
-        plain(number);
-    }
-    passing = nullptr;
+    return visit == 0;
 }
 
 /// The code of the module that holds ThreadSanitizer's runtime.
@@ -78,8 +96,10 @@ void find_sanitizer_code() {
 // Not instrumented, since it may have interrupted the sanitizer's own code.
 __attribute__((no_sanitize("thread"))) void on_signal(int number, siginfo_t* details,
                                                       void* context) {
-    if (details->si_code != SI_QUEUE || details->si_value.sival_ptr != &stop_handler) {
-        pass_to_host(number, details, context);
+    // Any signal serves to stop the thread: the kernel merges two that are pending, and drops the
+    // mark when its queue is full.
+    if ((details->si_code != SI_QUEUE || details->si_value.sival_ptr != &stop_handler) &&
+        !pass_to_host(number, details, context)) {
         return;
     }
     const mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
@@ -130,11 +150,10 @@ void install(int number, const char* clash) {
     Installation& installation = installation_of(number);
     struct sigaction& hosts = installation.hosts;
     sigaction(number, nullptr, &hosts);
-    const bool handled = hosts.sa_handler != SIG_DFL && hosts.sa_handler != SIG_IGN;
-    const bool wants_details = (hosts.sa_flags & SA_SIGINFO) != 0;
-    installation.plain = handled && !wants_details ? hosts.sa_handler : nullptr;
-    installation.with_details = handled && wants_details ? hosts.sa_sigaction : nullptr;
-    if (handled || installation.heaps != 0) {
+    auto& [latest, earlier] = installation.chain;
+    earlier.take_from(latest);
+    latest.set(hosts);
+    if (latest.is_set() || installation.heaps != 0) {
         warn_briefly("the program %s signal %d (%s), with which Tenure stops threads. Tenure now "
                      "handles it, and passes on those that it did not send. Choose another with "
                      "-XX:StopSignal, or none with -XX:-UseStopSignal",
@@ -166,6 +185,8 @@ void uninstall(int number) {
         static_cast<void>(std::signal(number, SIG_IGN));
     }
     sigaction(number, &hosts, nullptr);
+    auto& [latest, earlier] = installation_of(number).chain;
+    latest.take_from(earlier);
 }
 
 void queue_signal(pid_t thread, int number) {

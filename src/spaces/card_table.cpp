@@ -12,8 +12,10 @@ void CardTable::remove(Span span) {
         return;
     }
     for (Address at = align_down(span.start, block_bytes); at < span.end; at += block_bytes) {
-        if (load_relaxed(cards_[at]) != 0 && (block(at) & bits_of(span, at)) != 0) {
-            remove_block(at, bits_of(span, at));
+        for (const Address plane : slot_planes) {
+            if (load_relaxed(cards_[at]) != 0 && (block(at + plane) & bits_of(span, at)) != 0) {
+                remove_block(at + plane, bits_of(span, at));
+            }
         }
     }
 }

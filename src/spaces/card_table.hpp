@@ -5,8 +5,19 @@
 
 namespace tenure::detail {
 
+/// A word can hold a wide slot or two narrow ones. These are the low bits of each one's tagged
+/// address.
+inline constexpr auto slot_planes = [] {
+    if constexpr (compressed_refs) {
+        return std::array<Address, 3>{0, narrow_tag, sizeof(NarrowWord) + narrow_tag};
+    } else {
+        return std::array<Address, 1>{0};
+    }
+}();
+
 /// A set of slots. Each 512-byte card has a dirty byte, to find it quickly, and a mask of its
-/// slots, so that scanning a card needs no object walk. Each region has a dirty byte too.
+/// slots in each plane, so that scanning a card needs no object walk. A "block" is a card's address
+/// plus a plane. Each region has a dirty byte too.
 ///
 /// The dirty bytes may be set for an empty card. Threads add at any time; a pause or a handshake
 /// comes between the last addition that matters and a scan.
@@ -14,13 +25,11 @@ class CardTable {
 public:
     explicit CardTable(const Regions& regions);
 
-    void add(const Word* slot) {
-        add_block(align_down(address_of(slot), block_bytes), bit_of(address_of(slot)));
-    }
+    void add(Slot slot) { add_block(slot.tagged(), bit_of(slot.tagged())); }
 
     void add_block(Address block, std::uint64_t slots) {
-        if ((__atomic_load_n(&slots_[block], __ATOMIC_SEQ_CST) & slots) != slots) {
-            __atomic_fetch_or(&slots_[block], slots, __ATOMIC_SEQ_CST);
+        if ((__atomic_load_n(&mask_of(block), __ATOMIC_SEQ_CST) & slots) != slots) {
+            __atomic_fetch_or(&mask_of(block), slots, __ATOMIC_SEQ_CST);
         }
         store_relaxed(cards_[block], 1);
         std::uint8_t& region = dirty_regions_[regions_.index_of(block)];
@@ -30,14 +39,14 @@ public:
     }
 
     void add_all_slots(Object object) {
-        object.for_each_slot([&](const Word* slot) { add(slot); });
+        object.for_each_slot([&](Slot slot) { add(slot); });
     }
 
     [[nodiscard]] std::uint64_t block(Address address) const {
-        return load_relaxed(slots_[address]);
+        return load_relaxed(mask_of(address));
     }
-    [[nodiscard]] bool contains(const Word* slot) const {
-        return (block(address_of(slot)) & bit_of(address_of(slot))) != 0;
+    [[nodiscard]] bool contains(Slot slot) const {
+        return (block(slot.tagged()) & bit_of(slot.address())) != 0;
     }
     [[nodiscard]] bool is_dirty(std::size_t region) const {
         return load_relaxed(dirty_regions_[region]) != 0;
@@ -46,10 +55,10 @@ public:
     /// Drops the slots in memory that is being freed. Others may be added meanwhile.
     void remove(Span span);
     void remove_block(Address block, std::uint64_t slots) {
-        __atomic_fetch_and(&slots_[block], ~slots, __ATOMIC_SEQ_CST);
+        __atomic_fetch_and(&mask_of(block), ~slots, __ATOMIC_SEQ_CST);
     }
 
-    /// Calls `visit(block, slots)` for each card of a region that has slots.
+    /// Calls `visit(block, slots)` for each block of a region that has slots.
     template <class Visit>
     void for_each_card(std::size_t region, Visit&& visit) const {
         if (!is_dirty(region)) {
@@ -61,18 +70,20 @@ public:
                 continue;
             }
             for (Address at = group; at < group + 8 * block_bytes; at += block_bytes) {
-                if (const std::uint64_t slots = block(at); slots != 0) {
-                    visit(at, slots);
+                for (const Address plane : slot_planes) {
+                    if (const std::uint64_t slots = block(at + plane); slots != 0) {
+                        visit(at + plane, slots);
+                    }
                 }
             }
         }
     }
 
-    /// Empties a region, calling `visit(Word*)` for each slot. Nobody adds to it meanwhile.
+    /// Empties a region, calling `visit(Slot)` for each slot. Nobody adds to it meanwhile.
     template <class Visit>
     void drain(std::size_t region, Visit&& visit) {
         drain_cards(region, [&](Address at, std::uint64_t slots) {
-            for_each_bit(slots, at, [&](Address slot) { visit(pointer_to<Word>(slot)); });
+            for_each_bit(slots, at, [&](Address slot) { visit(Slot{slot}); });
         });
     }
 
@@ -82,7 +93,7 @@ public:
             return;
         }
         for_each_card(region, [&](Address at, std::uint64_t slots) {
-            store_relaxed(slots_[at], 0);
+            store_relaxed(mask_of(at), 0);
             visit(at, slots);
         });
         cards_.clear(span_of(region));
@@ -101,13 +112,17 @@ public:
 private:
     using CardGroup __attribute__((may_alias)) = std::uint64_t;
 
+    [[nodiscard]] std::uint64_t& mask_of(Address block) const {
+        return slots_[block][(block & narrow_tag) + (block >> 2 & narrow_tag)];
+    }
+
     [[nodiscard]] Span span_of(std::size_t region) const {
         const Address start = regions_.span().start + (region << regions_.shift());
         return {start, start + regions_.region_bytes()};
     }
 
     const Regions& regions_;
-    WordBits slots_;
+    SideTable<std::array<std::uint64_t, slot_planes.size()>, 9> slots_;
     SideTable<std::uint8_t, 9> cards_;
     std::vector<std::uint8_t> dirty_regions_;
 };

@@ -4,14 +4,30 @@
 #include "spaces/sanitizer.hpp"
 
 namespace tenure::detail {
+namespace {
+
+os::Mapping reserve_heap(const Config& config) {
+    const std::size_t most = config.max_heap_bytes;
+    const std::size_t alignment = std::max(config.region_bytes, os::huge_page_bytes);
+    if constexpr (!compressed_refs) {
+        return {2 * most, "the heap", {alignment}};
+    }
+    // Any number on a stack may be taken for a narrow word. Those just above 2^31 are the rarest,
+    // and small ones the most common.
+    constexpr std::size_t best_offset = cage_bytes / 2 + 64 * mib;
+    const std::size_t bytes = std::clamp(cage_bytes / 16 * 15, most, 2 * most);
+    const std::size_t offset = align_down(std::min(best_offset, cage_bytes - bytes), alignment);
+    return {bytes, "the heap", {cage_bytes, offset}};
+}
+
+} // namespace
 
 Regions::Regions(const Config& config, std::function<void(Span)> on_release)
     : shift_{static_cast<unsigned>(std::countr_zero(config.region_bytes))},
       limit_{config.max_heap_bytes >> shift_}, min_bytes_{config.min_heap_bytes},
-      pre_touch_{config.always_pre_touch}, on_release_{std::move(on_release)},
-      mapping_{2 * config.max_heap_bytes, "the heap",
-               std::max(config.region_bytes, os::huge_page_bytes)},
-      span_{mapping_.span()}, regions_(2 * limit_), kinds_(2 * limit_) {
+      pre_touch_{config.always_pre_touch},
+      on_release_{std::move(on_release)}, mapping_{reserve_heap(config)}, span_{mapping_.span()},
+      regions_(span_.size() >> shift_), kinds_(regions_.size()) {
     os::use_huge_pages(span_, config.use_transparent_huge_pages);
     for (std::size_t index = 0; index < count(); ++index) {
         const Address start = span_.start + (index << shift_);
@@ -178,14 +194,16 @@ bool Regions::uncommit_some(std::size_t at_most) {
     while (first > 0 && end - first < at_most && is_spare(first - 1)) {
         --first;
         regions_[first].committed = false;
-        regions_[first].zeroed = true;
         --committed_;
     }
     if (first == end) {
         return false;
     }
     const Span released{regions_[first].span.start, regions_[end - 1].span.end};
-    os::release_pages(released);
+    const bool zeroed = os::release_pages(released);
+    for (std::size_t index = first; index < end; ++index) {
+        regions_[index].zeroed = zeroed;
+    }
     on_release_(released);
     return true;
 }

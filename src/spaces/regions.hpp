@@ -49,8 +49,9 @@ struct Region {
     bool zeroed = true;     ///< when it was taken
 };
 
-/// The heap's address range, cut into equal regions. It is twice -Xmx, so that scattered regions
-/// seldom stand in the way of a humongous object; no more than -Xmx is ever in use or committed.
+/// The heap's address range, cut into equal regions. It is twice -Xmx if a cage allows, so that
+/// scattered regions seldom stand in the way of a humongous object; no more than -Xmx is ever in
+/// use or committed.
 class Regions {
 public:
     /// `on_release` is told of memory that goes back to the system, with the lock held.

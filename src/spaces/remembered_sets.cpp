@@ -25,12 +25,12 @@ std::uint32_t RememberedSets::take_chunk() {
     return static_cast<std::uint32_t>(chunks_.size() - 1);
 }
 
-void RememberedSets::add_to(std::size_t region, const Word* slot) {
+void RememberedSets::add_to(std::size_t region, Slot slot) {
     if (!noted_.contains(slot)) {
         noted_.add(slot);
     }
     const auto card =
-        static_cast<std::uint32_t>((address_of(slot) - regions_.span().start) / block_bytes);
+        static_cast<std::uint32_t>((slot.address() - regions_.span().start) / block_bytes);
     List& list = lists_[region];
     if (list.cards != 0 && chunks_[list.newest].cards[list.newest_count() - 1] == card) {
         return;

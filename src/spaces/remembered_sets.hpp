@@ -19,9 +19,9 @@ public:
     [[nodiscard]] bool is_watched(std::size_t region) const { return limits_[region] != 0; }
 
     /// `slot`, of an old object, points to `target`. One thread adds at a time.
-    void add(const Word* slot, Address target) {
+    void add(Slot slot, Address target) {
         const std::size_t region = regions_.index_of(target);
-        if (is_watched(region) && region != regions_.index_of(address_of(slot))) {
+        if (is_watched(region) && region != regions_.index_of(slot.address())) {
             add_to(region, slot);
         }
     }
@@ -33,7 +33,7 @@ public:
     [[nodiscard]] std::size_t card_count(std::size_t region) const { return lists_[region].cards; }
     [[nodiscard]] std::size_t peak_bytes() const { return chunks_.size() * sizeof(Chunk); }
 
-    /// In a pause: calls `visit(Word*)` for the slots that point into `region`, until it is false.
+    /// In a pause: calls `visit(Slot)` for the slots that point into `region`, until it is false.
     template <class Visit>
     void for_each_slot(std::size_t region, Visit&& visit) const {
         bool more = true;
@@ -44,12 +44,14 @@ public:
                 __builtin_prefetch(pointer_to(start_of(card)));
             }
             for (const std::uint32_t card : cards) {
-                for_each_bit(noted_.block(start_of(card)), start_of(card), [&](Address address) {
-                    Word* const slot = pointer_to<Word>(address);
-                    if (more && regions_.index_of(target_of(*slot)) == region) {
-                        more = visit(slot);
-                    }
-                });
+                for (const Address plane : slot_planes) {
+                    const Address block = start_of(card) + plane;
+                    for_each_bit(noted_.block(block), block, [&](Address slot) {
+                        if (more && regions_.index_of(Slot{slot}.target()) == region) {
+                            more = visit(Slot{slot});
+                        }
+                    });
+                }
             }
         }
     }
@@ -70,7 +72,7 @@ private:
         [[nodiscard]] std::size_t newest_count() const { return (cards - 1) % per_chunk + 1; }
     };
 
-    void add_to(std::size_t region, const Word* slot);
+    void add_to(std::size_t region, Slot slot);
     [[nodiscard]] std::uint32_t take_chunk();
 
     [[nodiscard]] Address start_of(std::uint32_t card) const {

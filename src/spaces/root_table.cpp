@@ -13,7 +13,7 @@ RootTable::~RootTable() {
 
 void RootTable::Abandon::operator()(RootTable* table) const {
     // Roots that outlive the heap read as null.
-    table->for_each([](Word* slot) { store_slot(slot, present_bit); });
+    table->for_each([](Slot slot) { store_slot(slot, present_bit); });
     table->abandoned_ = true;
     if (--table->holders_ == 0) {
         delete table;

@@ -8,7 +8,9 @@
 
 namespace tenure::detail {
 
-constinit os::ThreadExitHook Attachments::at_thread_exit{end_all};
+// Destroyed after the program's globals, which may join threads.
+__attribute__((init_priority(101))) constinit os::ThreadExitHook Attachments::at_thread_exit{
+    end_all};
 
 Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     Mutator* const outer = Mutator::innermost;
@@ -48,16 +50,21 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     return *mutator;
 }
 
+// The end of the thread may have come first, and then the record is not to be touched.
 void Attachments::detach(Mutator& mutator) {
-    if (--mutator.depth_ == 0) {
-        end(mutator);
+    Mutator* own = Mutator::innermost;
+    while (own != nullptr && own != &mutator) {
+        own = own->outer_;
+    }
+    if (own != nullptr && --own->depth_ == 0) {
+        end(*own);
     }
 }
 
 void Attachments::end(Mutator& mutator) {
     Threads& threads = mutator.threads_;
     if (unlink(mutator)) {
-        threads.let_go();
+        threads.end();
     }
 }
 
@@ -88,11 +95,11 @@ bool Attachments::unlink(Mutator& mutator) {
         inner->outer_ = mutator.outer_;
         inner->resumes_outer_ = mutator.resumes_outer_;
     }
-    const bool held_heap = mutator.threads_.release_record(mutator);
+    const bool was_last = mutator.threads_.release_record(mutator);
     if (resumes) {
         Mutator::innermost->resume();
     }
-    return held_heap;
+    return was_last;
 }
 
 void Attachments::detach_all(const Threads& threads) {
@@ -105,6 +112,12 @@ void Attachments::detach_all(const Threads& threads) {
 }
 
 void Attachments::end_all(void* /*unused*/) {
+    // Waits for one round, in which the program's own key destructors may still use a heap.
+    static constinit thread_local bool has_waited = false;
+    if (Mutator::innermost != nullptr && !std::exchange(has_waited, true)) {
+        at_thread_exit.arm();
+        return;
+    }
     while (Mutator::innermost != nullptr) {
         end(*Mutator::innermost);
     }

@@ -6,6 +6,7 @@
 namespace tenure::detail {
 
 constinit __thread ThreadBlock thread_block __attribute__((tls_model("initial-exec")));
+const char this_build = 0;
 
 Mutator::Mutator(Threads& threads)
     : snapshot{threads.heap_}, threads_{threads}, calls_{threads.calls_}, leaving_{threads.heap_} {}
@@ -38,6 +39,7 @@ void Mutator::close_fast_paths() {
 // The masks stay armed: an interrupted load must not judge an old word by a new mask.
 void Mutator::restore_block() {
     thread_block.top = window.start;
+    thread_block.base = align_down(threads_.heap_.start, cage_bytes);
     write_field(thread_block.good, masks.good);
 }
 
@@ -161,7 +163,12 @@ void Mutator::note_fork() {
         threads_.holders_ -= std::exchange(holds_heap_, false) ? 1 : 0;
         status_ = Status::suspended;
         suspended_ = true;
-        snapshot.clear();
+        // It may have been growing these lists, so their memory is left behind with it.
+        std::construct_at(&snapshot, threads_.heap_);
+        std::construct_at(&leaving_, threads_.heap_);
+        if (SideStack* const running = fiber_ != nullptr ? fiber_ : own_side_stack_) {
+            std::construct_at(&running->words);
+        }
         forget_thread();
         if (own_side_stack_ != nullptr) {
             threads_.side_stacks.wake(*own_side_stack_);

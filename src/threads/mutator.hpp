@@ -1,6 +1,6 @@
 #pragma once
 
-#include "object/colour.hpp"
+#include "object/slot.hpp"
 #include "os/futex.hpp"
 #include "threads/side_stacks.hpp"
 #include "threads/stack_snapshot.hpp"

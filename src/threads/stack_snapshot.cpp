@@ -1,6 +1,6 @@
 #include "threads/stack_snapshot.hpp"
 
-#include "object/colour.hpp"
+#include "object/slot.hpp"
 #include "os/fatal.hpp"
 
 // AddressSanitizer may keep locals in "fake" frames off the stack. Weak, so that this works when
@@ -35,6 +35,14 @@ inline void StackSnapshot::consider(Address word) {
     }
     if (heap_.contains(target_of(word))) {
         words_.push_back(target_of(word));
+    }
+    if constexpr (compressed_refs) {
+        for (const Address half : {word, word >> 32}) {
+            const Address target = narrow_target(static_cast<NarrowWord>(half), heap_.start);
+            if (heap_.contains(target)) {
+                words_.push_back(target);
+            }
+        }
     }
 }
 

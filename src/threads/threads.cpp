@@ -28,10 +28,8 @@ Threads::~Threads() {
 void Threads::take_record(Mutator& mutator, bool holds_heap) {
     mutator.in_use_ = true;
     ++attached_;
-    unsigned holders = holds_heap ? holders_.load() : 0;
-    while (holders != 0 && !holders_.compare_exchange_weak(holders, holders + 1)) {
-    }
-    mutator.holds_heap_ = holders != 0;
+    mutator.holds_heap_ = holds_heap && holders_ != 0;
+    holders_ += mutator.holds_heap_ ? 1 : 0;
 }
 
 Mutator& Threads::acquire_record(bool holds_heap) {
@@ -59,12 +57,14 @@ bool Threads::release_record(Mutator& mutator) {
     const std::lock_guard lock{membership_};
     mutator.in_use_ = false;
     --attached_;
-    return std::exchange(mutator.holds_heap_, false);
+    return std::exchange(mutator.holds_heap_, false) && --holders_ == 0;
 }
 
 void Threads::let_go() {
+    std::unique_lock lock{membership_};
     if (--holders_ == 0) {
-        std::exchange(end_heap, {})();
+        lock.unlock();
+        end();
     }
 }
 

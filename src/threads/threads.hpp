@@ -87,8 +87,9 @@ private:
 
     Mutator& acquire_record(bool holds_heap);
     void take_record(Mutator& mutator, bool holds_heap);
-    /// Returns whether the caller must call let_go().
+    /// Returns whether it was the last holder, and so must call end().
     [[nodiscard]] bool release_record(Mutator& mutator);
+    void end() { std::exchange(end_heap, {})(); }
 
     void ask(Checkpoint* checkpoint, Masks masks);
     void await_answers();
@@ -112,7 +113,7 @@ private:
     std::atomic<Mutator*> head_{nullptr};
     Mutator* asked_ = nullptr; ///< the head when the current handshake began
     std::atomic<unsigned> attached_{0};
-    std::atomic<unsigned> holders_{1};
+    std::atomic<unsigned> holders_{1}; ///< changed under the lock, so a fork sees it whole
 
     Masks masks_;
     Checkpoint* checkpoint_ = nullptr;

@@ -18,7 +18,7 @@ bool CardRefiner::points_to_young(Word word) const {
 void CardRefiner::arm(std::size_t region) {
     full_->for_each_card(region, [&](Address card, std::uint64_t slots) {
         for_each_bit(slots, card, [&](Address address) {
-            Word* const slot = pointer_to<Word>(address);
+            const Slot slot{address};
             if (const Word word = load_slot(slot); !is_immediate(word) && !points_to_young(word)) {
                 replace_slot(slot, word, word | colour::armed);
             }
@@ -27,7 +27,7 @@ void CardRefiner::arm(std::size_t region) {
 }
 
 void CardRefiner::settle(std::size_t region, const Settled& settled) {
-    full_->drain(region, [&](Word* slot) {
+    full_->drain(region, [&](Slot slot) {
         const Word word = load_slot(slot);
         if ((word & (colour::unlogged | immediate_bit)) == 0 || points_to_young(word)) {
             memory_.remembered().add(slot);

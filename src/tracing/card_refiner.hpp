@@ -16,7 +16,7 @@ namespace tenure::detail {
 /// The caller excludes pauses during each call.
 class CardRefiner {
 public:
-    using Settled = std::function<void(Word* slot, Address target)>;
+    using Settled = std::function<void(Slot slot, Address target)>;
 
     CardRefiner(HeapMemory& memory, Threads& threads) : memory_{memory}, threads_{threads} {}
 

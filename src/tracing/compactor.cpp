@@ -19,14 +19,14 @@ void Compactor::plan(WorkerPool& workers, const ObjectList& pinned, bool thoroug
 }
 
 void Compactor::compact(WorkerPool& workers) {
-    const auto update = [&](Word* slot) {
-        if (const Address target = target_of(*slot); target != 0) {
-            *slot = coloured(plan_.destination(target), present_bit);
+    const auto update = [&](Slot slot) {
+        if (const Address target = slot.target(); target != 0) {
+            slot.point_to(plan_.destination(target), present_bit);
         }
     };
     roots_.for_each(update);
     memory_.cells.for_each([&](Cell& cell) {
-        for (Word* const slot : {&cell.owner, &cell.key, &cell.value}) {
+        for (const Word* const slot : {&cell.owner, &cell.key, &cell.value}) {
             update(slot);
         }
         // A target that is pinned may end up young.
@@ -80,7 +80,7 @@ void Compactor::assign_roles(WorkerPool& workers, bool thorough) {
     }
 }
 
-void Compactor::remember(const Word* slot, Address target) {
+void Compactor::remember(Slot slot, Address target) {
     const std::size_t region = memory_.regions.index_of(target);
     if (is_young(memory_.regions.kind(region))) {
         memory_.remembered().add(slot);
@@ -92,20 +92,19 @@ void Compactor::remember(const Word* slot, Address target) {
 
 TENURE_INLINE void Compactor::update_slots(Object object, Address destination) {
     const bool old = is_old(memory_.regions.kind_at(destination));
-    object.for_each_slot([&](Word * slot) __attribute__((always_inline)) {
-        if (is_immediate(*slot)) {
+    object.for_each_slot([&](Slot slot) __attribute__((always_inline)) {
+        if (slot.holds_immediate()) {
             return;
         }
-        Address target = target_of(*slot);
+        Address target = slot.target();
         if (target != 0) {
             target = plan_.destination(target);
             const RegionKind kind = memory_.regions.kind_at(target);
             if ((is_young(kind) || kind == RegionKind::humongous) && old) [[unlikely]] {
-                remember(pointer_to<Word>(address_of(slot) - object.address() + destination),
-                         target);
+                remember(slot.moved(object.address(), destination), target);
             }
         }
-        *slot = coloured(target, old ? colour::armed : present_bit);
+        slot.point_to(target, old ? colour::armed : present_bit);
     });
 }
 

@@ -30,7 +30,7 @@ private:
     enum class Role : std::uint8_t { none, stays, slides, slid };
 
     void assign_roles(WorkerPool& workers, bool thorough);
-    void remember(const Word* slot, Address target);
+    void remember(Slot slot, Address target);
     void update_slots(Object object, Address destination);
     void update_in_place(std::size_t region);
     void slide(std::size_t step);

@@ -89,8 +89,8 @@ void Evacuator::gather_remembered_sets() {
         return;
     }
     workers_.for_each_index(plan_.old_regions.size(), [&](std::size_t task) {
-        memory_.sets.for_each_slot(plan_.old_regions[task], [&](const Word* slot) {
-            if (fates_[memory_.regions.index_of(address_of(slot))] != Fate::old) {
+        memory_.sets.for_each_slot(plan_.old_regions[task], [&](Slot slot) {
+            if (fates_[memory_.regions.index_of(slot.address())] != Fate::old) {
                 memory_.remembered().add(slot);
             }
             return true;
@@ -133,7 +133,7 @@ void Evacuator::copy_live_objects() {
             }
             worker.drain();
         }
-        while (roots.visit_block([&](Word* slot) { worker.scan_root(slot); })) {
+        while (roots.visit_block([&](Slot slot) { worker.scan_root(slot); })) {
             worker.drain();
         }
         for (std::size_t region = next_region++; region < region_count; region = next_region++) {
@@ -145,8 +145,8 @@ void Evacuator::copy_live_objects() {
     });
 }
 
-Address Evacuator::dead_target(Word* slot) {
-    const Object object{target_of(*slot)};
+Address Evacuator::dead_target(Slot slot) {
+    const Object object{slot.target()};
     const std::size_t region = memory_.regions.index_of(object.address());
     if (fates_[region] == Fate::watched) {
         store_relaxed(in_cell_[region], 1);
@@ -155,7 +155,7 @@ Address Evacuator::dead_target(Word* slot) {
         return 0;
     }
     if (object.header().is_forwarded()) {
-        *slot = coloured(object.header().forwardee(), present_bit);
+        slot.point_to(object.header().forwardee(), present_bit);
         return 0;
     }
     return object.address();
@@ -163,7 +163,7 @@ Address Evacuator::dead_target(Word* slot) {
 
 void Evacuator::process_cells() {
     const WeakTracer tracer{
-        .dead_target = [this](Word* slot) { return dead_target(slot); },
+        .dead_target = [this](Slot slot) { return dead_target(slot); },
         .keep = [this](Address object) { wanted_.push_back(object); },
         .drain =
             [this] {
@@ -217,7 +217,7 @@ void Evacuator::free_dead_humongous(const StackWords& stacks) {
         }
         const Address start = regions.humongous_object(region).start();
         bool alive = stacks.any_inside({start, start + regions[region].used});
-        memory_.sets.for_each_slot(region, [&](const Word* /*slot*/) {
+        memory_.sets.for_each_slot(region, [&](Slot /*slot*/) {
             alive = true;
             return false;
         });

@@ -66,8 +66,8 @@ private:
     /// A worker's lists last from pause to pause. Mapping them anew would wait for any page fault.
     struct alignas(cache_line_bytes) Lists {
         ObjectList kept;
-        MappedVector<Address> woken;     ///< objects to copy that no slot leads to
-        MappedVector<const Word*> noted; ///< old slots that point into watched regions
+        MappedVector<Address> woken; ///< objects to copy that no slot leads to
+        MappedVector<Slot> noted;    ///< old slots that point into watched regions
     };
 
     void choose_regions();
@@ -76,7 +76,7 @@ private:
     void run_workers(Work&& work);
     void copy_live_objects();
     void process_cells();
-    Address dead_target(Word* slot);
+    Address dead_target(Slot slot);
     void free_regions();
     void free_dead_humongous(const StackWords& stacks);
 

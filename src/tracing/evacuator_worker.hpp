@@ -24,8 +24,8 @@ public:
         promoted_.retire();
         result_.copying = Clock::now() - start_ - result_.scanning;
         const std::lock_guard lock{evacuator_.results_lock_};
-        for (const Word* const slot : lists_.noted) {
-            memory_.sets.add(slot, target_of(*slot));
+        for (const Slot slot : lists_.noted) {
+            memory_.sets.add(slot, slot.target());
         }
         evacuator_.result_ += result_;
         evacuator_.kept_.append(lists_.kept);
@@ -43,14 +43,14 @@ public:
              fate_of(object.address()) == Fate::old ? colour::unlogged : 0);
     }
 
-    void scan_root(Word* slot) { consider(slot, *slot); }
+    void scan_root(Slot slot) { consider(slot); }
 
     void scan_cards(CardTable& cards, std::size_t region) {
         const Instant start = Clock::now();
-        cards.drain(region, [&](Word* slot) {
-            if (!is_immediate(*slot)) {
-                *slot = coloured(target_of(*slot), colour::armed);
-                consider(slot, *slot);
+        cards.drain(region, [&](Slot slot) {
+            if (!slot.holds_immediate()) {
+                slot.point_to(slot.target(), colour::armed);
+                consider(slot);
             }
             ++result_.remembered_slots;
         });
@@ -82,11 +82,11 @@ private:
     /// Slots wait in a short queue while their targets are prefetched.
     __attribute__((noinline)) void drain_slots() {
         constexpr unsigned look_ahead = 8;
-        std::array<Word*, look_ahead> ahead{};
+        std::array<Slot, look_ahead> ahead{};
         for (unsigned head = 0, tail = 0; head != tail || !stack_.empty();) {
             for (; tail - head < look_ahead && !stack_.empty(); ++tail) {
-                Word* const slot = pointer_to<Word>(stack_.pop_back());
-                __builtin_prefetch(pointer_to((*slot >> colour_bits) - word_bytes), 1);
+                const Slot slot{stack_.pop_back()};
+                __builtin_prefetch(pointer_to(slot.object() - word_bytes), 1);
                 ahead[tail % look_ahead] = slot;
             }
             update(ahead[head++ % look_ahead]);
@@ -100,47 +100,48 @@ private:
         return *pointer_to<Fate>(biased_fates_ + (address >> shift_));
     }
 
-    TENURE_INLINE void consider(Word* slot, Word word) {
-        const Address target = target_of(word);
+    TENURE_INLINE void consider(Slot slot) {
+        const Address target = slot.target();
         if (target == 0) {
             return;
         }
         if (const Fate fate = fate_of(target); fate >= Fate::young) {
-            stack_.push_back(address_of(slot));
+            stack_.push_back(slot.tagged());
         } else if (fate == Fate::watched) [[unlikely]] {
-            note_watched(slot, word);
+            note_watched(slot);
         }
     }
 
     /// Only an armed slot can be an old object's, and no Root's is armed.
-    [[nodiscard]] TENURE_INLINE bool is_old_slot(const Word* slot, Word word) const {
-        return (word & colour::unlogged) != 0 && is_old(memory_.regions.kind_at(address_of(slot)));
+    [[nodiscard]] TENURE_INLINE bool is_old_slot(Slot slot) const {
+        return (slot.colour() & colour::unlogged) != 0 &&
+               is_old(memory_.regions.kind_at(slot.address()));
     }
 
-    __attribute__((noinline)) void note_watched(Word* slot, Word word) {
-        if (is_old_slot(slot, word)) {
+    __attribute__((noinline)) void note_watched(Slot slot) {
+        if (is_old_slot(slot)) {
             lists_.noted.push_back(slot);
         } else {
-            store_relaxed(evacuator_.reached_[memory_.regions.index_of(target_of(word))], 1);
+            store_relaxed(evacuator_.reached_[memory_.regions.index_of(slot.target())], 1);
         }
     }
 
     TENURE_INLINE void scan(Object object, const Layout& layout, Word arming) {
         object.for_each_slot(
-            layout, [&](Word * slot) __attribute__((always_inline)) {
-                if (const Word word = *slot | arming; !is_immediate(word)) {
-                    *slot = word;
-                    consider(slot, word);
+            layout, [&](Slot slot) __attribute__((always_inline)) {
+                if (!slot.holds_immediate()) {
+                    slot.add_arming(arming);
+                    consider(slot);
                 }
             });
     }
 
-    TENURE_INLINE void update(Word* slot) {
-        const Word word = *slot;
-        const Address target = forward(Object{word >> colour_bits});
-        *slot = coloured(target, colour_of(word));
-        if ((word & colour::unlogged) != 0 && is_young(memory_.regions.kind_at(target)) &&
-            is_old_slot(slot, word)) {
+    TENURE_INLINE void update(Slot slot) {
+        const Word colour = slot.colour();
+        const Address target = forward(Object{slot.object()});
+        slot.point_to(target, colour);
+        if ((colour & colour::unlogged) != 0 && is_young(memory_.regions.kind_at(target)) &&
+            is_old_slot(slot)) {
             memory_.remembered().add(slot);
         }
     }

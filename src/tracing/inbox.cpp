@@ -8,11 +8,14 @@ std::uint64_t& AddressSet::bits_at(Address address) const {
     return pointer_to<std::uint64_t>(bits_.start)[(address - heap_.start) / block_bytes];
 }
 
-void AddressSet::add(std::span<const Address> addresses) {
+bool AddressSet::add(std::span<const Address> addresses) {
     if (bits_.empty()) {
         const std::size_t bytes = heap_.size() / block_bytes * sizeof(std::uint64_t);
-        bits_.start = os::map_or_die(bytes, "a work list");
-        bits_.end = bits_.start + bytes;
+        const Address start = os::try_map(bytes);
+        if (start == 0) {
+            return false;
+        }
+        bits_ = {start, start + bytes};
     }
     for (const Address address : addresses) {
         std::uint64_t& bits = bits_at(address);
@@ -21,6 +24,7 @@ void AddressSet::add(std::span<const Address> addresses) {
         }
         bits |= bit_of(address);
     }
+    return true;
 }
 
 void AddressSet::move_some_to(MappedVector<Address>& destination, std::size_t count) {
@@ -38,8 +42,8 @@ void AddressSet::move_some_to(MappedVector<Address>& destination, std::size_t co
 
 // `heap` spans twice -Xmx, so a full list takes 1/128 of -Xmx.
 Inbox::Inbox(Span heap, bool reserve)
-    : list_limit_{heap.size() / 256 / sizeof(Address)}, filling_overflow_{heap}, taken_overflow_{
-                                                                                     heap} {
+    : list_limit_{heap.size() / 256 / sizeof(Address)}, //
+      filling_overflow_{heap}, taken_overflow_{heap} {
     if (reserve) {
         filling_.reserve(list_limit_);
         taken_.reserve(list_limit_);
@@ -48,10 +52,8 @@ Inbox::Inbox(Span heap, bool reserve)
 
 void Inbox::add(std::span<const Address> objects) {
     const std::lock_guard lock{lock_};
-    if (filling_.size() + objects.size() <= list_limit_) {
+    if (filling_.size() + objects.size() <= list_limit_ || !filling_overflow_.add(objects)) {
         filling_.append(objects);
-    } else {
-        filling_overflow_.add(objects);
     }
 }
 

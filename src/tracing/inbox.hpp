@@ -14,7 +14,8 @@ public:
     AddressSet(const AddressSet&) = delete;
     AddressSet& operator=(const AddressSet&) = delete;
 
-    void add(std::span<const Address> addresses);
+    /// Returns false if the system refuses the memory.
+    [[nodiscard]] bool add(std::span<const Address> addresses);
     [[nodiscard]] bool empty() const { return blocks_.empty(); }
 
     /// Moves about `count` members to `destination`, or all if there are fewer.

@@ -115,7 +115,7 @@ private:
 
     template <bool Shared, class Follow>
     TENURE_INLINE void visit(Address entry, Stack& stack, Follow& follow) {
-        const auto push_target = [&](Word * slot) __attribute__((always_inline)) {
+        const auto push_target = [&](Slot slot) __attribute__((always_inline)) {
             if (const Address target = follow(slot); target != 0) {
                 stack.push_back(target);
             }

@@ -21,7 +21,7 @@ void OldMarking::shade_roots(const StackWords& stacks) {
     for (const Object object : pinned_) {
         marker_.add(object);
     }
-    roots_.for_each([&](const Word* slot) { shade(slot); });
+    roots_.for_each([&](Slot slot) { shade(slot); });
     finalizers_.add_roots_to(marker_);
 }
 
@@ -34,8 +34,8 @@ void OldMarking::shade_from(RegionKind kind, WorkerPool& workers) {
         memory_.for_each_object(region, [&](Object object) {
             __builtin_prefetch(pointer_to(object.address() + 2 * kib));
             object.layout().note_instance();
-            object.for_each_slot([&](const Word* slot) {
-                if (const Address target = unmarked_target(*slot)) {
+            object.for_each_slot([&](Slot slot) {
+                if (const Address target = unmarked_target(slot.get())) {
                     shaded.shade(marker_, target);
                 }
             });
@@ -50,17 +50,16 @@ void OldMarking::list_survivors() {
 
 bool OldMarking::scan_survivors(const Interrupt& interrupt) {
     return survivors_.run(
-        interrupt, [&](const Word* slot) { shade(slot); }, [](std::size_t /*region*/) {});
+        interrupt, [&](Slot slot) { shade(slot); }, [](std::size_t /*region*/) {});
 }
 
 bool OldMarking::trace(WorkerPool& workers, const Interrupt& interrupt) {
     return marker_.drain(
-        workers, [&] { return [&](const Word* slot) { return subject_in(load_slot(slot)); }; },
-        interrupt);
+        workers, [&] { return [&](Slot slot) { return subject_in(load_slot(slot)); }; }, interrupt);
 }
 
 WeakTracer OldMarking::weak_tracer() {
-    return {.dead_target = [this](const Word* slot) { return unmarked_target(load_slot(slot)); },
+    return {.dead_target = [this](Slot slot) { return unmarked_target(load_slot(slot)); },
             .keep = [this](Address object) { marker_.add(Object{object}); },
             .drain = {}};
 }

@@ -36,7 +36,7 @@ public:
         return target != 0 && !memory_.marks.is_marked(target) ? target : 0;
     }
 
-    void shade(const Word* slot) {
+    void shade(Slot slot) {
         if (const Address target = unmarked_target(load_slot(slot))) {
             marker_.add(Object{target});
         }

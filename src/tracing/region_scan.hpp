@@ -32,7 +32,7 @@ public:
         done_ = 0;
     }
 
-    /// Calls `visit(Word*)` for each slot and `passed(region)` after each region. Returns false if
+    /// Calls `visit(Slot)` for each slot and `passed(region)` after each region. Returns false if
     /// it was interrupted.
     template <class Visit, class Passed>
     bool run(const Interrupt& interrupt, Visit&& visit, Passed&& passed) {

@@ -98,9 +98,8 @@ void Relocator::move_cards(Span from, Address start) {
         for (Address at = align_down(from.start, block_bytes); at < from.end; at += block_bytes) {
             if (const std::uint64_t slots = cards.block(at) & bits_of(from, at); slots != 0) {
                 cards.remove_block(at, slots);
-                for_each_bit(slots, at, [&](Address slot) {
-                    cards.add(pointer_to<Word>(slot - from.start + start));
-                });
+                for_each_bit(slots, at,
+                             [&](Address slot) { cards.add(Slot{slot}.moved(from.start, start)); });
             }
         }
     }

@@ -33,8 +33,8 @@ public:
                 }
             });
         }
-        roots.for_each([&](const Word* slot) {
-            const Address target = address_in(*slot);
+        roots.for_each([&](Slot slot) {
+            const Address target = address_in(slot.get());
             if (const char* fault = target_fault(target)) {
                 report("a Root points to %p, %s", pointer_to(target), fault);
             }
@@ -132,7 +132,7 @@ private:
     }
 
     /// Invariant "remembered": an old slot is armed and points to no young object, or has a card.
-    [[nodiscard]] const char* generation_fault(const Word* slot, Address target) const {
+    [[nodiscard]] const char* generation_fault(Slot slot, Address target) const {
         if (memory_.cards[0].contains(slot) || memory_.cards[1].contains(slot)) {
             return nullptr;
         }
@@ -141,10 +141,10 @@ private:
         }
         if (const std::size_t region = regions_.index_of(target);
             target != 0 && memory_.sets.is_watched(region) && rules_.has_complete_set(region) &&
-            region != regions_.index_of(address_of(slot)) && !memory_.noted.contains(slot)) {
+            region != regions_.index_of(slot.address()) && !memory_.noted.contains(slot)) {
             return "whose region's remembered set lacks the slot";
         }
-        if ((*slot & request_.store_bad) == 0) {
+        if ((slot.get() & request_.store_bad) == 0) {
             return "but the slot is neither armed nor remembered: was it overwritten without a "
                    "Ref?";
         }
@@ -154,20 +154,20 @@ private:
     void check_object(Object object) {
         const bool old = is_old(regions_.kind_at(object.address()));
         Address unlisted_end = object.extent().end;
-        object.for_each_slot([&](const Word* slot) {
-            const Address target = address_in(*slot);
+        object.for_each_slot([&](Slot slot) {
+            const Address target = address_in(slot.get());
             const char* fault = target_fault(target);
-            if (fault == nullptr && target != 0 && (*slot & present_bit) == 0) {
+            if (fault == nullptr && target != 0 && (slot.get() & present_bit) == 0) {
                 fault = "but the word has no colour";
             }
-            if (fault == nullptr && old && !is_immediate(*slot)) {
+            if (fault == nullptr && old && !slot.holds_immediate()) {
                 fault = generation_fault(slot, target);
             }
             if (fault != nullptr) {
-                report_field(object, address_of(slot), "a Ref", target, fault);
+                report_field(object, slot.address(), "a Ref", target, fault);
             }
-            check_unlisted(object, {address_of(slot + 1), unlisted_end});
-            unlisted_end = address_of(slot);
+            check_unlisted(object, {slot.address() + slot.bytes(), unlisted_end});
+            unlisted_end = slot.address();
         });
         check_unlisted(object, {object.address(), unlisted_end});
     }
@@ -179,7 +179,9 @@ private:
             return;
         }
         const Span own{object.start(), object.extent().end + 1};
-        for (Address at = words.start; at < words.end; at += word_bytes) {
+        // A narrow word could not be told from a number, so only whole words are looked at.
+        for (Address at = align_up(words.start, word_bytes); at + word_bytes <= words.end;
+             at += word_bytes) {
             const Word word = *reinterpret_cast<const volatile Word*>(at);
             if ((word & present_bit) != 0 && is_object(address_in(word))) {
                 report_field(object, at, "an unlisted Ref", address_in(word),

@@ -12,7 +12,7 @@ namespace tenure::detail {
 struct WeakTracer {
     /// Brings a word that is not null up to date. Returns its target if the collection has yet to
     /// find that alive, or else 0. Several threads may call it.
-    std::function<Address(Word*)> dead_target;
+    std::function<Address(Slot)> dead_target;
 
     /// Has such an object traced.
     std::function<void(Address)> keep;

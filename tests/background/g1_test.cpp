@@ -207,7 +207,7 @@ TEST_P(G1, RefinementEmptiesTheCardTableWithoutAPause) {
 
     const Pin pin{array};
     const detail::HeapMemory& memory = internals(heap).memory;
-    const auto* const first = reinterpret_cast<const detail::Word*>(array->data());
+    const auto* const first = reinterpret_cast<const detail::RefWord*>(array->data());
     EXPECT_TRUE(eventually([&] { return memory.noted.contains(first); }));
     EXPECT_EQ(heap.stats().pause_count, pauses);
 

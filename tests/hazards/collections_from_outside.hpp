@@ -5,6 +5,13 @@
 
 namespace tenure::test {
 
+/// The stress flag poisons what a collection frees. The heap is large so that arrays which move can
+/// be long: one call must outlast the time that a collector waits for a barrier before it signals.
+inline constexpr const char* large_poisoning_heap =
+    detail::compressed_refs ? " -Xms32m -Xmx16g -Xmn16m -XX:GCStressInterval=1000000"
+                            : " -Xms32m -Xmx64g -Xmn16m -XX:GCStressInterval=1000000";
+inline constexpr std::size_t longest_moving_bytes = (detail::compressed_refs ? 240 : 960) * kb;
+
 /// Calls `work` again and again, while another thread collects `collections` times (scaled) and
 /// overwrites what each one frees. Work that meets no barrier can only be stopped by a signal.
 /// Returns how many calls answered false.

@@ -11,13 +11,11 @@ namespace {
 
 TENURE_SUITE(HiddenPointers);
 
-/// Calls `same` with two equal arrays that nothing else points to. The stress flag is there to
-/// poison what a collection frees. The heap is large so that arrays which move can be long: one
-/// call must outlast the time that a collector waits for a barrier before it signals.
+/// Calls `same` with two equal arrays that nothing else points to.
 template <class T>
 std::size_t wrong_answers(const std::string& flags, bool (*same)(const T*, const T*, std::size_t)) {
-    constexpr std::size_t length = 960 * kb / sizeof(T);
-    Heap heap{flags + " -Xms32m -Xmx64g -Xmn16m -XX:GCStressInterval=1000000"};
+    constexpr std::size_t length = longest_moving_bytes / sizeof(T);
+    Heap heap{flags + large_poisoning_heap};
     const auto make_filled = [] {
         Array<T>* const array = make_array<T>(length);
         std::memset(array->data(), 1, length * sizeof(T));

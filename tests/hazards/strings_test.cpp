@@ -8,13 +8,12 @@ namespace {
 
 TENURE_SUITE(MovingStrings);
 
-constexpr std::size_t text_bytes = 960 * kb;
+constexpr std::size_t text_bytes = longest_moving_bytes;
 
-/// Calls `holds` with two equal Strings that only Roots point to. The stress flag poisons what a
-/// collection frees, and the heap is large so that such long arrays can move.
+/// Calls `holds` with two equal Strings that only Roots point to.
 template <class Check>
 std::size_t wrong_results(const std::string& flags, Check holds) {
-    Heap heap{flags + " -Xms32m -Xmx64g -Xmn16m -XX:GCStressInterval=1000000"};
+    Heap heap{flags + large_poisoning_heap};
     const std::string text(text_bytes, 'x');
     const auto make_copy = [&] { return Root{make_string(text)}; };
     Root<String> a;

@@ -8,6 +8,8 @@ target_link_options(tenure_host PRIVATE
 add_library(tenure_plugin MODULE plugin.cpp $<TARGET_OBJECTS:tenure>)
 target_include_directories(tenure_plugin PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(tenure_plugin PRIVATE $<TARGET_PROPERTY:tenure,INTERFACE_COMPILE_OPTIONS>)
+target_compile_definitions(tenure_plugin PRIVATE
+    $<TARGET_PROPERTY:tenure,INTERFACE_COMPILE_DEFINITIONS>)
 target_link_options(tenure_plugin PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/plugin.map)
 tenure_warnings(tenure_plugin)

@@ -46,6 +46,62 @@ TEST_P(Endings, ExitWhileThreadsAllocateAndCyclesRun) {
     }
 }
 
+TEST_P(Endings, ExitFromAListener) {
+    const auto run = [] {
+        static Heap heap{flags()};
+        heap.set_listener([](const Event&) { std::exit(7); }); // NOLINT(concurrency-mt-unsafe)
+        heap.collect();
+    };
+    EXPECT_EXIT(run(), testing::ExitedWithCode(7), "");
+}
+
+/// A global of the program, made before those of the library.
+struct LastWords {
+    LastWords() = default;
+    LastWords(const LastWords&) = delete;
+    LastWords& operator=(const LastWords&) = delete;
+    ~LastWords() {
+        if (action != nullptr) {
+            action();
+        }
+    }
+
+    void (*action)() = nullptr;
+} last_words;
+
+TEST_P(Endings, AThreadEndsWhileAttachedInTheDestructorOfAGlobal) {
+    const auto run = [] {
+        static Heap& heap = *new Heap{flags()};
+        last_words.action = [] {
+            std::jthread{[] { static_cast<void>(new Attach{heap}); }}.join();
+            _exit(internals(heap).threads.attached_count() == 1 ? 7 : 1);
+        };
+        std::exit(0); // NOLINT(concurrency-mt-unsafe)
+    };
+    EXPECT_EXIT(run(), testing::ExitedWithCode(7), "");
+}
+
+TEST_P(Endings, AKeysDestructorMayUseTheHeapAndDetachInAnyRound) {
+    static pthread_key_t key;
+    static int rounds_left = 0;
+    Heap heap{flags()};
+    const auto destructor = [](void* attach) {
+        if (--rounds_left > 0) {
+            pthread_setspecific(key, attach);
+        } else {
+            delete static_cast<Attach*>(attach);
+        }
+        EXPECT_TRUE(rounds_left != 2 || is_list(make_list(3), 3));
+    };
+    ASSERT_EQ(pthread_key_create(&key, destructor), 0);
+    for (const int rounds : {1, 3}) {
+        rounds_left = rounds;
+        std::jthread{[&] { pthread_setspecific(key, new Attach{heap}); }}.join();
+        EXPECT_EQ(internals(heap).threads.attached_count(), 1U);
+    }
+    pthread_key_delete(key);
+}
+
 TEST_P(Endings, AHeapLastsUntilTheLastThreadDetaches) {
     const Holdings before;
     for (const bool detaches : {true, false}) {

@@ -182,6 +182,55 @@ TEST_P(ForksInCycles, TheChildDropsTheCycleAndTheParentEndsIt) {
     }
 }
 
+struct Allocates {
+    explicit Allocates(std::atomic<int>& deaths) : mortal{deaths} {}
+    Allocates(const Allocates&) = delete;
+    Allocates& operator=(const Allocates&) = delete;
+    ~Allocates() {
+        make<Node>();
+        std::this_thread::sleep_for(1ms);
+    }
+    Mortal mortal;
+    using Fields = tenure::Fields<Allocates>;
+};
+
+TEST_P(Forks, AChildThatOnlyEndsTheHeapRunsEachDestructorOnce) {
+    std::atomic<int> deaths{0};
+    std::optional<Heap> heap{flags()};
+    const std::array roots{Root{make<Allocates>(deaths)}, Root{make<Allocates>(deaths)}};
+    const Child child{[&] {
+        heap.reset();
+        return deaths == 2;
+    }};
+    EXPECT_EQ(child.status(), 0);
+}
+
+TEST_P(Forks, AListenerMayWaitForAThreadThatUsesTheHeap) {
+    Heap heap{flags("-Xmx16m -XX:+ExplicitGCInvokesConcurrent")};
+    std::mutex hosts_lock;
+    heap.set_listener([&](const Event&) { const std::lock_guard lock{hosts_lock}; });
+    std::atomic<bool> done{false};
+    const Root<Node> root = make<Node>(7);
+    const std::array threads{attached_thread(heap,
+                                             [&] {
+                                                 for (; !done; std::this_thread::sleep_for(20us)) {
+                                                     const std::lock_guard lock{hosts_lock};
+                                                     std::this_thread::sleep_for(200us);
+                                                     EXPECT_EQ(root->value, 7);
+                                                 }
+                                             }),
+                             std::jthread{[&] {
+                                 for (; !done; std::this_thread::sleep_for(1ms)) {
+                                     heap.collect();
+                                 }
+                             }}};
+    for (std::size_t round = 0; round < scaled(20); ++round) {
+        EXPECT_EQ(Child{[] { return true; }}.status(), 0);
+    }
+    done = true;
+    heap.set_listener({});
+}
+
 TEST_P(ForksThatWait, ForTheEndOfTheCycle) {
     Heap heap{flags()};
     RandomMutator graph{{.live_bytes = 64 * kb}};

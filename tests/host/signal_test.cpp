@@ -1,7 +1,9 @@
 #include "host/hosts.hpp"
 
+#include <csetjmp>
 #include <csignal>
 #include <latch>
+#include <sys/resource.h>
 
 namespace tenure::test {
 namespace {
@@ -97,6 +99,60 @@ TEST_P(Signals, ALaterHandlerIsReportedServedAndPutBack) {
         EXPECT_EQ(hosts_signals, 1);
     }
     EXPECT_EQ(handler_of(SIGURG), count_signal);
+}
+
+TEST_P(Signals, AChainOfHandlersThroughTenuresStaysWhole) {
+    static struct sigaction replaced;
+    const HostHandler first{SIGURG};
+    const auto expect_each_once = [] {
+        hosts_signals = 0;
+        EXPECT_EQ(std::raise(SIGURG), 0);
+        EXPECT_EQ(hosts_signals, 101);
+    };
+    CaptureStderr();
+    {
+        const Heap heap{flags()};
+        struct sigaction second {};
+        second.sa_flags = SA_SIGINFO;
+        second.sa_sigaction = [](int number, siginfo_t* details, void* context) {
+            hosts_signals += 100;
+            replaced.sa_sigaction(number, details, context);
+        };
+        sigaction(SIGURG, &second, &replaced);
+        const Heap installs_again{flags()};
+        expect_each_once();
+    }
+    expect_each_once();
+    GetCapturedStderr();
+}
+
+TEST_P(Signals, AHandlerThatNeverReturnsGetsThemAll) {
+    static sigjmp_buf back;
+    const HostHandler restorer{SIGURG};
+    static_cast<void>(std::signal(SIGURG, [](int /*number*/) { siglongjmp(back, 1); }));
+    CaptureStderr();
+    const Heap heap{flags()};
+    GetCapturedStderr();
+    const auto is_dropped = []() __attribute__((noinline)) {
+        if (sigsetjmp(back, 1) != 0) {
+            return false;
+        }
+        return std::raise(SIGURG) == 0;
+    };
+    for (int round = 0; round < 4; ++round) {
+        EXPECT_FALSE(is_dropped()) << round;
+    }
+}
+
+TEST_P(Signals, ThreadsStopWhenTheKernelsQueueIsFull) {
+    const Child child{[] {
+        const rlimit none{};
+        Heap heap{flags()};
+        EXPECT_EQ(setrlimit(RLIMIT_SIGPENDING, &none), 0);
+        expect_stops_to_work(heap);
+        return true;
+    }};
+    EXPECT_EQ(child.status(), 0);
 }
 
 TEST_P(Signals, AThreadThatNeverAnswersIsNamed) {

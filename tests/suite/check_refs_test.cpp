@@ -44,7 +44,7 @@ void expect_report(const std::string& flags, void (*mistake)(Heap&), const char*
 /// Overwrites a reference without a barrier, as a stray write would, until the scope ends.
 class Corruption {
 public:
-    explicit Corruption(Ref<Node>& slot) : word_{reinterpret_cast<std::uint64_t*>(&slot)} {
+    explicit Corruption(Ref<Node>& slot) : word_{reinterpret_cast<detail::RefWord*>(&slot)} {
         *opaque(word_) += into_the_target;
     }
     ~Corruption() { *opaque(word_) -= into_the_target; }
@@ -52,8 +52,9 @@ public:
     Corruption& operator=(const Corruption&) = delete;
 
 private:
-    static constexpr std::uint64_t into_the_target = std::uint64_t{8} << detail::colour_bits;
-    std::uint64_t* word_;
+    static constexpr detail::RefWord into_the_target =
+        detail::compressed_refs ? 8 / 4 : 8 << detail::colour_bits;
+    detail::RefWord* word_;
 };
 
 std::string complaint_of(Heap& heap) {
@@ -65,7 +66,16 @@ std::string complaint_of(Heap& heap) {
     }
 }
 
+/// A compressed Ref cannot hold such an address, so the store itself is reported.
+void expect_stray_target_report(const std::string& flags, void (*mistake)(Heap&)) {
+    expect_report(flags, mistake, "outside this heap",
+                  detail::compressed_refs ? "a Ref to" : "Node, field at offset 8");
+}
+
 TEST_P(Mistakes, AnUnlistedRefIsReportedByTheNextCollection) {
+    if (detail::compressed_refs) {
+        GTEST_SKIP() << "a compressed Ref cannot be told from a number";
+    }
     const auto mistake = [](Heap& heap) {
         const Root object = make<Forgetful>();
         object->unlisted = make<Node>();
@@ -127,7 +137,7 @@ TEST_P(Mistakes, ARefToAStackObjectIsReported) {
         holder->next = &local;
         heap.collect();
     };
-    expect_report(flags(), mistake, "Node", "offset 8");
+    expect_stray_target_report(flags(), mistake);
 }
 
 TEST_P(Mistakes, ARefIntoAnotherHeapIsReported) {
@@ -139,7 +149,7 @@ TEST_P(Mistakes, ARefIntoAnotherHeapIsReported) {
         holder->next = foreign;
         heap.collect();
     };
-    expect_report(flags(), mistake, "Node", "offset 8");
+    expect_stray_target_report(flags(), mistake);
 }
 
 TEST_P(Mistakes, VerifyThrowsWhatCheckRefsWouldReport) {

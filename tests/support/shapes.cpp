@@ -49,7 +49,7 @@ struct Entry {
     using Fields = tenure::Fields<Entry, &Entry::key, &Entry::value>;
 };
 
-/// Its edges are in one container each, and its name is interned.
+/// Its edges are in one container each, and its name is interned. A Value is wide in any build.
 struct Containers {
     static constexpr std::size_t edge_count = 4, word_count = 1;
     static constexpr std::string_view text = "a name";
@@ -61,7 +61,8 @@ struct Containers {
 
     static Ref<void>& edge(void* object, std::size_t index) {
         auto* const self = static_cast<Containers*>(object);
-        if (self->name != intern(text) || *self->name != text) {
+        if (self->name != intern(text) || *self->name != text ||
+            self->same_name.get() != self->name) {
             throw GraphMismatch{"an interned String was lost"};
         }
         if (index < 2) {
@@ -75,8 +76,9 @@ struct Containers {
     HashMap<int, Ref<void>> map;
     Ref<WeakMap<Ref<void>, Ref<void>>> weak_map = make<WeakMap<Ref<void>, Ref<void>>>();
     Ref<String> name = intern(text);
+    Value same_name = name;
     using Fields = tenure::Fields<Containers, &Containers::vector, &Containers::map,
-                                  &Containers::weak_map, &Containers::name>;
+                                  &Containers::weak_map, &Containers::name, &Containers::same_name>;
 };
 
 enum class Place { anywhere, fixed_by_type, fixed_by_request };
@@ -136,7 +138,7 @@ constexpr Shape array_shape(const char* name, decltype(Shape::word) word) noexce
         .fixed_edges = 0,
         .element_edges = Edges,
         .fixed_words = 0,
-        .element_words = sizeof(T) / sizeof(Word) - Edges,
+        .element_words = sizeof(T) > Edges * sizeof(Ref<void>) ? 1 : 0,
         .make = [](std::size_t length, [[maybe_unused]] void* first) -> void* {
             Array<T>* const array = make_array<T>(length);
             if constexpr (Edges > 0) {

@@ -18,11 +18,12 @@ struct NamedField {
     std::string name; ///< such as "edges[2].target"; empty if it is the whole object or element
     std::size_t offset = 0;
     FieldKind kind = FieldKind::reference;
+    bool is_narrow = false; ///< a compressed reference
 };
 
 /// An array's offsets count from the start of an element.
 struct TypeContent {
-    Offsets reference_offsets;
+    Offsets reference_offsets; ///< that of a compressed reference has bit 0 set
     std::vector<NamedField>
         fields; ///< for people to read: no collector does, and some may be missing
 };
@@ -39,7 +40,8 @@ constexpr const char* member_signature() {
     return __PRETTY_FUNCTION__;
 }
 
-TENURE_API void add_reference(TypeContent& content, std::size_t offset, const FieldPath* path);
+TENURE_API void add_reference(TypeContent& content, std::size_t offset, bool narrow,
+                              const FieldPath* path);
 
 /// For a type, or an array's element, that is one number.
 TENURE_API void add_number(TypeContent& content, std::size_t bytes, bool floating);

@@ -100,7 +100,7 @@ void add_members([[maybe_unused]] TypeContent& content, [[maybe_unused]] std::si
 template <class T>
 void add_offsets(TypeContent& content, std::size_t base, const FieldPath* path) {
     if constexpr (is_slot<T>) {
-        add_reference(content, base, path);
+        add_reference(content, base, sizeof(T) < sizeof(Word), path);
     } else if constexpr (requires { FixedArray<T>::size; }) {
         using Element = std::remove_cv_t<typename FixedArray<T>::Element>;
         for (std::size_t i = 0; i < FixedArray<T>::size; ++i) {

@@ -46,6 +46,7 @@ struct ThreadBlock {
     Word store_bad = armed_mask;
     Word good = present_bit;
     bool busy = false;
+    std::uintptr_t base = 0; ///< of the cage, for compressed references
 };
 
 TENURE_API extern constinit __thread ThreadBlock thread_block __asm__("tenure_thread_block")

@@ -107,7 +107,7 @@ bool CmsCollector::mark() {
 bool CmsCollector::shade_saved_slots(const Interrupt& interrupt) {
     for (std::size_t region = 0; region < memory.regions.high_water(); ++region) {
         if (memory.noted.is_dirty(region)) {
-            memory.noted.drain(region, [&](const Word* slot) { marking_.shade(slot); });
+            memory.noted.drain(region, [&](Slot slot) { marking_.shade(slot); });
             if (interrupt()) {
                 return false;
             }
@@ -117,9 +117,7 @@ bool CmsCollector::shade_saved_slots(const Interrupt& interrupt) {
 }
 
 bool CmsCollector::preclean() {
-    const CardRefiner::Settled shade = [&](const Word* slot, Address /*target*/) {
-        marking_.shade(slot);
-    };
+    const CardRefiner::Settled shade = [&](Slot slot, Address /*target*/) { marking_.shade(slot); };
     const auto start = [&] {
         refiner_.start();
         return true;

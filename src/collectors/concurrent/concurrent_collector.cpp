@@ -62,15 +62,15 @@ Object ConcurrentCollector::take_humongous(HeapThread& thread, std::size_t bytes
     return object;
 }
 
-Address ConcurrentCollector::heal(HeapThread& thread, Word* slot, Word word) {
+Address ConcurrentCollector::heal(HeapThread& thread, Slot slot, Word word) {
     const Epochs view{thread.masks};
     const Address target = healer_.resolve(word, view, thread.barrier);
     healer_.repair(slot, word, target, target != 0 && healer_.is_young_object(target), view);
     return target;
 }
 
-Address ConcurrentCollector::before_store(HeapThread& thread, Word* slot, Word word) {
-    if (is_old(memory.regions.kind_at(address_of(slot)))) {
+Address ConcurrentCollector::before_store(HeapThread& thread, Slot slot, Word word) {
+    if (is_old(memory.regions.kind_at(slot.address()))) {
         cards_for(thread).add(slot);
     }
     const Epochs view{thread.masks};

@@ -35,9 +35,9 @@ public:
     Space& space_for(HeapThread& thread, RegionKind kind) override;
     Span take(Space& space, std::size_t least, std::size_t wanted) override;
     Object take_humongous(HeapThread& thread, std::size_t bytes) override;
-    Address heal(HeapThread& thread, Word* slot, Word word) override;
-    Address before_store(HeapThread& thread, Word* slot, Word word) override;
-    Address read_cell(HeapThread& thread, Word* slot, Word word) override;
+    Address heal(HeapThread& thread, Slot slot, Word word) override;
+    Address before_store(HeapThread& thread, Slot slot, Word word) override;
+    Address read_cell(HeapThread& thread, Slot slot, Word word) override;
     void pace(std::size_t bytes) override;
     Outcome make_room(const Request& request) override;
     void inspect(const std::function<void()>& action) override;
@@ -81,7 +81,7 @@ private:
     bool try_end_marking(const Cycle& cycle, Generation& generation);
 
     // weak_cells.cpp
-    Address heal_cell(Word* slot, Word word, Epochs epochs, CopyBuffers& copies);
+    Address heal_cell(Slot slot, Word word, Epochs epochs, CopyBuffers& copies);
     WeakTracer weak_tracer(Generation& generation);
     void conclude_cells(Generation& generation, const WeakTracer& tracer,
                         const std::function<void()>& find_destructors);

@@ -60,10 +60,9 @@ public:
 
     /// Replaces `word`, unless a store or another healer came first. The result is armed, since
     /// only a store may vouch that its slot is remembered; a Root's is not, as it has no card.
-    TENURE_INLINE void repair(Word* slot, Word word, Address target, bool young,
+    TENURE_INLINE void repair(Slot slot, Word word, Address target, bool young,
                               Epochs epochs) const {
-        const Word arming =
-            memory_.regions.span().contains(address_of(slot)) ? colour::unlogged : 0;
+        const Word arming = memory_.regions.span().contains(slot.address()) ? colour::unlogged : 0;
         const Word colour = target == 0 ? present_bit : epochs.colour_for(young);
         replace_slot(slot, word, coloured(target, colour | arming));
     }
@@ -97,7 +96,7 @@ public:
     YoungFollower(const YoungFollower&) = delete;
     YoungFollower& operator=(const YoungFollower&) = delete;
 
-    TENURE_INLINE Address operator()(Word* slot) {
+    TENURE_INLINE Address operator()(Slot slot) {
         const Word word = load_slot(slot);
         if ((word & stale_) == 0 || is_immediate(word)) {
             if (is_first_null(word) && may_be_promoted(slot)) [[unlikely]] {
@@ -123,10 +122,10 @@ public:
 private:
     /// A first null passes every store barrier, so it is armed in the cycle that may promote it. A
     /// store that has already passed finishes before the next flip, which makes its word stale.
-    [[nodiscard]] bool may_be_promoted(const Word* slot) const {
+    [[nodiscard]] bool may_be_promoted(Slot slot) const {
         const Regions& regions = young_.memory.regions;
-        return regions.span().contains(address_of(slot)) &&
-               (promote_all_ || regions.kind_at(address_of(slot)) != RegionKind::eden);
+        return regions.span().contains(slot.address()) &&
+               (promote_all_ || regions.kind_at(slot.address()) != RegionKind::eden);
     }
 
     const Healer healer_;
@@ -145,7 +144,7 @@ public:
         : healer_{healer}, old_{old}, epochs_{epochs}, stale_{epochs.stale_bits(colour::old_mark)} {
     }
 
-    TENURE_INLINE Address operator()(Word* slot) {
+    TENURE_INLINE Address operator()(Slot slot) {
         const Word word = load_slot(slot);
         if ((word & stale_) == 0 || target_of(word) == 0) {
             return 0;

@@ -50,7 +50,7 @@ void ConcurrentCollector::mark_young(const Cycle& cycle) {
     phase(cycle, young_, "Concurrent Mark", [&] {
         {
             YoungFollower follow = make_follower();
-            roots->for_each([&](Word* slot) {
+            roots->for_each([&](Slot slot) {
                 if (const Address target = follow(slot)) {
                     young_.marker.add(Object{target});
                 }
@@ -80,7 +80,7 @@ void ConcurrentCollector::scan_remembered(Word watched) {
     const std::size_t region_count = memory.regions.high_water();
     young_.workers.run([&](unsigned /*worker*/) {
         YoungFollower follow{healer_, young_, epochs, watched, false};
-        const auto scan = [&](Word* slot) {
+        const auto scan = [&](Slot slot) {
             // A store may have passed its check on such a word, and be about to undo the arming.
             const bool unarmed_null = is_first_null(load_slot(slot));
             if (const Address target = follow(slot)) {
@@ -101,11 +101,11 @@ void ConcurrentCollector::scan_remembered(Word watched) {
                 continue;
             }
             // The slot that counts is the one in the holder's settled copy.
-            scanned.drain(region, [&](Word* slot) {
-                if (const Object holder = table->live_object_at(address_of(slot))) {
+            scanned.drain(region, [&](Slot slot) {
+                if (const Object holder = table->live_object_at(slot.address())) {
                     const Address moved =
                         old_.relocator.forward(*table, holder.address(), follow.buffers.copies);
-                    scan(pointer_to<Word>(address_of(slot) - holder.address() + moved));
+                    scan(slot.moved(holder.address(), moved));
                 }
             });
         }

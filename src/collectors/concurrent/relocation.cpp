@@ -92,7 +92,7 @@ void ConcurrentCollector::start_relocation(const Cycle& cycle, Generation& gener
 // its holder old. Only a null that a constructor wrote after the marker passed is still unarmed.
 void ConcurrentCollector::remember_young_slots(Object promoted) {
     CardTable& cards = memory.cards[epochs_.load().parity(colour::young_mark)];
-    promoted.for_each_slot([&](const Word* slot) {
+    promoted.for_each_slot([&](Slot slot) {
         if (const Word word = load_slot(slot);
             Epochs::has_young_bits(word) || is_first_null(word)) {
             cards.add(slot);

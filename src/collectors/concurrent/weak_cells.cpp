@@ -12,7 +12,7 @@ Word cell_word(Address target, bool young, Epochs epochs) {
 
 } // namespace
 
-Address ConcurrentCollector::heal_cell(Word* slot, Word word, Epochs epochs, CopyBuffers& copies) {
+Address ConcurrentCollector::heal_cell(Slot slot, Word word, Epochs epochs, CopyBuffers& copies) {
     const Address target = healer_.remap(word, epochs, copies);
     if (const Word healed = cell_word(target, healer_.is_young_object(target), epochs);
         healed != word) {
@@ -21,7 +21,7 @@ Address ConcurrentCollector::heal_cell(Word* slot, Word word, Epochs epochs, Cop
     return target;
 }
 
-Address ConcurrentCollector::read_cell(HeapThread& thread, Word* slot, Word word) {
+Address ConcurrentCollector::read_cell(HeapThread& thread, Slot slot, Word word) {
     const Address target = heal_cell(slot, word, Epochs{thread.masks}, thread.barrier.copies);
     const bool young = healer_.is_young_object(target);
     Generation& generation = young ? young_ : old_;
@@ -36,7 +36,7 @@ Address ConcurrentCollector::read_cell(HeapThread& thread, Word* slot, Word word
 // The caller holds the young lock, so the epochs stand still.
 WeakTracer ConcurrentCollector::weak_tracer(Generation& generation) {
     WeakTracer tracer;
-    tracer.dead_target = [this, &generation](Word* slot) -> Address {
+    tracer.dead_target = [this, &generation](Slot slot) -> Address {
         const Word word = load_slot(slot);
         const bool young_cycle = &generation == &young_;
         // An old cycle's own young marking has healed all that is older than the cycle.

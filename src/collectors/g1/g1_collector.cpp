@@ -51,12 +51,12 @@ void G1Collector::shade(HeapThread& thread, Word word) {
 }
 
 // The snapshot does not include what only a cell held.
-Address G1Collector::read_cell(HeapThread& thread, Word* /*slot*/, Word word) {
+Address G1Collector::read_cell(HeapThread& thread, Slot /*slot*/, Word word) {
     shade(thread, word);
     return target_of(word);
 }
 
-Address G1Collector::before_store(HeapThread& thread, Word* slot, Word word) {
+Address G1Collector::before_store(HeapThread& thread, Slot slot, Word word) {
     shade(thread, word);
     if (++thread.remembered_slots % slots_per_report == 0 &&
         (dirty_slots_ += slots_per_report) >= refine_at_) {

@@ -28,8 +28,8 @@ public:
     ~G1Collector() override { stop_cycles(); }
 
     Object take_humongous(HeapThread& thread, std::size_t bytes) override;
-    Address before_store(HeapThread& thread, Word* slot, Word word) override;
-    Address read_cell(HeapThread& thread, Word* slot, Word word) override;
+    Address before_store(HeapThread& thread, Slot slot, Word word) override;
+    Address read_cell(HeapThread& thread, Slot slot, Word word) override;
     [[nodiscard]] bool has_complete_set(std::size_t region) const override;
     void after_pause() override;
 

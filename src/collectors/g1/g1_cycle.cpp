@@ -67,7 +67,7 @@ void G1Collector::cleanup() {
 
 // Stores and promotions since the cleanup reach the sets through the card table and the evacuator.
 bool G1Collector::rebuild() {
-    const auto note = [&](const Word* slot) {
+    const auto note = [&](Slot slot) {
         const Address target = target_of(load_slot(slot));
         if (target != 0 && memory.regions.kind_at(target) == RegionKind::old) {
             memory.sets.add(slot, target);
@@ -88,7 +88,7 @@ bool G1Collector::rebuild() {
 }
 
 void G1Collector::do_chore() {
-    const CardRefiner::Settled note = [&](const Word* slot, Address target) {
+    const CardRefiner::Settled note = [&](Slot slot, Address target) {
         memory.sets.add(slot, target);
     };
     const Interrupt pause_waits = [&] { return lock_.is_wanted(); };

@@ -100,13 +100,13 @@ Object GenerationalCollector::take_humongous(HeapThread& /*thread*/, std::size_t
     return object;
 }
 
-Address GenerationalCollector::heal(HeapThread& /*thread*/, Word* slot, Word word) {
+Address GenerationalCollector::heal(HeapThread& /*thread*/, Slot slot, Word word) {
     replace_slot(slot, word, coloured(target_of(word), present_bit));
     return target_of(word);
 }
 
-Address GenerationalCollector::before_store(HeapThread& thread, Word* slot, Word word) {
-    if (is_old(memory.regions.kind_at(address_of(slot)))) {
+Address GenerationalCollector::before_store(HeapThread& thread, Slot slot, Word word) {
+    if (is_old(memory.regions.kind_at(slot.address()))) {
         cards_for(thread).add(slot);
     }
     return target_of(word);

@@ -24,8 +24,8 @@ public:
     Space& space_for(HeapThread& thread, RegionKind kind) final;
     Span take(Space& space, std::size_t least, std::size_t wanted) override;
     Object take_humongous(HeapThread& thread, std::size_t bytes) override;
-    Address heal(HeapThread& thread, Word* slot, Word word) final;
-    Address before_store(HeapThread& thread, Word* slot, Word word) override;
+    Address heal(HeapThread& thread, Slot slot, Word word) final;
+    Address before_store(HeapThread& thread, Slot slot, Word word) override;
     Outcome make_room(const Request& request) final;
     void inspect(const std::function<void()>& action) final;
 

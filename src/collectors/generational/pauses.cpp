@@ -63,22 +63,20 @@ std::size_t GenerationalCollector::mark_heap(bool clear_soft) {
     for (const Object object : pinned_) {
         marker_.add(object);
     }
-    roots->for_each([&](const Word* slot) {
-        if (const Address target = target_of(*slot); target != 0) {
+    roots->for_each([&](Slot slot) {
+        if (const Address target = slot.target(); target != 0) {
             marker_.add(Object{target});
         }
     });
     finalizers.add_roots_to(marker_);
     const WeakTracer tracer{
         .dead_target =
-            [this](const Word* slot) {
-                return memory.marks.is_marked(target_of(*slot)) ? 0 : target_of(*slot);
-            },
+            [this](Slot slot) { return memory.marks.is_marked(slot.target()) ? 0 : slot.target(); },
         .keep = [this](Address object) { marker_.add(Object{object}); },
         .drain =
             [this] {
                 marker_.drain(full_workers_,
-                              [] { return [](const Word* slot) { return target_of(*slot); }; });
+                              [] { return [](Slot slot) { return slot.target(); }; });
             }};
     tracer.drain();
     weak_.begin(tracer, {.clear_soft = clear_soft});

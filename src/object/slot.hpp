@@ -1,0 +1,133 @@
+#pragma once
+
+#include "object/colour.hpp"
+
+#include <tenure/detail/narrow_barriers.hpp>
+
+namespace tenure::detail {
+
+/// Added to the address or the offset of a narrow slot. Only the compressed build has those: its
+/// Refs and AtomicRefs. A Value, a slot of the C API, a Root and a cell are always wide.
+inline constexpr Address narrow_tag = compressed_refs ? 1 : 0;
+
+/// The target of a narrow word, given any address in the same heap.
+inline Address narrow_target(NarrowWord word, Address in_heap) {
+    const Address quarters = word & ~narrow_unlogged;
+    return quarters == 0 ? 0 : align_down(in_heap, cage_bytes) + quarters * 4;
+}
+
+/// The place of a reference. It is read and written as a Word, whatever its width. A narrow one
+/// that is read must be in the heap.
+class Slot {
+public:
+    Slot() = default;
+    Slot(const Word* word) : tagged_{address_of(word)} {}
+    Slot(const NarrowWord* word) : tagged_{address_of(word) | narrow_tag} {}
+    explicit Slot(Address tagged) : tagged_{tagged} {}
+
+    [[nodiscard]] Address tagged() const { return tagged_; }
+    [[nodiscard]] Address address() const { return tagged_ & ~narrow_tag; }
+    [[nodiscard]] bool is_narrow() const { return (tagged_ & narrow_tag) != 0; }
+    [[nodiscard]] std::size_t bytes() const { return is_narrow() ? 4 : word_bytes; }
+
+    /// The same slot in a copy of its object.
+    [[nodiscard]] Slot moved(Address from, Address to) const { return Slot{tagged_ - from + to}; }
+
+    // These treat it as plain memory.
+
+    [[nodiscard]] Word get() const { return is_narrow() ? widened(narrow()) : wide(); }
+    [[nodiscard]] bool holds_immediate() const { return !is_narrow() && is_immediate(wide()); }
+    [[nodiscard]] Address target() const {
+        return is_narrow() ? narrow_target(narrow(), tagged_) : target_of(wide());
+    }
+
+    void set(Word word) const { point_to(word >> colour_bits, colour_of(word)); }
+    void point_to(Address target, Word colour) const {
+        if (is_narrow()) {
+            narrow() = narrowed(target, colour);
+        } else {
+            wide() = coloured(target, colour);
+        }
+    }
+
+    // The same, for one that holds no immediate.
+
+    [[nodiscard]] Word colour() const {
+        return is_narrow() ? narrow_colour(narrow()) : colour_of(wide());
+    }
+
+    /// target(), if that is known not to be null.
+    [[nodiscard]] Address object() const {
+        return is_narrow()
+                   ? align_down(tagged_, cage_bytes) + Address{narrow() & ~narrow_unlogged} * 4
+                   : wide() >> colour_bits;
+    }
+
+    /// `arming` is 0 or colour::unlogged.
+    void add_arming(Word arming) const {
+        if (is_narrow()) {
+            narrow() |= narrowed(0, arming);
+        } else {
+            wide() |= arming;
+        }
+    }
+
+    friend Word load_slot(Slot slot);
+    friend Word load_slot_in_order(Slot slot);
+    friend void store_slot(Slot slot, Word word);
+    friend bool replace_slot(Slot slot, Word expected, Word word);
+
+private:
+    template <int Order>
+    [[nodiscard]] Word load() const {
+        return is_narrow() ? widened(__atomic_load_n(&narrow(), Order))
+                           : __atomic_load_n(&wide(), Order);
+    }
+
+    template <class T>
+    static bool exchange_if(T& place, T expected, T desired) {
+        return __atomic_compare_exchange_n(&place, &expected, desired, false, __ATOMIC_SEQ_CST,
+                                           __ATOMIC_SEQ_CST);
+    }
+
+    static NarrowWord narrowed(Address target, Word colour) {
+        return narrow_word_of(pointer_to(target)) |
+               ((colour & colour::unlogged) != 0 ? narrow_unlogged : 0);
+    }
+    static NarrowWord narrowed(Word word) { return narrowed(word >> colour_bits, word); }
+
+    static Word narrow_colour(NarrowWord word) {
+        return present_bit | (word & narrow_unlogged) * colour::unlogged;
+    }
+    [[nodiscard]] Word widened(NarrowWord word) const {
+        return coloured(narrow_target(word, tagged_), narrow_colour(word));
+    }
+
+    [[nodiscard]] Word& wide() const { return *pointer_to<Word>(tagged_); }
+    [[nodiscard]] NarrowWord& narrow() const {
+        return *pointer_to<NarrowWord>(tagged_ - narrow_tag);
+    }
+
+    Address tagged_ = 0;
+};
+
+// Acquire and release pair as they do in the inline barriers: they publish the target's bytes.
+
+inline Word load_slot(Slot slot) { return slot.load<__ATOMIC_ACQUIRE>(); }
+inline Word load_slot_in_order(Slot slot) { return slot.load<__ATOMIC_SEQ_CST>(); }
+
+inline void store_slot(Slot slot, Word word) {
+    if (slot.is_narrow()) {
+        __atomic_store_n(&slot.narrow(), Slot::narrowed(word), __ATOMIC_RELEASE);
+    } else {
+        __atomic_store_n(&slot.wide(), word, __ATOMIC_RELEASE);
+    }
+}
+
+inline bool replace_slot(Slot slot, Word expected, Word word) {
+    return slot.is_narrow()
+               ? Slot::exchange_if(slot.narrow(), Slot::narrowed(expected), Slot::narrowed(word))
+               : Slot::exchange_if(slot.wide(), expected, word);
+}
+
+} // namespace tenure::detail
