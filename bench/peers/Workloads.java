@@ -7,8 +7,10 @@ import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.CyclicBarrier;
@@ -41,6 +43,8 @@ public final class Workloads {
             case "binary-trees": BinaryTrees.run(); break;
             case "gcbench": GcBench.run(); break;
             case "splay": Splay.run(); break;
+            case "persistent-map": PersistentMap.run(); break;
+            case "window": Window.run(); break;
             case "cache": Cache.run(); break;
             case "fragger": Fragger.run(); break;
             default: throw new IllegalArgumentException("unknown workload " + arguments[0]);
@@ -439,6 +443,149 @@ public final class Workloads {
         }
     }
 
+    static final class PersistentMap {
+        static final int BITS_PER_LEVEL = 5, VALUE_WORDS = 32;
+        static final int KEPT_VERSIONS = 16, VERSIONS_PER_TURNOVER = 256;
+        static final long BYTES_PER_KEY = 24 + 272 + 28 + 36;
+        static final Node EMPTY = new Node(0, new Entry[0], 0, new Node[0]);
+
+        static final class Entry {
+            final long key;
+            final long[] value;
+
+            Entry(long key, long[] value) {
+                this.key = key;
+                this.value = value;
+            }
+        }
+
+        static final class Node {
+            final int entryPlaces, childPlaces;
+            final Entry[] entries;
+            final Node[] children;
+
+            Node(int entryPlaces, Entry[] entries, int childPlaces, Node[] children) {
+                this.entryPlaces = entryPlaces;
+                this.childPlaces = childPlaces;
+                this.entries = entries;
+                this.children = children;
+            }
+
+            Node with(Entry entry, int shift) {
+                int place = 1 << (int) (entry.key >>> shift & ((1 << BITS_PER_LEVEL) - 1));
+                int below = shift + BITS_PER_LEVEL;
+                int childIndex = Integer.bitCount(childPlaces & (place - 1));
+                if ((childPlaces & place) != 0) {
+                    Node child = children[childIndex].with(entry, below);
+                    Node[] copy = children.clone();
+                    copy[childIndex] = child;
+                    return new Node(entryPlaces, entries, childPlaces, copy);
+                }
+                int index = Integer.bitCount(entryPlaces & (place - 1));
+                if ((entryPlaces & place) == 0) {
+                    Entry[] more = inserted(entries, index, entry);
+                    return new Node(entryPlaces | place, more, childPlaces, children);
+                }
+                if (entries[index].key == entry.key) {
+                    Entry[] copy = entries.clone();
+                    copy[index] = entry;
+                    return new Node(entryPlaces, copy, childPlaces, children);
+                }
+                Node child = EMPTY.with(entries[index], below).with(entry, below);
+                Entry[] fewer = removed(entries, index);
+                Node[] more = inserted(children, childIndex, child);
+                return new Node(entryPlaces & ~place, fewer, childPlaces | place, more);
+            }
+        }
+
+        static <T> T[] inserted(T[] items, int index, T item) {
+            T[] copy = Arrays.copyOf(items, items.length + 1);
+            System.arraycopy(items, index, copy, index + 1, items.length - index);
+            copy[index] = item;
+            return copy;
+        }
+
+        static <T> T[] removed(T[] items, int index) {
+            T[] copy = Arrays.copyOf(items, items.length - 1);
+            System.arraycopy(items, index + 1, copy, index, copy.length - index);
+            return copy;
+        }
+
+        static Node update(Node map, int id, Random random) {
+            long[] value = makeWords(VALUE_WORDS, random.next());
+            return map.with(new Entry(mix(id), value), 0);
+        }
+
+        static long foldTrie(long checksum, Node node) {
+            for (Entry entry : node.entries) {
+                checksum = fold(checksum, entry.key + sumOf(entry.value));
+            }
+            for (Node child : node.children) {
+                checksum = foldTrie(checksum, child);
+            }
+            return checksum;
+        }
+
+        static void run() throws InterruptedException {
+            int keys = perThread(whole("--live-mb") * MEGABYTE / BYTES_PER_KEY);
+            int operations = perThread(whole("--operations"));
+            int updatesPerVersion = 1 + keys / VERSIONS_PER_TURNOVER;
+            Crew crew = new Crew(whole("--threads"));
+            crew.run(member -> {
+                Random random = new Random(member);
+                crew.start.await();
+                Node map = EMPTY;
+                for (int id = 0; id < keys; id++) {
+                    map = update(map, id, random);
+                }
+                Node[] versions = new Node[KEPT_VERSIONS];
+                Arrays.fill(versions, map);
+                int oldest = 0;
+                for (int i = 1; i <= operations; i++) {
+                    map = update(map, random.below(keys), random);
+                    if (i % updatesPerVersion == 0) {
+                        versions[oldest] = map;
+                        oldest = (oldest + 1) % KEPT_VERSIONS;
+                    }
+                }
+                crew.stop.await();
+                return foldTrie(foldTrie(0, versions[oldest]), map);
+            });
+        }
+    }
+
+    static final class Window {
+        static final int MESSAGE_WORDS = 128;
+        static final long BYTES_PER_MESSAGE = 8 + 16 + 8 * MESSAGE_WORDS;
+
+        static void run() throws InterruptedException {
+            int length = perThread(whole("--live-mb") * MEGABYTE / BYTES_PER_MESSAGE);
+            int operations = perThread(whole("--operations"));
+            Crew crew = new Crew(whole("--threads"));
+            crew.run(member -> {
+                Random random = new Random(member);
+                long checksum = 0;
+                crew.start.await();
+                long[][] ring = new long[length][];
+                for (int i = 0; i < length; i++) {
+                    ring[i] = makeWords(MESSAGE_WORDS, random.next());
+                }
+                int oldest = 0;
+                for (int i = 0; i < operations; i++) {
+                    checksum = fold(checksum, ring[oldest][MESSAGE_WORDS - 1]);
+                    ring[oldest] = makeWords(MESSAGE_WORDS, random.next());
+                    oldest = oldest + 1 == length ? 0 : oldest + 1;
+                }
+                crew.stop.await();
+
+                for (long[] message : ring) {
+                    checksum = fold(checksum, sumOf(message));
+                }
+                return checksum;
+            });
+        }
+    }
+
     static final class Shop {
         static final long BYTES_PER_CART = 8 + 32 + 144 + 16 * (32 + 80);
         static final int ITEMS_PER_CART = 16, DESCRIPTION_WORDS = 8, LINE_WORDS = 24;
@@ -545,6 +692,7 @@ public final class Workloads {
 
     static final class Cache {
         static final int WARM_UP_DIVISOR = 5;
+        static final double CURVE_STEPS_PER_NINE = 5;
 
         final int threads = whole("--threads"), collections = whole("--collections");
         final int requests = perThread(Math.round(number("--rate") * number("--seconds")));
@@ -601,6 +749,17 @@ public final class Workloads {
             return sorted[(int) ((sorted.length * inTenThousand + 9_999) / 10_000) - 1];
         }
 
+        static List<Float> curveOf(float[] sorted) {
+            List<Float> curve = new ArrayList<>();
+            for (int above = sorted.length - 1;;) {
+                curve.add(sorted[sorted.length - above - 1]);
+                if (above == 0) {
+                    return curve;
+                }
+                above = (int) (sorted.length / Math.pow(10, curve.size() / CURVE_STEPS_PER_NINE));
+            }
+        }
+
         static void run() throws InterruptedException {
             Cache cache = new Cache();
             cache.crew.run(
@@ -610,9 +769,9 @@ public final class Workloads {
             Arrays.sort(all);
             put("latency_ms", String.format(
                 "{\"count\": %s, \"p50\": %s, \"p99\": %s, \"p99_9\": %s, \"p99_99\": %s, "
-                    + "\"max\": %s}",
+                    + "\"max\": %s, \"curve\": %s}",
                 all.length, at(all, 5_000), at(all, 9_900), at(all, 9_990), at(all, 9_999),
-                at(all, 10_000)));
+                at(all, 10_000), curveOf(all)));
         }
     }
 

@@ -12,6 +12,8 @@ CHECKSUMS = {
     "binary-trees --threads 2 --depth 13": "000000000014955e",
     "gcbench --threads 2 --depth 14": "9a5dff2ce2bf7274",
     "splay --threads 2 --live-mb 4 --operations 20000": "2d9aded5e919a7dd",
+    "persistent-map --threads 2 --live-mb 4 --operations 20000": "a5c4f07df448da71",
+    "window --threads 2 --live-mb 4 --operations 60000": "c7430983a42d1fc0",
     "cache --threads 2 --live-mb 4 --rate 100000 --seconds 0.1 --collections 2": "96e70a8f1b88bb62",
     "fragger --threads 2 --fill-mb 12": "ac50ea11a40bfe85",
 }

@@ -1,6 +1,7 @@
 """What `tenure run` reports."""
 
 import json
+import re
 import unittest
 
 from programs import report, tenure
@@ -30,6 +31,16 @@ class Workloads(unittest.TestCase):
     def test_splay_fills_the_megabytes_asked_for(self) -> None:
         run = report("run splay --live-mb 8 --operations 1")
         self.assertAlmostEqual(run["allocated_bytes"] / MEGABYTE, 8, delta=0.1)
+
+    def test_window_makes_a_kilobyte_for_each_message_beyond_those_that_fill_it(self) -> None:
+        run = report("run window --live-mb 8 --operations 2048")
+        self.assertAlmostEqual(run["allocated_bytes"] / MEGABYTE, 8 + 2, delta=0.1)
+
+    def test_persistent_map_keeps_the_megabytes_asked_for(self) -> None:
+        done = tenure("run persistent-map --live-mb 6 --operations 30000 -XX:+UseSerialGC "
+                      "-Xmx10m -Xmn1m -Xlog:gc")
+        left = re.findall(r"Pause Full.*->(\d+)M", done.stdout)
+        self.assertAlmostEqual(int(left[-1]), 6, delta=1)
 
     def test_cache_keeps_its_pace_and_allocates_4_kb_a_request(self) -> None:
         run = report(CACHE)

@@ -5,7 +5,7 @@ import unittest
 
 from programs import SOURCE, collector_flags, report, tenure
 
-WORKLOADS = ["binary-trees", "gcbench", "splay", "cache", "fragger"]
+WORKLOADS = ["binary-trees", "gcbench", "splay", "persistent-map", "window", "cache", "fragger"]
 
 
 class Help(unittest.TestCase):
@@ -61,6 +61,8 @@ class BadInput(unittest.TestCase):
         for depth in ("5", "27", "-1", "7.5", "deep", "99999999999999999999"):
             self.refused(f"run gcbench --depth={depth}", "not a whole number from 6 to 26")
         self.refused("run splay --threads 0", "--threads")
+        self.refused("run window --live-mb 0", "--live-mb")
+        self.refused("run persistent-map --operations 0", "--operations")
         self.refused("run cache --seconds nan", "--seconds")
         self.refused("run cache --rate 10000000 --seconds 11", "at most 100000000 requests")
 

@@ -37,6 +37,13 @@ CLI::App& add_workload(CLI::App& command, Settings& settings, Workload workload,
     return added;
 }
 
+void add_churn_options(CLI::App& command, Churn& churn, const std::string& structure,
+                       const std::string& operations) {
+    add_number(command, "--live-mb", churn.live_mb, 1U, most_megabytes,
+               "Megabytes in the " + structure);
+    add_number(command, "--operations", churn.operations, 1U, 1'000'000'000U, operations);
+}
+
 void add_cache_options(CLI::App& cache, Settings& settings) {
     add_number(cache, "--live-mb", settings.cache_live_mb, 1U, most_megabytes,
                "Megabytes of carts");
@@ -89,10 +96,15 @@ void add_workload_arguments(CLI::App& command, Settings& settings) {
 
     CLI::App& splay = add_workload(command, settings, Workload::splay,
                                    "Insert and remove random keys in a large splay tree");
-    add_number(splay, "--live-mb", settings.splay_live_mb, 1U, most_megabytes,
-               "Megabytes in the tree");
-    add_number(splay, "--operations", settings.splay_operations, 1U, 1'000'000'000U,
-               "Pairs of an insertion and a removal");
+    add_churn_options(splay, settings.splay, "tree", "Pairs of an insertion and a removal");
+
+    CLI::App& map = add_workload(command, settings, Workload::persistent_map,
+                                 "Update an immutable hash trie, keeping some old versions");
+    add_churn_options(map, settings.persistent_map, "map and its old versions", "Updates");
+
+    CLI::App& window = add_workload(command, settings, Workload::window,
+                                    "Keep the latest 1 kB messages in a large ring");
+    add_churn_options(window, settings.window, "ring", "Messages that replace an older one");
 
     add_cache_options(add_workload(command, settings, Workload::cache,
                                    "Serve shopping carts at a fixed rate, and time each request"),

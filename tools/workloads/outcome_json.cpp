@@ -7,14 +7,23 @@ namespace {
 
 Json options_of(const Settings& settings) {
     Json options{{"threads", settings.threads}};
+    const auto add_churn = [&](const Churn& churn) {
+        options["live_mb"] = churn.live_mb;
+        options["operations"] = churn.operations;
+    };
     switch (settings.workload) {
     case Workload::binary_trees:
     case Workload::gcbench:
         options["depth"] = settings.depth;
         break;
     case Workload::splay:
-        options["live_mb"] = settings.splay_live_mb;
-        options["operations"] = settings.splay_operations;
+        add_churn(settings.splay);
+        break;
+    case Workload::persistent_map:
+        add_churn(settings.persistent_map);
+        break;
+    case Workload::window:
+        add_churn(settings.window);
         break;
     case Workload::cache:
         options["live_mb"] = settings.cache_live_mb;

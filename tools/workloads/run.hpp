@@ -4,7 +4,9 @@
 #include "workloads/cache.hpp"
 #include "workloads/fragger.hpp"
 #include "workloads/gcbench.hpp"
+#include "workloads/persistent_map.hpp"
 #include "workloads/splay.hpp"
+#include "workloads/window.hpp"
 
 namespace workloads {
 
@@ -21,6 +23,10 @@ Outcome run(M& memory, const Settings& settings, Observer& observer) {
         return on_each_thread(GcBench<M>::work);
     case Workload::splay:
         return on_each_thread(Splay<M>::work);
+    case Workload::persistent_map:
+        return on_each_thread(PersistentMap<M>::work);
+    case Workload::window:
+        return on_each_thread(Window<M>::work);
     case Workload::cache:
         return Cache<M>::run(memory, settings, observer);
     case Workload::fragger:

@@ -14,10 +14,15 @@ std::uint64_t scaled_from_depth_20(std::uint64_t heap_mb, unsigned depth) {
     return std::max(smallest_heap_mb, heap_mb << depth >> 20U);
 }
 
+std::uint64_t heap_for_live(unsigned live_mb) {
+    return std::max(smallest_heap_mb, heap_per_live_byte * live_mb);
+}
+
 } // namespace
 
 std::string_view name_of(Workload workload) {
-    constexpr std::array names{"binary-trees", "gcbench", "splay", "cache", "fragger"};
+    constexpr std::array names{"binary-trees", "gcbench", "splay",  "persistent-map",
+                               "window",       "cache",   "fragger"};
     return names.at(static_cast<std::size_t>(workload));
 }
 
@@ -29,9 +34,13 @@ std::optional<std::uint64_t> default_heap_mb(const Settings& settings) {
     case Workload::gcbench:
         return scaled_from_depth_20(192 * threads, settings.depth);
     case Workload::splay:
-        return std::max(smallest_heap_mb, heap_per_live_byte * settings.splay_live_mb);
+        return heap_for_live(settings.splay.live_mb);
+    case Workload::persistent_map:
+        return heap_for_live(settings.persistent_map.live_mb);
+    case Workload::window:
+        return heap_for_live(settings.window.live_mb);
     case Workload::cache:
-        return std::max(smallest_heap_mb, heap_per_live_byte * settings.cache_live_mb);
+        return heap_for_live(settings.cache_live_mb);
     case Workload::fragger:
         break;
     }

@@ -8,7 +8,13 @@ namespace workloads {
 
 inline constexpr std::uint64_t megabyte = std::uint64_t{1} << 20U;
 
-enum class Workload { binary_trees, gcbench, splay, cache, fragger };
+enum class Workload { binary_trees, gcbench, splay, persistent_map, window, cache, fragger };
+
+/// The size of a workload that fills a structure, and then replaces its contents bit by bit.
+struct Churn {
+    unsigned live_mb;
+    unsigned operations;
+};
 
 /// Which workload to run, and how large. The defaults are the full sizes.
 struct Settings {
@@ -17,8 +23,9 @@ struct Settings {
 
     unsigned depth = 20; ///< of binary-trees and gcbench
 
-    unsigned splay_live_mb = 200;
-    unsigned splay_operations = 500'000;
+    Churn splay{.live_mb = 200, .operations = 500'000};
+    Churn persistent_map{.live_mb = 200, .operations = 700'000};
+    Churn window{.live_mb = 200, .operations = 2'000'000};
 
     unsigned cache_live_mb = 256;
     unsigned cache_rate = 100'000;

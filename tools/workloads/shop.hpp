@@ -9,11 +9,11 @@
 namespace workloads {
 
 /// The server of the cache workload: a chained hash table of shopping carts. It must be a local
-/// variable. In Tenure's layout a request allocates 4 kB on average.
+/// variable. With 8-byte Refs a request allocates 4 kB on average.
 template <class M>
 class Shop {
 public:
-    /// In Tenure's layout: a bucket, the Cart, its array, and 16 Items with their descriptions.
+    /// With 8-byte Refs: a bucket, the Cart, its array, and 16 Items with their descriptions.
     static constexpr std::uint64_t bytes_per_cart = 8 + 32 + 144 + 16 * (32 + 80);
 
     Shop(unsigned carts, std::uint64_t seed)

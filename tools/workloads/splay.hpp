@@ -16,8 +16,8 @@ class Splay {
 public:
     static Tally work(Crew& crew, unsigned member, const Settings& settings) {
         const unsigned nodes =
-            per_thread(settings.splay_live_mb * megabyte / bytes_per_node, settings);
-        const unsigned operations = per_thread(settings.splay_operations, settings);
+            per_thread(settings.splay.live_mb * megabyte / bytes_per_node, settings);
+        const unsigned operations = per_thread(settings.splay.operations, settings);
         Random random{member};
         std::uint64_t checksum = 0;
         Tree tree{};
@@ -40,7 +40,7 @@ private:
     static constexpr unsigned payload_depth = 4;
     static constexpr unsigned leaf_words = 10;
 
-    /// In Tenure's layout: the node, 31 Payloads and 16 arrays. Every model makes as many nodes.
+    /// With 8-byte Refs: the node, 31 Payloads and 16 arrays. Every model makes as many nodes.
     static constexpr std::uint64_t bytes_per_node = 40 + 31 * 32 + 16 * 96;
 
     struct Payload {
