@@ -1,8 +1,8 @@
 add_library(tenure_peer_main STATIC peers/main.cpp)
 target_link_libraries(tenure_peer_main PUBLIC tenure_workloads)
 tenure_warnings(tenure_peer_main)
-# It only reads arguments and prints.
-target_compile_options(tenure_peer_main PRIVATE -O1)
+# It only reads arguments and prints. Of templates that both use, the linker takes the peer's copy.
+target_compile_options(tenure_peer_main PRIVATE -O0)
 
 # A peer whose library is missing is left out, and bench/run says how to get it.
 function(tenure_add_peer name header library)
@@ -31,3 +31,12 @@ foreach(name hash_map large_data monitors)
     target_link_libraries(bench_${name} PRIVATE tenure::tenure fmt::fmt)
     tenure_warnings(bench_${name})
 endforeach()
+
+find_package(benchmark QUIET CONFIG)
+if(benchmark_FOUND)
+    add_executable(bench_primitives primitives.cpp)
+    target_link_libraries(bench_primitives PRIVATE tenure::tenure benchmark::benchmark)
+    tenure_warnings(bench_primitives)
+else()
+    message(STATUS "No Google Benchmark (libbenchmark-dev), so there is no bench_primitives")
+endif()

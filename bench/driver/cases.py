@@ -1,7 +1,7 @@
 """The runs that make up the benchmark, and the figure that each is judged by."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .processes import Report
@@ -16,8 +16,15 @@ class Metric:
 
 
 TIME = Metric("seconds", lambda report: report["seconds"])
+CPU_TIME = Metric("CPU seconds", lambda report: report["cpu_seconds"])
 LATENCY = Metric("p99.99 ms", lambda report: report["latency_ms"]["p99_99"])
 FOOTPRINT = Metric("resident/live", lambda report: report["resident_bytes"] / report["live_bytes"])
+# Only Tenure reports its pauses.
+PAUSE_TIME = Metric("total pause ms", lambda report: report.get("total_pause_ms"))
+MEDIAN_PAUSE = Metric("median pause ms", lambda report: report.get("pause_ms", {}).get("p50"))
+LONGEST_PAUSE = Metric("longest pause ms", lambda report: report.get("pause_ms", {}).get("max"))
+
+HEAP_FACTORS = (1.5, 2, 3, 6)
 
 
 @dataclass(frozen=True)
@@ -27,20 +34,30 @@ class Case:
     heap_mb: int | None  # None leaves every heap at its defaults
     metric: Metric
     is_lox: bool = False  # a script in bench/lox, which no peer runs
+    is_default: bool = True
+    series: str | None = None  # the cases of a series differ in one of these two alone:
+    heap_factor: float | None = None  # the heap over the live bytes
+    workers: int | None = None  # -XX:ParallelGCThreads
 
 
 def _trees(name: str, workload: str, threads: int, depth: int, heap_mb: int) -> Case:
     return Case(name, f"{workload} --threads {threads} --depth {depth}", heap_mb, TIME)
 
 
-def _splay(live_mb: int, operations: int, heap_mb: int) -> Case:
-    arguments = f"splay --threads 1 --live-mb {live_mb} --operations {operations}"
-    return Case("splay", arguments, heap_mb, TIME)
+def _churn(workload: str, live_mb: int, operations: int, heap_mb: int) -> Case:
+    arguments = f"{workload} --threads 1 --live-mb {live_mb} --operations {operations}"
+    return Case(workload, arguments, heap_mb, TIME)
 
 
-def _cache(name: str, live_mb: int, rate: int, seconds: float, heap_mb: int) -> Case:
-    load = f"--rate {rate} --seconds {seconds} --collections 2"
+def _cache(name: str, live_mb: int, rate: int, seconds: float, heap_mb: int,
+           collections: int = 2) -> Case:
+    load = f"--rate {rate} --seconds {seconds} --collections {collections}"
     return Case(name, f"cache --threads 1 --live-mb {live_mb} {load}", heap_mb, LATENCY)
+
+
+def _huge_cache(live_mb: int, rate: int, seconds: float) -> Case:
+    case = _cache("cache-huge", live_mb, rate, seconds, heap_mb=2 * live_mb, collections=1)
+    return replace(case, is_default=False)
 
 
 def _fragger(fill_mb: int) -> Case:
@@ -51,30 +68,80 @@ def _lox(script: str, size: int, heap_mb: int) -> Case:
     return Case(f"lox-{script}", f"{script} {size}", heap_mb, TIME, is_lox=True)
 
 
-FULL = [
+def _by_heap_size(case: Case, live_mb: int) -> list[Case]:
+    return [replace(case, name=f"{case.name}/{factor}x", heap_mb=round(factor * live_mb),
+                    is_default=False, series=f"{case.name}/heap-sizes", heap_factor=factor)
+            for factor in HEAP_FACTORS]
+
+
+def _by_workers(cases: list[Case]) -> list[Case]:
+    return [replace(case, name=f"{case.name}/{label}", is_default=False,
+                    series=f"{case.name}/workers", workers=workers)
+            for case in cases for workers, label in ((1, "1-worker"), (2, "2-workers"))]
+
+
+def _splay_by_heap_size(live_mb: int, operations: int) -> list[Case]:
+    return _by_heap_size(_churn("splay", live_mb, operations, heap_mb=0), live_mb)
+
+
+def _gcbench_by_heap_size(depth: int) -> list[Case]:
+    # The most that is ever live is the stretch tree, whose nodes have 32 bytes.
+    live_mb = (32 << depth + 1) >> 20
+    return _by_heap_size(_trees("gcbench-1", "gcbench", 1, depth, heap_mb=0), live_mb)
+
+
+_FULL_THROUGHPUT = [
     _trees("binary-trees", "binary-trees", threads=1, depth=20, heap_mb=512),
     _trees("gcbench-1", "gcbench", threads=1, depth=20, heap_mb=192),
     _trees("gcbench-2", "gcbench", threads=2, depth=20, heap_mb=384),
-    _splay(live_mb=200, operations=500_000, heap_mb=600),
+    _churn("splay", live_mb=200, operations=500_000, heap_mb=600),
+    _churn("persistent-map", live_mb=200, operations=700_000, heap_mb=600),
+    _churn("window", live_mb=200, operations=2_000_000, heap_mb=600),
+]
+
+FULL = [
+    *_FULL_THROUGHPUT,
     _cache("cache-small", live_mb=256, rate=100_000, seconds=10, heap_mb=768),
     _cache("cache-large", live_mb=2048, rate=100_000, seconds=30, heap_mb=6144),
+    _huge_cache(live_mb=8192, rate=100_000, seconds=30),
     _fragger(fill_mb=1024),
     _lox("trees", size=18, heap_mb=384),
     _lox("closures", size=400_000, heap_mb=256),
     _lox("strings", size=10, heap_mb=64),
+    *_gcbench_by_heap_size(depth=20),
+    *_splay_by_heap_size(live_mb=200, operations=500_000),
+    *_by_workers(_FULL_THROUGHPUT),
 ]
 
-QUICK = [
+_QUICK_THROUGHPUT = [
     _trees("binary-trees", "binary-trees", threads=1, depth=14, heap_mb=64),
     _trees("gcbench-1", "gcbench", threads=1, depth=15, heap_mb=64),
     _trees("gcbench-2", "gcbench", threads=2, depth=15, heap_mb=64),
-    _splay(live_mb=8, operations=20_000, heap_mb=64),
+    _churn("splay", live_mb=8, operations=20_000, heap_mb=64),
+    _churn("persistent-map", live_mb=6, operations=30_000, heap_mb=64),
+    _churn("window", live_mb=8, operations=80_000, heap_mb=64),
+]
+
+QUICK = [
+    *_QUICK_THROUGHPUT,
     _cache("cache-small", live_mb=4, rate=20_000, seconds=0.15, heap_mb=64),
     _cache("cache-large", live_mb=16, rate=20_000, seconds=0.15, heap_mb=64),
+    _huge_cache(live_mb=32, rate=20_000, seconds=0.15),
     _fragger(fill_mb=32),
     _lox("trees", size=10, heap_mb=64),
     _lox("closures", size=2000, heap_mb=64),
     _lox("strings", size=8, heap_mb=64),
+    *_gcbench_by_heap_size(depth=17),
+    *_splay_by_heap_size(live_mb=16, operations=10_000),
+    *_by_workers(_QUICK_THROUGHPUT),
 ]
 
-THROUGHPUT = [case.name for case in FULL if case.metric is TIME and not case.is_lox]
+THROUGHPUT = [case.name for case in _FULL_THROUGHPUT]
+
+
+def in_series(cases: list[Case]) -> dict[str, list[Case]]:
+    """By the name of the series. A case that has none makes one of its own."""
+    found: dict[str, list[Case]] = {}
+    for case in cases:
+        found.setdefault(case.series or case.name, []).append(case)
+    return found

@@ -13,17 +13,24 @@ from .processes import output_of, report_of
 JAVA_SOURCE = Path(__file__).resolve().parent.parent / "peers" / "Workloads.java"
 MEASURE_LOX = Path(__file__).resolve().parent.parent / "lox" / "measure"
 
+# The first word in the names of the collectors that are built with 4-byte Refs.
+COMPRESSED = "compressed"
+
 G1 = "-XX:+UseG1GC"
 CMS = "-XX:+UseConcMarkSweepGC"
+TUNED = "-XX:+UseParallelGC -XX:+UseTransparentHugePages -XX:+UseCompactObjectHeaders"
 
-# Each peer's flag, and the oldest and newest JDK that it may come from.
+# Each peer's flags, and the oldest and newest JDK that it may come from.
 HOTSPOT_PEERS: dict[str, tuple[str, int, int | None]] = {
     "hotspot-serial": ("-XX:+UseSerialGC", 8, None),
     "hotspot-parallel": ("-XX:+UseParallelGC", 8, None),
     "hotspot-g1": (G1, 8, None),
     "hotspot-zgc": ("-XX:+UseZGC", 15, None),
     "hotspot-cms": (CMS, 8, 8),
+    "hotspot-tuned": (TUNED, 25, None),
 }
+
+DEBIAN_JDK = 17
 
 # Each peer's Debian package.
 NATIVE_PEERS = {"boehm": "libgc-dev", "shared_ptr": "libmimalloc-dev"}
@@ -42,6 +49,10 @@ class Contestant:
         return self.name in PEERS
 
     def enters(self, case: Case) -> bool:
+        if case.workers is not None:
+            return self.name not in NATIVE_PEERS and not self.name.endswith("-serial")
+        if case.heap_factor is not None:
+            return self.name != "shared_ptr"  # which has no heap limit
         return not (self.is_peer and case.is_lox)
 
 
@@ -49,12 +60,14 @@ class MissingPeer(Exception):
     """Its message says how to get the peer."""
 
 
-def _heap_flags(collector_flag: str, case: Case) -> list[str]:
+def _heap_flags(collector_flags: str, case: Case) -> list[str]:
     """The same for Tenure and for HotSpot."""
-    flags = [collector_flag]
+    flags = collector_flags.split()
     if case.heap_mb is not None:
         flags += [f"-Xms{case.heap_mb}m", f"-Xmx{case.heap_mb}m"]
-    if case.metric is LATENCY and collector_flag in (G1, CMS):
+    if case.workers is not None:
+        flags.append(f"-XX:ParallelGCThreads={case.workers}")
+    if case.metric is LATENCY and collector_flags in (G1, CMS):
         flags.append("-XX:+ExplicitGCInvokesConcurrent")
     return flags
 
@@ -69,14 +82,15 @@ def _tenure_collector(program: Path, name: str, flag: str) -> Contestant:
             own = [str(program), "run", *arguments, "--json", "--no-hiccups"]
         return [*own, *_heap_flags(flag, case), *extra]
 
-    return Contestant(f"tenure-{name.lower()}", command)
+    return Contestant(name.lower(), command)
 
 
-def tenure_collectors(programs: Path) -> list[Contestant]:
+def tenure_collectors(programs: Path, build: str) -> list[Contestant]:
     """The smallest comparison names every collector that this build has."""
     program = programs / "tenure"
     runs = report_of([program, "compare", "binary-trees", "--depth", "6", "--json"])["runs"]
-    return [_tenure_collector(program, run["collector"], run["collector_flag"]) for run in runs]
+    return [_tenure_collector(program, f"{build}-{run['collector']}", run["collector_flag"])
+            for run in runs]
 
 
 def native_peer(name: str, programs: Path) -> Contestant:
@@ -100,17 +114,17 @@ def _compiled_classes(jdk: Jdk, scratch: Path) -> Path:
 
 
 def hotspot_peer(name: str, jdks: list[Jdk], scratch: Path) -> Contestant:
-    flag, oldest, newest = HOTSPOT_PEERS[name]
+    flags, oldest, newest = HOTSPOT_PEERS[name]
     jdk = next((jdk for jdk in jdks if oldest <= jdk.major <= (newest or jdk.major)), None)
     if jdk is None:
         raise MissingPeer(
-            f"install a JDK {newest}, such as conda-forge's openjdk={newest}, and pass --jdk DIR"
-            if newest else
+            f"install a JDK {oldest}, such as conda-forge's openjdk={oldest}, and pass --jdk DIR"
+            if newest or oldest > DEBIAN_JDK else
             f"apt-get install default-jdk-headless, or pass --jdk DIR (JDK {oldest} or later)")
     java = str(jdk.tool("java"))
     main_class = ["-cp", str(_compiled_classes(jdk, scratch)), "Workloads"]
 
     def command(case: Case, extra: list[str]) -> list[str]:
-        return [java, *_heap_flags(flag, case), *extra, *main_class, *case.arguments.split()]
+        return [java, *_heap_flags(flags, case), *extra, *main_class, *case.arguments.split()]
 
     return Contestant(name, command)

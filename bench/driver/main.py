@@ -1,4 +1,4 @@
-"""The command line, the build, and the order of the runs."""
+"""The command line, the builds, and who takes part."""
 
 import argparse
 import json
@@ -7,15 +7,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import contestants
-from .cases import FULL, QUICK, THROUGHPUT, Case
-from .contestants import NATIVE_PEERS, PEERS, Contestant, MissingPeer
+from . import choices, contestants
+from .cases import FULL, QUICK
+from .contestants import COMPRESSED, NATIVE_PEERS, PEERS, Contestant, MissingPeer
 from .jdks import find_jdks
-from .presentation import as_json, print_tables
-from .processes import BenchError, output_of, report_of
-from .results import Results, Run
+from .processes import BenchError, output_of
+from .rounds import run_rounds
+from .saved import as_json
+from .tables import print_tables
 
 SOURCE = Path(__file__).resolve().parent.parent.parent
+LONGEST_TIMEOUT = 86_400
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -25,9 +27,11 @@ def _parse_arguments() -> argparse.Namespace:
         epilog="NAMES are separated by commas. The part of a name before or after its last hyphen "
         "stands for all that have it: cache, lox, hotspot, zgc. 'none' chooses nothing.")
     add = parser.add_argument
-    add("--workloads", metavar="NAMES", help="of " + ", ".join(case.name for case in FULL)
-        + "; throughput stands for the first four (default: all)")
-    add("--collectors", metavar="NAMES", help="Tenure's, such as serial,parallel (default: all)")
+    add("--workloads", metavar="NAMES", help="of " + ", ".join(choices.case_names(FULL))
+        + "; heap-sizes and workers stand for all that end so (default: all but those and "
+        "cache-huge)")
+    add("--collectors", metavar="NAMES", help="Tenure's, such as serial,parallel, and those of "
+        "the build with 4-byte Refs, such as compressed-parallel (default: all but the latter)")
     add("--peers", metavar="NAMES", help=f"of {', '.join(PEERS)} (default: all)")
     add("--rounds", type=int, metavar="N", help="runs of each (default: 5, or 1 with --quick)")
     add("--quick", action="store_true", help="tiny sizes, to check the set-up and not to measure")
@@ -38,62 +42,43 @@ def _parse_arguments() -> argparse.Namespace:
         help="a JDK besides those in JAVA_HOME, PATH and /usr/lib/jvm; repeatable")
     add("--programs", type=Path, metavar="DIR",
         help="use the programs in this bin folder of a build, and build nothing")
+    add("--compressed-programs", type=Path, metavar="DIR",
+        help="the same for the build with -DTENURE_COMPRESSED_REFS=ON")
+    add("--timeout", type=float, metavar="SECONDS", help="end a run that takes longer")
     add("--json", type=Path, metavar="FILE", help="also save the figures and every run's report")
     arguments = parser.parse_args()
     if arguments.rounds is None:
         arguments.rounds = 1 if arguments.quick else 5
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if arguments.timeout is not None and not 0 < arguments.timeout <= LONGEST_TIMEOUT:
+        parser.error(f"--timeout must be above 0 and at most {LONGEST_TIMEOUT}")
     return arguments
 
 
-def _choose(wanted: str | None, names: list[str], option: str) -> list[str]:
-    if wanted is None:
-        return names
-    chosen = set()
-    for word in wanted.lower().split(","):
-        matches = [name for name in names if word in (name, *name.rsplit("-", 1))]
-        if not matches and word != "none":
-            raise BenchError(f"{option}: '{word}' is none of {', '.join(names)}")
-        chosen.update(matches)
-    return [name for name in names if name in chosen]
-
-
-def _choose_cases(arguments: argparse.Namespace) -> list[Case]:
-    cases = QUICK if arguments.quick else FULL
-    wanted = arguments.workloads and arguments.workloads.replace("throughput", ",".join(THROUGHPUT))
-    names = _choose(wanted, [case.name for case in cases], "--workloads")
-    return [case for case in cases if case.name in names]
-
-
-def _extra_flags(given: list[str], entrants: list[Contestant]) -> dict[str, list[str]]:
-    flags: dict[str, list[str]] = {entrant.name: [] for entrant in entrants}
-    for entry in given:
-        wanted, _, flag = entry.partition("=")
-        if not flag.startswith("-X"):
-            raise BenchError(f"--flag: '{entry}' is not like parallel=-Xmn100m")
-        for name in _choose(wanted, [name for name in flags if name not in NATIVE_PEERS], "--flag"):
-            flags[name].append(flag)
-    return flags
-
-
-def _build() -> Path:
-    folder = SOURCE / "build-bench"
+def _build(name: str, option: str, *targets: str) -> Path:
+    folder = SOURCE / name
     print(f"Building in {folder}", file=sys.stderr)
     output_of(["cmake", "-S", SOURCE, "-B", folder, "-DCMAKE_BUILD_TYPE=Release",
-               "-DBUILD_TESTING=OFF", "-DTENURE_BUILD_BENCH=ON"])
-    output_of(["cmake", "--build", folder, "--parallel", str(len(os.sched_getaffinity(0)))])
+               "-DBUILD_TESTING=OFF", option])
+    output_of(["cmake", "--build", folder, "--parallel", str(len(os.sched_getaffinity(0))),
+               "--target", *targets])
     return folder / "bin"
 
 
 def _gather(arguments: argparse.Namespace, scratch: Path) -> list[Contestant]:
-    peers = _choose(arguments.peers, PEERS, "--peers")
+    peers = choices.choose_peers(arguments.peers)
     jdks = find_jdks(arguments.jdk)
-    programs = (arguments.programs or _build()).resolve()
+    programs = arguments.programs or _build("build-bench", "-DTENURE_BUILD_BENCH=ON", "all")
+    programs = programs.resolve()
 
-    collectors = {entrant.name: entrant for entrant in contestants.tenure_collectors(programs)}
-    chosen = _choose(arguments.collectors, list(collectors), "--collectors")
-    entrants = [collectors[name] for name in chosen]
+    collectors = contestants.tenure_collectors(programs, "tenure")
+    if choices.wants_compressed(arguments.collectors):
+        twins = arguments.compressed_programs or _build(
+            "build-bench-compressed", "-DTENURE_COMPRESSED_REFS=ON", "tenure_cli", "tenure_lox")
+        collectors += contestants.tenure_collectors(twins.resolve(), COMPRESSED)
+    chosen = choices.choose_collectors(arguments.collectors, [each.name for each in collectors])
+    entrants = [each for each in collectors if each.name in chosen]
     for name in peers:
         try:
             if name in NATIVE_PEERS:
@@ -105,38 +90,11 @@ def _gather(arguments: argparse.Namespace, scratch: Path) -> list[Contestant]:
     return entrants
 
 
-def _run_once(case: Case, name: str, number: int, command: list[str]) -> Run:
-    if sys.stderr.isatty():
-        print(f"Round {number}: {case.name} on {name}\033[K", end="\r", file=sys.stderr, flush=True)
-    try:
-        return Run(case.name, name, number, command, report_of(command))
-    except BenchError as error:
-        return Run(case.name, name, number, command, None, str(error))
-    finally:
-        if sys.stderr.isatty():
-            print("\033[K", end="", file=sys.stderr, flush=True)
-
-
-def _run_rounds(arguments: argparse.Namespace, cases: list[Case],
-                entrants: list[Contestant]) -> Results:
-    flags = _extra_flags(arguments.flag, entrants)
-    results = Results(cases)
-    for index in range(arguments.rounds):
-        # Each round starts one further on, so that nobody always goes first.
-        first = index % len(entrants)
-        for case in cases:
-            for entrant in entrants[first:] + entrants[:first]:
-                if entrant.enters(case):
-                    command = entrant.command(case, flags[entrant.name])
-                    results.runs.append(_run_once(case, entrant.name, index + 1, command))
-    return results
-
-
 def _benchmark(arguments: argparse.Namespace) -> list[str]:
     """Returns the problems that it found."""
     for variable in ("TENURE_OPTIONS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"):
         os.environ.pop(variable, None)  # The recorded command lines must tell the whole story.
-    cases = _choose_cases(arguments)
+    cases = choices.choose_cases(arguments.workloads, QUICK if arguments.quick else FULL)
     if arguments.json:
         arguments.json.open("a").close()  # A bad path fails now, not after the runs.
     with tempfile.TemporaryDirectory() as scratch:
@@ -145,7 +103,8 @@ def _benchmark(arguments: argparse.Namespace) -> list[str]:
         entrants = [entrant for entrant in entrants if any(map(entrant.enters, cases))]
         if not cases:
             raise BenchError("there is nothing to run")
-        results = _run_rounds(arguments, cases, entrants)
+        flags = choices.extra_flags(arguments.flag, [entrant.name for entrant in entrants])
+        results = run_rounds(arguments.rounds, cases, entrants, flags, arguments.timeout)
 
     collectors = [entrant.name for entrant in entrants if not entrant.is_peer]
     peers = [entrant.name for entrant in entrants if entrant.is_peer]
@@ -153,9 +112,9 @@ def _benchmark(arguments: argparse.Namespace) -> list[str]:
     for peer in peers:
         print(f"{peer}: {versions.get(peer, 'no run succeeded')}")
     print(f"Rounds: {arguments.rounds}. Figures are medians, with the least and most in brackets.")
-    print_tables(results, collectors, peers)
     if arguments.json:
         arguments.json.write_text(json.dumps(as_json(results, collectors, peers), indent=2) + "\n")
+    print_tables(results, collectors, peers)
     return results.problems()
 
 

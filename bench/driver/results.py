@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from statistics import geometric_mean, median
 
-from .cases import THROUGHPUT, Case
+from .cases import THROUGHPUT, TIME, Case, Metric, in_series
+from .contestants import COMPRESSED
 from .processes import Report
 
 
@@ -26,6 +27,22 @@ class Run:
     command: list[str]
     report: Report | None
     error: str | None = None
+    shortage: str | None = None  # "out of memory" or "timed out", if that is the error
+
+
+def baselines(name: str, collectors: list[str], peers: list[str]) -> list[str]:
+    """What a collector is divided by: the peers, and its twin if it has 4-byte Refs."""
+    twin = name.replace(COMPRESSED, "tenure")
+    return [*peers, twin] if twin != name and twin in collectors else peers
+
+
+def _quotients(above: dict[int, float], below: dict[int, float]) -> dict[int, float]:
+    """Only runs of the same round are divided, so a slow spell of the machine cancels out.
+
+    A zero is a time too short for its clock, such as the JVM's of CPU time.
+    """
+    return {number: value / below[number]
+            for number, value in above.items() if value and below.get(number)}
 
 
 @dataclass
@@ -33,49 +50,86 @@ class Results:
     cases: list[Case]
     runs: list[Run] = field(default_factory=list)
 
+    def _runs_of(self, case: Case, contestant: str) -> list[Run]:
+        return [run for run in self.runs if (run.case, run.contestant) == (case.name, contestant)]
+
+    def _values(self, case: Case, contestant: str, metric: Metric | None) -> dict[int, float]:
+        values = {number: (metric or case.metric).of(report)
+                  for number, report in self.reports(case, contestant).items()}
+        return {number: value for number, value in values.items() if value is not None}
+
+    def entrants(self, case: Case, names: list[str]) -> list[str]:
+        return [name for name in names if self._runs_of(case, name)]
+
     def reports(self, case: Case, contestant: str) -> dict[int, Report]:
         """By round, without the runs that failed."""
-        return {
-            run.round: run.report
-            for run in self.runs
-            if (run.case, run.contestant) == (case.name, contestant) and run.report is not None
-        }
+        return {run.round: run.report
+                for run in self._runs_of(case, contestant) if run.report is not None}
 
-    def figure(self, case: Case, contestant: str) -> Spread | None:
-        reports = self.reports(case, contestant).values()
-        return Spread.of([case.metric.of(report) for report in reports])
+    def shortages(self, case: Case, contestant: str) -> list[str]:
+        return [run.shortage for run in self._runs_of(case, contestant) if run.shortage]
 
-    def ratio(self, cases: list[Case], contestant: str, peer: str) -> Spread | None:
-        """Over the rounds, of each round's geometric mean over `cases`.
+    def figure(self, case: Case, contestant: str, metric: Metric | None = None) -> Spread | None:
+        """Here and below, the metric is the case's own unless it is given."""
+        return Spread.of(list(self._values(case, contestant, metric).values()))
 
-        Only runs of the same round are divided, so a slow spell of the machine cancels out.
-        """
+    def ratio(self, cases: list[Case], contestant: str, peer: str,
+              metric: Metric | None = None) -> Spread | None:
+        """Over the rounds, of each round's geometric mean over `cases`."""
         rounds: dict[int, list[float]] = {}
         for case in cases:
-            ours, theirs = self.reports(case, contestant), self.reports(case, peer)
-            for number in ours.keys() & theirs.keys():
-                quotient = case.metric.of(ours[number]) / case.metric.of(theirs[number])
+            ours, theirs = self._values(case, contestant, metric), self._values(case, peer, metric)
+            for number, quotient in _quotients(ours, theirs).items():
                 rounds.setdefault(number, []).append(quotient)
         whole = [ratios for ratios in rounds.values() if len(ratios) == len(cases)]
         return Spread.of([geometric_mean(ratios) for ratios in whole])
 
+    def worker_ratio(self, pair: list[Case], contestant: str, metric: Metric) -> Spread | None:
+        """Two workers over one."""
+        one, two = (self._values(case, contestant, metric) for case in pair)
+        return Spread.of(list(_quotients(two, one).values()))
+
+    def worker_pairs(self) -> dict[str, list[Case]]:
+        series = in_series([case for case in self.cases if case.workers is not None])
+        return {name: pair for name, pair in series.items() if len(pair) == 2}
+
     def comparisons(self) -> dict[str, list[Case]]:
-        """Each case that peers run, and the throughput cases together if all of them ran."""
-        groups = {case.name: [case] for case in self.cases if not case.is_lox}
+        """Each case alone, and the throughput cases together if all of them ran."""
+        groups = {case.name: [case] for case in self.cases}
         throughput = [case for case in self.cases if case.name in THROUGHPUT]
         if len(throughput) == len(THROUGHPUT):
             groups["throughput"] = throughput
         return groups
 
+    def ratios(self, collectors: list[str], peers: list[str],
+               metric: Metric | None = None) -> dict[str, dict[str, dict[str, Spread | None]]]:
+        """By comparison, collector and baseline. A Lox case is left out if nothing divides it.
+
+        A given metric applies to the timed cases alone: the others idle or spin.
+        """
+        found = {}
+        for label, cases in self.comparisons().items():
+            if metric is not None and cases[0].metric is not TIME:
+                continue
+            ours, theirs = self.entrants(cases[0], collectors), self.entrants(cases[0], peers)
+            table = {name: {other: self.ratio(cases, name, other, metric)
+                            for other in baselines(name, ours, theirs)} for name in ours}
+            if not cases[0].is_lox or any(table.values()):
+                found[label] = table
+        return found
+
     def problems(self) -> list[str]:
-        found = [f"{run.case} on {run.contestant}: {run.error}" for run in self.runs if run.error]
-        for case in self.cases:
+        # Finding the heap that is too small is a purpose of these cases.
+        tight = {case.name for case in self.cases if case.heap_factor is not None}
+        found = [f"{run.case} on {run.contestant}: {run.error}" for run in self.runs
+                 if run.error and not (run.shortage and run.case in tight)]
+        for label, cases in in_series(self.cases).items():
             checksums = {
                 (run.report["checksum"], run.contestant)
                 for run in self.runs
-                if run.case == case.name and run.report is not None
+                if any(run.case == case.name for case in cases) and run.report is not None
             }
             if len({checksum for checksum, _ in checksums}) > 1:
                 lines = [f"{checksum}  {name}" for checksum, name in sorted(checksums)]
-                found.append("\n  ".join([f"{case.name}: the checksums differ", *lines]))
+                found.append("\n  ".join([f"{label}: the checksums differ", *lines]))
         return found

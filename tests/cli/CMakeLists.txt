@@ -8,11 +8,14 @@ function(tenure_add_command_test name)
 endfunction()
 
 foreach(name usage run logs compare report_formats report_files report_findings report_page
-             bench_results bench)
+             bench_results bench plot)
     tenure_add_command_test(${name})
 endforeach()
 if(TENURE_BUILD_BENCH)
     tenure_add_command_test(peers)
+endif()
+if(TARGET bench_primitives)
+    tenure_add_command_test(primitives)
 endif()
 
 add_executable(tenure_monitored monitored.cpp)

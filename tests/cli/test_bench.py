@@ -4,6 +4,7 @@ import json
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 from programs import TENURE, bench
 
@@ -67,11 +68,58 @@ class Driver(unittest.TestCase):
         self.assertRegex(done.stdout, r"boehm +failed")
         self.assertIn("no room", done.stderr)
 
+    def results(self, *arguments: str | Path) -> tuple[str, Any]:
+        saved = self.folder / "saved.json"
+        done = bench(*arguments, "--json", saved, programs=self.folder)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout, json.loads(saved.read_text())
+
+    def test_the_compressed_build_runs_only_when_named(self) -> None:
+        twin = self.folder / "twin"
+        twin.mkdir()
+        (twin / "tenure").symlink_to(TENURE)
+        printed, results = self.results(
+            "--workloads=window", "--collectors=serial,parallel,compressed-parallel",
+            "--peers=none", "--flag=tenure=-Xmn8m", "--compressed-programs", twin)
+        self.assertEqual({run["contestant"]: Path(run["command"][0]).parent.name
+                          for run in results["runs"] if "-Xmn8m" in run["command"]},
+                         {"tenure-serial": self.folder.name, "tenure-parallel": self.folder.name,
+                          "compressed-parallel": "twin"})
+        cpu = {name: figure["median"] for name, figure in results["cpu_figures"]["window"].items()}
+        ratio = results["cpu_ratios"]["window"]["compressed-parallel"]["tenure-parallel"]
+        self.assertAlmostEqual(ratio["median"], cpu["compressed-parallel"] / cpu["tenure-parallel"])
+        self.assertRegex(printed, r"tenure-parallel, CPU time +\d")
+
+    def test_one_worker_and_two_take_turns(self) -> None:
+        _, results = self.results("--workloads=window/workers", "--collectors=serial,parallel",
+                                  "--peers=none", "--rounds=2")
+        self.assertEqual([run["report"]["flags"][-1] for run in results["runs"]],
+                         [f"-XX:ParallelGCThreads={workers}" for workers in (1, 2, 2, 1)])
+        seconds = [run["report"]["seconds"] for run in results["runs"]]
+        ratio = results["worker_ratios"]["window/workers"]["tenure-parallel"]["seconds"]
+        self.assertEqual({ratio["least"], ratio["most"]},
+                         {seconds[1] / seconds[0], seconds[2] / seconds[3]})
+
+    def test_a_heap_that_is_too_small_is_a_result_and_is_tried_once(self) -> None:
+        arguments = ["--collectors=serial", "--peers=none", "--flag=serial=-Xms4m",
+                     "--flag=serial=-Xmx4m"]
+        printed, results = self.results("--workloads=splay/1.5x", "--rounds=2", *arguments)
+        self.assertRegex(printed, "tenure-serial +out of memory")
+        self.assertEqual([run["shortage"] for run in results["runs"]], ["out of memory"])
+        self.assertEqual(bench("--workloads=splay", *arguments).returncode, 1)
+
+    def test_a_run_that_does_not_end_times_out(self) -> None:
+        self.add_boehm("exec sleep 1000")
+        printed, _ = self.results("--workloads=splay/2x", "--collectors=none", "--peers=boehm",
+                                  "--timeout=0.01")
+        self.assertRegex(printed, "boehm +timed out")
+
     def test_bad_arguments_are_named(self) -> None:
         for argument, cause in {
             "--workloads=trie": "'trie' is none of",
             "--peers=go": "'go' is none of",
             "--collectors=epsilon": "'epsilon' is none of",
+            "--timeout=nan": "--timeout must be above 0",
             "--rounds=0": "at least 1",
             f"--jdk={self.folder}": str(self.folder),
             f"--json={self.folder}/no/such.json": "such.json",

@@ -2,7 +2,8 @@
 
 import unittest
 
-from driver.cases import FULL
+from driver.cases import CPU_TIME, FULL, THROUGHPUT
+from driver.choices import choose_cases
 from driver.results import Results, Run, Spread
 
 
@@ -10,7 +11,7 @@ def results_of(seconds: dict[tuple[str, str], list[float | None]]) -> Results:
     """From each case and contestant's times by round, where None is a run that failed."""
     return Results(FULL, [
         Run(case, name, number, [], None, "crashed") if time is None else
-        Run(case, name, number, [], {"seconds": time, "checksum": "0"})
+        Run(case, name, number, [], {"seconds": time, "cpu_seconds": time**2, "checksum": "0"})
         for (case, name), times in seconds.items()
         for number, time in enumerate(times)
     ])
@@ -26,12 +27,34 @@ class Arithmetic(unittest.TestCase):
         results = results_of({
             ("binary-trees", "a"): [16, None], ("gcbench-1", "a"): [1, 9],
             ("gcbench-2", "a"): [2, 9], ("splay", "a"): [0.5, 9],
-            **{(case.name, "b"): [1, 1] for case in FULL[:4]},
+            ("persistent-map", "a"): [8, 9], ("window", "a"): [0.5, 9],
+            **{(case, "b"): [1, 1] for case in THROUGHPUT},
         })
         ratio = results.ratio(results.comparisons()["throughput"], "a", "b")
         assert ratio is not None
         self.assertAlmostEqual(ratio.most, 2)
+        cpu_ratio = results.ratios(["a"], ["b"], CPU_TIME)["throughput"]["a"]["b"]
+        assert cpu_ratio is not None
+        self.assertAlmostEqual(cpu_ratio.most, 4)
         self.assertEqual(results.problems(), ["binary-trees on a: crashed"])
 
-    def test_the_mean_needs_all_four_cases(self) -> None:
+    def test_the_mean_needs_all_its_cases(self) -> None:
         self.assertNotIn("throughput", Results(FULL[1:]).comparisons())
+
+    def test_a_time_too_short_for_its_clock_is_not_divided(self) -> None:
+        results = results_of({("binary-trees", "a"): [0, 1, 1], ("binary-trees", "b"): [1, 0, 2]})
+        self.assertEqual(results.ratio(FULL[:1], "a", "b", CPU_TIME), Spread(0.25, 0.25, 0.25))
+
+
+class Choices(unittest.TestCase):
+    def names(self, wanted: str | None) -> list[str]:
+        return [case.name for case in choose_cases(wanted, FULL)]
+
+    def test_long_cases_run_only_when_named(self) -> None:
+        self.assertEqual(self.names(None), self.names("throughput,cache,fragger,lox"))
+        self.assertEqual(self.names("cache,splay"), ["splay", "cache-small", "cache-large"])
+        self.assertEqual(self.names("cache-huge"), ["cache-huge"])
+
+    def test_heaps_are_multiples_of_the_live_bytes(self) -> None:
+        self.assertEqual([case.heap_mb for case in choose_cases("heap-sizes", FULL)],
+                         [96, 128, 192, 384, 300, 400, 600, 1200])

@@ -1,0 +1,1 @@
+"""Pictures of what bench/run saved."""
