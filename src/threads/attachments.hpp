@@ -20,6 +20,7 @@ public:
 
 private:
     static void end(Mutator& mutator);
+    /// Returns whether it was the heap's last holder.
     [[nodiscard]] static bool unlink(Mutator& mutator);
     static void end_all(void* /*unused*/);
 

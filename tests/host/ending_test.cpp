@@ -73,7 +73,7 @@ TEST_P(Endings, AThreadEndsWhileAttachedInTheDestructorOfAGlobal) {
     const auto run = [] {
         static Heap& heap = *new Heap{flags()};
         last_words.action = [] {
-            std::jthread{[] { static_cast<void>(new Attach{heap}); }}.join();
+            std::thread{[] { static_cast<void>(new Attach{heap}); }}.join();
             _exit(internals(heap).threads.attached_count() == 1 ? 7 : 1);
         };
         std::exit(0); // NOLINT(concurrency-mt-unsafe)
