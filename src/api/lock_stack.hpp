@@ -1,6 +1,6 @@
 #pragma once
 
-#include "object/colour.hpp"
+#include "object/slot.hpp"
 #include "os/fatal.hpp"
 #include "spaces/root_table.hpp"
 

@@ -20,6 +20,7 @@ class Mutant:
     old: str
     new: str
     tests: str
+    compressed: bool = False
 
     def applies(self) -> bool:
         path = TREE / self.file
@@ -39,9 +40,10 @@ def run_step(*command: str | Path) -> None:
 class Scratch:
     """A copy of the tree and its build, which are kept from one run to the next."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, compressed: bool) -> None:
         self.source = folder / "source"
-        self.build = folder / "build"
+        self.build = folder / ("build-compressed" if compressed else "build")
+        self.compressed = compressed
 
     def refresh(self) -> None:
         """Writes only the files that differ, since the build goes by their times."""
@@ -58,8 +60,8 @@ class Scratch:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(TREE / name, copy)
         run_step("cmake", "-S", self.source, "-B", self.build, "-DCMAKE_BUILD_TYPE=None",
-                 "-DCMAKE_CXX_FLAGS=-O1", "-DCMAKE_UNITY_BUILD=OFF",
-                 "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache")
+                 "-DCMAKE_CXX_FLAGS=-O1", "-DCMAKE_CXX_COMPILER_LAUNCHER=ccache",
+                 f"-DTENURE_COMPRESSED_REFS={int(self.compressed)}")
 
     def first_failure(self, tests: str) -> str | None:
         """Builds the tests and runs them until one fails, crashes or hangs. Returns its name."""
@@ -122,8 +124,11 @@ def main() -> int:
     survivors = 0
     if arguments.scratch:
         try:
-            survivors = count_survivors([mutant for mutant in mutants if mutant not in stale],
-                                        Scratch(arguments.scratch.resolve()))
+            for compressed in sorted({mutant.compressed for mutant in mutants}):
+                chosen = [mutant for mutant in mutants
+                          if mutant.compressed == compressed and mutant not in stale]
+                survivors += count_survivors(
+                    chosen, Scratch(arguments.scratch.resolve(), compressed))
         except Failure as failure:
             sys.exit(str(failure))
     return 1 if stale or survivors else 0
