@@ -36,6 +36,9 @@ void ProcessCopy::start(int descriptor, const std::function<int()>& work) {
     const pid_t parent = getpid();
     // With no flags, clone is a fork that sends no signal at its end.
     child_ = static_cast<pid_t>(syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L));
+    if (child_ < 0 && errno == EINVAL) { // an emulator, which knows only the usual kind
+        child_ = static_cast<pid_t>(syscall(SYS_clone, long{SIGCHLD}, 0L, 0L, 0L, 0L));
+    }
     if (child_ == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close_descriptors_except(descriptor);

@@ -1,6 +1,6 @@
 #include "spaces/root_table.hpp"
 
-#include "object/colour.hpp"
+#include "object/slot.hpp"
 
 namespace tenure::detail {
 

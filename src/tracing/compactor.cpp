@@ -53,6 +53,7 @@ void Compactor::compact(WorkerPool& workers) {
 void Compactor::assign_roles(WorkerPool& workers, bool thorough) {
     Regions& regions = memory_.regions;
     const std::size_t dense_bytes = regions.region_bytes() - regions.region_bytes() / 32;
+    young_live_bytes_ = 0;
     workers.for_each_index(regions.high_water(), [&](std::size_t region) {
         memory_.cards[0].clear(region);
         memory_.cards[1].clear(region);
@@ -63,9 +64,9 @@ void Compactor::assign_roles(WorkerPool& workers, bool thorough) {
         if (kind == RegionKind::fixed || kind == RegionKind::humongous) {
             role = Role::stays;
         } else if (is_walkable(kind)) {
-            const bool dense =
-                !thorough && memory_.marks.count(regions[region].span).bytes >= dense_bytes;
-            role = dense ? Role::stays : Role::slides;
+            const std::size_t live = memory_.marks.count(regions[region].span).bytes;
+            young_live_bytes_ += is_young(kind) ? live : 0;
+            role = !thorough && live >= dense_bytes ? Role::stays : Role::slides;
             regions.set_kind(region, RegionKind::old);
             memory_.sets.forget(region);
         }

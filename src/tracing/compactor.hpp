@@ -26,6 +26,9 @@ public:
     void plan(WorkerPool& workers, const ObjectList& pinned, bool thorough);
     void compact(WorkerPool& workers);
 
+    /// What the last plan found alive in young regions.
+    [[nodiscard]] std::size_t young_live_bytes() const { return young_live_bytes_; }
+
 private:
     enum class Role : std::uint8_t { none, stays, slides, slid };
 
@@ -41,6 +44,7 @@ private:
     RootTable& roots_;
     Spaces spaces_;
     SlidePlan plan_;
+    std::atomic<std::size_t> young_live_bytes_{0};
     std::mutex sets_lock_;
     std::vector<std::atomic<Role>> roles_;
     MappedVector<std::size_t> sliding_;

@@ -50,6 +50,7 @@ public:
     /// Lets the old generation hold at least `old_bytes`.
     void admit(std::size_t old_bytes) { old_limit_ = std::max(old_limit_, old_bytes); }
 
+    [[nodiscard]] bool is_young_free() const { return young_is_free_; }
     [[nodiscard]] std::size_t eden_bytes() const { return eden_; }
     [[nodiscard]] std::size_t young_bytes() const { return eden_ + 2 * survivor_; }
     [[nodiscard]] std::size_t old_limit() const { return old_limit_; }

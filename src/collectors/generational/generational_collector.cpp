@@ -19,8 +19,9 @@ GenerationalCollector::GenerationalCollector(const Config& settings, Recorder::S
       weak_{weak_parts(),
             config.parallel_ref_proc_enabled && config.has_parallel_full() ? workers_ : alone_,
             marker_.waiters},
-      full_workers_{config.has_parallel_full() ? workers_ : alone_},
-      compactor_{memory, *roots, {eden_, old_, fixed_}} {}
+      compactor_{memory, *roots, {eden_, old_, fixed_}}, full_workers_{config.has_parallel_full()
+                                                                           ? workers_
+                                                                           : alone_} {}
 
 Space& GenerationalCollector::space_for(HeapThread& /*thread*/, RegionKind kind) {
     return kind == RegionKind::eden ? eden_ : fixed_;

@@ -88,6 +88,7 @@ protected:
     Evacuator evacuator_;
     Marker marker_;
     WeakProcessor weak_;
+    Compactor compactor_;
     StackWords stacks_;
 
     // Written under the lock.
@@ -110,7 +111,6 @@ private:
     void refund_old(std::size_t bytes);
 
     WorkerPool& full_workers_;
-    Compactor compactor_;
     ObjectList pinned_;
     ObjectList unfinished_;
 

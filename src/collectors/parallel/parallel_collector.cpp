@@ -24,6 +24,10 @@ void ParallelCollector::collect_for(Pause& pause, const Request& request, std::s
     if (wants_young && survivors_fit()) {
         const YoungSample sample = evacuate(pause, sizes_.evacuation_plan());
         sizes_.after_young(sample);
+        const EvacuationResult& result = sample.result;
+        choice_.after_young({sample.eden_bytes, result.survivor_bytes + result.promoted_bytes,
+                             result.promoted_bytes, old_bytes_ + result.survivor_bytes,
+                             room_without_copies(), sample.pause});
         plan_next();
         pause.record_young(recorder.next_id(), "Pause Young", cause, sample.result,
                            sizes_.tenuring_threshold());
@@ -31,7 +35,17 @@ void ParallelCollector::collect_for(Pause& pause, const Request& request, std::s
             return;
         }
     }
+    const std::size_t eden = eden_taken_;
+    const Instant start = Clock::now();
     compact(pause, cause);
+    const std::size_t survivors = compactor_.young_live_bytes();
+    choice_.after_full(
+        {eden, survivors, survivors, old_bytes_, room_without_copies(), Clock::now() - start});
+    plan_next();
+}
+
+std::size_t ParallelCollector::room_without_copies() const {
+    return minus_or_zero(std::min(capacity(), config.max_heap_bytes), memory.regions.taken_bytes());
 }
 
 void ParallelCollector::admit(const Request& request) {
@@ -42,9 +56,12 @@ void ParallelCollector::admit(const Request& request) {
 void ParallelCollector::plan_next() {
     // A full collection needs no room for survivors, so before one eden may use it all.
     const bool tight = memory.regions.free_bytes() < 4 * memory.regions.region_bytes();
-    next_is_full_ = tight || (!compacted_in_pause_ && old_bytes_ > sizes_.old_limit());
+    const bool skips_young = may_skip_young_ && choice_.prefers_full();
+    next_is_full_ =
+        tight || skips_young || (!compacted_in_pause_ && old_bytes_ > sizes_.old_limit());
     old_limit_ = sizes_.old_limit();
-    open_eden(sizes_.eden_bytes(), next_is_full_ ? 0 : sizes_.survival_rate());
+    open_eden(std::max(sizes_.eden_bytes(), skips_young ? room_without_copies() : 0),
+              next_is_full_ ? 0 : sizes_.survival_rate());
 }
 
 } // namespace tenure::detail
