@@ -3,6 +3,7 @@
 #include "config/conflicts.hpp"
 #include "config/flag_text.hpp"
 #include "config/machine_defaults.hpp"
+#include "config/stop_signal.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -37,45 +38,6 @@ Settings read_settings(const Options& options) {
         settings.parse(flags, Source::environment);
     }
     return settings;
-}
-
-/// Null if the signal can stop a thread.
-const char* objection_to(int signal) {
-    switch (signal) {
-    case SIGKILL:
-    case SIGSTOP:
-        return "no handler can catch";
-    case SIGCONT:
-    case SIGTSTP:
-    case SIGTTIN:
-    case SIGTTOU:
-        return "job control uses";
-    case SIGSEGV:
-    case SIGBUS:
-    case SIGFPE:
-    case SIGILL:
-    case SIGTRAP:
-    case SIGABRT:
-    case SIGSYS:
-        return "reports a fault";
-    default:
-        constexpr int first_real_time_signal = 32;
-        return signal >= first_real_time_signal && signal < SIGRTMIN
-                   ? "the C library keeps for itself"
-                   : nullptr;
-    }
-}
-
-void check_stop_signal(const Settings& settings) {
-    const Setting* const setting = settings.find("StopSignal");
-    if (setting == nullptr) {
-        return;
-    }
-    if (const char* const objection = objection_to(static_cast<int>(setting->value))) {
-        refuse(setting->source, quoted_text(setting->word) + " names a signal that " + objection +
-                                    ": choose another, such as " + std::to_string(SIGRTMIN) +
-                                    ", which is SIGRTMIN");
-    }
 }
 
 /// About 2,048 regions, but none under 1 MB unless the heap would have fewer than 256.

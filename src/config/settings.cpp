@@ -73,6 +73,10 @@ FlagValue value_of(const Spelling& spelling, std::string_view word, Source sourc
         if (spelling.value->empty()) {
             refuse(source, quoted_text(word) + " lacks its value: write " + syntax_of(flag));
         }
+        // The system would take what comes before it for the whole path.
+        if (spelling.value->find('\0') != std::string_view::npos) {
+            refuse(source, quoted_text(word) + " has a NUL byte in its value");
+        }
         return 0;
     }
     const std::optional<FlagValue> value = parse_value(field.kind, *spelling.value);
