@@ -7,6 +7,7 @@ install(TARGETS tenure EXPORT tenure-targets)
 install(DIRECTORY include/tenure TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(FILES tools/gdb/tenure_gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/tenure)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tenure)
 install(EXPORT tenure-targets NAMESPACE tenure:: DESTINATION ${package_dir})

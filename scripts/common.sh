@@ -41,7 +41,7 @@ require_build_packages() {
 
 require_test_packages() {
     require_build_packages libgtest-dev libgmock-dev librapidcheck-dev clang spin python3 \
-        libgc-dev libmimalloc-dev git pkgconf dpkg-dev file default-jdk-headless visualvm "$@"
+        libgc-dev libmimalloc-dev git pkgconf gdb dpkg-dev file default-jdk-headless visualvm "$@"
 }
 
 configure() {
