@@ -5,9 +5,9 @@
 #include "report/unified_parser.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <set>
+#include <sys/stat.h>
 #include <tuple>
 
 namespace tenure::report {
@@ -50,20 +50,30 @@ Position first_position_in(const std::string& path) {
     return position;
 }
 
+/// Not a path, since a file may have several, or none: one that is deleted but still open.
+using FileIdentity = std::pair<dev_t, ino_t>;
+
+std::optional<FileIdentity> identity_of_regular_file(const std::string& path) {
+    struct stat status {};
+    if (path == "-" || stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+        return {};
+    }
+    return FileIdentity{status.st_dev, status.st_ino};
+}
+
 } // namespace
 
 std::vector<std::string> in_order_of_writing(const std::vector<std::string>& paths) {
     const auto readable_twice = [](const std::string& path) {
-        std::error_code reported_on_reading;
-        return path != "-" && std::filesystem::is_regular_file(path, reported_on_reading);
+        return identity_of_regular_file(path).has_value();
     };
     if (paths.size() == 1 || !std::ranges::all_of(paths, readable_twice)) {
         return paths;
     }
-    std::set<std::string> seen;
+    std::set<std::optional<FileIdentity>> seen;
     std::multimap<Position, std::string> by_position;
     for (const std::string& path : paths) {
-        if (seen.insert(std::filesystem::canonical(path)).second) {
+        if (seen.insert(identity_of_regular_file(path)).second) {
             by_position.emplace(first_position_in(path), path);
         }
     }
