@@ -1,13 +1,17 @@
 // Any text is either refused in a short, printable message, or gives a Config that a heap can use.
 
 #include "config/config.hpp"
+#include "config/flag_text.hpp"
 #include "require.hpp"
 
 #include <tenure/errors.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
+#include <random>
 
 namespace tenure::test {
 namespace {
@@ -47,8 +51,47 @@ void check_refusal(std::string_view message) {
             "a refusal is printable");
 }
 
+/// A well-formed flag, whose number is often at an end of its range.
+std::string any_flag(std::minstd_rand& random) {
+    const auto table = detail::flag_table();
+    const detail::Flag& flag = table[random() % table.size()];
+    const detail::FlagField& field = detail::field_of(flag);
+    std::string word = detail::syntax_of(flag);
+    if (field.kind == detail::FlagKind::toggle) {
+        std::ranges::replace(word, '+', random() % 3 == 0 ? '-' : '+');
+        return word;
+    }
+    if (field.kind == detail::FlagKind::text) {
+        return word.substr(0, word.size() - field.placeholder.size()) + "gc";
+    }
+    const double between =
+        std::floor(std::pow(field.max, std::uniform_real_distribution{}(random)));
+    const std::array values{field.min, field.max, between, between};
+    return word.substr(0, word.find('<')) +
+           detail::format_value(field.kind, values.at(random() % values.size()));
+}
+
 } // namespace
 } // namespace tenure::test
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
+
+/// Changing bytes nearly always spoils a name, so half the changes add whole flags instead.
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t most, unsigned seed) {
+    std::minstd_rand random{seed};
+    if (random() % 2 == 0) {
+        return LLVMFuzzerMutate(data, size, most);
+    }
+    std::string text{data, data + (random() % 4 == 0 ? 0 : size)};
+    for (auto left = 1 + random() % 4; left > 0; --left) {
+        const bool to_environment = random() % 4 == 0 && text.find('|') == std::string::npos;
+        text += (to_environment ? '|' : ' ') + tenure::test::any_flag(random);
+    }
+    return text.copy(reinterpret_cast<char*>(data), most);
+}
 
 /// What follows a "|" goes into TENURE_OPTIONS.
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name

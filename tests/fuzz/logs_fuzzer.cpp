@@ -56,7 +56,7 @@ void check_page(const report::Page& page) {
     }
 }
 
-void report_on(const std::vector<std::string>& paths) {
+void report_on(const std::vector<std::string>& paths, bool as_html) {
     report::Page page;
     try {
         page = report::page_of_logs(paths);
@@ -69,7 +69,9 @@ void report_on(const std::vector<std::string>& paths) {
     }
     check_page(page);
     report::print_page(page);
-    report::write_page(page, "/dev/null");
+    if (as_html) {
+        report::write_page(page, "/dev/null");
+    }
 }
 
 } // namespace
@@ -86,6 +88,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (end != std::string_view::npos) {
         paths.push_back(tenure::test::fill(second, text.substr(end + 1)));
     }
-    tenure::test::report_on(paths);
+    // Writing the page takes long, and depends little on the input.
+    tenure::test::report_on(paths, size % 8 == 0);
     return 0;
 }
