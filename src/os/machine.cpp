@@ -1,5 +1,6 @@
 #include "os/machine.hpp"
 
+#include "os/address.hpp"
 #include "os/kernel_text.hpp"
 
 #include <algorithm>
@@ -26,6 +27,21 @@ std::optional<std::size_t> spare_under(int resource, std::size_t column) {
     return limit.rlim_cur - std::min<std::size_t>(used, limit.rlim_cur);
 }
 
+/// Without overcommit, every page that is mapped counts as used.
+std::optional<std::size_t> spare_commitment() {
+    if (positive_number(read_kernel_file("/proc/sys/vm/overcommit_memory")) != 2) {
+        return std::nullopt;
+    }
+    const std::string figures = read_kernel_file("/proc/meminfo");
+    const auto kilobytes = [&](const char* label) {
+        const std::size_t digits = figures.find_first_of("0123456789", figures.find(label));
+        return positive_number(std::string_view{figures}.substr(std::min(digits, figures.size())));
+    };
+    const std::optional<std::size_t> limit = kilobytes("CommitLimit:");
+    return limit ? Limit{minus_or_zero(*limit, kilobytes("Committed_AS:").value_or(0)) * kib}
+                 : std::nullopt;
+}
+
 } // namespace
 
 std::size_t physical_memory() {
@@ -44,7 +60,8 @@ unsigned available_processors() {
 GroupLimits container_limits() { return cgroup_limits(""); }
 
 std::optional<std::size_t> spare_address_space() {
-    return tighter(spare_under(RLIMIT_AS, 0), spare_under(RLIMIT_DATA, 5));
+    return tighter(tighter(spare_under(RLIMIT_AS, 0), spare_under(RLIMIT_DATA, 5)),
+                   spare_commitment());
 }
 
 } // namespace tenure::detail::os

@@ -15,7 +15,8 @@ unsigned available_processors();
 /// What this process's control groups allow it.
 GroupLimits container_limits();
 
-/// How many more bytes `ulimit -v` and `ulimit -d` let this process map. Empty if neither is set.
+/// How many more bytes `ulimit -v`, `ulimit -d` and a kernel that does not overcommit let this
+/// process map. Empty if none of them applies.
 std::optional<std::size_t> spare_address_space();
 
 } // namespace tenure::detail::os

@@ -1,6 +1,7 @@
 #include "collectors/cms/cms_policy.hpp"
 #include "collectors/g1/g1_policy.hpp"
 #include "collectors/g1/pause_model.hpp"
+#include "collectors/parallel/pause_choice.hpp"
 
 #include <gmock/gmock.h>
 
@@ -191,6 +192,29 @@ TEST(MixedCandidates, TakesTheMostGarbageForItsCostFirstWithinTheBudget) {
                 ElementsAre(Regions{1, 4, 3, 2}, Regions{0}));
     EXPECT_THAT(mixed_pauses("-XX:G1HeapWastePercent=0 -XX:G1MixedGCCountTarget=1", budget),
                 ElementsAre(Regions{1, 4, 3, 2, 0}));
+}
+
+TEST(PauseChoices, FullPausesAloneAreChosenOnlyWhileMuchOfEdenSurvives) {
+    using namespace std::chrono_literals;
+    using detail::mib;
+    detail::PauseChoice choice;
+    // The figures are those of eden, its survivors, promotion, the heap afterwards, and its room.
+    const auto young = [&](std::size_t survivors) {
+        choice.after_young(
+            {200 * mib, survivors, survivors, 200 * mib, 400 * mib, survivors / mib * 500us});
+    };
+    for (int pause = 0; pause < 3; ++pause) {
+        young(10 * mib);
+        EXPECT_FALSE(choice.prefers_full());
+    }
+    young(180 * mib);
+    EXPECT_FALSE(choice.prefers_full());
+    young(180 * mib);
+    EXPECT_TRUE(choice.prefers_full());
+    choice.after_full({400 * mib, 200 * mib, 200 * mib, 200 * mib, 400 * mib, 100ms});
+    EXPECT_TRUE(choice.prefers_full());
+    choice.after_full({400 * mib, 20 * mib, 20 * mib, 200 * mib, 400 * mib, 100ms});
+    EXPECT_FALSE(choice.prefers_full());
 }
 
 } // namespace

@@ -1,6 +1,8 @@
 tenure_internal_tests(tenure_host
-    ending_test.cpp footprint_test.cpp fork_test.cpp refusal_test.cpp signal_test.cpp)
-tenure_compile_together(tenure_host 5)
+    ending_test.cpp footprint_test.cpp fork_test.cpp large_data_test.cpp refusal_test.cpp
+    signal_test.cpp)
+target_include_directories(tenure_host PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+tenure_compile_together(tenure_host 6)
 target_link_options(tenure_host PRIVATE
     LINKER:--wrap=mmap LINKER:--wrap=madvise LINKER:--wrap=pthread_create)
 

@@ -62,9 +62,40 @@ TEST_P(Capacity, ImpossibleSizesAreRefused) {
         EXPECT_THROW(make_array<char>(length), OutOfMemory);
         EXPECT_THROW(make_array<Ref<Node>>(length), OutOfMemory);
         EXPECT_THROW(make_array<Node>(length), OutOfMemory);
+        EXPECT_THROW(make<Vector<Node>>()->reserve(length), OutOfMemory);
+        EXPECT_THROW((make<HashMap<int, int>>()->reserve(length)), OutOfMemory);
     }
     EXPECT_TRUE(is_list(make_list(10), 10));
     heap.verify();
+}
+
+TEST_P(Capacity, AnArrayThatEndsWithItsRegionIsHeldByItsEndPointerAlone) {
+    // Such a heap has regions of 64 KB, and each of these sizes divides that.
+    constexpr std::size_t region = 64 * kb;
+    constexpr std::size_t overhead = 16;
+    constexpr std::size_t humongous_padding = 56;
+    for (const std::size_t length :
+         {std::size_t{0}, kb - overhead, region - humongous_padding - overhead}) {
+        SCOPED_TRACE(length);
+        Heap heap{flags("-Xmx8m -XX:GCStressInterval=1000000")};
+        const char* const end = out_of_line([&]() -> const char* {
+            for (int tries = 0; tries < 100'000; ++tries) {
+                Array<char>& array = *make_array<char>(length);
+                std::ranges::fill(array, 'x');
+                if (reinterpret_cast<std::uintptr_t>(array.end()) % region == 0) {
+                    return array.end();
+                }
+            }
+            return nullptr;
+        });
+        ASSERT_NE(end, nullptr);
+        scrub_stack();
+        churn(heap);
+        heap.verify();
+        const auto& array = *(reinterpret_cast<const Array<char>*>(opaque(end) - length) - 1);
+        ASSERT_EQ(array.size(), length);
+        EXPECT_EQ(static_cast<std::size_t>(std::ranges::count(array, 'x')), length);
+    }
 }
 
 TEST_P(Capacity, AnObjectOfHalfTheHeapFitsAfterFragmentation) {
