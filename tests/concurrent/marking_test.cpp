@@ -11,6 +11,7 @@ namespace {
 TENURE_CONCURRENT_SUITE(HeldMarking);
 TENURE_CONCURRENT_SUITE(HeldFlip);
 TENURE_CONCURRENT_SUITE(HeldAnywhere);
+TENURE_SUITE_FOR(RaggedStart, only({Collector::c4}));
 
 constexpr std::size_t list_length = 100;
 
@@ -70,6 +71,36 @@ TEST_P(HeldMarking, ARootIsReadAndDroppedBeforeItIsScanned) {
         churn(heap, Stacks::ignore);
         EXPECT_TRUE(is_list(newborn->next, list_length));
     });
+}
+
+TEST_P(RaggedStart, ALoadMarksWhatAThreadThatHasNotFlippedOverwrites) {
+    Heap heap{flags(quiet_heap)};
+    const Root holder = out_of_line([] { return Root{make<Node>(0, make_list(list_length))}; });
+    std::latch checked{1};
+    std::latch loaded{1};
+    const std::jthread late = attached_thread(heap, [&] {
+        auto* const slot = reinterpret_cast<detail::Word*>(&holder->next);
+        const detail::Uninterrupted store_that_has_passed_its_check;
+        checked.count_down();
+        loaded.wait();
+        detail::initialise_null(slot);
+    });
+    checked.wait();
+    scrub_stack();
+
+    HeldCycle cycle{heap, Starter::collect_young, Stacks::scan};
+    const detail::Word unflipped = detail::thread_block.good;
+    cycle.aim_at(Phase::young_relocation_selected);
+    while (detail::read_field(detail::thread_block.good) == unflipped) {
+        safepoint();
+    }
+    const Node* const list = holder->next;
+    loaded.count_down();
+    cycle.wait();
+    EXPECT_TRUE(is_marked(heap, list));
+    cycle.finish();
+    churn(heap);
+    EXPECT_TRUE(is_list(list, list_length));
 }
 
 /// An attached thread that answers no pause or handshake, and in the end detaches instead.
@@ -214,6 +245,20 @@ TEST_P(HeldAnywhere, ACycleReachesEachPhaseInsideAConstructor) {
             }
         }
     });
+}
+
+TEST_P(HeldAnywhere, ADenseRegionIsNotPromotedAroundAConstructor) {
+    Heap heap{flags(small_regions) + " -XX:+VerifyAfterGC"};
+    const Root before = make_list(5000);
+    Root<Node> after;
+    const std::function<void()> interruption = [&] {
+        after = make_list(5000);
+        for (int cycle = 0; cycle < 3; ++cycle) {
+            heap.collect_young();
+        }
+    };
+    expect_to_survive(heap, Root{make<Interrupted>(interruption)});
+    EXPECT_TRUE(is_list(before, 5000) && is_list(after, 5000));
 }
 
 void step_through(const Generation& generation, HeldCycle& cycle, RandomMutator& mutator,
