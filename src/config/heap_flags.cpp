@@ -65,7 +65,8 @@ std::vector<Flag> heap_flags() {
          .field = field<&Config::max_ram_percentage>(decimal, 0, 100),
          .meaning =
              "The percentage of memory that the heap may grow to, unless -Xmx is given. Under "
-             "ulimit -v or -d it gets at most a fifth of the address space that is left."},
+             "ulimit -v or -d, or without overcommit, it gets at most a fifth of the address space "
+             "that is left."},
         {.name = "UseContainerSupport",
          .field = on_off<&Config::use_container_support>(),
          .meaning = "Count only the memory and the CPU quota that the process's cgroups, of "

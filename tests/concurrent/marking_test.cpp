@@ -103,6 +103,23 @@ TEST_P(RaggedStart, ALoadMarksWhatAThreadThatHasNotFlippedOverwrites) {
     EXPECT_TRUE(is_list(list, list_length));
 }
 
+TEST_P(RaggedStart, AThreadFlipsBeforeItUsesAWordWithANewerColour) {
+    Heap heap{flags(quiet_heap) + " -XX:-UseStopSignal"};
+    Node* const holder = make<Node>();
+    HeldCycle cycle{heap, Starter::collect_young, Stacks::scan};
+    const detail::Word unflipped = detail::thread_block.good;
+    cycle.aim_at(Phase::young_relocation_selected);
+    attached_thread(heap, [&] {
+        while (detail::read_field(detail::thread_block.good) == unflipped) {
+            safepoint();
+        }
+        holder->next = make<Node>(7);
+    }).join();
+    EXPECT_EQ(detail::thread_block.good, unflipped);
+    EXPECT_EQ(holder->next->value, 7);
+    EXPECT_NE(detail::thread_block.good, unflipped);
+}
+
 /// An attached thread that answers no pause or handshake, and in the end detaches instead.
 class UnresponsiveThread {
 public:

@@ -38,6 +38,14 @@ TEST_P(ConservativeStacks, APointerOnePastTheEndPinsItsArray) {
     }
 }
 
+TEST_P(ConservativeStacks, APinnedObjectIsNotCopiedForItsOtherReferences) {
+    Heap heap{flags(verified_poisoning)};
+    Node* const node = make<Node>(1);
+    const Root holder = make<Node>(0, node);
+    heap.collect_young();
+    EXPECT_EQ(holder->next, opaque(node));
+}
+
 TEST_P(ConservativeStacks, AColouredWordPinsItsTarget) {
     Heap heap{flags(verified_poisoning)};
     Ref<Node> only;

@@ -10,7 +10,8 @@ typedef struct tenure_heap tenure_heap;
 /* Attaches the calling thread. `flags` may be NULL; those in TENURE_OPTIONS win. */
 TENURE_C_API tenure_heap* tenure_heap_create(const char* flags);
 
-/* On the thread that made it, after all others have detached. Its types end with it. */
+/* Its types end with it. If other threads are attached, it warns, and leaves the rest to the last
+ * of them to detach. */
 TENURE_C_API void tenure_heap_destroy(tenure_heap* heap);
 
 enum {
