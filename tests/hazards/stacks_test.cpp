@@ -123,6 +123,16 @@ TEST_P(ConservativeStacks, WordsThatPointAnywhereInTheHeapDoNoHarm) {
     EXPECT_TRUE(is_list(list, 500));
 }
 
+TEST_P(ConservativeStacks, APinIsTheOnlyWordThatHoldsItsObject) {
+    std::atomic<int> deaths{0};
+    Heap heap{flags()};
+    const Pin pin{out_of_line([&] { return opaque(make<Mortal>(deaths)); })};
+    scrub_stack();
+    heap.collect();
+    heap.run_finalizers();
+    EXPECT_EQ(deaths, 0);
+}
+
 struct Neighbour {
     Ref<Mortal> mortal;
     using Fields = tenure::Fields<Neighbour, &Neighbour::mortal>;

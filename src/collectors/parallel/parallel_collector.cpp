@@ -25,9 +25,12 @@ void ParallelCollector::collect_for(Pause& pause, const Request& request, std::s
         const YoungSample sample = evacuate(pause, sizes_.evacuation_plan());
         sizes_.after_young(sample);
         const EvacuationResult& result = sample.result;
+        // At a threshold of 1, what has survived is as good as promoted.
+        const std::size_t lasting =
+            sizes_.tenuring_threshold() <= 1 ? result.bytes_by_age[0] : result.promoted_bytes;
         choice_.after_young({sample.eden_bytes, result.survivor_bytes + result.promoted_bytes,
-                             result.promoted_bytes, old_bytes_ + result.survivor_bytes,
-                             room_without_copies(), sample.pause});
+                             lasting, old_bytes_ + result.survivor_bytes, room_without_copies(),
+                             sample.pause});
         plan_next();
         pause.record_young(recorder.next_id(), "Pause Young", cause, sample.result,
                            sizes_.tenuring_threshold());

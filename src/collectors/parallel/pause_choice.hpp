@@ -24,17 +24,25 @@ public:
         Duration pause{};
     };
 
-    void after_young(const Sample& sample) {
+    void after_young(Sample sample) {
         if (counts(sample)) {
             copying_.add(seconds(sample.pause) / number(sample.surviving_bytes));
         }
+        // What has been added since the last full pause is taken to have replaced as much.
+        const std::size_t dead = minus_or_zero(sample.used_bytes, last_live_bytes_);
+        sample.used_bytes -= dead;
+        sample.room_bytes += dead;
         judge(sample);
     }
 
-    void after_full(const Sample& sample) {
+    void after_full(Sample sample) {
         if (sample.used_bytes >= least_bytes) {
             compacting_.add(seconds(sample.pause) / number(sample.used_bytes));
+            last_live_bytes_ = sample.used_bytes;
         }
+        // Young pauses need room for copies, so eden would have been half as large. Between half as
+        // much and as much would have survived it.
+        sample.eden_bytes = std::max(sample.eden_bytes / 10 * 7, sample.surviving_bytes);
         judge(sample);
     }
 
@@ -49,7 +57,9 @@ private:
     static bool counts(const Sample& sample) { return sample.surviving_bytes >= least_bytes; }
 
     void judge(const Sample& sample) {
-        const double per_live_byte = (compacting_.samples() != 0 ? compacting_ : copying_).mean();
+        // A full pause visits each object twice, and plans in between.
+        const double per_live_byte =
+            compacting_.samples() != 0 ? compacting_.mean() : 2.5 * copying_.mean();
         const double full = per_live_byte * number(sample.used_bytes) / number(sample.room_bytes);
         // What is promoted brings the next full pause nearer.
         const double young = (copying_.mean() * number(sample.surviving_bytes) +
@@ -60,6 +70,7 @@ private:
 
     Estimate copying_;    ///< seconds for each byte that survives a young pause
     Estimate compacting_; ///< and a full one
+    std::size_t last_live_bytes_ = SIZE_MAX;
     std::size_t verdicts_ = 0;
 };
 
