@@ -2,8 +2,12 @@ find_package(GTest REQUIRED CONFIG)
 find_package(rapidcheck REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(part support config suite hazards concurrent background embedding host cli compile docs hprof
-             lox model package asan sweep soak fuzz gdb)
+set(parts support suite hazards sweep background embedding host asan gdb hprof soak)
+# These need all six collectors, or gain nothing from being run again.
+if(NOT TENURE_COMPRESSED_REFS)
+    list(APPEND parts config concurrent cli compile docs lox model package fuzz)
+endif()
+foreach(part IN LISTS parts)
     add_subdirectory(${part})
 endforeach()
 

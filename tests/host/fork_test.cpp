@@ -11,6 +11,7 @@ namespace {
 TENURE_SUITE(Forks);
 TENURE_SUITE_FOR(ForksInCycles, only({Collector::cms, Collector::g1}));
 TENURE_SUITE_FOR(ForksThatWait, only({Collector::zgc, Collector::c4}));
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ForksThatWait); // with compressed references
 
 bool goes_on(Heap& heap, RandomMutator& graph) {
     std::atomic<int> deaths{0};

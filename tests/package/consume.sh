@@ -39,6 +39,14 @@ pkg_config() {
         "$compiler" -std=c++20 -O2 -Wall -Wextra -Werror "$here/consumer.cpp" "${flags[@]}"
         LD_LIBRARY_PATH=prefix/$libdir ./a.out
     done
+    # Code for the other build, even if it calls nothing and the linker drops what is unused.
+    echo '#include <tenure/ref.hpp>
+          int main() { return sizeof(tenure::Ref<int>); }' >other.cpp
+    for compiler in g++ clang++; do
+        "$compiler" -std=c++20 -O2 -DTENURE_COMPRESSED_REFS -fdata-sections -Wl,--gc-sections \
+            other.cpp "${flags[@]}" 2>errors && exit 1
+        grep "undefined reference to .tenure_built_with_TENURE_COMPRESSED_REFS" errors
+    done
 }
 
 debian_package() {
