@@ -13,6 +13,8 @@ constexpr std::size_t reachable_bytes = compressed_refs ? cage_bytes : SIZE_MAX;
 
 } // namespace
 
+const char this_build = 0;
+
 bool is_built_in(Collector collector) {
     return !compressed_refs || (collector != Collector::zgc && collector != Collector::c4);
 }

@@ -6,7 +6,6 @@
 namespace tenure::detail {
 
 constinit __thread ThreadBlock thread_block __attribute__((tls_model("initial-exec")));
-const char this_build = 0;
 
 Mutator::Mutator(Threads& threads)
     : snapshot{threads.heap_}, threads_{threads}, calls_{threads.calls_}, leaving_{threads.heap_} {}
