@@ -23,7 +23,13 @@ TENURE_SUITE(Endings);
         }
         std::exit(7); // NOLINT(concurrency-mt-unsafe)
     };
-    attached_thread(heap, work).detach();
+    // No thread may attach to a Heap that exit() has destroyed.
+    static std::latch attached{1};
+    attached_thread(heap, [work] {
+        attached.count_down();
+        work();
+    }).detach();
+    attached.wait();
     if (from_other_thread) {
         attached_thread(heap, leave).detach();
         work();

@@ -56,13 +56,15 @@ TEST_P(Widths, RefsOnTheStackPinFromEitherHalfOfAWord) {
 
 TEST_P(Widths, RefsReachBothEndsOfSixteenGigabytes) {
     Heap heap{flags("-Xmx16g -Xms16m -XX:-UseTransparentHugePages")};
-    const Root low = make<Node>(1);
-    // Its pages are never touched.
-    const Root gap = make_array<char>((16384 - 256) * mb);
-    low->next = make_pinned<Node>(2, low);
+    // The pages of these are never touched.
+    const Root low = make_array<char>((16384 - 256) * mb);
+    const Root both = make_array<Ref<Array<char>>>(2);
+    both->at(0) = low;
+    both->at(1) = make_array<char>(128 * mb);
     heap.collect(Stacks::ignore);
-    EXPECT_GT(reinterpret_cast<char*>(low->next.get()), gap->data() + gap->size());
-    EXPECT_EQ(low->next->next, low);
+    EXPECT_EQ(both->at(0), low);
+    EXPECT_GT(both->at(1)->data() - low->data(), 16000 * static_cast<long>(mb));
+    EXPECT_EQ(both->at(1)->size(), 128 * mb);
     heap.verify();
 }
 
