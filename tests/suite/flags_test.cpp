@@ -94,11 +94,15 @@ TEST_P(Flags, GCStressIntervalCollectsThatOften) {
                 testing::AllOf(testing::Ge(19U), testing::Le(60U)));
 }
 
+__attribute__((noinline, no_sanitize("address"))) long read_freed(const long* dead) {
+    return *dead;
+}
+
 TEST_P(Flags, GCStressIntervalPoisonsWhatItFrees) {
     Heap heap{flags("-Xms16m -Xmx16m -XX:GCStressInterval=1000000")};
     const auto* const dead = &make_array<long>(100)->at(50);
     heap.collect_young(Stacks::ignore);
-    EXPECT_NE(*opaque(dead), 0);
+    EXPECT_NE(read_freed(opaque(dead)), 0);
 }
 
 } // namespace
