@@ -11,8 +11,8 @@ struct ExternalAccount;
 } // namespace detail
 
 /// A member that tells the collector how much memory its holder owns outside the heap, and frees in
-/// its destructor. When the total has doubled, and grown by 64 MB or more, the thread that adds to
-/// it collects the heap and waits for the destructors.
+/// its destructor. When the total has doubled, and grown by at least 64 MB and half of the old
+/// generation, the thread that adds to it collects the heap and waits for the destructors.
 ///
 ///     struct Image {
 ///         tenure::ExternalMemory weight{10 << 20};

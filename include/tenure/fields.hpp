@@ -2,8 +2,8 @@
 
 namespace tenure {
 
-/// Lists the members of `T` that hold references: Refs, AtomicRefs, fixed arrays of them, and
-/// nested structs that have Fields themselves. Make it a public alias called Fields.
+/// Lists the members of `T` that hold references: Refs, AtomicRefs, Values, fixed arrays of them,
+/// and nested structs that have Fields themselves. Make it a public alias called Fields.
 ///
 ///     struct Shape {
 ///         tenure::Ref<Shape> parent;

@@ -12,7 +12,8 @@ namespace tenure::detail {
 ///     | identity hash | type | unused | inflated | locked | finalizable | age | kept | forwarded |
 ///
 /// A forwarded header is the new address with bit 0 set, and `kept` marks an object that stays
-/// where it is; both exist only inside a pause. A filler has its size, in words, as its hash.
+/// where it is; both exist only inside a pause. A filler, which is unused memory, has type 0 and
+/// its size, in words, as its hash.
 struct Header {
     static constexpr std::uint64_t forwarded_bit = 1;
     static constexpr std::uint64_t kept_bit = 2;

@@ -13,10 +13,8 @@ namespace tenure::detail {
 
 inline constexpr std::size_t max_types = std::size_t{1} << 20;
 
-/// Unused memory, whose header holds its size.
-inline constexpr std::uint32_t filler_type = 0;
-
 /// A humongous object while it is being cleared: it can be pinned, and has no references yet.
+/// Type 0 is that of fillers.
 inline constexpr std::uint32_t blank_type = 1;
 
 struct LoadedType;

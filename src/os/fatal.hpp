@@ -1,5 +1,4 @@
-// Messages to standard error that are safe inside a pause or a signal handler. They are cut at 1
-// KB.
+// Messages to standard error, cut at 1 KB, that are safe inside a pause or a signal handler.
 #pragma once
 
 namespace tenure::detail {

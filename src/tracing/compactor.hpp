@@ -10,8 +10,8 @@ namespace tenure::detail {
 /// Compacts the whole marked heap in place, in a pause. It needs no free region.
 ///
 /// Survivors become old, with their slots armed. The exception is a region left with nothing but
-/// pinned groups: it becomes eden, so that pins cannot starve allocation. Only
-/// humongous objects stay watched.
+/// pinned groups: it becomes eden, so that pins cannot starve allocation. Only humongous objects
+/// stay watched.
 class Compactor {
 public:
     struct Spaces {

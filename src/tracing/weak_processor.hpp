@@ -30,8 +30,7 @@ struct WeakTracer {
 /// Decides the fate of the cells in one collection, in java.lang.ref's order of strength:
 ///
 /// 1. begin(): keep what strong cells, fresh soft ones and WeakMap entries hold, or make it wait
-/// for
-///    its owner and key. The collection then finishes its trace.
+///    for its owner and key. The collection then finishes its trace.
 /// 2. clear_weak(): clear soft and weak references, and entries.
 /// 3. finalize(): queue and trace the dead that have a finalizer, and then those with a destructor.
 /// 4. finish(): clear phantom references, free the cells of dead owners, hand over the rest.

@@ -11,8 +11,7 @@ namespace tenure::detail {
 /// that are worth it.
 ///
 /// 1. Concurrent start, a young pause: arm every slot, and shade what the stacks and Roots hold.
-/// 2. Scan the root regions, which are that pause's survivors. The next pause finishes it if need
-/// be.
+/// 2. Scan the root regions, which are that pause's survivors. The next pause finishes the rest.
 /// 3. Mark.
 /// 4. Remark, in a pause: mark what the barriers have shaded last.
 /// 5. Scrub: turn the dead into fillers, which also tells how much of each region lives.
