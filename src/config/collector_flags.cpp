@@ -10,7 +10,7 @@ std::vector<Flag> collector_flags() {
          .field = field<&Config::g1_heap_region_size>(size, 0, 512 * mb),
          .used_by = {g1},
          .meaning = "The size of a region, rounded up to a power of two of at least 64k. With 0 "
-                    "there are about 2,048 regions."},
+                    "it follows the heap's size, from 64k to 32m."},
         {.name = "InitiatingHeapOccupancyPercent",
          .field = field<&Config::initiating_heap_occupancy_percent>(count, 0, 100),
          .used_by = {g1},

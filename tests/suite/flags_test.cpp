@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <latch>
+#include <unistd.h>
 
 // The effect of each flag that means the same to every collector.
 
@@ -70,7 +71,8 @@ TEST_P(Flags, UseTransparentHugePagesIsOnByDefault) {
         const Heap heap{flags("-Xmx256m " + pages)};
         return mapping_flags(make<Node>()).find(" hg") != std::string::npos;
     };
-    EXPECT_EQ(advised(""), std::filesystem::exists("/sys/kernel/mm/transparent_hugepage"));
+    EXPECT_EQ(advised(""), getpagesize() == 4096 &&
+                               std::filesystem::exists("/sys/kernel/mm/transparent_hugepage"));
     EXPECT_FALSE(advised("-XX:-UseTransparentHugePages"));
 }
 
