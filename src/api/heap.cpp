@@ -56,8 +56,8 @@ Heap::Heap(const Options& options) {
 }
 
 Heap::~Heap() {
-    if (ForkableHeaps::is_in_listener) {
-        return; // it has called exit(), and holds the locks that ending the heap would take
+    if (state_->is_in_own_listener()) {
+        return; // that has called exit(), and holds the locks that ending the heap would take
     }
     Threads& threads = HeapState::collector_of(*this).threads;
     LockStack::drop_spares();

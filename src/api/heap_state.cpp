@@ -166,7 +166,9 @@ void HeapState::publish(const Event& event) {
     }
     if (listener_) {
         const bool nested = std::exchange(ForkableHeaps::is_in_listener, true);
+        listening_ = std::this_thread::get_id();
         listener_(event);
+        listening_ = std::thread::id{};
         ForkableHeaps::is_in_listener = nested;
     }
 }

@@ -6,6 +6,7 @@
 #include "observe/perf_sampler.hpp"
 
 #include <tenure/heap.hpp>
+#include <thread>
 
 namespace tenure::detail {
 
@@ -19,6 +20,9 @@ public:
     static GarbageCollector& collector_of(const Heap& heap) { return *heap.state_->collector_; }
 
     void set_listener(std::function<void(const Event&)> listener);
+    [[nodiscard]] bool is_in_own_listener() const {
+        return listening_ == std::this_thread::get_id();
+    }
 
     /// With -XX:+StartAttachListener. The Heap is whole from the first call until the second.
     void start_taking_commands();
@@ -48,6 +52,7 @@ private:
     std::vector<std::unique_ptr<Observer>> observers_;
     CollectionTally* tally_ = nullptr; ///< one of them
     std::function<void(const Event&)> listener_;
+    std::atomic<std::thread::id> listening_{}; ///< the thread that is calling it
     std::unique_ptr<GarbageCollector> collector_;
     std::optional<HeapServices> services_;
     std::unique_ptr<PerfSampler> perf_sampler_;

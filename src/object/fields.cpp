@@ -2,6 +2,7 @@
 #include "object/slot.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 namespace tenure::detail {
 namespace {
@@ -26,7 +27,16 @@ void append_field_path(std::string& name, const FieldPath* path) {
 
 } // namespace
 
+void require_aligned(std::size_t offset, bool narrow) {
+    if (offset % (narrow ? sizeof(NarrowWord) : word_bytes) != 0) {
+        throw std::invalid_argument{
+            "tenure: a packed type has a reference that is not aligned, which "
+            "no collector could trace. Do not pack types that have Fields"};
+    }
+}
+
 void add_reference(TypeContent& content, std::size_t offset, bool narrow, const FieldPath* path) {
+    require_aligned(offset, narrow);
     content.reference_offsets.push_back(offset + (narrow ? narrow_tag : 0));
     if (content.fields.size() < max_named_fields) {
         NamedField& field = content.fields.emplace_back();

@@ -12,6 +12,9 @@ inline std::size_t bytes_of(const NamedField& field) {
     return field.is_narrow ? sizeof(NarrowWord) : bytes_of(field.kind);
 }
 
+/// For the offset of a slot, or the stride of an array that has some. Throws std::invalid_argument.
+void require_aligned(std::size_t offset, bool narrow);
+
 /// Orders them by offset, and keeps one for each.
 void sort_fields(std::vector<NamedField>& fields);
 

@@ -65,6 +65,9 @@ void register_type(TypeHandle& handle) {
     Offsets& offsets = info->reference_offsets;
     std::sort(offsets.begin(), offsets.end());
     offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
+    for (const std::size_t offset : offsets) {
+        require_aligned(info->element_bytes, Slot{offset}.is_narrow());
+    }
     sort_fields(info->fields);
     if (std::max(info->bytes, info->element_bytes) > std::numeric_limits<std::int32_t>::max()) {
         throw std::length_error{"tenure: " + info->name + " is larger than 2 GB; use an array"};

@@ -40,7 +40,6 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     mutator->block_ = &thread_block;
     mutator->id_ = gettid();
     mutator->stack_ = stack;
-    mutator->fiber_ = nullptr;
     mutator->carried_ = {};
     mutator->depth_ = 1;
     mutator->outer_ = outer;

@@ -168,6 +168,7 @@ void Mutator::note_fork() {
         if (SideStack* const running = fiber_ != nullptr ? fiber_ : own_side_stack_) {
             std::construct_at(&running->words);
         }
+        fiber_ = nullptr;
         forget_thread();
         if (own_side_stack_ != nullptr) {
             threads_.side_stacks.wake(*own_side_stack_);
@@ -178,7 +179,7 @@ void Mutator::note_fork() {
 void Mutator::on_stop_signal(std::span<const Address> registers) {
     Mutator* const self = innermost;
     if (read_field(thread_block.busy) || self == nullptr || self->suspended_ ||
-        !self->stack_.contains(address_of(__builtin_frame_address(0)))) {
+        !self->threads_.signal_ || !self->stack_.contains(address_of(__builtin_frame_address(0)))) {
         return; // the collector tries again
     }
     const Uninterrupted scope;

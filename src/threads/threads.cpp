@@ -56,6 +56,7 @@ Mutator& Threads::acquire_record(bool holds_heap) {
 bool Threads::release_record(Mutator& mutator) {
     const std::lock_guard lock{membership_};
     mutator.in_use_ = false;
+    mutator.fiber_ = nullptr;
     --attached_;
     return std::exchange(mutator.holds_heap_, false) && --holders_ == 0;
 }

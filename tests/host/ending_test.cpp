@@ -61,6 +61,18 @@ TEST_P(Endings, ExitFromAListener) {
     EXPECT_EXIT(run(), testing::ExitedWithCode(7), "");
 }
 
+TEST_P(Endings, AListenerMayMakeAndDestroyAnotherHeap) {
+    std::atomic<int> deaths{0};
+    Heap heap{flags()};
+    heap.set_listener([&](const Event&) {
+        const Heap other{"-Xmx4m"};
+        make<Mortal>(deaths);
+    });
+    heap.collect();
+    heap.set_listener({});
+    EXPECT_GT(deaths, 0);
+}
+
 /// A global of the program, made before those of the library.
 struct LastWords {
     LastWords() = default;

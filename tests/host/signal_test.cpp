@@ -182,6 +182,24 @@ TEST_P(Signals, AThreadThatNeverAnswersIsNamed) {
     }
 }
 
+TEST_P(Signals, NoneStopsAThreadOfAHeapThatPolls) {
+    const Heap installs_the_handler{flags()};
+    Heap heap{flags("-Xmx16m -XX:-UseStopSignal")};
+    make<Node>(); // disarms the masks
+    std::jthread collector{[&] { heap.collect_young(); }};
+    while (detail::read_field(detail::thread_block.load_bad) != detail::armed_mask) {
+        std::this_thread::yield();
+    }
+    EXPECT_EQ(std::raise(SIGURG), 0);
+    const bool still_asked = [] {
+        const detail::Uninterrupted scope;
+        return detail::Mutator::current()->poll();
+    }();
+    EXPECT_TRUE(still_asked);
+    const Blocking blocking;
+    collector.join();
+}
+
 TEST_P(Signals, PollingAloneSendsNoneAndInstallsNoHandler) {
     std::atomic<int> deaths{0};
     const HostHandler handler{SIGURG};

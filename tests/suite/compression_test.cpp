@@ -45,6 +45,26 @@ TEST_P(Widths, OldObjectsAndArraysRememberSlotsOfBoth) {
     }
 }
 
+#pragma pack(push, 2)
+struct Misplaced {
+    short before = 0;
+    Ref<Node> next;
+    using Fields = tenure::Fields<Misplaced, &Misplaced::next>;
+};
+
+struct OddSized {
+    Ref<Node> next;
+    short after = 0;
+    using Fields = tenure::Fields<OddSized, &OddSized::next>;
+};
+#pragma pack(pop)
+
+TEST_P(Widths, PackedTypesWithUnalignedReferencesAreRefused) {
+    const Heap heap{flags()};
+    EXPECT_THROW(make<Misplaced>(), std::invalid_argument);
+    EXPECT_THROW(make_array<OddSized>(2), std::invalid_argument);
+}
+
 TEST_P(Widths, RefsOnTheStackPinFromEitherHalfOfAWord) {
     Heap heap{flags("-Xmx16m -XX:GCStressInterval=1000000")};
     alignas(8) std::array<Ref<Node>, 2> locals;
