@@ -123,9 +123,13 @@ private:
             return;
         }
         using enum FieldKind;
-        for (const FieldKind kind : {int64, int32, int16, int8}) {
-            for (; gap.start + bytes_of(kind) <= gap.end; gap.start += bytes_of(kind)) {
-                visit(Column{Column::Source::value, kind, gap.start, 0, {}});
+        while (gap.start < gap.end) {
+            for (const FieldKind kind : {int64, int32, int16, int8}) {
+                if (gap.start % bytes_of(kind) == 0 && bytes_of(kind) <= gap.size()) {
+                    visit(Column{Column::Source::value, kind, gap.start, 0, {}});
+                    gap.start += bytes_of(kind);
+                    break;
+                }
             }
         }
     }

@@ -129,11 +129,13 @@ void a_crowded_heap_under_stress(const std::string& flag) {
     a_crowded_heap(flag + " -XX:GCStressInterval=2000");
 }
 
-/// Poisoning all of this reservation would take 32 GB.
+/// Poisoning or searching all of such a reservation would take gigabytes.
+constexpr const char* vast_heap = detail::compressed_refs ? " -Xmx16g" : " -Xmx128g";
+
 void addresses_of_a_destroyed_heap(const std::string& flag) {
     void* page = nullptr;
     {
-        Heap heap{flag + " -Xmx128g"};
+        Heap heap{flag + vast_heap};
         page = reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(make<Node>()) & ~0xFFFFUL);
         heap.collect(Stacks::ignore);
         require(__asan_region_is_poisoned(page, 4096) != nullptr, "free memory is poisoned");
@@ -161,7 +163,7 @@ void check_leaks_after(Heap& heap, Work work) {
 }
 
 void malloc_memory_of_live_objects(const std::string& flag) {
-    Heap heap{flag + " -Xmx64g"};
+    Heap heap{flag + vast_heap};
     std::vector<Root<void>> live;
     check_leaks_after(heap, [&] {
         live.emplace_back(make<Owner>());

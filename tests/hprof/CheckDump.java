@@ -14,7 +14,7 @@ public class CheckDump {
     public static void main(String[] arguments) throws Exception {
         Path folder = Files.createTempDirectory("tenure-hprof");
         try {
-            for (String name : List.of("Serial", "Parallel", "ConcMarkSweep", "G1", "Z", "C4")) {
+            for (String name : List.of(arguments).subList(1, arguments.length)) {
                 System.out.println(name);
                 File dump = folder.resolve(name + ".hprof").toFile();
                 String flags = "-Xmx32m -XX:+Use" + name + "GC";
@@ -46,7 +46,8 @@ public class CheckDump {
     static void checkData(Instance shop) {
         expect(-42L, shop.getValueOfField("data@8"));
         expect(2L, valueOf(field(shop, "edges[1].target")));
-        expect("116", numbers(field(shop, "data@48")).get(0));
+        expect(field(shop, "chain"), field(shop, "value"));
+        expect("116", numbers(field(shop, "data@56")).get(0));
         expect("1.5", numbers(field(shop, "numbers")).get(99_999));
         expect("tenure::Ref<app::Leaf>[]", typeOf(field(shop, "leaves")));
         expect(3L, valueOf(element(field(shop, "leaves"), 2)));

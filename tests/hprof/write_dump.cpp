@@ -44,6 +44,7 @@ struct Shop {
     Ref<Link> chain;
     long number = -42;
     Edge edges[2];
+    tenure::Value value;
     char text[200] = "text";
     Ref<Array<T>> numbers;
     Ref<Array<Ref<Leaf>>> leaves;
@@ -53,9 +54,9 @@ struct Shop {
     Ref<tenure::Weak<Leaf>> weak, weak_only;
     Ref<tenure::Soft<Leaf>> soft;
     Ref<Labels> labels;
-    using Fields = tenure::Fields<Shop, &Shop::chain, &Shop::edges, &Shop::numbers, &Shop::leaves,
-                                  &Shop::many_edges, &Shop::points, &Shop::wide, &Shop::weak,
-                                  &Shop::weak_only, &Shop::soft, &Shop::labels>;
+    using Fields = tenure::Fields<Shop, &Shop::chain, &Shop::edges, &Shop::value, &Shop::numbers,
+                                  &Shop::leaves, &Shop::many_edges, &Shop::points, &Shop::wide,
+                                  &Shop::weak, &Shop::weak_only, &Shop::soft, &Shop::labels>;
 };
 
 struct Local {};
@@ -74,6 +75,7 @@ void stock(tenure::Root<Shop<double>>& shop) {
         shop->chain = make<Link>(shop->chain, nullptr);
     }
     shop->edges[1].target = make<Leaf>(2);
+    shop->value = shop->chain;
     shop->numbers = make_array<double>(100'000);
     (*shop->numbers)[99'999] = 1.5;
     shop->leaves = make_array<Ref<Leaf>>(3);
