@@ -95,11 +95,9 @@ Limit processors_for(Limit quota, Limit period) {
 
 Limit version_1_memory(const std::string& folder) {
     // This figure also covers ancestors that a container cannot see.
-    constexpr std::string_view label = "hierarchical_memory_limit ";
-    const std::string figures = read_kernel_file(folder + "/memory.stat");
-    const std::size_t line = std::min(figures.find(label), figures.size());
-    return tighter(positive_number(read_kernel_file(folder + "/memory.limit_in_bytes")),
-                   positive_number(std::string_view{figures}.substr(line), 1));
+    const Limit inherited =
+        labelled_number(read_kernel_file(folder + "/memory.stat"), "hierarchical_memory_limit ");
+    return tighter(positive_number(read_kernel_file(folder + "/memory.limit_in_bytes")), inherited);
 }
 
 Limit version_1_processors(const std::string& folder) {

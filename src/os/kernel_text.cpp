@@ -2,6 +2,7 @@
 
 #include "os/owned_descriptor.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <fcntl.h>
@@ -39,6 +40,11 @@ std::optional<std::size_t> positive_number(std::string_view text, std::size_t co
         return std::nullopt;
     }
     return number;
+}
+
+std::optional<std::size_t> labelled_number(std::string_view text, std::string_view label) {
+    const std::size_t gap = text.find(' ', text.find(label));
+    return positive_number(text.substr(std::min(text.find_first_not_of(' ', gap), text.size())));
 }
 
 } // namespace tenure::detail::os

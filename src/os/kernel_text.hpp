@@ -19,4 +19,7 @@ std::vector<std::string_view> split_at(std::string_view text, char separator);
 /// The word in `column` of the first line, if it is a whole number above 0.
 std::optional<std::size_t> positive_number(std::string_view text, std::size_t column = 0);
 
+/// The same for the word that follows `label`, in a file with a figure on each line.
+std::optional<std::size_t> labelled_number(std::string_view text, std::string_view label);
+
 } // namespace tenure::detail::os

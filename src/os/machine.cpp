@@ -1,9 +1,8 @@
 #include "os/machine.hpp"
 
-#include "os/address.hpp"
 #include "os/kernel_text.hpp"
+#include "os/memory.hpp"
 
-#include <algorithm>
 #include <array>
 #include <sched.h>
 #include <sys/resource.h>
@@ -12,10 +11,6 @@
 namespace tenure::detail::os {
 namespace {
 
-std::size_t bytes_in_pages(std::size_t pages) {
-    return pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-}
-
 /// `column` is where /proc/self/statm counts the pages that `resource` limits.
 std::optional<std::size_t> spare_under(int resource, std::size_t column) {
     rlimit limit{};
@@ -23,8 +18,8 @@ std::optional<std::size_t> spare_under(int resource, std::size_t column) {
         return std::nullopt;
     }
     const std::string usage = read_kernel_file("/proc/self/statm");
-    const std::size_t used = bytes_in_pages(positive_number(usage, column).value_or(0));
-    return limit.rlim_cur - std::min<std::size_t>(used, limit.rlim_cur);
+    const std::size_t used = positive_number(usage, column).value_or(0) * page_bytes();
+    return minus_or_zero(limit.rlim_cur, used);
 }
 
 /// Without overcommit, every page that is mapped counts as used.
@@ -33,19 +28,15 @@ std::optional<std::size_t> spare_commitment() {
         return std::nullopt;
     }
     const std::string figures = read_kernel_file("/proc/meminfo");
-    const auto kilobytes = [&](const char* label) {
-        const std::size_t digits = figures.find_first_of("0123456789", figures.find(label));
-        return positive_number(std::string_view{figures}.substr(std::min(digits, figures.size())));
-    };
-    const std::optional<std::size_t> limit = kilobytes("CommitLimit:");
-    return limit ? Limit{minus_or_zero(*limit, kilobytes("Committed_AS:").value_or(0)) * kib}
-                 : std::nullopt;
+    const Limit limit = labelled_number(figures, "CommitLimit:");
+    const std::size_t used = labelled_number(figures, "Committed_AS:").value_or(0);
+    return limit ? Limit{minus_or_zero(*limit, used) * kib} : std::nullopt;
 }
 
 } // namespace
 
 std::size_t physical_memory() {
-    return bytes_in_pages(static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)));
+    return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
 }
 
 unsigned available_processors() {

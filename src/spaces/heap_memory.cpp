@@ -15,7 +15,7 @@ HeapMemory::HeapMemory(const Config& config)
       noted{regions}, sets{regions, noted}, poisons_{config.gc_stress_interval != 0} {}
 
 // A later mapping may get these addresses.
-HeapMemory::~HeapMemory() { sanitizer::allow(touched()); }
+HeapMemory::~HeapMemory() { sanitizer::allow(regions.touched()); }
 
 void HeapMemory::poison(Span dead) const {
     // As a pointer it faults, as a Ref it has no valid colour, and as a number it stands out.

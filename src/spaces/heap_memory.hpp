@@ -23,7 +23,7 @@ public:
     void free_cells(Span dead);
 
     /// For a thread that has allocated, and can be stopped again.
-    void note_growth() { leak_roots_.cover(touched().size()); }
+    void note_growth() { leak_roots_.cover(regions.touched().size()); }
 
     /// The table that takes the slots of old objects that may point to young ones, or that were
     /// written since they were last armed.
@@ -59,12 +59,6 @@ public:
 
 private:
     void poison(Span dead) const;
-
-    /// No region beyond it has ever been used.
-    [[nodiscard]] Span touched() const {
-        const Address start = regions.span().start;
-        return {start, start + regions.high_water() * regions.region_bytes()};
-    }
 
     sanitizer::LeakRoots leak_roots_{regions.span()};
     const bool poisons_;

@@ -64,6 +64,9 @@ public:
     [[nodiscard]] std::size_t count() const { return regions_.size(); }
     /// No region from this index on has ever been used.
     [[nodiscard]] std::size_t high_water() const { return high_water_; }
+    [[nodiscard]] Span touched() const {
+        return {span_.start, span_.start + (high_water_ << shift_)};
+    }
 
     [[nodiscard]] std::size_t index_of(Address address) const {
         return (address - span_.start) >> shift_;

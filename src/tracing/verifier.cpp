@@ -12,11 +12,8 @@ class Verifier {
 public:
     Verifier(HeapMemory& memory, const VerifyRules& rules, VerifyRequest request)
         : memory_{memory}, regions_{memory.regions}, rules_{rules}, request_{request},
-          heap_{regions_.span().start,
-                regions_.span().start + (regions_.high_water() << regions_.shift())},
-          table_bytes_{heap_.size() / 64 + word_bytes}, objects_{pointer_to<std::uint64_t>(
-                                                            os::map_or_die(table_bytes_,
-                                                                           "the verifier"))} {}
+          heap_{regions_.touched()}, table_bytes_{heap_.size() / 64 + word_bytes},
+          objects_{pointer_to<std::uint64_t>(os::map_or_die(table_bytes_, "the verifier"))} {}
 
     ~Verifier() { os::unmap({address_of(objects_), address_of(objects_) + table_bytes_}); }
     Verifier(const Verifier&) = delete;

@@ -13,7 +13,7 @@ endfunction()
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB config_sources CONFIGURE_DEPENDS ${src}/config/*.cpp)
 tenure_fuzzer(flags ${config_sources}
-    ${src}/os/cgroups.cpp ${src}/os/kernel_text.cpp ${src}/os/machine.cpp)
+    ${src}/os/cgroups.cpp ${src}/os/kernel_text.cpp ${src}/os/machine.cpp ${src}/os/memory.cpp)
 target_include_directories(fuzz_flags PRIVATE ${PROJECT_SOURCE_DIR}/include ${src})
 tenure_compile_together(fuzz_flags 0)
 
