@@ -1,4 +1,4 @@
-#include "api/heap_services.hpp"
+#include "runtime/heap_services.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/external_memory.hpp>

@@ -1,4 +1,4 @@
-#include "api/slow_path.hpp"
+#include "barriers/slow_path.hpp"
 
 #include <tenure/fiber.hpp>
 

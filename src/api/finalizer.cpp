@@ -1,4 +1,4 @@
-#include "api/cells.hpp"
+#include "barriers/cells.hpp"
 #include "os/output.hpp"
 #include "spaces/sanitizer.hpp"
 

@@ -1,8 +1,8 @@
-#include "api/forking.hpp"
-#include "api/heap_state.hpp"
-#include "api/lock_stack.hpp"
-#include "api/slow_path.hpp"
+#include "barriers/slow_path.hpp"
+#include "monitors/lock_stack.hpp"
 #include "os/fatal.hpp"
+#include "runtime/forking.hpp"
+#include "runtime/heap_state.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/attach.hpp>

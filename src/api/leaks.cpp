@@ -1,5 +1,5 @@
-#include "api/heap_state.hpp"
 #include "leaks/root_path.hpp"
+#include "runtime/heap_state.hpp"
 
 #include <tenure/pin.hpp>
 

@@ -1,5 +1,5 @@
-#include "api/cells.hpp"
-#include "api/heap_services.hpp"
+#include "barriers/cells.hpp"
+#include "runtime/heap_services.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/pin.hpp>

@@ -1,5 +1,5 @@
-#include "api/cells.hpp"
-#include "api/heap_services.hpp"
+#include "barriers/cells.hpp"
+#include "runtime/heap_services.hpp"
 
 #include <tenure/string.hpp>
 

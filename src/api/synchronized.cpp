@@ -1,6 +1,6 @@
-#include "api/lock_stack.hpp"
-#include "api/monitor.hpp"
-#include "api/slow_path.hpp"
+#include "barriers/slow_path.hpp"
+#include "monitors/lock_stack.hpp"
+#include "monitors/monitor.hpp"
 
 #include <tenure/synchronized.hpp>
 

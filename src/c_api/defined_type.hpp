@@ -1,7 +1,7 @@
 #pragma once
 
 #include "object/layout.hpp"
-#include "tracing/type_unloader.hpp"
+#include "references/type_unloader.hpp"
 
 #include <tenure/c/types.h>
 

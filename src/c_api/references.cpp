@@ -1,4 +1,4 @@
-#include "api/cells.hpp"
+#include "barriers/cells.hpp"
 #include "c_api/errors.hpp"
 
 #include <tenure/c/references.h>

@@ -1,7 +1,7 @@
-#include "api/cells.hpp"
-#include "api/heap_services.hpp"
+#include "barriers/cells.hpp"
 #include "c_api/defined_type.hpp"
 #include "c_api/errors.hpp"
+#include "runtime/heap_services.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/errors.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "collectors/garbage_collector.hpp"
+#include "heap/garbage_collector.hpp"
 #include "leaks/root_names.hpp"
-#include "tracing/conservative.hpp"
+#include "roots/conservative.hpp"
 
 #include <tenure/leaks.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "collectors/recorder.hpp"
 #include "config/config.hpp"
+#include "heap/recorder.hpp"
 #include "observe/collection_tally.hpp"
 #include "observe/perf_image.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spaces/root_table.hpp"
+#include "roots/root_table.hpp"
 #include "spaces/space.hpp"
 #include "threads/worker_pool.hpp"
 #include "tracing/slide_plan.hpp"

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "references/weak_processor.hpp"
+#include "roots/conservative.hpp"
+#include "roots/root_table.hpp"
 #include "spaces/local_buffer.hpp"
-#include "spaces/root_table.hpp"
 #include "threads/worker_pool.hpp"
-#include "tracing/conservative.hpp"
-#include "tracing/weak_processor.hpp"
 #include "tracing/work_queues.hpp"
 
 #include <tenure/stats.hpp>

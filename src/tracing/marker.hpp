@@ -1,9 +1,9 @@
 #pragma once
 
+#include "references/waiters.hpp"
 #include "spaces/heap_memory.hpp"
 #include "threads/worker_pool.hpp"
 #include "tracing/inbox.hpp"
-#include "tracing/waiters.hpp"
 #include "tracing/work_queues.hpp"
 
 namespace tenure::detail {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "spaces/root_table.hpp"
-#include "tracing/conservative.hpp"
+#include "references/weak_processor.hpp"
+#include "roots/conservative.hpp"
+#include "roots/root_table.hpp"
 #include "tracing/region_scan.hpp"
-#include "tracing/weak_processor.hpp"
 
 namespace tenure::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "roots/conservative.hpp"
 #include "spaces/local_buffer.hpp"
-#include "tracing/conservative.hpp"
 #include "tracing/forwarding.hpp"
 
 namespace tenure::detail {

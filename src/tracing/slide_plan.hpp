@@ -1,7 +1,7 @@
 #pragma once
 
+#include "roots/conservative.hpp"
 #include "spaces/heap_memory.hpp"
-#include "tracing/conservative.hpp"
 
 namespace tenure::detail {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "roots/root_table.hpp"
 #include "spaces/heap_memory.hpp"
-#include "spaces/root_table.hpp"
 
 #include <array>
 #include <optional>

@@ -1,2 +1,2 @@
-tenure_internal_tests(tenure_background
-    cms_test.cpp cycle_test.cpp failure_test.cpp g1_test.cpp policy_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+tenure_internal_tests(tenure_background ${sources})

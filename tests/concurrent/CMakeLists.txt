@@ -1,6 +1,5 @@
-tenure_internal_tests(tenure_concurrent
-    behaviour_test.cpp buffer_test.cpp director_test.cpp marking_test.cpp queue_test.cpp
-    relocation_test.cpp weak_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+tenure_internal_tests(tenure_concurrent ${sources})
 target_include_directories(tenure_concurrent PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
 add_test(NAME examples.lock_free_queue COMMAND lock_free_queue)

@@ -1,6 +1,5 @@
-tenure_internal_tests(tenure_host
-    ending_test.cpp footprint_test.cpp fork_test.cpp large_data_test.cpp refusal_test.cpp
-    signal_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+tenure_internal_tests(tenure_host ${sources})
 target_include_directories(tenure_host PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 tenure_compile_together(tenure_host 6)
 target_link_options(tenure_host PRIVATE

@@ -1,4 +1,8 @@
-"""Takes each rule of mutants.toml out of a copy of the library, and expects a test to fail."""
+"""Takes each rule of the .toml files out of a copy of the library, and expects a test to fail.
+
+In an entry, `old`, which `file` has exactly once, becomes `new`. `tests` are a test program and a
+GoogleTest filter, of which at least one test must then fail.
+"""
 
 import argparse
 import re
@@ -113,9 +117,10 @@ def main() -> int:
                         help="where to build; without it, only check that each still applies")
     arguments = parser.parse_args()
 
-    entries = tomllib.loads(Path(__file__).with_name("mutants.toml").read_text())
+    entries = tomllib.loads(
+        "\n".join(path.read_text() for path in sorted(Path(__file__).parent.glob("*.toml"))))
     if unknown := [name for name in arguments.names if name not in entries]:
-        parser.error(f"tests/mutants/mutants.toml has no {', '.join(unknown)}")
+        parser.error(f"tests/mutants/ has no {', '.join(unknown)}")
     mutants = [Mutant(name, **entries[name]) for name in arguments.names or entries]
     stale = [mutant for mutant in mutants if not mutant.applies()]
     for mutant in stale:

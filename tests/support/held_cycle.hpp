@@ -1,6 +1,6 @@
 #pragma once
 
-#include "api/heap_state.hpp"
+#include "runtime/heap_state.hpp"
 #include "support/objects.hpp"
 #include "threads/attachments.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "collectors/concurrent/director.hpp"
 #include "collectors/concurrent/healer.hpp"
-#include "collectors/garbage_collector.hpp"
+#include "heap/garbage_collector.hpp"
 #include "os/placement.hpp"
 
 namespace tenure::detail {

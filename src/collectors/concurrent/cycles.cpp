@@ -1,5 +1,5 @@
 #include "collectors/concurrent/concurrent_collector.hpp"
-#include "collectors/pause.hpp"
+#include "heap/pause.hpp"
 
 namespace tenure::detail {
 

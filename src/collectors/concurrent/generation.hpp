@@ -1,10 +1,10 @@
 #pragma once
 
 #include "collectors/concurrent/weak_gate.hpp"
+#include "references/weak_processor.hpp"
 #include "threads/turn_lock.hpp"
 #include "tracing/marker.hpp"
 #include "tracing/relocator.hpp"
-#include "tracing/weak_processor.hpp"
 
 #include <tenure/stats.hpp>
 

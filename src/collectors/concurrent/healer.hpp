@@ -2,7 +2,7 @@
 
 #include "collectors/concurrent/epochs.hpp"
 #include "collectors/concurrent/generation.hpp"
-#include "collectors/heap_thread.hpp"
+#include "heap/heap_thread.hpp"
 
 namespace tenure::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "collectors/recorder.hpp"
+#include "heap/recorder.hpp"
 #include "os/mapped_vector.hpp"
 
 namespace tenure::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "collectors/generational/generation_sizes.hpp"
-#include "collectors/pause.hpp"
+#include "heap/pause.hpp"
 #include "threads/turn_lock.hpp"
 #include "tracing/compactor.hpp"
 #include "tracing/evacuator.hpp"

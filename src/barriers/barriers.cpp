@@ -1,0 +1,183 @@
+#include "barriers/slow_path.hpp"
+#include "os/fatal.hpp"
+
+#include <tenure/errors.hpp>
+
+namespace tenure::detail {
+namespace {
+
+/// A Ref outside the heap is a local. Its target is pinned, so its colour means nothing.
+bool is_in_heap(const HeapThread& thread, Slot slot) {
+    if (thread.collector.memory.regions.span().contains(slot.address())) [[likely]] {
+        return true;
+    }
+    if (thread.collector.config.check_refs && !is_local(thread.stack(), slot.address())) {
+        fatal("-Xcheck:refs found a mistake: the Ref at %p is neither in this heap nor on this "
+              "thread's stack. It is in malloc memory (a std::vector<Ref<T>>, the buffer of "
+              "std::stable_sort), a global, or another heap. Use a Root, or tenure::stable_sort",
+              pointer_to(slot.address()));
+    }
+    return false;
+}
+
+/// Does what must precede overwriting `word`, and returns its target.
+Address prepare_store(HeapThread& thread, Slot slot, Word word) {
+    word = is_immediate(word) ? colour::armed : word;
+    return is_in_heap(thread, slot) && (word & thread.masks.store_bad) != 0
+               ? thread.collector.before_store(thread, slot, word)
+               : target_of(word);
+}
+
+Word good_word(const HeapThread& thread, const void* value) {
+    return coloured(address_of(value), thread.masks.good);
+}
+
+/// A narrow local does not say which cage it points into.
+Word read(const SlowPath& path, Slot slot) {
+    const Word word = path.read(slot);
+    if (!slot.is_narrow() || target_of(word) == 0) {
+        return word;
+    }
+    return coloured(thread_block.base + target_of(word) % cage_bytes, colour_of(word));
+}
+
+/// A narrow word would silently drop the bits that show a target to be elsewhere.
+Word word_for(const HeapThread& thread, Slot slot, const void* value) {
+    if (slot.is_narrow() && value != nullptr && thread.collector.config.check_refs &&
+        !thread.collector.memory.regions.span().contains(address_of(value))) {
+        fatal("-Xcheck:refs found a mistake: a Ref to %p, which is outside this heap: a stack "
+              "object, another heap's object, or garbage",
+              value);
+    }
+    return good_word(thread, value);
+}
+
+TENURE_INLINE Word load_from(Slot slot) {
+    const SlowPath path{"read a Ref"};
+    const Word word = read(path, slot);
+    const bool in_heap = is_in_heap(path.thread, slot);
+    if (is_immediate(word)) {
+        return word;
+    }
+    if ((word & path.thread.masks.load_bad) == 0) {
+        return target_of(word);
+    }
+    if (!in_heap) {
+        store_slot(slot, good_word(path.thread, pointer_in(word)));
+        return target_of(word);
+    }
+    return path.thread.collector.heal(path.thread, slot, word);
+}
+
+TENURE_INLINE void initialise_in(Slot slot, const void* value) {
+    const SlowPath path{"made a Ref"};
+    path.thread.poll();
+    is_in_heap(path.thread, slot);
+    store_slot(slot, word_for(path.thread, slot, value));
+}
+
+TENURE_INLINE void store_in(Slot slot, Word bits) {
+    const SlowPath path{"assigned a Ref"};
+    prepare_store(path.thread, slot, read(path, slot));
+    store_slot(slot, is_immediate(bits) ? bits : word_for(path.thread, slot, pointer_to(bits)));
+}
+
+TENURE_INLINE void* swap_in(Slot slot, const void* const* expected, const void* desired) {
+    const SlowPath path{"used an AtomicRef"};
+    for (;;) {
+        const Word word = read(path, slot);
+        void* const found = pointer_to(prepare_store(path.thread, slot, word));
+        if ((expected != nullptr && found != *expected) ||
+            replace_slot(slot, word, word_for(path.thread, slot, desired))) {
+            return found;
+        }
+    }
+}
+
+} // namespace
+
+void report_unattached(const char* action) {
+    if (Mutator::current() == nullptr) {
+        fatal("a thread that is not attached to a heap %s: put a tenure::Attach in its scope",
+              action);
+    }
+    fatal("a thread %s inside a tenure::Blocking scope, where it is not attached", action);
+}
+
+Word load_value_slow(Word* slot) noexcept { return load_from(slot); }
+void store_value_slow(Word* slot, Word bits) noexcept { store_in(slot, bits); }
+
+void* load_slow(Word* slot) noexcept { return pointer_to(load_value_slow(slot)); }
+void initialise_slow(Word* slot, const void* value) noexcept { initialise_in(slot, value); }
+void store_slow(Word* slot, const void* value) noexcept {
+    store_value_slow(slot, address_of(value));
+}
+void* swap_slow(Word* slot, const void* const* expected, const void* desired) noexcept {
+    return swap_in(slot, expected, desired);
+}
+
+#ifdef TENURE_COMPRESSED_REFS
+void* load_slow(NarrowWord* slot) noexcept { return pointer_to(load_from(slot)); }
+void initialise_slow(NarrowWord* slot, const void* value) noexcept { initialise_in(slot, value); }
+void store_slow(NarrowWord* slot, const void* value) noexcept { store_in(slot, address_of(value)); }
+void* swap_slow(NarrowWord* slot, const void* const* expected, const void* desired) noexcept {
+    return swap_in(slot, expected, desired);
+}
+#endif
+
+void* load_root_slow(RootSlot* slot) noexcept {
+    const SlowPath path{"read a Root"};
+    GarbageCollector& collector = path.thread.collector;
+    const Word word = path.read(&slot->word);
+    if (target_of(word) != 0 && &RootTable::of(slot) != collector.roots.get()) {
+        fatal("a thread read a Root of one heap while it was attached to another");
+    }
+    if ((word & path.thread.masks.store_bad) == 0 || target_of(word) == 0) {
+        return pointer_in(word);
+    }
+    return pointer_to(collector.heal(path.thread, &slot->word, word));
+}
+
+RootSlot* assign_root(RootSlot* slot, const void* target) {
+    RootSlot* fresh = nullptr;
+    if (target != nullptr) {
+        {
+            const SlowPath path{"made a Root"};
+            path.thread.poll();
+            const GarbageCollector& collector = path.thread.collector;
+            if (!collector.memory.regions.span().contains(address_of(target))) {
+                fatal("a Root was pointed at %p, which is not in the heap that this thread is "
+                      "attached to",
+                      target);
+            }
+            const Word word = good_word(path.thread, target);
+            if (slot != nullptr && slot->owners == 1 &&
+                &RootTable::of(slot) == collector.roots.get()) {
+                store_slot(&slot->word, word);
+                return slot;
+            }
+            fresh = collector.roots->add(word);
+        }
+        if (fresh == nullptr) {
+            throw OutOfMemory{"the system refused memory for the table of Roots"};
+        }
+    }
+    if (slot != nullptr) {
+        release_root(slot);
+    }
+    return fresh;
+}
+
+void release_root(RootSlot* slot) noexcept {
+    if (--slot->owners != 0) {
+        return;
+    }
+    RootTable* orphan = nullptr;
+    {
+        const Uninterrupted scope;
+        orphan = RootTable::free(slot);
+    }
+    delete orphan;
+}
+
+} // namespace tenure::detail

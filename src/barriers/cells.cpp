@@ -1,0 +1,97 @@
+#include "barriers/cells.hpp"
+
+#include "threads/attachments.hpp"
+
+#include <tenure/errors.hpp>
+#include <tenure/pin.hpp>
+
+#include <stdexcept>
+
+namespace tenure::detail {
+namespace {
+
+constexpr const char* using_a_cell = "used a reference object, WeakMap or finalizer";
+
+void* target_in_cell(HeapThread& thread, Word& slot, Word word) {
+    return word == 0 ? nullptr : pointer_to(thread.collector.read_cell(thread, &slot, word));
+}
+
+} // namespace
+
+void require_managed(const void* object, const char* role) {
+    const Regions& regions = running_thread(using_a_cell).collector.memory.regions;
+    if (!regions.span().contains(address_of(object))) {
+        throw std::invalid_argument{
+            std::string{"tenure: "} + role +
+            " must be an object that make() returned, in the heap that this thread is attached to"};
+    }
+}
+
+void require_whole(const void* object, const char* role) {
+    require_managed(object, role);
+    const std::uint32_t type = Object{address_of(object)}.header().type();
+    if (type <= blank_type || type >= type_count() || layouts[type].info == nullptr ||
+        !layouts[type].info->is_whole_object) {
+        throw std::invalid_argument{std::string{"tenure: "} + role +
+                                    " must be at the start of its object: not a member or a second "
+                                    "base, and in no type with virtual functions"};
+    }
+}
+
+Cell* make_cell(const CellRequest& request) {
+    GarbageCollector& collector = running_thread(using_a_cell).collector;
+    const Pin pins[] = {Pin{request.owner}, Pin{request.key}, Pin{request.value}};
+    // Cells take memory, and time in the next pause, that the size of eden does not account for.
+    constexpr std::size_t most_new_cells = 256 * kib;
+    if (collector.memory.cells.new_count() >= most_new_cells &&
+        collector.memory.cells.reset_new_count() >= most_new_cells) {
+        const Suspension suspension;
+        collector.collect(Scope::young, causes::many_references);
+    }
+
+    Cell* cell = nullptr;
+    {
+        const SlowPath path{using_a_cell};
+        path.thread.poll();
+        const auto word = [&](const void* target) {
+            return target == nullptr ? 0 : coloured(address_of(target), path.thread.masks.good);
+        };
+        cell = collector.memory.cells.add({request.kind, request.has_queue, request.extra,
+                                           word(request.owner), word(request.key),
+                                           word(request.value)});
+    }
+    if (cell == nullptr) {
+        throw OutOfMemory{"the system refused memory for the table of weak references"};
+    }
+    return cell;
+}
+
+void* read_cell(Word& slot) noexcept {
+    const SlowPath path{using_a_cell};
+    return target_in_cell(path.thread, slot, path.read(&slot));
+}
+
+void* read_interned(Word& slot) noexcept {
+    const SlowPath path{using_a_cell};
+    const Word word = path.read(&slot);
+    return path.thread.collector.traces_of_the_dead != 0 ? nullptr
+                                                         : target_in_cell(path.thread, slot, word);
+}
+
+Cell* make_entry_cell(const void* owner, const void* key, const void* value) {
+    require_whole(owner, "a WeakMap");
+    require_managed(key, "a WeakMap's key");
+    return make_cell({.kind = Cell::Kind::entry, .owner = owner, .key = key, .value = value});
+}
+
+void* read_entry_cell(Cell* cell) noexcept { return read_cell(cell->value); }
+
+bool is_cleared(const Cell* cell) noexcept { return load_slot(&cell->key) == 0; }
+
+void drop_cell(Cell* cell) noexcept { CellTable::drop(cell); }
+
+std::uint64_t entry_clearings() noexcept {
+    return running_thread(using_a_cell).collector.outboxes.entry_clearings;
+}
+
+} // namespace tenure::detail

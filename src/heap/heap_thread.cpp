@@ -1,0 +1,104 @@
+#include "heap/heap_thread.hpp"
+
+#include "heap/garbage_collector.hpp"
+#include "os/placement.hpp"
+
+namespace tenure::detail {
+namespace {
+
+constexpr std::size_t window_bytes = 32 * kib;
+constexpr std::size_t fixed_buffer_bytes = 4 * kib;
+
+Address zeroed(Address start, std::size_t bytes) {
+    if (start != 0) {
+        std::memset(pointer_to(start), 0, bytes);
+    }
+    return start;
+}
+
+} // namespace
+
+Span HeapThread::take(Space& space, std::size_t least, std::size_t wanted) {
+    const Span taken = collector.take(space, least, wanted);
+    collector.recorder.count_allocation(taken.size());
+    unpaced_bytes += taken.size();
+    processor = os::Placement::current_processor();
+    return taken;
+}
+
+Address HeapThread::allocate_young(std::size_t bytes) {
+    Address& top = thread_block.top;
+    if (bytes > buffer_end_ - top) {
+        Space& eden = collector.space_for(*this, RegionKind::eden);
+        const std::size_t buffer_bytes = collector.buffer_bytes(refills_++);
+        if (bytes > buffer_bytes / 4) {
+            return zeroed(take(eden, bytes, bytes).start, bytes);
+        }
+        window.start = top;
+        retire_young();
+        const Span buffer = take(eden, bytes, buffer_bytes);
+        top = buffer.start;
+        buffer_end_ = buffer.end;
+        buffer_space_ = &eden;
+        if (buffer.empty()) {
+            return 0;
+        }
+    }
+    collector.memory.starts.note(top);
+    // Under stress every allocation comes here, to be counted.
+    window.end = collector.config.gc_stress_interval == 0
+                     ? std::min(buffer_end_, top + bytes + window_bytes)
+                     : 0;
+    return zeroed(std::exchange(top, top + bytes), bytes);
+}
+
+Address HeapThread::allocate_fixed(std::size_t bytes, std::size_t alignment) {
+    const std::size_t slack = std::max(alignment, word_bytes) - word_bytes;
+    Address start = fixed_.bump(bytes + slack);
+    if (start == 0) {
+        Space& space = collector.space_for(*this, RegionKind::fixed);
+        const std::size_t buffer_bytes = collector.config.use_tlab ? fixed_buffer_bytes : 0;
+        const std::size_t unused = fixed_.remaining();
+        start = fixed_.refill(space, bytes + slack, buffer_bytes,
+                              [&](std::size_t least, std::size_t wanted) {
+                                  if (fixed_.remaining() == 0) {
+                                      collector.recorder.uncount_allocation(unused);
+                                  }
+                                  return take(space, least, wanted);
+                              });
+        if (start == 0) {
+            return 0;
+        }
+    }
+    const Address aligned = align_up(start + word_bytes, slack + word_bytes) - word_bytes;
+    fill({start, aligned});
+    fill({aligned + bytes, start + bytes + slack});
+    return zeroed(aligned, bytes);
+}
+
+void HeapThread::retire_young() {
+    Span unused{window.start, buffer_end_};
+    if (!unused.empty()) {
+        collector.recorder.uncount_allocation(unused.size());
+        buffer_space_->give_back(unused);
+    }
+    window = {};
+    buffer_end_ = 0;
+}
+
+void HeapThread::retire_buffers() {
+    refills_ = 0;
+    retire_young();
+    collector.recorder.uncount_allocation(fixed_.remaining());
+    fixed_.retire();
+    barrier.copies.retire();
+    for (const Construction* open = constructing; open != nullptr; open = open->outer()) {
+        collector.remember_slots(*this, Object{address_of(open->object())});
+    }
+}
+
+std::size_t HeapThread::own_unused_bytes() const {
+    return buffer_end_ - thread_block.top + fixed_.remaining();
+}
+
+} // namespace tenure::detail

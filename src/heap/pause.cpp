@@ -1,0 +1,65 @@
+#include "heap/pause.hpp"
+
+namespace tenure::detail {
+
+Pause::Pause(GarbageCollector& collector) : collector_{collector} {
+    collector_.threads.stop_all();
+    time_to_stop_ = step_watch_.lap();
+    part_start_ = collector_.recorder.mark();
+    part_start_.time = start_;
+}
+
+Pause::~Pause() {
+    // Waking the threads may hand this core to one of them, so the clock is read first.
+    const Instant end = Clock::now();
+    if (event_count_ != 0) {
+        events_[event_count_ - 1].duration += end - part_start_.time;
+        events_[event_count_ - 1].ends_stop = true;
+        collector_.recorder.count_pause(end - start_);
+    }
+    collector_.threads.resume_all();
+    for (const Event& event : std::span{events_}.first(event_count_)) {
+        collector_.recorder.publish(event);
+    }
+    collector_.after_pause();
+}
+
+void Pause::end_step(std::string_view name) {
+    steps_.at(step_count_++) = {name, step_watch_.lap()};
+}
+
+Event& Pause::record(std::uint64_t id, std::string_view name, std::string_view cause,
+                     Event::Generation generation) {
+    const Recorder::Mark end = collector_.recorder.mark();
+    Event& event = events_.at(event_count_++);
+    event = collector_.recorder.event(Event::Kind::pause, id, name, cause,
+                                      std::exchange(part_start_, end), end);
+    event.generation = generation;
+    event.time_to_stop = std::exchange(time_to_stop_, {});
+    event.steps = std::exchange(steps_, {});
+    step_count_ = 0;
+    step_watch_.lap();
+    return event;
+}
+
+Event& Pause::record_young(std::uint64_t id, std::string_view name, std::string_view cause,
+                           const EvacuationResult& result, unsigned tenuring_threshold) {
+    Event& event = record(id, name, cause, Event::Generation::young);
+    event.steps = result.steps;
+    event.evacuation_failed = result.failed;
+    event.promoted_bytes = result.promoted_bytes;
+    event.ages = {result.survivors_by_age, tenuring_threshold};
+    return event;
+}
+
+void prepare_threads(GarbageCollector& collector, StackWords& stacks) {
+    stacks.clear();
+    collector.for_each_thread([&](HeapThread& thread) {
+        thread.retire_buffers();
+        stacks.add(thread.snapshot.words());
+    });
+    collector.threads.side_stacks.for_each_asleep([&](auto words) { stacks.add(words); });
+    stacks.sort(collector.memory.regions.span());
+}
+
+} // namespace tenure::detail

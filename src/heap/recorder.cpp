@@ -1,0 +1,98 @@
+#include "heap/recorder.hpp"
+
+namespace tenure::detail {
+
+void Recorder::Durations::add(Duration duration) {
+    ++count;
+    total += duration.count();
+    raise_to(longest, duration.count());
+}
+
+void Recorder::set_budgets(std::size_t eden, std::size_t survivor, std::size_t old) {
+    eden_budget_ = eden;
+    survivor_budget_ = survivor;
+    old_budget_ = old;
+}
+
+// Budgets may overlap, since eden can use what the old generation has yet to. Capacities do not.
+HeapUse Recorder::use() const {
+    const Regions::Usage usage = regions_.usage();
+    HeapUse use;
+    use.eden.used = usage.young - usage.survivor;
+    use.survivor.used = usage.survivor;
+    use.old.used = usage.old;
+    use.humongous_bytes = usage.humongous_taken;
+    use.old_region_bytes = usage.old_taken - usage.humongous_taken;
+    use.metaspace_bytes = metaspace_bytes() + types_.bytes();
+
+    const bool budgeted = eden_budget_ != 0;
+    std::size_t room =
+        minus_or_zero(budgeted ? regions_.max_bytes() : regions_.committed_bytes(), usage.total());
+    const auto grant = [&](HeapUse::Space& space, std::size_t wanted) {
+        const std::size_t spare = std::min(room, minus_or_zero(wanted, space.used));
+        space.capacity = space.used + spare;
+        room -= spare;
+    };
+    grant(use.survivor, survivor_budget_);
+    grant(use.eden, eden_budget_);
+    grant(use.old, budgeted ? old_budget_.load() : usage.old_taken);
+    use.eden.capacity += budgeted ? 0 : room;
+    return use;
+}
+
+Recorder::Mark Recorder::mark() const {
+    Mark now{.time = {},
+             .use = use(),
+             .processor = measures_processor_ ? os::processor_times() : os::ProcessorTimes{}};
+    now.time = Clock::now();
+    return now;
+}
+
+Event Recorder::event(Event::Kind kind, std::uint64_t id, std::string_view name,
+                      std::string_view cause, const Mark& start, const Mark& end) const {
+    Event event;
+    event.kind = kind;
+    event.id = id;
+    event.name = name;
+    event.cause = cause;
+    event.start = start.time - birth_;
+    event.duration = end.time - start.time;
+    event.before = start.use;
+    event.after = end.use;
+    event.used_before = used_bytes(start.use);
+    event.used_after = used_bytes(end.use);
+    event.committed_bytes = regions_.committed_bytes();
+    if (start.processor.thread_id != std::thread::id{}) {
+        event.user_time = end.processor.user - start.processor.user;
+        event.system_time = end.processor.system - start.processor.system;
+    }
+    if (start.processor.thread_id == end.processor.thread_id) {
+        event.thread_time = end.processor.thread - start.processor.thread;
+    }
+    return event;
+}
+
+Stats Recorder::stats() const {
+    Stats stats;
+    stats.use = use();
+    stats.used_bytes = used_bytes(stats.use);
+    stats.committed_bytes = regions_.committed_bytes();
+    stats.max_bytes = regions_.max_bytes();
+    stats.allocated_bytes = allocated_;
+    stats.young_collections = young_collections_;
+    stats.old_collections = old_collections_;
+    stats.pause_count = pauses_.count;
+    stats.max_pause = Duration{pauses_.longest};
+    stats.total_pause = Duration{pauses_.total};
+    stats.max_checkpoint = Duration{checkpoints_.longest};
+    stats.stall_count = stalls_.count;
+    stats.max_stall = Duration{stalls_.longest};
+    stats.total_stall = Duration{stalls_.total};
+    stats.total_pacing = Duration{pacing_.total};
+    stats.types_defined = types_.defined_count();
+    stats.types_unloaded = types_.unloaded_count();
+    stats.unloaded_type_bytes = types_.unloaded_bytes();
+    return stats;
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "references/cell_outbox.hpp"
+#include "references/finalizers.hpp"
+#include "references/waiters.hpp"
+#include "spaces/heap_memory.hpp"
+#include "threads/worker_pool.hpp"
+
+namespace tenure::detail {
+
+/// What a WeakProcessor needs of the collection that it serves.
+struct WeakTracer {
+    /// Brings a word that is not null up to date. Returns its target if the collection has yet to
+    /// find that alive, or else 0. Several threads may call it.
+    std::function<Address(Slot)> dead_target;
+
+    /// Has such an object traced.
+    std::function<void(Address)> keep;
+
+    /// Traces all that is kept, and reports what it finds to the waiters.
+    std::function<void()> drain;
+
+    /// Set by young collections: whether the next one must look at this word again.
+    std::function<bool(Word)> is_young{};
+
+    /// Told of each Reference that becomes pending.
+    std::function<void(Word)> on_pending{};
+};
+
+/// Decides the fate of the cells in one collection, in java.lang.ref's order of strength:
+///
+/// 1. begin(): keep what strong cells, fresh soft ones and WeakMap entries hold, or make it wait
+///    for its owner and key. The collection then finishes its trace.
+/// 2. clear_weak(): clear soft and weak references, and entries.
+/// 3. finalize(): queue and trace the dead that have a finalizer, and then those with a destructor.
+/// 4. finish(): clear phantom references, free the cells of dead owners, hand over the rest.
+///
+/// Mutators may make, clear and drop cells meanwhile. Two processors never run a step at once.
+class WeakProcessor {
+public:
+    struct Parts {
+        const Config& config;
+        HeapMemory& memory;
+        Finalizers& finalizers;
+        CellOutboxes& outboxes;
+    };
+
+    struct Scope {
+        bool only_young = false; ///< no old object can die or move
+        bool clear_soft = false;
+    };
+
+    WeakProcessor(const Parts& parts, WorkerPool& workers, Waiters& waiters)
+        : parts_{parts}, workers_{workers}, waiters_{waiters} {}
+
+    void begin(const WeakTracer& tracer, Scope scope);
+    [[nodiscard]] bool has_cells() const { return !blocks_.empty(); }
+    void clear_weak(const WeakTracer& tracer);
+
+    /// `find_destructors` queues and keeps the dead that owe one.
+    void finalize(const WeakTracer& tracer, const std::function<void()>& find_destructors);
+    void finish(const WeakTracer& tracer);
+
+    /// Steps 2 to 4, for a pause. The caller releases the destructors.
+    void conclude(const WeakTracer& tracer, const std::function<void()>& find_destructors);
+
+    /// The clock of soft references' last use.
+    static std::uint64_t now_millis();
+
+private:
+    template <class Visit>
+    void for_each_block(Visit&& visit);
+
+    /// What `cell` would keep alive, and for whom that waits.
+    [[nodiscard]] Waiters::Waiter waiter_of(Cell& cell, const WeakTracer& tracer) const;
+    [[nodiscard]] bool is_ripe(Cell& cell, const WeakTracer& tracer) const;
+    void finish_block(CellTable::Block& block, const WeakTracer& tracer);
+
+    const Parts parts_;
+    WorkerPool& workers_;
+    Waiters& waiters_;
+    MappedVector<CellTable::Block*> blocks_;
+    std::uint64_t soft_used_after_ = 0; ///< a soft reference is kept if it was used after this
+    std::mutex results_lock_;
+    MappedVector<Cell*> found_finalizers_;
+};
+
+} // namespace tenure::detail

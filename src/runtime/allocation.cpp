@@ -1,0 +1,203 @@
+#include "barriers/slow_path.hpp"
+#include "runtime/heap_dump.hpp"
+#include "runtime/heap_services.hpp"
+#include "threads/attachments.hpp"
+
+#include <tenure/array.hpp>
+#include <tenure/errors.hpp>
+#include <tenure/pin.hpp>
+
+namespace tenure::detail {
+namespace {
+
+constexpr const char* allocating = "allocated";
+
+/// One allocation that the inline path could not make.
+class Allocation {
+public:
+    Allocation(TypeHandle& type, std::size_t length, Placement placement)
+        : thread_{running_thread(allocating)}, collector_{thread_.collector},
+          header_{registered_header(type)}, layout_{layouts[header_.type()]}, length_{length} {
+        if (__builtin_mul_overflow(length, layout_.element_bytes, &bytes_) ||
+            bytes_ > collector_.config.max_heap_bytes) {
+            bytes_ = bytes_ / std::max(1U, layout_.element_bytes) == length ? bytes_ : SIZE_MAX;
+            fail("the object is larger than the heap");
+        }
+        bytes_ = align_up(bytes_ + layout_.bytes, word_bytes);
+        const Regions& regions = collector_.memory.regions;
+        if (bytes_ >= regions.humongous_bytes()) {
+            kind_ = RegionKind::humongous;
+            if (regions.run_bytes(bytes_) > regions.max_bytes()) {
+                fail("the object is larger than the heap");
+            }
+        } else if (placement == Placement::fixed) {
+            kind_ = RegionKind::fixed;
+        }
+    }
+
+    /// Calls `on_born(object)` before the thread can be stopped again.
+    template <class OnBorn>
+    void* run(OnBorn&& on_born) {
+        collector_.revive_after_fork();
+        count_for_stress();
+        if (thread_.unpaced_bytes != 0) {
+            collector_.pace(std::exchange(thread_.unpaced_bytes, 0));
+            os::Reserve::refill();
+        }
+        for (;;) {
+            const Request request{kind_, bytes_ + slack(), collector_.recorder.collection_count()};
+            if (const Object object =
+                    kind_ == RegionKind::humongous ? try_humongous(on_born) : try_small(on_born)) {
+                void* result = pointer_to(object.address());
+                asm volatile("" : "+r"(result));
+                collector_.services->idle.notice_growth();
+                collector_.memory.note_growth();
+                return result;
+            }
+            make_room(request);
+        }
+    }
+
+private:
+    [[noreturn]] void fail(const char* cause) const {
+        dump_on_out_of_memory(collector_);
+        throw OutOfMemory{cause, bytes_, collector_.config.max_heap_bytes};
+    }
+
+    [[nodiscard]] std::size_t slack() const {
+        return kind_ == RegionKind::fixed ? minus_or_zero(layout_.info->alignment, word_bytes) : 0;
+    }
+
+    void count_for_stress() {
+        const std::size_t interval = collector_.config.gc_stress_interval;
+        if (interval != 0 && ++thread_.allocations_since_stress % interval == 0) {
+            constexpr std::size_t young_per_whole = 8;
+            const bool whole = thread_.allocations_since_stress / interval % young_per_whole == 0;
+            const Suspension suspension;
+            collector_.collect(whole ? Scope::whole : Scope::young, causes::stress);
+        }
+    }
+
+    /// The slots of an array, or of a type without a constructor, get their first colour here.
+    void initialise_slots(Object object, Word null) const {
+        if (layout_.element_bytes != 0) {
+            object.length(layout_) = length_;
+        }
+        if (layout_.element_bytes != 0 || layout_.info->defined != nullptr) {
+            object.for_each_slot(layout_, [&](Slot slot) { slot.set(null); });
+        }
+    }
+
+    template <class OnBorn>
+    Object try_small(OnBorn& on_born) {
+        const SlowPath path{allocating};
+        thread_.poll();
+        const bool young = kind_ == RegionKind::eden;
+        const Address start = young ? thread_.allocate_young(bytes_)
+                                    : thread_.allocate_fixed(bytes_, layout_.info->alignment);
+        if (start == 0) {
+            return {};
+        }
+        void* object = pointer_to(start + word_bytes);
+        asm volatile("" : "+r"(object));
+        initialise_slots(Object{address_of(object)}, young ? null_word : colour::armed);
+        Object{address_of(object)}.set_header(header_);
+        on_born(object);
+        return Object{address_of(object)};
+    }
+
+    /// Clearing takes long, so it is done under a blank header while collections go on.
+    template <class OnBorn>
+    Object try_humongous(OnBorn& on_born) {
+        std::optional<Pin> pin;
+        Object object;
+        {
+            const SlowPath path{allocating};
+            thread_.poll();
+            object = collector_.take_humongous(thread_, bytes_);
+            if (!object) {
+                return {};
+            }
+            pin.emplace(pointer_to(object.address()));
+            collector_.recorder.count_allocation(bytes_);
+        }
+        const Address end = object.start() + bytes_;
+        for (Address from = object.address(); from < end;) {
+            const Region& region = collector_.memory.regions.at(from);
+            if (!region.zeroed) {
+                std::memset(pointer_to(from), 0, std::min(end, region.span.end) - from);
+            }
+            from = region.span.end;
+        }
+        initialise_slots(object, colour::armed);
+        const Uninterrupted scope;
+        object.set_header(header_);
+        on_born(pointer_to(object.address()));
+        return object;
+    }
+
+    void make_room(const Request& request) {
+        Finalizers& finalizers = collector_.finalizers;
+        const std::uint64_t finished = finalizers.finished_count();
+        Outcome outcome = Outcome::try_again;
+        {
+            const Suspension suspension;
+            outcome = collector_.make_room(request);
+            // What waits for a destructor is freed by the collection after that.
+            constexpr unsigned max_waits = 4;
+            if (outcome == Outcome::heap_full && finalizers.queued_count() != finished &&
+                finalizer_waits_++ < max_waits) {
+                finalizers.catch_up();
+                outcome = Outcome::try_again;
+            }
+        }
+        if (outcome != Outcome::try_again) {
+            fail(outcome == Outcome::heap_full ? "the heap is full" : "GC overhead limit exceeded");
+        }
+    }
+
+    HeapThread& thread_;
+    GarbageCollector& collector_;
+    const Header header_;
+    const Layout& layout_;
+    const std::size_t length_;
+    std::size_t bytes_ = 0;
+    RegionKind kind_ = RegionKind::eden;
+    unsigned finalizer_waits_ = 0;
+};
+
+} // namespace
+
+void* allocate_slow(TypeHandle& type, std::size_t length) {
+    return Allocation{type, length, Placement::may_move}.run([](void* /*object*/) {});
+}
+
+Construction::Construction(TypeHandle& type, std::size_t length, Placement placement) {
+    Allocation allocation{type, length, placement};
+    HeapThread& thread = running_thread(allocating);
+    if (layouts[Header{type.header}.type()].info->destroy != nullptr) {
+        thread.collector.finalizers.admit_one();
+    }
+    allocation.run([&](void* object) {
+        object_ = object;
+        outer_ = std::exchange(thread.constructing, this);
+    });
+}
+
+Construction::~Construction() {
+    const SlowPath path{"finished a constructor"};
+    path.thread.poll();
+    const Object object{address_of(object_)};
+    path.thread.constructing = outer_;
+    path.thread.collector.remember_slots(path.thread, object);
+    if (completed_ && object.layout().info->destroy != nullptr) {
+        object.set_flag(Header::finalizable_bit);
+    }
+}
+
+void throw_out_of_range(std::size_t index, std::size_t size) {
+    throw std::out_of_range{"tenure: index " + std::to_string(index) +
+                            " is out of range for an array of size " + std::to_string(size)};
+}
+
+} // namespace tenure::detail

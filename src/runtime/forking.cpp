@@ -1,0 +1,82 @@
+// The handlers for fork().
+//
+// No thread is stopped by a signal across the call, because fork() takes the locks of malloc after
+// the handlers. Instead, threads run on until they next use a heap, and wait there.
+#include "runtime/forking.hpp"
+
+#include "leaks/root_names.hpp"
+#include "monitors/monitor.hpp"
+#include "os/fatal.hpp"
+#include "runtime/heap_state.hpp"
+
+#include <tenure/detail/hashing.hpp>
+
+#include <pthread.h>
+
+namespace tenure::detail {
+namespace {
+
+constinit HeapState* first_forkable = nullptr;
+
+struct ForkInProgress {
+    const Suspension suspension;
+    const std::lock_guard<std::mutex> alone{ForkableHeaps::lock};
+    ForkPlan plan;
+};
+
+constinit thread_local ForkInProgress* own_fork = nullptr;
+
+void before_fork() noexcept {
+    if (ForkableHeaps::is_in_listener) {
+        fatal("a listener for a heap's events called fork()");
+    }
+    // A static that another thread was initialising would stay locked in the child.
+    hash_bytes({});
+    fresh_seed();
+
+    own_fork = new ForkInProgress;
+    ForkPlan& plan = own_fork->plan;
+    plan.hold(RootNames::lock.plain);
+    for (const auto round : {&HeapState::hold_tables, &HeapState::come_to_rest, &HeapState::freeze,
+                             &HeapState::prepare_fork}) {
+        for (HeapState* heap = first_forkable; heap != nullptr; heap = heap->next_forkable) {
+            (heap->*round)(plan);
+        }
+    }
+    plan.hold(layout_registration);
+    plan.hold(os::Thread::starting);
+    plan.hold(os::StopSignal::installing);
+    plan.in_child(Monitor::forget_waiters);
+}
+
+template <bool IsChild>
+void after_fork() noexcept {
+    const int forks_errno = errno;
+    own_fork->plan.finish(IsChild);
+    delete std::exchange(own_fork, nullptr);
+    errno = forks_errno;
+}
+
+// Early, so that the host's own handlers come before and after these: they may use a heap, or wait
+// for a thread that does.
+__attribute__((constructor(101))) void install_fork_handlers() {
+    if (pthread_atfork(before_fork, after_fork<false>, after_fork<true>) != 0) {
+        fatal("no memory to install the handlers for fork()");
+    }
+}
+
+} // namespace
+
+void ForkableHeaps::add(HeapState& heap) {
+    heap.next_forkable = std::exchange(first_forkable, &heap);
+}
+
+void ForkableHeaps::remove(HeapState& heap) {
+    HeapState** link = &first_forkable;
+    while (*link != &heap) {
+        link = &(*link)->next_forkable;
+    }
+    *link = heap.next_forkable;
+}
+
+} // namespace tenure::detail

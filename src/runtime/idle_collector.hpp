@@ -1,0 +1,41 @@
+#pragma once
+
+#include "collectors/idle_policy.hpp"
+#include "heap/garbage_collector.hpp"
+
+namespace tenure::detail {
+
+/// Collects for a program that has stopped allocating, and so would never get its memory back.
+/// Its thread starts once the heap has grown.
+class IdleCollector {
+public:
+    explicit IdleCollector(GarbageCollector& collector);
+    ~IdleCollector() { stop(); }
+    IdleCollector(const IdleCollector&) = delete;
+    IdleCollector& operator=(const IdleCollector&) = delete;
+
+    /// For a running mutator that has taken memory.
+    void notice_growth() {
+        if (awaits_growth_ && spare_bytes() >= IdlePolicy::least_bytes) {
+            start();
+        }
+    }
+
+    /// The caller is not a running mutator.
+    void stop();
+
+    void prepare_fork(ForkPlan& plan) { plan.restart(thread_); }
+
+private:
+    /// What a collection might give back.
+    [[nodiscard]] std::size_t spare_bytes() const;
+    void start() noexcept;
+    void serve();
+
+    GarbageCollector& collector_;
+    std::atomic<bool> awaits_growth_;
+    os::FutexWord ending_{0};
+    os::Thread thread_{"tenure-idle", [this] { serve(); }};
+};
+
+} // namespace tenure::detail
