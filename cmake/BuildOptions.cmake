@@ -20,6 +20,11 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()
 
+option(TENURE_CHECK_RULES "Assert the library's own rules, as sanitizer and soak builds do" OFF)
+if(TENURE_CHECK_RULES OR TENURE_SANITIZE OR TENURE_SOAK)
+    add_compile_definitions(TENURE_CHECK_RULES)
+endif()
+
 if(TENURE_SANITIZE)
     add_compile_options(-fsanitize=${TENURE_SANITIZE} -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)

@@ -10,15 +10,15 @@ using namespace detail;
 namespace {
 
 // The allowance grows with both kinds of live memory, so the collections cost linear time.
-void collect_for_external(GarbageCollector& collector, ExternalAccount& account) {
+void collect_for_external(HeapCore& core, ExternalAccount& account) {
     const Suspension suspension;
     const std::lock_guard turn{account.collecting};
     if (account.bytes > account.limit) {
-        collector.collect(Scope::whole, causes::external_memory);
-        collector.finalizers.catch_up();
+        core.collect(Scope::whole, Cause::external_memory);
+        core.finalizers.catch_up();
         const std::size_t live = account.bytes;
         account.limit = live + std::max({ExternalAccount::least_growth, live,
-                                         collector.memory.regions.usage().old / 2});
+                                         core.memory.regions.usage().old / 2});
     }
 }
 
@@ -37,15 +37,16 @@ void ExternalMemory::resize(std::size_t bytes) {
         }
         return;
     }
-    GarbageCollector& collector = running_thread("made or grew an ExternalMemory").collector;
-    if (account_ != collector.services->external) {
+    HeapThread& thread = running_thread("made or grew an ExternalMemory");
+    HeapCore& core = thread.core;
+    if (account_ != HeapServices::of(thread).external) {
         resize(0);
-        account_ = collector.services->external;
+        account_ = HeapServices::of(thread).external;
     }
     const std::size_t total = account_->bytes += bytes - std::exchange(bytes_, bytes);
     // A finalizer must not wait for a thread that is waiting for it.
-    if (total > account_->limit && !collector.finalizers.is_runner()) {
-        collect_for_external(collector, *account_);
+    if (total > account_->limit && !core.finalizers.is_runner()) {
+        collect_for_external(core, *account_);
     }
 }
 

@@ -41,7 +41,7 @@ void Fiber::switch_to(Fiber* next) {
     thread.poll();
     // A constructor that sleeps makes no stores, so once is enough.
     for (const Construction* open = thread.constructing; open != nullptr; open = open->outer()) {
-        thread.collector.remember_slots(thread, Object{address_of(open->object())});
+        thread.remember_slots(Object{address_of(open->object())});
     }
     left.constructing = thread.constructing;
     thread.enter(entered);

@@ -34,7 +34,7 @@ private:
 void add_finalizer(const void* object, std::unique_ptr<Finalizer> finalizer) {
     const Pin pin{object};
     require_managed(object, "an object with a finalizer");
-    running_thread("registered a finalizer").collector.finalizers.admit_one();
+    running_thread("registered a finalizer").core.finalizers.admit_one();
     std::unique_ptr<FinalizerAction> action =
         std::make_unique<RegisteredFinalizer>(std::move(finalizer));
     sanitizer::expect_unreachable(action.get());

@@ -1,4 +1,5 @@
 #include "barriers/slow_path.hpp"
+#include "heap/verification.hpp"
 #include "monitors/lock_stack.hpp"
 #include "os/fatal.hpp"
 #include "runtime/forking.hpp"
@@ -16,15 +17,15 @@ using namespace detail;
 namespace {
 
 void collect_now(const Heap& heap, Scope scope, Stacks stacks) {
-    GarbageCollector& collector = HeapState::collector_of(heap);
-    if (collector.config.disable_explicit_gc) {
+    HeapCore& core = HeapState::core_of(heap);
+    if (core.config.disable_explicit_gc) {
         return;
     }
     // A stack that points into another heap must still count there.
     const Mutator* const current = Mutator::current();
-    const bool own = current != nullptr && &current->threads() == &collector.threads;
+    const bool own = current != nullptr && &current->threads() == &core.threads;
     const Suspension suspension{stacks == Stacks::scan || !own};
-    collector.collect(scope, causes::explicit_request);
+    core.collect(scope, Cause::explicit_request);
 }
 
 } // namespace
@@ -40,7 +41,7 @@ Heap::Heap(const Options& options) {
         const std::lock_guard no_fork{ForkableHeaps::lock};
         state_ = new HeapState{resolve_config(options), *this};
     }
-    Threads& threads = HeapState::collector_of(*this).threads;
+    Threads& threads = HeapState::core_of(*this).threads;
     try {
         {
             const Suspension suspension;
@@ -59,7 +60,7 @@ Heap::~Heap() {
     if (state_->is_in_own_listener()) {
         return; // that has called exit(), and holds the locks that ending the heap would take
     }
-    Threads& threads = HeapState::collector_of(*this).threads;
+    Threads& threads = HeapState::core_of(*this).threads;
     LockStack::drop_spares();
     Attachments::detach_all(threads);
     const Suspension suspension;
@@ -78,12 +79,11 @@ void Heap::collect(Stacks stacks) { collect_now(*this, Scope::whole, stacks); }
 void Heap::collect_young(Stacks stacks) { collect_now(*this, Scope::young, stacks); }
 
 Stats Heap::stats() const {
-    const GarbageCollector& collector = HeapState::collector_of(*this);
+    const HeapCore& core = HeapState::core_of(*this);
     const Uninterrupted scope;
-    Stats stats = collector.recorder.stats();
+    Stats stats = core.recorder.stats();
     Mutator* const current = Mutator::current();
-    if (current != nullptr && &current->threads() == &collector.threads &&
-        !current->is_suspended()) {
+    if (current != nullptr && &current->threads() == &core.threads && !current->is_suspended()) {
         const std::size_t unused = HeapThread::of(*current).own_unused_bytes();
         stats.used_bytes -= unused;
         stats.allocated_bytes -= unused;
@@ -91,16 +91,14 @@ Stats Heap::stats() const {
     return stats;
 }
 
-Collector Heap::collector() const noexcept {
-    return HeapState::collector_of(*this).config.collector;
-}
+Collector Heap::collector() const noexcept { return HeapState::core_of(*this).config.collector; }
 
 void Heap::verify() {
-    GarbageCollector& collector = HeapState::collector_of(*this);
+    HeapCore& core = HeapState::core_of(*this);
     std::optional<Finding> finding;
     {
         const Suspension suspension;
-        collector.inspect([&] { finding = collector.find_fault(); });
+        core.policy().inspect([&] { finding = find_fault(core, core.policy()); });
     }
     if (finding) {
         throw HeapCorrupt{finding->data()};
@@ -109,8 +107,8 @@ void Heap::verify() {
 
 void Heap::run_finalizers() {
     const Suspension suspension;
-    HeapState::collector_of(*this).revive_after_fork();
-    HeapState::collector_of(*this).finalizers.drain();
+    HeapState::core_of(*this).revival.run_if_due();
+    HeapState::core_of(*this).finalizers.drain();
 }
 
 void Heap::set_listener(std::function<void(const Event&)> listener) {
@@ -119,7 +117,7 @@ void Heap::set_listener(std::function<void(const Event&)> listener) {
 }
 
 Attach::Attach(Heap& heap)
-    : mutator_{&Attachments::attach(HeapState::collector_of(heap).threads, true)} {}
+    : mutator_{&Attachments::attach(HeapState::core_of(heap).threads, true)} {}
 
 Attach::~Attach() {
     LockStack::drop_spares();

@@ -12,11 +12,11 @@ namespace {
 template <class Action>
 void inspect_object(const Heap& heap, const void* pointer, Action action) {
     using namespace detail;
-    GarbageCollector& collector = HeapState::collector_of(heap);
+    HeapCore& core = HeapState::core_of(heap);
     const Pin pin{pointer};
     bool found = false;
-    HeapGraph::stop_for(collector, [&] {
-        const HeapGraph graph{collector};
+    HeapGraph::stop_for(core, [&] {
+        const HeapGraph graph{core};
         if (const Object object = graph.object_at(address_of(pointer))) {
             found = true;
             action(graph, object);
@@ -36,13 +36,13 @@ std::vector<TypeUse> Heap::histogram() {
         std::size_t bytes = 0;
     };
     MappedVector<Total> totals;
-    GarbageCollector& collector = HeapState::collector_of(*this);
-    const std::shared_lock names{collector.type_names_lock};
-    HeapGraph::stop_for(collector, [&] {
+    HeapCore& core = HeapState::core_of(*this);
+    const std::shared_lock names{core.type_names_lock};
+    HeapGraph::stop_for(core, [&] {
         while (totals.size() < type_count()) {
             totals.push_back({});
         }
-        const HeapGraph graph{collector};
+        const HeapGraph graph{core};
         GraphSearch search{graph, GraphSearch::Paths::forget};
         search.follow_from_holders();
         search.for_each_found([&](Object object) {
@@ -83,7 +83,7 @@ ObjectSize Heap::size_of(const void* object) {
 RootPath Heap::why_alive(const void* object) {
     using namespace detail;
     PathRecord record;
-    const std::shared_lock names{HeapState::collector_of(*this).type_names_lock};
+    const std::shared_lock names{HeapState::core_of(*this).type_names_lock};
     inspect_object(*this, object,
                    [&](const HeapGraph& graph, Object goal) { record.find(graph, goal); });
     return record.to_path();

@@ -38,7 +38,7 @@ public:
 // Whoever waits in remove() was woken when the cells came, and polls after this lock is released.
 std::unique_lock<PatientMutex> HeapServices::deliver_references() {
     std::unique_lock lock{queues_lock_};
-    while (Cell* const cell = take_from(collector_.outboxes.references)) {
+    while (Cell* const cell = take_from(core_.outboxes.references)) {
         auto* const reference = static_cast<Reference*>(read_cell(cell->owner));
         const Pin owner{reference};
         cell->kind = Cell::Kind::inactive;
@@ -104,7 +104,7 @@ Reference* ReferenceQueue::poll() noexcept {
 }
 
 Reference* ReferenceQueue::remove(std::chrono::duration<double> timeout) noexcept {
-    const os::FutexWord& signal = running_thread("used a ReferenceQueue").collector.outboxes.signal;
+    const os::FutexWord& signal = running_thread("used a ReferenceQueue").core.outboxes.signal;
     const Instant start = Clock::now();
     for (;;) {
         const std::uint32_t seen = signal;

@@ -12,7 +12,7 @@ struct StringAccess {
 
 // A view that is in use is a pointer on a stack, which keeps the old bytes.
 void HeapServices::deduplicate_strings() {
-    while (Cell* const cell = ending_ ? nullptr : take_from(collector_.outboxes.strings)) {
+    while (Cell* const cell = ending_ ? nullptr : take_from(core_.outboxes.strings)) {
         auto* const string = static_cast<String*>(read_cell(cell->key));
         drop_cell(cell);
         if (string == nullptr) {
@@ -31,9 +31,9 @@ void HeapServices::deduplicate_strings() {
 }
 
 String* note_new_string(String* string) {
-    const GarbageCollector& collector = running_thread("made a String").collector;
-    if (collector.config.use_string_deduplication) {
-        collector.services->start_thread();
+    HeapThread& thread = running_thread("made a String");
+    if (thread.core.config.use_string_deduplication) {
+        HeapServices::of(thread).start_thread();
         make_cell({.kind = Cell::Kind::aging, .key = string});
     }
     return string;

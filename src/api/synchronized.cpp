@@ -11,12 +11,12 @@ namespace tenure {
 using namespace detail;
 
 HeldLock& Synchronized::lock(const void* object) {
-    const GarbageCollector& collector = running_thread("locked a monitor").collector;
-    if (!collector.memory.regions.span().contains(address_of(object))) {
+    const HeapCore& core = running_thread("locked a monitor").core;
+    if (!core.memory.regions.span().contains(address_of(object))) {
         throw std::invalid_argument{"tenure: Synchronized needs an object of the heap that this "
                                     "thread is attached to, not null or any other address"};
     }
-    const RootTable& roots = *collector.roots;
+    const RootTable& roots = *core.roots;
     const Monitor monitor{object};
     if (HeldLock* const held = monitor.is_locked() ? LockStack::find(roots, object) : nullptr) {
         ++held->depth;

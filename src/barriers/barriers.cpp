@@ -8,10 +8,10 @@ namespace {
 
 /// A Ref outside the heap is a local. Its target is pinned, so its colour means nothing.
 bool is_in_heap(const HeapThread& thread, Slot slot) {
-    if (thread.collector.memory.regions.span().contains(slot.address())) [[likely]] {
+    if (thread.core.memory.regions.span().contains(slot.address())) [[likely]] {
         return true;
     }
-    if (thread.collector.config.check_refs && !is_local(thread.stack(), slot.address())) {
+    if (thread.core.config.check_refs && !is_local(thread.stack(), slot.address())) {
         fatal("-Xcheck:refs found a mistake: the Ref at %p is neither in this heap nor on this "
               "thread's stack. It is in malloc memory (a std::vector<Ref<T>>, the buffer of "
               "std::stable_sort), a global, or another heap. Use a Root, or tenure::stable_sort",
@@ -24,7 +24,7 @@ bool is_in_heap(const HeapThread& thread, Slot slot) {
 Address prepare_store(HeapThread& thread, Slot slot, Word word) {
     word = is_immediate(word) ? colour::armed : word;
     return is_in_heap(thread, slot) && (word & thread.masks.store_bad) != 0
-               ? thread.collector.before_store(thread, slot, word)
+               ? thread.core.barriers().before_store(thread, slot, word)
                : target_of(word);
 }
 
@@ -43,8 +43,8 @@ Word read(const SlowPath& path, Slot slot) {
 
 /// A narrow word would silently drop the bits that show a target to be elsewhere.
 Word word_for(const HeapThread& thread, Slot slot, const void* value) {
-    if (slot.is_narrow() && value != nullptr && thread.collector.config.check_refs &&
-        !thread.collector.memory.regions.span().contains(address_of(value))) {
+    if (slot.is_narrow() && value != nullptr && thread.core.config.check_refs &&
+        !thread.core.memory.regions.span().contains(address_of(value))) {
         fatal("-Xcheck:refs found a mistake: a Ref to %p, which is outside this heap: a stack "
               "object, another heap's object, or garbage",
               value);
@@ -66,7 +66,7 @@ TENURE_INLINE Word load_from(Slot slot) {
         store_slot(slot, good_word(path.thread, pointer_in(word)));
         return target_of(word);
     }
-    return path.thread.collector.heal(path.thread, slot, word);
+    return path.thread.core.barriers().heal(path.thread, slot, word);
 }
 
 TENURE_INLINE void initialise_in(Slot slot, const void* value) {
@@ -127,15 +127,15 @@ void* swap_slow(NarrowWord* slot, const void* const* expected, const void* desir
 
 void* load_root_slow(RootSlot* slot) noexcept {
     const SlowPath path{"read a Root"};
-    GarbageCollector& collector = path.thread.collector;
+    HeapCore& core = path.thread.core;
     const Word word = path.read(&slot->word);
-    if (target_of(word) != 0 && &RootTable::of(slot) != collector.roots.get()) {
+    if (target_of(word) != 0 && &RootTable::of(slot) != core.roots.get()) {
         fatal("a thread read a Root of one heap while it was attached to another");
     }
     if ((word & path.thread.masks.store_bad) == 0 || target_of(word) == 0) {
         return pointer_in(word);
     }
-    return pointer_to(collector.heal(path.thread, &slot->word, word));
+    return pointer_to(core.barriers().heal(path.thread, &slot->word, word));
 }
 
 RootSlot* assign_root(RootSlot* slot, const void* target) {
@@ -144,19 +144,18 @@ RootSlot* assign_root(RootSlot* slot, const void* target) {
         {
             const SlowPath path{"made a Root"};
             path.thread.poll();
-            const GarbageCollector& collector = path.thread.collector;
-            if (!collector.memory.regions.span().contains(address_of(target))) {
+            const HeapCore& core = path.thread.core;
+            if (!core.memory.regions.span().contains(address_of(target))) {
                 fatal("a Root was pointed at %p, which is not in the heap that this thread is "
                       "attached to",
                       target);
             }
             const Word word = good_word(path.thread, target);
-            if (slot != nullptr && slot->owners == 1 &&
-                &RootTable::of(slot) == collector.roots.get()) {
+            if (slot != nullptr && slot->owners == 1 && &RootTable::of(slot) == core.roots.get()) {
                 store_slot(&slot->word, word);
                 return slot;
             }
-            fresh = collector.roots->add(word);
+            fresh = core.roots->add(word);
         }
         if (fresh == nullptr) {
             throw OutOfMemory{"the system refused memory for the table of Roots"};

@@ -13,13 +13,13 @@ namespace {
 constexpr const char* using_a_cell = "used a reference object, WeakMap or finalizer";
 
 void* target_in_cell(HeapThread& thread, Word& slot, Word word) {
-    return word == 0 ? nullptr : pointer_to(thread.collector.read_cell(thread, &slot, word));
+    return word == 0 ? nullptr : pointer_to(thread.core.barriers().read_cell(thread, &slot, word));
 }
 
 } // namespace
 
 void require_managed(const void* object, const char* role) {
-    const Regions& regions = running_thread(using_a_cell).collector.memory.regions;
+    const Regions& regions = running_thread(using_a_cell).core.memory.regions;
     if (!regions.span().contains(address_of(object))) {
         throw std::invalid_argument{
             std::string{"tenure: "} + role +
@@ -39,14 +39,14 @@ void require_whole(const void* object, const char* role) {
 }
 
 Cell* make_cell(const CellRequest& request) {
-    GarbageCollector& collector = running_thread(using_a_cell).collector;
+    HeapCore& core = running_thread(using_a_cell).core;
     const Pin pins[] = {Pin{request.owner}, Pin{request.key}, Pin{request.value}};
     // Cells take memory, and time in the next pause, that the size of eden does not account for.
     constexpr std::size_t most_new_cells = 256 * kib;
-    if (collector.memory.cells.new_count() >= most_new_cells &&
-        collector.memory.cells.reset_new_count() >= most_new_cells) {
+    if (core.memory.cells.new_count() >= most_new_cells &&
+        core.memory.cells.reset_new_count() >= most_new_cells) {
         const Suspension suspension;
-        collector.collect(Scope::young, causes::many_references);
+        core.collect(Scope::young, Cause::many_references);
     }
 
     Cell* cell = nullptr;
@@ -56,9 +56,8 @@ Cell* make_cell(const CellRequest& request) {
         const auto word = [&](const void* target) {
             return target == nullptr ? 0 : coloured(address_of(target), path.thread.masks.good);
         };
-        cell = collector.memory.cells.add({request.kind, request.has_queue, request.extra,
-                                           word(request.owner), word(request.key),
-                                           word(request.value)});
+        cell = core.memory.cells.add({request.kind, request.has_queue, request.extra,
+                                      word(request.owner), word(request.key), word(request.value)});
     }
     if (cell == nullptr) {
         throw OutOfMemory{"the system refused memory for the table of weak references"};
@@ -74,8 +73,8 @@ void* read_cell(Word& slot) noexcept {
 void* read_interned(Word& slot) noexcept {
     const SlowPath path{using_a_cell};
     const Word word = path.read(&slot);
-    return path.thread.collector.traces_of_the_dead != 0 ? nullptr
-                                                         : target_in_cell(path.thread, slot, word);
+    return path.thread.core.traces_of_the_dead != 0 ? nullptr
+                                                    : target_in_cell(path.thread, slot, word);
 }
 
 Cell* make_entry_cell(const void* owner, const void* key, const void* value) {
@@ -91,7 +90,7 @@ bool is_cleared(const Cell* cell) noexcept { return load_slot(&cell->key) == 0; 
 void drop_cell(Cell* cell) noexcept { CellTable::drop(cell); }
 
 std::uint64_t entry_clearings() noexcept {
-    return running_thread(using_a_cell).collector.outboxes.entry_clearings;
+    return running_thread(using_a_cell).core.outboxes.entry_clearings;
 }
 
 } // namespace tenure::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "heap/garbage_collector.hpp"
+#include "heap/heap_core.hpp"
 
 namespace tenure::detail {
 

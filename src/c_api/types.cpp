@@ -18,20 +18,20 @@ namespace {
 constexpr const char* defining = "defined a type or made a loader";
 
 /// Collects if the descriptions of types have doubled, or `bytes` more would pass their limit.
-void make_room_in_metaspace(GarbageCollector& collector, std::size_t bytes) {
-    const std::size_t most = collector.config.max_metaspace_bytes.value_or(SIZE_MAX);
-    const auto wanted = [&] { return collector.types.bytes() + bytes; };
+void make_room_in_metaspace(HeapCore& core, std::size_t bytes) {
+    const std::size_t most = core.config.max_metaspace_bytes.value_or(SIZE_MAX);
+    const auto wanted = [&] { return core.types.bytes() + bytes; };
     const auto is_full = [&] { return wanted() > most || !has_room_for_layout(); };
-    std::atomic<std::size_t>& threshold = collector.services->metaspace_threshold;
-    if (collector.config.class_unloading && (wanted() > threshold || is_full())) {
+    std::atomic<std::size_t>& threshold = HeapServices::current(defining).metaspace_threshold;
+    if (core.config.class_unloading && (wanted() > threshold || is_full())) {
         const Suspension suspension;
         // A concurrent cycle can find a loader dead, and only the next one its types unused.
         const std::size_t enough = std::min(most, threshold.load()) / 2;
         for (int turn = 0; turn < 2 && (wanted() > enough || is_full()); ++turn) {
-            collector.collect(Scope::whole, causes::metadata);
+            core.collect(Scope::whole, Cause::metadata);
         }
         if (is_full()) {
-            collector.collect(Scope::whole, causes::last_metadata);
+            core.collect(Scope::whole, Cause::last_metadata);
         }
         threshold = std::max(HeapServices::least_metaspace_threshold, 2 * wanted());
     }
@@ -51,13 +51,13 @@ const DefinedType* defined_type_of(const void* object) {
 tenure_loader* tenure_loader_new() {
     using namespace tenure::detail;
     return guarded([] {
-        GarbageCollector& collector = running_thread(defining).collector;
-        make_room_in_metaspace(collector, sizeof(LoaderRecord));
+        HeapCore& core = running_thread(defining).core;
+        make_room_in_metaspace(core, sizeof(LoaderRecord));
         auto* const loader = tenure::make<tenure_loader>();
         auto record = std::make_unique<LoaderRecord>();
         record->cell = make_cell({.kind = Cell::Kind::interned, .key = loader});
         loader->record = record.release();
-        collector.types.add(*loader->record);
+        core.types.add(*loader->record);
         return loader;
     });
 }
@@ -69,13 +69,13 @@ const tenure_type* tenure_define_type(tenure_loader* loader, const tenure_type_s
         const tenure::Pin pin{loader};
         require_managed(loader, "a type's loader");
         require_given(spec, "a type's description");
-        GarbageCollector& collector = running_thread(defining).collector;
+        HeapCore& core = running_thread(defining).core;
         const auto type = std::make_shared<DefinedType>(*spec, offsets);
-        make_room_in_metaspace(collector, type->metaspace_bytes);
+        make_room_in_metaspace(core, type->metaspace_bytes);
         type->index = add_layout(type->layout());
         type->header = Header::of_type(type->index).bits;
         type->self = type;
-        collector.types.add(*loader->record, *type);
+        core.types.add(*loader->record, *type);
         return type.get();
     });
 }

@@ -1,6 +1,6 @@
 #include "heap/heap_thread.hpp"
 
-#include "heap/garbage_collector.hpp"
+#include "heap/heap_core.hpp"
 #include "os/placement.hpp"
 
 namespace tenure::detail {
@@ -19,18 +19,33 @@ Address zeroed(Address start, std::size_t bytes) {
 } // namespace
 
 Span HeapThread::take(Space& space, std::size_t least, std::size_t wanted) {
-    const Span taken = collector.take(space, least, wanted);
-    collector.recorder.count_allocation(taken.size());
+    const Span taken = core.allocator().take(space, least, wanted);
+    core.recorder.count_allocation(taken.size());
     unpaced_bytes += taken.size();
     processor = os::Placement::current_processor();
     return taken;
 }
 
+std::size_t HeapThread::next_buffer_bytes() {
+    const std::size_t region_bytes = core.memory.regions.region_bytes();
+    if (!core.config.use_tlab) {
+        return 0;
+    }
+    if (core.config.tlab_size != 0) {
+        return std::min(align_up(core.config.tlab_size, word_bytes), region_bytes);
+    }
+    // Each thread refills about 50 times between collections, so buffers waste about 1% of eden.
+    // One that keeps coming back shows that most of the others are idle.
+    const unsigned busy = threads().attached_count() >> std::min<std::size_t>(refills_++ / 16, 31);
+    const std::size_t share = core.allocator().eden_bytes() / 50 / std::max(1U, busy);
+    return std::bit_floor(std::clamp(share, 2 * kib, std::min(256 * kib, region_bytes / 2)));
+}
+
 Address HeapThread::allocate_young(std::size_t bytes) {
     Address& top = thread_block.top;
     if (bytes > buffer_end_ - top) {
-        Space& eden = collector.space_for(*this, RegionKind::eden);
-        const std::size_t buffer_bytes = collector.buffer_bytes(refills_++);
+        Space& eden = core.allocator().space_for(*this, RegionKind::eden);
+        const std::size_t buffer_bytes = next_buffer_bytes();
         if (bytes > buffer_bytes / 4) {
             return zeroed(take(eden, bytes, bytes).start, bytes);
         }
@@ -44,11 +59,10 @@ Address HeapThread::allocate_young(std::size_t bytes) {
             return 0;
         }
     }
-    collector.memory.starts.note(top);
+    core.memory.starts.note(top);
     // Under stress every allocation comes here, to be counted.
-    window.end = collector.config.gc_stress_interval == 0
-                     ? std::min(buffer_end_, top + bytes + window_bytes)
-                     : 0;
+    window.end =
+        core.config.gc_stress_interval == 0 ? std::min(buffer_end_, top + bytes + window_bytes) : 0;
     return zeroed(std::exchange(top, top + bytes), bytes);
 }
 
@@ -56,13 +70,13 @@ Address HeapThread::allocate_fixed(std::size_t bytes, std::size_t alignment) {
     const std::size_t slack = std::max(alignment, word_bytes) - word_bytes;
     Address start = fixed_.bump(bytes + slack);
     if (start == 0) {
-        Space& space = collector.space_for(*this, RegionKind::fixed);
-        const std::size_t buffer_bytes = collector.config.use_tlab ? fixed_buffer_bytes : 0;
+        Space& space = core.allocator().space_for(*this, RegionKind::fixed);
+        const std::size_t buffer_bytes = core.config.use_tlab ? fixed_buffer_bytes : 0;
         const std::size_t unused = fixed_.remaining();
         start = fixed_.refill(space, bytes + slack, buffer_bytes,
                               [&](std::size_t least, std::size_t wanted) {
                                   if (fixed_.remaining() == 0) {
-                                      collector.recorder.uncount_allocation(unused);
+                                      core.recorder.uncount_allocation(unused);
                                   }
                                   return take(space, least, wanted);
                               });
@@ -79,7 +93,7 @@ Address HeapThread::allocate_fixed(std::size_t bytes, std::size_t alignment) {
 void HeapThread::retire_young() {
     Span unused{window.start, buffer_end_};
     if (!unused.empty()) {
-        collector.recorder.uncount_allocation(unused.size());
+        core.recorder.uncount_allocation(unused.size());
         buffer_space_->give_back(unused);
     }
     window = {};
@@ -89,11 +103,17 @@ void HeapThread::retire_young() {
 void HeapThread::retire_buffers() {
     refills_ = 0;
     retire_young();
-    collector.recorder.uncount_allocation(fixed_.remaining());
+    core.recorder.uncount_allocation(fixed_.remaining());
     fixed_.retire();
     barrier.copies.retire();
     for (const Construction* open = constructing; open != nullptr; open = open->outer()) {
-        collector.remember_slots(*this, Object{address_of(open->object())});
+        remember_slots(Object{address_of(open->object())});
+    }
+}
+
+void HeapThread::remember_slots(Object object) {
+    if (is_old(core.memory.regions.kind_at(object.address()))) {
+        core.barriers().cards_for(*this).add_all_slots(object);
     }
 }
 

@@ -9,7 +9,7 @@
 
 namespace tenure::detail {
 
-class GarbageCollector;
+class HeapCore;
 
 /// What a thread needs to run the barriers of a concurrent collector.
 struct BarrierBuffers {
@@ -21,9 +21,9 @@ struct BarrierBuffers {
 };
 
 /// What allocation and the barriers keep for each mutator. It belongs to the mutator's owner.
-class HeapThread final : public Mutator {
+class HeapThread : public Mutator {
 public:
-    HeapThread(Threads& threads, GarbageCollector& owner) : Mutator{threads}, collector{owner} {}
+    HeapThread(Threads& threads, HeapCore& owner) : Mutator{threads}, core{owner} {}
 
     static HeapThread& of(Mutator& mutator) { return static_cast<HeapThread&>(mutator); }
 
@@ -37,10 +37,13 @@ public:
     /// objects that the thread is constructing in the old generation.
     void retire_buffers();
 
+    /// Has the next young collection scan all of `object`, if it is old.
+    void remember_slots(Object object);
+
     /// What the calling thread has taken from the heap but not used.
     [[nodiscard]] std::size_t own_unused_bytes() const;
 
-    GarbageCollector& collector;
+    HeapCore& core;
     const Construction* constructing = nullptr;
     std::size_t allocations_since_stress = 0;
     std::size_t unpaced_bytes = 0; ///< taken since the collector last had its say
@@ -53,6 +56,7 @@ public:
 private:
     void forget_thread() override { constructing = nullptr; }
     void retire_young();
+    [[nodiscard]] std::size_t next_buffer_bytes();
     Span take(Space& space, std::size_t least, std::size_t wanted);
 
     /// The young buffer runs from the window's start to here. The window opens it in steps, each of

@@ -2,10 +2,10 @@
 
 namespace tenure::detail {
 
-Pause::Pause(GarbageCollector& collector) : collector_{collector} {
-    collector_.threads.stop_all();
+Pause::Pause(HeapCore& core, std::function<void()> after) : core_{core}, after_{std::move(after)} {
+    core_.threads.stop_all();
     time_to_stop_ = step_watch_.lap();
-    part_start_ = collector_.recorder.mark();
+    part_start_ = core_.recorder.mark();
     part_start_.time = start_;
 }
 
@@ -15,13 +15,15 @@ Pause::~Pause() {
     if (event_count_ != 0) {
         events_[event_count_ - 1].duration += end - part_start_.time;
         events_[event_count_ - 1].ends_stop = true;
-        collector_.recorder.count_pause(end - start_);
+        core_.recorder.count_pause(end - start_);
     }
-    collector_.threads.resume_all();
+    core_.threads.resume_all();
     for (const Event& event : std::span{events_}.first(event_count_)) {
-        collector_.recorder.publish(event);
+        core_.recorder.publish(event);
     }
-    collector_.after_pause();
+    if (after_) {
+        after_();
+    }
 }
 
 void Pause::end_step(std::string_view name) {
@@ -30,10 +32,10 @@ void Pause::end_step(std::string_view name) {
 
 Event& Pause::record(std::uint64_t id, std::string_view name, std::string_view cause,
                      Event::Generation generation) {
-    const Recorder::Mark end = collector_.recorder.mark();
+    const Recorder::Mark end = core_.recorder.mark();
     Event& event = events_.at(event_count_++);
-    event = collector_.recorder.event(Event::Kind::pause, id, name, cause,
-                                      std::exchange(part_start_, end), end);
+    event = core_.recorder.event(Event::Kind::pause, id, name, cause,
+                                 std::exchange(part_start_, end), end);
     event.generation = generation;
     event.time_to_stop = std::exchange(time_to_stop_, {});
     event.steps = std::exchange(steps_, {});
@@ -52,14 +54,14 @@ Event& Pause::record_young(std::uint64_t id, std::string_view name, std::string_
     return event;
 }
 
-void prepare_threads(GarbageCollector& collector, StackWords& stacks) {
+void prepare_threads(HeapCore& core, StackWords& stacks) {
     stacks.clear();
-    collector.for_each_thread([&](HeapThread& thread) {
+    core.for_each_thread([&](HeapThread& thread) {
         thread.retire_buffers();
         stacks.add(thread.snapshot.words());
     });
-    collector.threads.side_stacks.for_each_asleep([&](auto words) { stacks.add(words); });
-    stacks.sort(collector.memory.regions.span());
+    core.threads.side_stacks.for_each_asleep([&](auto words) { stacks.add(words); });
+    stacks.sort(core.memory.regions.span());
 }
 
 } // namespace tenure::detail

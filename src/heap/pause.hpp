@@ -1,6 +1,6 @@
 #pragma once
 
-#include "heap/garbage_collector.hpp"
+#include "heap/heap_core.hpp"
 #include "os/stopwatch.hpp"
 #include "tracing/evacuator.hpp"
 
@@ -9,7 +9,7 @@ namespace tenure::detail {
 /// A scope in which all threads are stopped. Its events are published once they run again.
 class Pause {
 public:
-    explicit Pause(GarbageCollector& collector);
+    explicit Pause(HeapCore& core, std::function<void()> after = {});
     ~Pause();
     Pause(const Pause&) = delete;
     Pause& operator=(const Pause&) = delete;
@@ -29,7 +29,8 @@ public:
     [[nodiscard]] Duration elapsed() const { return Clock::now() - part_start_.time; }
 
 private:
-    GarbageCollector& collector_;
+    HeapCore& core_;
+    std::function<void()> after_;
     const Instant start_ = Clock::now();
     Recorder::Mark part_start_;
     Duration time_to_stop_{};
@@ -41,6 +42,6 @@ private:
 };
 
 /// In a pause: retires every thread's buffers, and gathers the words of their stacks.
-void prepare_threads(GarbageCollector& collector, StackWords& stacks);
+void prepare_threads(HeapCore& core, StackWords& stacks);
 
 } // namespace tenure::detail

@@ -4,16 +4,15 @@
 
 namespace tenure::detail {
 
-void HeapGraph::stop_for(GarbageCollector& collector, const std::function<void()>& action) {
+void HeapGraph::stop_for(HeapCore& core, const std::function<void()>& action) {
     const Suspension suspension;
     const std::lock_guard lock{RootNames::lock};
-    collector.inspect(action);
+    core.policy().inspect(action);
 }
 
-HeapGraph::HeapGraph(GarbageCollector& collector)
-    : collector_{collector}, span_{collector.memory.regions.span()} {
+HeapGraph::HeapGraph(HeapCore& core) : core_{core}, span_{core.memory.regions.span()} {
     ObjectList pinned;
-    collector.threads.for_each([&](const Mutator& thread) {
+    core.threads.for_each([&](const Mutator& thread) {
         resolve(thread.snapshot.words(), pinned);
         // A thread may be filling in the id of a record that holds nothing yet.
         if (!pinned.empty()) {
@@ -21,18 +20,18 @@ HeapGraph::HeapGraph(GarbageCollector& collector)
             end_group(RootPath::Start::stack, thread.thread_id());
         }
     });
-    collector.threads.side_stacks.for_each_asleep([&](std::span<const Address> words) {
+    core.threads.side_stacks.for_each_asleep([&](std::span<const Address> words) {
         resolve(words, pinned);
         held_.append(pinned);
     });
     end_group(RootPath::Start::fiber_or_pin);
     hold_cells(Cell::Kind::finalizing, &Cell::key);
-    collector.finalizers.for_each_due([&](Object object) { hold(object); });
+    core.finalizers.for_each_due([&](Object object) { hold(object); });
     end_group(RootPath::Start::finalizer_queue);
     hold_cells(Cell::Kind::pending, &Cell::owner);
     end_group(RootPath::Start::reference_queue);
 
-    collector.memory.cells.for_each([&](const Cell& cell) {
+    core.memory.cells.for_each([&](const Cell& cell) {
         const Object owner = target(load_slot(&cell.owner));
         const Object key = target(load_slot(&cell.key));
         if (owner && key) {
@@ -46,7 +45,8 @@ HeapGraph::HeapGraph(GarbageCollector& collector)
 }
 
 Object HeapGraph::target(Word word) const {
-    return span_.contains(target_of(word)) ? Object{collector_.current_address(word)} : Object{};
+    return span_.contains(target_of(word)) ? Object{core_.policy().current_address(word)}
+                                           : Object{};
 }
 
 Object HeapGraph::object_at(Address address) const {
@@ -69,20 +69,20 @@ void HeapGraph::resolve(std::span<const Address> words, ObjectList& objects) con
     StackWords stack;
     stack.add(words);
     stack.sort(span_);
-    stack.resolve(collector_.memory, objects, [](std::size_t) { return true; });
+    stack.resolve(core_.memory, objects, [](std::size_t) { return true; });
     objects.erase_if([&](Object object) {
-        return object.header().type() == blank_type || collector_.is_condemned(object);
+        return object.header().type() == blank_type || core_.policy().is_condemned(object);
     });
 }
 
 void HeapGraph::hold(Object object) {
-    if (object && !collector_.is_condemned(object)) {
+    if (object && !core_.policy().is_condemned(object)) {
         held_.push_back(object);
     }
 }
 
 void HeapGraph::hold_cells(Cell::Kind kind, Word Cell::*strong) {
-    collector_.memory.cells.for_each([&](const Cell& cell) {
+    core_.memory.cells.for_each([&](const Cell& cell) {
         if (cell.kind == kind) {
             hold(target(load_slot(&(cell.*strong))));
         }

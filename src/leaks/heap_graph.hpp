@@ -1,6 +1,6 @@
 #pragma once
 
-#include "heap/garbage_collector.hpp"
+#include "heap/heap_core.hpp"
 #include "leaks/root_names.hpp"
 #include "roots/conservative.hpp"
 
@@ -27,9 +27,9 @@ public:
     };
 
     /// Calls `action` in a pause in which a HeapGraph may be made.
-    static void stop_for(GarbageCollector& collector, const std::function<void()>& action);
+    static void stop_for(HeapCore& core, const std::function<void()>& action);
 
-    explicit HeapGraph(GarbageCollector& collector);
+    explicit HeapGraph(HeapCore& core);
 
     /// The addresses that objects may have.
     [[nodiscard]] Span span() const { return span_; }
@@ -47,7 +47,7 @@ public:
     /// Calls `visit(const RootHolder&)` for each that holds something, always in the same order.
     template <class Visit>
     void for_each_holder(Visit&& visit) const {
-        collector_.roots->for_each([&](const Word* word) {
+        core_.roots->for_each([&](const Word* word) {
             const auto* const slot = reinterpret_cast<const RootSlot*>(word);
             if (const Object object = target(load_slot(word))) {
                 visit(RootHolder{
@@ -73,7 +73,7 @@ private:
     void hold_cells(Cell::Kind kind, Word Cell::*strong);
     void end_group(RootPath::Start kind, pid_t thread = 0);
 
-    GarbageCollector& collector_;
+    HeapCore& core_;
     const Span span_;
     const RootNames names_;
     MappedVector<CellEnd> cell_ends_; ///< ordered by object

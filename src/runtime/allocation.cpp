@@ -16,15 +16,15 @@ constexpr const char* allocating = "allocated";
 class Allocation {
 public:
     Allocation(TypeHandle& type, std::size_t length, Placement placement)
-        : thread_{running_thread(allocating)}, collector_{thread_.collector},
+        : thread_{running_thread(allocating)}, core_{thread_.core},
           header_{registered_header(type)}, layout_{layouts[header_.type()]}, length_{length} {
         if (__builtin_mul_overflow(length, layout_.element_bytes, &bytes_) ||
-            bytes_ > collector_.config.max_heap_bytes) {
+            bytes_ > core_.config.max_heap_bytes) {
             bytes_ = bytes_ / std::max(1U, layout_.element_bytes) == length ? bytes_ : SIZE_MAX;
             fail("the object is larger than the heap");
         }
         bytes_ = align_up(bytes_ + layout_.bytes, word_bytes);
-        const Regions& regions = collector_.memory.regions;
+        const Regions& regions = core_.memory.regions;
         if (bytes_ >= regions.humongous_bytes()) {
             kind_ = RegionKind::humongous;
             if (regions.run_bytes(bytes_) > regions.max_bytes()) {
@@ -38,20 +38,20 @@ public:
     /// Calls `on_born(object)` before the thread can be stopped again.
     template <class OnBorn>
     void* run(OnBorn&& on_born) {
-        collector_.revive_after_fork();
+        core_.revival.run_if_due();
         count_for_stress();
         if (thread_.unpaced_bytes != 0) {
-            collector_.pace(std::exchange(thread_.unpaced_bytes, 0));
+            core_.allocator().pace(std::exchange(thread_.unpaced_bytes, 0));
             os::Reserve::refill();
         }
         for (;;) {
-            const Request request{kind_, bytes_ + slack(), collector_.recorder.collection_count()};
+            const Request request{kind_, bytes_ + slack(), core_.recorder.collection_count()};
             if (const Object object =
                     kind_ == RegionKind::humongous ? try_humongous(on_born) : try_small(on_born)) {
                 void* result = pointer_to(object.address());
                 asm volatile("" : "+r"(result));
-                collector_.services->idle.notice_growth();
-                collector_.memory.note_growth();
+                HeapServices::of(thread_).idle.notice_growth();
+                core_.memory.note_growth();
                 return result;
             }
             make_room(request);
@@ -60,8 +60,8 @@ public:
 
 private:
     [[noreturn]] void fail(const char* cause) const {
-        dump_on_out_of_memory(collector_);
-        throw OutOfMemory{cause, bytes_, collector_.config.max_heap_bytes};
+        dump_on_out_of_memory(core_, HeapServices::of(thread_).out_of_memory_dump);
+        throw OutOfMemory{cause, bytes_, core_.config.max_heap_bytes};
     }
 
     [[nodiscard]] std::size_t slack() const {
@@ -69,12 +69,12 @@ private:
     }
 
     void count_for_stress() {
-        const std::size_t interval = collector_.config.gc_stress_interval;
+        const std::size_t interval = core_.config.gc_stress_interval;
         if (interval != 0 && ++thread_.allocations_since_stress % interval == 0) {
             constexpr std::size_t young_per_whole = 8;
             const bool whole = thread_.allocations_since_stress / interval % young_per_whole == 0;
             const Suspension suspension;
-            collector_.collect(whole ? Scope::whole : Scope::young, causes::stress);
+            core_.collect(whole ? Scope::whole : Scope::young, Cause::stress);
         }
     }
 
@@ -114,16 +114,16 @@ private:
         {
             const SlowPath path{allocating};
             thread_.poll();
-            object = collector_.take_humongous(thread_, bytes_);
+            object = core_.allocator().take_humongous(thread_, bytes_);
             if (!object) {
                 return {};
             }
             pin.emplace(pointer_to(object.address()));
-            collector_.recorder.count_allocation(bytes_);
+            core_.recorder.count_allocation(bytes_);
         }
         const Address end = object.start() + bytes_;
         for (Address from = object.address(); from < end;) {
-            const Region& region = collector_.memory.regions.at(from);
+            const Region& region = core_.memory.regions.at(from);
             if (!region.zeroed) {
                 std::memset(pointer_to(from), 0, std::min(end, region.span.end) - from);
             }
@@ -137,12 +137,12 @@ private:
     }
 
     void make_room(const Request& request) {
-        Finalizers& finalizers = collector_.finalizers;
+        Finalizers& finalizers = core_.finalizers;
         const std::uint64_t finished = finalizers.finished_count();
         Outcome outcome = Outcome::try_again;
         {
             const Suspension suspension;
-            outcome = collector_.make_room(request);
+            outcome = core_.policy().make_room(request);
             // What waits for a destructor is freed by the collection after that.
             constexpr unsigned max_waits = 4;
             if (outcome == Outcome::heap_full && finalizers.queued_count() != finished &&
@@ -157,7 +157,7 @@ private:
     }
 
     HeapThread& thread_;
-    GarbageCollector& collector_;
+    HeapCore& core_;
     const Header header_;
     const Layout& layout_;
     const std::size_t length_;
@@ -176,7 +176,7 @@ Construction::Construction(TypeHandle& type, std::size_t length, Placement place
     Allocation allocation{type, length, placement};
     HeapThread& thread = running_thread(allocating);
     if (layouts[Header{type.header}.type()].info->destroy != nullptr) {
-        thread.collector.finalizers.admit_one();
+        thread.core.finalizers.admit_one();
     }
     allocation.run([&](void* object) {
         object_ = object;
@@ -189,7 +189,7 @@ Construction::~Construction() {
     path.thread.poll();
     const Object object{address_of(object_)};
     path.thread.constructing = outer_;
-    path.thread.collector.remember_slots(path.thread, object);
+    path.thread.remember_slots(object);
     if (completed_ && object.layout().info->destroy != nullptr) {
         object.set_flag(Header::finalizable_bit);
     }

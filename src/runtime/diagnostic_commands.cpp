@@ -10,7 +10,7 @@ namespace {
 /// DisableExplicitGC is about the program's requests, not its operator's.
 std::string collect_on_command(Heap& heap, std::string_view /*argument*/) {
     const std::size_t before = heap.stats().used_bytes;
-    HeapState::collector_of(heap).collect(Scope::whole, causes::explicit_request);
+    HeapState::core_of(heap).collect(Scope::whole, Cause::explicit_request);
     return os::text("Collected: %zuK->%zuK\n", before / kb, heap.stats().used_bytes / kb);
 }
 
@@ -52,7 +52,7 @@ std::string dump_on_command(Heap& heap, std::string_view path) {
 }
 
 std::string flags_on_command(Heap& heap, std::string_view /*argument*/) {
-    return final_flags(HeapState::collector_of(heap).config);
+    return final_flags(HeapState::core_of(heap).config);
 }
 
 struct DiagnosticCommand {

@@ -15,24 +15,24 @@ namespace detail {
 namespace {
 
 /// The pause lasts only until the process is copied. Returns 0 or an errno.
-int dump_from_copy(GarbageCollector& collector, int descriptor) {
+int dump_from_copy(HeapCore& core, int descriptor) {
     const pid_t process = getpid();
     const std::function<int()> write = [&] {
-        return write_hprof(HeapGraph{collector}, process, descriptor);
+        return write_hprof(HeapGraph{core}, process, descriptor);
     };
     os::ProcessCopy copy;
-    HeapGraph::stop_for(collector, [&] { copy.start(descriptor, write); });
+    HeapGraph::stop_for(core, [&] { copy.start(descriptor, write); });
     return copy.wait();
 }
 
 /// The caller is suspended.
-void dump_to_new_file(GarbageCollector& collector, const std::filesystem::path& path) {
+void dump_to_new_file(HeapCore& core, const std::filesystem::path& path) {
     // O_EXCL also refuses a link, even one that leads nowhere.
     const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     int error = errno;
     if (descriptor >= 0) {
         try {
-            error = dump_from_copy(collector, descriptor);
+            error = dump_from_copy(core, descriptor);
         } catch (const std::bad_alloc&) {
             error = ENOMEM;
         }
@@ -63,10 +63,10 @@ std::filesystem::path out_of_memory_path(const Config& config) {
     return path;
 }
 
-void dump_or_warn(GarbageCollector& collector) {
+void dump_or_warn(HeapCore& core) {
     try {
-        const std::filesystem::path path = out_of_memory_path(collector.config);
-        dump_to_new_file(collector, path);
+        const std::filesystem::path path = out_of_memory_path(core.config);
+        dump_to_new_file(core, path);
         os::write_all(STDERR_FILENO, os::text("tenure: heap dump written to %s\n", path.c_str()));
     } catch (const std::system_error& error) {
         const std::string_view message = error.what();
@@ -76,15 +76,15 @@ void dump_or_warn(GarbageCollector& collector) {
 
 } // namespace
 
-void dump_on_out_of_memory(GarbageCollector& collector) noexcept {
-    if (!collector.config.heap_dump_on_out_of_memory) {
+void dump_on_out_of_memory(HeapCore& core, std::once_flag& once) noexcept {
+    if (!core.config.heap_dump_on_out_of_memory) {
         return;
     }
     // Other threads that run out wait here: their exception might end the process in mid-dump.
     const Suspension suspension;
-    std::call_once(collector.services->out_of_memory_dump, [&] {
+    std::call_once(once, [&] {
         try {
-            dump_or_warn(collector);
+            dump_or_warn(core);
         } catch (const std::bad_alloc&) {
             os::write_all(STDERR_FILENO, "tenure: warning: no memory for the heap dump\n");
         }
@@ -95,7 +95,7 @@ void dump_on_out_of_memory(GarbageCollector& collector) noexcept {
 
 void Heap::dump(const std::filesystem::path& path) {
     const detail::Suspension suspension;
-    detail::dump_to_new_file(detail::HeapState::collector_of(*this), path);
+    detail::dump_to_new_file(detail::HeapState::core_of(*this), path);
 }
 
 } // namespace tenure

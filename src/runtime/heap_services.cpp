@@ -18,11 +18,9 @@ std::string_view text_of_bytes(const void* bytes) {
 
 } // namespace
 
-HeapServices::HeapServices(GarbageCollector& collector)
-    : interned{Cell::Kind::interned, text_of_string}, idle{collector}, collector_{collector},
-      shared_bytes_{Cell::Kind::plain, text_of_bytes} {
-    collector.services = this;
-}
+HeapServices::HeapServices(HeapCore& core)
+    : interned{Cell::Kind::interned, text_of_string}, idle{core}, core_{core},
+      shared_bytes_{Cell::Kind::plain, text_of_bytes} {}
 
 HeapServices::~HeapServices() { stop_thread(); }
 
@@ -52,8 +50,8 @@ void HeapServices::stop_thread() {
 }
 
 void HeapServices::wake_waiters() {
-    ++collector_.outboxes.signal;
-    os::wake_all(collector_.outboxes.signal);
+    ++core_.outboxes.signal;
+    os::wake_all(core_.outboxes.signal);
 }
 
 Cell* HeapServices::take_from(CellOutbox& outbox) {
@@ -62,14 +60,13 @@ Cell* HeapServices::take_from(CellOutbox& outbox) {
 }
 
 void HeapServices::serve() {
-    Mutator& self = Attachments::attach(collector_.threads);
-    for (std::uint32_t seen = collector_.outboxes.signal; !ending_;
-         seen = collector_.outboxes.signal) {
+    Mutator& self = Attachments::attach(core_.threads);
+    for (std::uint32_t seen = core_.outboxes.signal; !ending_; seen = core_.outboxes.signal) {
         deliver_references().unlock();
         deduplicate_strings();
         // Stale words would keep what it has served.
         const Suspension suspension{false};
-        os::wait_while_equal(collector_.outboxes.signal, seen);
+        os::wait_while_equal(core_.outboxes.signal, seen);
     }
     Attachments::detach(self);
 }

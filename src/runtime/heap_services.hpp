@@ -20,16 +20,15 @@ struct ExternalAccount {
 /// the background. Unless noted, the caller is a running mutator.
 class HeapServices {
 public:
-    explicit HeapServices(GarbageCollector& collector);
+    explicit HeapServices(HeapCore& core);
 
     /// The caller is not a running mutator.
     ~HeapServices();
     HeapServices(const HeapServices&) = delete;
     HeapServices& operator=(const HeapServices&) = delete;
 
-    static HeapServices& current(const char* action) {
-        return *running_thread(action).collector.services;
-    }
+    static HeapServices& current(const char* action) { return of(running_thread(action)); }
+    static HeapServices& of(HeapThread& thread);
 
     /// Throws std::system_error.
     void start_thread();
@@ -62,11 +61,24 @@ private:
     void serve();
     void deduplicate_strings();
 
-    GarbageCollector& collector_;
+    HeapCore& core_;
     TextTable shared_bytes_;
     PatientMutex queues_lock_;
     std::atomic<bool> ending_{false};
     os::Thread thread_{"tenure-refs", [this] { serve(); }};
 };
+
+/// Every attachment to a Heap is one of these, so that the API finds the services from the thread.
+class ServedThread final : public HeapThread {
+public:
+    ServedThread(HeapCore& heap, HeapServices& own)
+        : HeapThread{heap.threads, heap}, services{own} {}
+
+    HeapServices& services;
+};
+
+inline HeapServices& HeapServices::of(HeapThread& thread) {
+    return static_cast<ServedThread&>(thread).services;
+}
 
 } // namespace tenure::detail

@@ -4,6 +4,7 @@
 #include "collectors/concurrent/concurrent_collector.hpp"
 #include "collectors/g1/g1_collector.hpp"
 #include "collectors/parallel/parallel_collector.hpp"
+#include "heap/verification.hpp"
 #include "observe/legacy_log.hpp"
 #include "observe/unified_log.hpp"
 #include "os/fatal.hpp"
@@ -15,20 +16,20 @@
 namespace tenure::detail {
 namespace {
 
-std::unique_ptr<GarbageCollector> make_collector(const Config& config, Recorder::Sink sink) {
-    switch (config.collector) {
+std::unique_ptr<CollectorPolicy> make_policy(HeapCore& core) {
+    switch (core.config.collector) {
     case Collector::cms:
-        return std::make_unique<CmsCollector>(config, std::move(sink));
+        return std::make_unique<CmsCollector>(core);
     case Collector::g1:
-        return std::make_unique<G1Collector>(config, std::move(sink));
+        return std::make_unique<G1Collector>(core);
     case Collector::zgc:
     case Collector::c4:
-        return std::make_unique<ConcurrentCollector>(config, std::move(sink));
+        return std::make_unique<ConcurrentCollector>(core);
     case Collector::serial:
     case Collector::parallel:
         break;
     }
-    return std::make_unique<ParallelCollector>(config, std::move(sink));
+    return std::make_unique<ParallelCollector>(core);
 }
 
 } // namespace
@@ -38,10 +39,13 @@ HeapState::HeapState(const Config& config, Heap& heap) : heap_{&heap}, config_{c
         std::fputs(final_flags(config).c_str(), stdout);
         std::fflush(stdout);
     }
-    collector_ = make_collector(config, [this](const Event& event) { publish(event); });
-    services_.emplace(*collector_);
+    core_ = std::make_unique<HeapCore>(
+        config, [this](const Event& event) { publish(event); },
+        [this](Threads& /*threads*/) { return std::make_unique<ServedThread>(*core_, *services_); },
+        make_policy);
+    services_.emplace(*core_);
 
-    Recorder& recorder = collector_->recorder;
+    Recorder& recorder = core_->recorder;
     const std::lock_guard lock{events_lock_};
     if (!config.logs.empty()) {
         observers_.push_back(std::make_unique<UnifiedLog>(config_, recorder.uptime()));
@@ -58,13 +62,13 @@ HeapState::HeapState(const Config& config, Heap& heap) : heap_{&heap}, config_{c
         observers_.push_back(std::move(tally));
         start_sampling();
     }
-    collector_->threads.end_heap = [this] { end(); };
+    core_->threads.end_heap = [this] { end(); };
     ForkableHeaps::add(*this);
 }
 
 void HeapState::start_sampling() {
     if (tally_ != nullptr && perf_sampler_ == nullptr) {
-        perf_sampler_ = PerfSampler::start({config_, collector_->recorder, *tally_});
+        perf_sampler_ = PerfSampler::start({config_, core_->recorder, *tally_});
     }
 }
 
@@ -78,7 +82,7 @@ void HeapState::start_taking_commands() {
 
 void HeapState::stop_taking_commands() {
     std::unique_ptr<AttachListener> ending; // it waits for a command, which may need the lock
-    const std::lock_guard lock{collector_->revival_lock};
+    const std::lock_guard lock{core_->revival.lock};
     heap_ = nullptr;
     ending = std::move(attach_listener_);
 }
@@ -86,16 +90,18 @@ void HeapState::stop_taking_commands() {
 void HeapState::hold_tables(ForkPlan& plan) { services_->hold_tables(plan); }
 
 void HeapState::come_to_rest(ForkPlan& plan) {
-    plan.hold(collector_->revival_lock);
-    collector_->keep_collections_out(plan);
+    core_->revival.begin_fork(plan);
+    core_->policy().hold_collections(plan);
     plan.hold(events_lock_);
-    collector_->revive_later(plan);
+    core_->revival.defer_steps(plan);
 }
 
-void HeapState::freeze(ForkPlan& plan) { collector_->freeze_threads(plan); }
+void HeapState::freeze(ForkPlan& plan) {
+    core_->threads.freeze(plan, [](Mutator& mutator) { HeapThread::of(mutator).retire_buffers(); });
+}
 
 void HeapState::prepare_fork(ForkPlan& plan) {
-    collector_->prepare_fork(plan);
+    core_->prepare_fork(plan);
     services_->prepare_fork(plan);
     if (tally_ != nullptr) {
         tally_->prepare_fork(plan);
@@ -113,16 +119,16 @@ void HeapState::prepare_fork(ForkPlan& plan) {
         start_sampling();
         start_taking_commands();
     });
-    collector_->revive_later(plan);
+    core_->revival.defer_steps(plan);
 }
 
 // Destructors may make more objects that have destructors.
 void HeapState::run_all_destructors() {
-    Finalizers& finalizers = collector_->finalizers;
+    Finalizers& finalizers = core_->finalizers;
     WorkerPool alone{1, ""};
     for (bool found = finalizers.is_started(); found;) {
         finalizers.drain();
-        collector_->inspect([&] {
+        core_->policy().inspect([&] {
             found = finalizers.discover(alone, nullptr, [](std::size_t) { return true; }) != 0;
             finalizers.release();
             found = found || finalizers.finished_count() != finalizers.queued_count();
@@ -130,20 +136,33 @@ void HeapState::run_all_destructors() {
     }
 }
 
+// Only destructors would still need the threads of a forked child.
+void HeapState::settle_revival() noexcept {
+    try {
+        if (core_->finalizers.is_started()) {
+            core_->revival.run_if_due();
+        }
+    } catch (const std::exception& error) {
+        warn_briefly("ending a heap without its threads (%s)", error.what());
+    }
+    core_->revival.cancel();
+}
+
 void HeapState::end() {
     const Suspension suspension;
-    GarbageCollector& collector = *collector_;
-    collector.settle_revival();
-    collector.finalizers.close();
+    HeapCore& core = *core_;
+    settle_revival();
+    core.finalizers.close();
     services_->idle.stop();
     if (config_.check_refs) {
-        collector.inspect([&] { collector.verify_if(false, "as the heap was destroyed"); });
+        core.policy().inspect(
+            [&] { verify_if(core, core.policy(), false, "as the heap was destroyed"); });
     }
-    collector.stop_cycles();
+    core.policy().stop_cycles();
     run_all_destructors();
-    collector.finalizers.shut_down();
+    core.finalizers.shut_down();
     services_->stop_thread();
-    if (collector.threads.attached_count() != 0) {
+    if (core.threads.attached_count() != 0) {
         fatal("a thread attached to a Heap while that was being destroyed, and has not detached");
     }
     {
@@ -156,7 +175,7 @@ void HeapState::end() {
 void HeapState::set_listener(std::function<void(const Event&)> listener) {
     const std::lock_guard lock{events_lock_};
     listener_.swap(listener);
-    collector_->recorder.measure_processor_times();
+    core_->recorder.measure_processor_times();
 }
 
 void HeapState::publish(const Event& event) {

@@ -17,7 +17,7 @@ public:
     /// The caller holds the lock of ForkableHeaps.
     HeapState(const Config& config, Heap& heap);
 
-    static GarbageCollector& collector_of(const Heap& heap) { return *heap.state_->collector_; }
+    static HeapCore& core_of(const Heap& heap) { return *heap.state_->core_; }
 
     void set_listener(std::function<void(const Event&)> listener);
     [[nodiscard]] bool is_in_own_listener() const {
@@ -44,6 +44,7 @@ private:
     void publish(const Event& event);
     void start_sampling();
     void run_all_destructors();
+    void settle_revival() noexcept;
     void end();
 
     Heap* heap_;          ///< null once commands have stopped
@@ -53,7 +54,7 @@ private:
     CollectionTally* tally_ = nullptr; ///< one of them
     std::function<void(const Event&)> listener_;
     std::atomic<std::thread::id> listening_{}; ///< the thread that is calling it
-    std::unique_ptr<GarbageCollector> collector_;
+    std::unique_ptr<HeapCore> core_;
     std::optional<HeapServices> services_;
     std::unique_ptr<PerfSampler> perf_sampler_;
     std::unique_ptr<AttachListener> attach_listener_;

@@ -5,14 +5,12 @@
 
 namespace tenure::detail {
 
-IdleCollector::IdleCollector(GarbageCollector& collector)
-    : collector_{collector}, awaits_growth_{collector.config.idle_gc_delay_millis != 0 &&
-                                            (collector.config.z_uncommit ||
-                                             !collector.config.moves_concurrently())} {}
+IdleCollector::IdleCollector(HeapCore& core)
+    : core_{core}, awaits_growth_{core.config.idle_gc_delay_millis != 0 &&
+                                  (core.config.z_uncommit || !core.config.moves_concurrently())} {}
 
 std::size_t IdleCollector::spare_bytes() const {
-    return minus_or_zero(collector_.memory.regions.committed_bytes(),
-                         collector_.config.min_heap_bytes);
+    return minus_or_zero(core_.memory.regions.committed_bytes(), core_.config.min_heap_bytes);
 }
 
 void IdleCollector::start() noexcept {
@@ -34,16 +32,16 @@ void IdleCollector::stop() {
 }
 
 void IdleCollector::serve() {
-    const Duration delay = std::chrono::milliseconds{collector_.config.idle_gc_delay_millis};
+    const Duration delay = std::chrono::milliseconds{core_.config.idle_gc_delay_millis};
     for (IdlePolicy policy{delay, Clock::now()};;) {
         os::wait_while_equal(ending_, 0, delay / 4);
         if (ending_ != 0) {
             return;
         }
-        const IdlePolicy::Reading reading{Clock::now(), collector_.recorder.allocated_bytes(),
+        const IdlePolicy::Reading reading{Clock::now(), core_.recorder.allocated_bytes(),
                                           spare_bytes()};
-        if (policy.is_due(reading) && collector_.threads.can_stop_promptly()) {
-            collector_.collect(Scope::whole, causes::idle);
+        if (policy.is_due(reading) && core_.threads.can_stop_promptly()) {
+            core_.collect(Scope::whole, Cause::idle);
             policy.collected({Clock::now(), reading.allocated_bytes, reading.spare_bytes});
         }
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "collectors/idle_policy.hpp"
-#include "heap/garbage_collector.hpp"
+#include "heap/heap_core.hpp"
 
 namespace tenure::detail {
 
@@ -9,7 +9,7 @@ namespace tenure::detail {
 /// Its thread starts once the heap has grown.
 class IdleCollector {
 public:
-    explicit IdleCollector(GarbageCollector& collector);
+    explicit IdleCollector(HeapCore& core);
     ~IdleCollector() { stop(); }
     IdleCollector(const IdleCollector&) = delete;
     IdleCollector& operator=(const IdleCollector&) = delete;
@@ -32,7 +32,7 @@ private:
     void start() noexcept;
     void serve();
 
-    GarbageCollector& collector_;
+    HeapCore& core_;
     std::atomic<bool> awaits_growth_;
     os::FutexWord ending_{0};
     os::Thread thread_{"tenure-idle", [this] { serve(); }};

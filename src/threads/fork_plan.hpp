@@ -22,7 +22,8 @@ public:
     using Steps = std::vector<Step>;
 
     /// Takes a lock now, so that what it guards is whole in the child, and releases it in both.
-    void hold(std::mutex& lock) {
+    template <class Mutex>
+    void hold(Mutex& lock) {
         lock.lock();
         in_both([&lock] { lock.unlock(); });
     }

@@ -173,7 +173,7 @@ TEST_P(ForksInCycles, TheChildDropsTheCycleAndTheParentEndsIt) {
         const Child child{[&] {
             {
                 const Blocking blocking;
-                internals(heap).set_phase_hook({});
+                internals(heap).phase_hook.set({});
             }
             return goes_on(heap, graph);
         }};

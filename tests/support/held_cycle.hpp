@@ -15,9 +15,7 @@ using detail::Phase;
 
 inline constexpr std::chrono::seconds patience{60};
 
-inline detail::GarbageCollector& internals(const Heap& heap) {
-    return detail::HeapState::collector_of(heap);
-}
+inline detail::HeapCore& internals(const Heap& heap) { return detail::HeapState::core_of(heap); }
 
 /// Whether `condition` comes true before patience runs out.
 inline bool eventually(const std::function<bool()>& condition) {
@@ -40,7 +38,7 @@ public:
     HeldCycle(Heap& heap, Starter starter, Stacks stacks = Stacks::ignore)
         : heap_{heap}, starter_{starter}, scan_{stacks == Stacks::scan} {
         const detail::Suspension suspension{scan_};
-        internals(heap).set_phase_hook([gate = gate_](Phase phase) {
+        internals(heap).phase_hook.set([gate = gate_](Phase phase) {
             std::unique_lock lock{gate->mutex};
             if (gate->target == phase && !gate->held) {
                 const unsigned turn = gate->turn;

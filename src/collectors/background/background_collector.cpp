@@ -4,11 +4,9 @@
 
 namespace tenure::detail {
 
-BackgroundCollector::BackgroundCollector(const Config& settings, Recorder::Sink sink,
-                                         const Setup& setup)
-    : GenerationalCollector{settings, std::move(sink), setup.sizes},
-      background_workers_{setup.threads, "tenure-mark"},
-      marking_{weak_parts(), *roots, marker_, {setup.refills_old ? &old_ : nullptr, &fixed_}},
+BackgroundCollector::BackgroundCollector(HeapCore& heap, const Setup& setup)
+    : GenerationalCollector{heap, setup.sizes}, background_workers_{setup.threads, "tenure-mark"},
+      marking_{core.weak_parts(), *roots, marker_, {setup.refills_old ? &old_ : nullptr, &fixed_}},
       cycle_name_{setup.cycle_name} {
     thread_.start();
 }
@@ -35,7 +33,7 @@ void BackgroundCollector::collect_concurrently(std::string_view cause) {
     const std::uint32_t wanted = cycles_begun_ + 1;
     for (std::uint32_t ended = cycles_ended_; ended < wanted; ended = cycles_ended_) {
         if (const std::lock_guard turn{lock_}; !cycle_runs() && cycles_begun_ < wanted) {
-            Pause pause{*this};
+            Pause pause{core, [this] { after_pause(); }};
             prepare_pause();
             cycle_demanded_ = true;
             collect_for(pause, {}, cause);
@@ -100,7 +98,7 @@ YoungSample BackgroundCollector::collect_young(Pause& pause, const EvacuationPla
     forecast_.grew(Clock::now(), promoted + minus_or_zero(kept, old_bytes_after_young_));
     old_bytes_after_young_ = old_bytes_;
     if (!ending_) {
-        note_busy_processors(placement_);
+        note_busy_processors(core, placement_);
         placement_.place(thread_, background_workers_.size());
     }
     return sample;

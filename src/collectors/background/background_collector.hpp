@@ -29,7 +29,7 @@ protected:
     };
 
     /// A derived destructor calls stop_cycles() too, since a cycle uses its members.
-    BackgroundCollector(const Config& settings, Recorder::Sink sink, const Setup& setup);
+    BackgroundCollector(HeapCore& heap, const Setup& setup);
 
     // For the background thread, which holds no lock.
 

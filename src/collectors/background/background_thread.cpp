@@ -52,7 +52,7 @@ void BackgroundCollector::complete_cycle() {
         forecast_.cycle_took(end.duration);
         recorder.count_old_collection();
         types.end_census();
-        unload_types();
+        unload_types(core);
     }
     recorder.publish(end);
     ++cycles_ended_;
@@ -76,7 +76,7 @@ bool BackgroundCollector::phase(Phase point, std::string_view name,
                                 const std::function<bool()>& work) {
     const Recorder::Mark start = recorder.mark();
     recorder.report(Event::Kind::phase_start, cycle_.id, name, Event::Generation::old, start);
-    reach(point);
+    core.phase_hook.reach(point);
     const bool completed = work();
     recorder.report(Event::Kind::phase, cycle_.id, name, Event::Generation::old, start);
     return completed;
@@ -84,13 +84,13 @@ bool BackgroundCollector::phase(Phase point, std::string_view name,
 
 bool BackgroundCollector::pause_for(Phase point, std::string_view name,
                                     const std::function<void(Pause&)>& job) {
-    reach(point);
+    core.phase_hook.reach(point);
     return steps([&] {
-        Pause pause{*this};
+        Pause pause{core, [this] { after_pause(); }};
         prepare_pause();
         job(pause);
         if (config.verify_after_gc) {
-            verify_if(true, "after a pause of a concurrent cycle");
+            verify_if(core, *this, true, "after a pause of a concurrent cycle");
         }
         pause.record(cycle_.id, name, {}, Event::Generation::old);
         return true;
@@ -115,7 +115,7 @@ void BackgroundCollector::sleep_for(Duration duration) {
 void BackgroundCollector::abandon_cycle() {
     cycle_is_over_ = true;
     if (cycle_runs()) {
-        const Pause pause{*this};
+        const Pause pause{core, [this] { after_pause(); }};
         prepare_pause();
         before_full();
     }

@@ -18,11 +18,10 @@ GenerationSizes::Policy size_policy(const Config& config) {
 
 } // namespace
 
-CmsCollector::CmsCollector(const Config& settings, Recorder::Sink sink)
-    : BackgroundCollector{settings,
-                          std::move(sink),
-                          {.sizes = size_policy(settings),
-                           .threads = settings.concurrent_threads(),
+CmsCollector::CmsCollector(HeapCore& heap)
+    : BackgroundCollector{heap,
+                          {.sizes = size_policy(heap.config),
+                           .threads = heap.config.concurrent_threads(),
                            .refills_old = true,
                            .cycle_name = "Concurrent Cycle"}} {
     plan_next();

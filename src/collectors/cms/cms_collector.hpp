@@ -18,7 +18,7 @@ namespace tenure::detail {
 /// then pointed to a young object, is in one of the two tables.
 class CmsCollector final : public BackgroundCollector {
 public:
-    CmsCollector(const Config& settings, Recorder::Sink sink);
+    CmsCollector(HeapCore& heap);
     ~CmsCollector() override { stop_cycles(); }
 
 private:

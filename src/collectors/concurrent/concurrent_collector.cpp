@@ -14,16 +14,16 @@ std::size_t relocation_reserve(const Config& config) {
 
 } // namespace
 
-ConcurrentCollector::ConcurrentCollector(const Config& settings, Recorder::Sink sink)
-    : GarbageCollector{settings, std::move(sink)}, pauseless_{config.collector == Collector::c4},
+ConcurrentCollector::ConcurrentCollector(HeapCore& heap)
+    : GarbageCollector{heap}, pauseless_{config.collector == Collector::c4},
       reserve_bytes_{relocation_reserve(config)}, edens_{Space{memory, RegionKind::eden},
                                                          Space{memory, RegionKind::eden}},
       fixed_{Space{memory, RegionKind::fixed}, Space{memory, RegionKind::fixed}},
       survivor_space_{memory, RegionKind::survivor},
-      old_space_{memory, RegionKind::old, least_hole}, young_{weak_parts(),
+      old_space_{memory, RegionKind::old, least_hole}, young_{core.weak_parts(),
                                                               {survivor_space_, old_space_},
                                                               Event::Generation::young},
-      old_{weak_parts(), {survivor_space_, old_space_}, Event::Generation::old},
+      old_{core.weak_parts(), {survivor_space_, old_space_}, Event::Generation::old},
       director_{config, reserve_bytes_, Clock::now()}, trigger_bytes_{director_.trigger_bytes()} {
     threads.set_masks(Epochs{}.masks(pauseless_));
     eden_bytes_ = config.max_heap_bytes / 4;

@@ -2,7 +2,7 @@
 
 #include "collectors/concurrent/director.hpp"
 #include "collectors/concurrent/healer.hpp"
-#include "heap/garbage_collector.hpp"
+#include "collectors/garbage_collector.hpp"
 #include "os/placement.hpp"
 
 namespace tenure::detail {
@@ -29,7 +29,7 @@ namespace tenure::detail {
 /// handshake needs), the gate, the director's.
 class ConcurrentCollector final : public GarbageCollector {
 public:
-    ConcurrentCollector(const Config& settings, Recorder::Sink sink);
+    ConcurrentCollector(HeapCore& heap);
     ~ConcurrentCollector() override;
 
     Space& space_for(HeapThread& thread, RegionKind kind) override;

@@ -117,7 +117,7 @@ void ConcurrentCollector::run_old(const Cycle& cycle) {
         director_.old_ended(reading(), Clock::now() - cycle.start.time, dying_bytes);
     }
     types.end_census();
-    unload_types();
+    unload_types(core);
     recorder.count_old_collection();
     const std::lock_guard young{young_.lock};
     old_cycle_runs_ = false;
@@ -131,7 +131,7 @@ void ConcurrentCollector::synchronise(const Cycle& cycle, const Generation& gene
     if (pauseless_) {
         threads.handshake(checkpoint, epochs.masks(pauseless_));
     } else {
-        Pause pause{*this};
+        Pause pause{core};
         threads.for_each([&](Mutator& mutator) { checkpoint.run(mutator); });
         threads.set_masks(epochs.masks(pauseless_));
         pause.record(cycle.id, pause_name, {}, generation.kind);
@@ -158,7 +158,7 @@ void ConcurrentCollector::run_collection(Scope scope, std::string_view cause) {
         run_complete_major(cause, cause == causes::last_metadata);
         if (config.z_uncommit && causes::gives_back_memory(cause)) {
             const std::lock_guard young{young_.lock};
-            release_free_memory({&current_eden(), &old_space_, &current_fixed()});
+            release_free_memory(core, {&current_eden(), &old_space_, &current_fixed()});
         }
     };
     old_.lock.lock();
@@ -179,15 +179,15 @@ void ConcurrentCollector::inspect(const std::function<void()>& action) {
 }
 
 void ConcurrentCollector::inspect_locked(const std::function<void()>& action) {
-    const Pause pause{*this};
-    for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
+    const Pause pause{core};
+    core.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
     action();
 }
 
 // A young cycle beside an old one is not verified, since that one is changing the heap.
 void ConcurrentCollector::verify_between_cycles(bool flag, const char* when) {
     if ((flag || config.check_refs) && !old_cycle_runs_) {
-        inspect_locked([&] { verify_if(flag, when); });
+        inspect_locked([&] { verify_if(core, *this, flag, when); });
     }
 }
 

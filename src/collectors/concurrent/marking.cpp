@@ -40,7 +40,7 @@ void ConcurrentCollector::start_marking(const Cycle& cycle) {
 }
 
 void ConcurrentCollector::mark_young(const Cycle& cycle) {
-    reach(Phase::young_marking_started);
+    core.phase_hook.reach(Phase::young_marking_started);
     const Word watched = colour::young_mark | (cycle.major ? colour::old_mark : 0);
     const auto make_follower = [&] {
         return YoungFollower{healer_, young_, epochs_, watched, cycle.promote_all};
@@ -61,11 +61,11 @@ void ConcurrentCollector::mark_young(const Cycle& cycle) {
         young_.weak.begin(tracer, {.only_young = true, .clear_soft = cycle.thorough});
         tracer.drain();
     });
-    for (reach(Phase::young_marking_drained); !try_end_marking(cycle, young_);
-         reach(Phase::young_marking_drained)) {
+    for (core.phase_hook.reach(Phase::young_marking_drained); !try_end_marking(cycle, young_);
+         core.phase_hook.reach(Phase::young_marking_drained)) {
         phase(cycle, young_, "Concurrent Mark Continue", tracer.drain);
     }
-    reach(Phase::young_marking_ended);
+    core.phase_hook.reach(Phase::young_marking_ended);
     conclude_cells(young_, tracer, {});
 }
 
@@ -113,7 +113,7 @@ void ConcurrentCollector::scan_remembered(Word watched) {
 }
 
 std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
-    reach(Phase::old_marking_started);
+    core.phase_hook.reach(Phase::old_marking_started);
     const auto make_follower = [&] { return OldFollower{healer_, old_, epochs_}; };
     WeakTracer tracer = weak_tracer(old_);
     tracer.drain = [&] { old_.marker.drain(old_.workers, make_follower); };
@@ -126,7 +126,7 @@ std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
         tracer.drain();
     });
     for (;;) {
-        reach(Phase::old_marking_drained);
+        core.phase_hook.reach(Phase::old_marking_drained);
         young.lock();
         if (try_end_marking(cycle, old_)) {
             break;
@@ -134,7 +134,7 @@ std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
         young.unlock();
         phase(cycle, old_, "Concurrent Mark Continue", tracer.drain);
     }
-    reach(Phase::old_marking_ended);
+    core.phase_hook.reach(Phase::old_marking_ended);
     if (!old_.weak.has_cells()) {
         young.unlock();
     }

@@ -79,11 +79,12 @@ void ConcurrentCollector::select_old(const Cycle& cycle) {
 
 void ConcurrentCollector::start_relocation(const Cycle& cycle, Generation& generation) {
     const bool young = &generation == &young_;
-    reach(young ? Phase::young_relocation_selected : Phase::old_relocation_selected);
+    core.phase_hook.reach(young ? Phase::young_relocation_selected
+                                : Phase::old_relocation_selected);
     ReportStack checkpoint{stacks_};
     gather_stacks(cycle, generation, "Pause Relocate Start", checkpoint,
                   young ? colour::young_remap : colour::old_remap);
-    reach(young ? Phase::young_relocation_flipped : Phase::old_relocation_flipped);
+    core.phase_hook.reach(young ? Phase::young_relocation_flipped : Phase::old_relocation_flipped);
     stacks_.sort(memory.regions.span());
     generation.relocator.start_copying(stacks_);
 }
@@ -101,7 +102,7 @@ void ConcurrentCollector::remember_young_slots(Object promoted) {
 }
 
 void ConcurrentCollector::relocate_young() {
-    reach(Phase::young_relocation_started);
+    core.phase_hook.reach(Phase::young_relocation_started);
     const std::span<Forwarding* const> tables = young_.relocator.set.tables();
     const std::function<void(Object)> promoted = [this](Object object) {
         remember_young_slots(object);
@@ -128,7 +129,7 @@ void ConcurrentCollector::relocate_young() {
 
 // Sweeping comes first, since it frees memory without needing any.
 void ConcurrentCollector::relocate_old() {
-    reach(Phase::old_relocation_started);
+    core.phase_hook.reach(Phase::old_relocation_started);
     const std::span<Forwarding* const> tables = old_.relocator.set.tables();
     const std::size_t sweeps = old_.staying.size();
     std::atomic<std::size_t> next{0};

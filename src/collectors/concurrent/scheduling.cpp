@@ -96,7 +96,7 @@ void ConcurrentCollector::hand_to_old_thread(std::function<void()> task) {
 
 // The caller holds the young lock. Threads that wait for memory leave their processors idle.
 void ConcurrentCollector::place_threads() {
-    note_busy_processors(placement_);
+    note_busy_processors(core, placement_);
     if (waiting_for_memory_ != 0) {
         placement_.forget_busy();
     }

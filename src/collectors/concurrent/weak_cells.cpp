@@ -75,10 +75,10 @@ void ConcurrentCollector::conclude_cells(Generation& generation, const WeakTrace
     };
     generation.weak.clear_weak(tracer);
     const unsigned traces = generation.weak.has_cells() && finalizers.is_started() ? 1 : 0;
-    traces_of_the_dead += traces;
+    core.traces_of_the_dead += traces;
     wait_for_readers();
     generation.weak.finalize(tracer, find_destructors);
-    traces_of_the_dead -= traces;
+    core.traces_of_the_dead -= traces;
     generation.weak.finish(tracer);
     wait_for_readers();
     generation.gate.open();

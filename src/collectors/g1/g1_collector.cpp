@@ -19,11 +19,10 @@ std::string_view cause_of_young(const Request& request, std::string_view cause) 
 
 } // namespace
 
-G1Collector::G1Collector(const Config& settings, Recorder::Sink sink)
-    : BackgroundCollector{settings,
-                          std::move(sink),
+G1Collector::G1Collector(HeapCore& heap)
+    : BackgroundCollector{heap,
                           {.sizes = {.adaptive = true, .promotes_lasting = true},
-                           .threads = settings.concurrent_threads(),
+                           .threads = heap.config.concurrent_threads(),
                            .cycle_name = "Concurrent Mark Cycle"}},
       aim_seconds_{config.g1_pause_goal_millis() * 0.5e-3} {
     if (std::ranges::any_of(config.logs, [](const LogSettings& log) {

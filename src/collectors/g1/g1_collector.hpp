@@ -23,7 +23,7 @@ namespace tenure::detail {
 /// shades its old target. Regions taken after 1 are alive as a whole.
 class G1Collector final : public BackgroundCollector {
 public:
-    G1Collector(const Config& settings, Recorder::Sink sink);
+    G1Collector(HeapCore& heap);
     ~G1Collector() override { stop_cycles(); }
 
     Object take_humongous(HeapThread& thread, std::size_t bytes) override;

@@ -19,7 +19,7 @@ bool G1Collector::run_cycle() {
 
 void G1Collector::flush_shaded(Mutator& mutator) {
     HeapThread& thread = HeapThread::of(mutator);
-    thread.barrier.shaded_old.flush(static_cast<G1Collector&>(thread.collector).marker_);
+    thread.barrier.shaded_old.flush(static_cast<G1Collector&>(thread.core.policy()).marker_);
 }
 
 bool G1Collector::mark() {

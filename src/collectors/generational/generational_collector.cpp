@@ -2,21 +2,20 @@
 
 namespace tenure::detail {
 
-GenerationalCollector::GenerationalCollector(const Config& settings, Recorder::Sink sink,
-                                             const GenerationSizes::Policy& sizing)
-    : GarbageCollector{settings, std::move(sink)},
-      workers_{config.parallel_gc_threads, "tenure-worker"}, sizes_{config, sizing},
+GenerationalCollector::GenerationalCollector(HeapCore& heap, const GenerationSizes::Policy& sizing)
+    : GarbageCollector{heap}, workers_{config.parallel_gc_threads, "tenure-worker"}, sizes_{config,
+                                                                                            sizing},
       evacuator_{memory,
                  *roots,
                  config.has_parallel_young() ? workers_ : alone_,
                  {eden_, survivor_, old_},
-                 weak_parts(),
+                 core.weak_parts(),
                  config.parallel_ref_proc_enabled && config.has_parallel_young() ? workers_
                                                                                  : alone_},
       marker_{memory,
               std::max({workers_.size(), config.conc_gc_threads, config.parallel_cms_threads}),
               false},
-      weak_{weak_parts(),
+      weak_{core.weak_parts(),
             config.parallel_ref_proc_enabled && config.has_parallel_full() ? workers_ : alone_,
             marker_.waiters},
       compactor_{memory, *roots, {eden_, old_, fixed_}}, full_workers_{config.has_parallel_full()
@@ -128,7 +127,7 @@ Outcome GenerationalCollector::make_room(const Request& request) {
     }
     Outcome outcome = Outcome::try_again;
     {
-        Pause pause{*this};
+        Pause pause{core, [this] { after_pause(); }};
         prepare_pause();
         collect_for(pause, request, causes::allocation_failure);
         if (!can_satisfy(request)) {
@@ -154,7 +153,7 @@ void GenerationalCollector::hold_collections(ForkPlan& plan) {
 void GenerationalCollector::run_collection(Scope scope, std::string_view cause) {
     const std::lock_guard turn{lock_};
     {
-        Pause pause{*this};
+        Pause pause{core, [this] { after_pause(); }};
         prepare_pause();
         if (scope == Scope::young || (config.scavenge_before_full_gc && survivors_fit())) {
             collect_for(pause, {}, cause);
@@ -168,7 +167,7 @@ void GenerationalCollector::run_collection(Scope scope, std::string_view cause) 
 
 void GenerationalCollector::inspect(const std::function<void()>& action) {
     const std::lock_guard turn{lock_};
-    const Pause pause{*this};
+    const Pause pause{core, [this] { after_pause(); }};
     prepare_pause();
     action();
 }
@@ -180,7 +179,7 @@ void GenerationalCollector::open_eden(std::size_t bytes, double survival_rate) {
 }
 
 void GenerationalCollector::give_back_memory(bool requested) {
-    unload_types();
+    unload_types(core);
     if (!requested) {
         memory.regions.uncommit_down_to(capacity());
     } else if (const std::optional<unsigned> free_percent = config.max_heap_free_ratio) {
@@ -189,7 +188,7 @@ void GenerationalCollector::give_back_memory(bool requested) {
                 config.min_heap_bytes, memory.regions.taken_bytes() * 100 / (100 - *free_percent)));
         }
     } else {
-        release_free_memory({&eden_, &old_, &fixed_});
+        release_free_memory(core, {&eden_, &old_, &fixed_});
     }
 }
 

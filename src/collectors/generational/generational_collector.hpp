@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collectors/garbage_collector.hpp"
 #include "collectors/generational/generation_sizes.hpp"
 #include "heap/pause.hpp"
 #include "threads/turn_lock.hpp"
@@ -18,8 +19,7 @@ namespace tenure::detail {
 /// - full: 1. mark; 2. process the cells and destructors; 3. slide.
 class GenerationalCollector : public GarbageCollector {
 public:
-    GenerationalCollector(const Config& settings, Recorder::Sink sink,
-                          const GenerationSizes::Policy& sizing);
+    GenerationalCollector(HeapCore& heap, const GenerationSizes::Policy& sizing);
 
     Space& space_for(HeapThread& thread, RegionKind kind) final;
     Span take(Space& space, std::size_t least, std::size_t wanted) override;
@@ -49,6 +49,7 @@ protected:
     [[nodiscard]] virtual std::size_t capacity() const = 0;
 
     virtual void on_pause() {}
+    virtual void after_pause() {}
     virtual void before_full() {}
     virtual void after_full(std::size_t dying_bytes, bool requested);
 

@@ -3,14 +3,14 @@
 namespace tenure::detail {
 
 void GenerationalCollector::prepare_pause() {
-    prepare_threads(*this, stacks_);
+    prepare_threads(core, stacks_);
     compacted_in_pause_ = false;
     on_pause();
     remember_unfinished();
 }
 
 void GenerationalCollector::begin_collection() {
-    verify_if(config.verify_before_gc, "before a collection");
+    verify_if(core, *this, config.verify_before_gc, "before a collection");
 }
 
 void GenerationalCollector::end_collection() {
@@ -23,7 +23,7 @@ void GenerationalCollector::end_collection() {
     eden_taken_ = 0;
     last_collection_end_ = Clock::now();
     if (config.verify_after_gc) {
-        verify_if(true, "after a collection");
+        verify_if(core, *this, true, "after a collection");
     }
 }
 
@@ -116,7 +116,7 @@ void GenerationalCollector::compact(Pause& pause, std::string_view cause, bool t
     pause.end_step("Plan");
     compactor_.compact(full_workers_);
     pause.end_step("Compact");
-    for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
+    core.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
     finalizers.release();
     types.end_census();
     recorder.count_old_collection();

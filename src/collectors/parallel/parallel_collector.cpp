@@ -13,8 +13,8 @@ GenerationSizes::Policy parallel_sizing(const Config& config) {
 
 } // namespace
 
-ParallelCollector::ParallelCollector(const Config& settings, Recorder::Sink sink)
-    : GenerationalCollector{settings, std::move(sink), parallel_sizing(settings)} {
+ParallelCollector::ParallelCollector(HeapCore& heap)
+    : GenerationalCollector{heap, parallel_sizing(heap.config)} {
     plan_next();
 }
 

@@ -13,7 +13,7 @@ namespace tenure::detail {
 /// 3. Adaptive sizing leaves the young pauses out while full ones alone cost less.
 class ParallelCollector final : public GenerationalCollector {
 public:
-    ParallelCollector(const Config& settings, Recorder::Sink sink);
+    ParallelCollector(HeapCore& heap);
 
 private:
     void collect_for(Pause& pause, const Request& request, std::string_view cause) override;

@@ -1,0 +1,33 @@
+#include "collectors/housekeeping.hpp"
+
+namespace tenure::detail {
+
+void unload_types(HeapCore& core) {
+    const std::unique_lock unread{core.type_names_lock, std::try_to_lock};
+    if (unread && core.types.has_doomed()) {
+        const Recorder::Mark start = core.recorder.mark();
+        core.recorder.report(Event::Kind::unloading, core.types.unload(), "Unloading",
+                             Event::Generation::whole, start);
+    }
+}
+
+void note_busy_processors(HeapCore& core, os::Placement& placement) {
+    placement.forget_busy();
+    core.for_each_thread([&](HeapThread& thread) {
+        if (const int processor = thread.processor.exchange(-1); processor >= 0) {
+            placement.note_busy(processor);
+        }
+    });
+}
+
+void release_free_memory(HeapCore& core, std::initializer_list<Space*> spaces) {
+    Regions& regions = core.memory.regions;
+    regions.uncommit_down_to(core.config.min_heap_bytes);
+    if (regions.committed_bytes() > core.config.min_heap_bytes) {
+        for (Space* space : spaces) {
+            space->release_holes();
+        }
+    }
+}
+
+} // namespace tenure::detail
