@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tenure::detail {
 
@@ -113,6 +114,9 @@ struct Config {
     bool print_gc_application_stopped_time = false;
     bool print_gc_application_concurrent_time = false;
     bool print_adaptive_size_policy = false;
+
+    /// About flags that could not be obeyed as they were given. The heap prints them as it starts.
+    std::vector<std::string> warnings;
 
     [[nodiscard]] bool moves_concurrently() const {
         return collector == Collector::zgc || collector == Collector::c4;

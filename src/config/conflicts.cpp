@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <stdexcept>
 
@@ -38,7 +39,37 @@ void check_orders(const Settings& settings) {
     }
 }
 
-/// Lowers first: a value raised to a decided one is still below whatever that one is below.
+bool sizes_whole_heap(const Flag& flag) {
+    return flag.name == "InitialHeapSize" || flag.name == "MaxHeapSize";
+}
+
+/// A size for a part of the heap, such as -Xmn, never raises the heap's limit. As in HotSpot, one
+/// that does not fit is cut to the most that does, with a warning. A limit from a stronger source
+/// is left to fit(), which keeps the usual proportions.
+FlagValue cut_to_heap(const Settings& settings, const Setting& part, Config& config) {
+    const Setting* const limit = settings.find("MaxHeapSize");
+    if (sizes_whole_heap(*part.flag) || (limit != nullptr && limit->source > part.source)) {
+        return part.value;
+    }
+    const auto heap = static_cast<FlagValue>(config.max_heap_bytes);
+    for (const FlagOrder& order : flag_orders()) {
+        if (order.lower == part.flag->name && order.upper == "MaxHeapSize" &&
+            !obeys(order, part.value, heap)) {
+            std::string warning = quoted_text(part.word) + " does not fit the heap's limit of " +
+                                  format_value(FlagKind::size, heap) +
+                                  " and is cut to it. -Xmx raises the limit.";
+            // -Xmn stands for two flags.
+            if (config.warnings.empty() || config.warnings.back() != warning) {
+                config.warnings.push_back(std::move(warning));
+            }
+            return order.ratio > 1 ? heap - 1 : heap;
+        }
+    }
+    return part.value;
+}
+
+/// Moves `value` into order with the flags that are already decided. It lowers first: a value
+/// raised to a decided one is still below whatever that one is below.
 FlagValue fit(const Flag& flag, FlagValue value, const Decided& decided) {
     for (const FlagOrder& order : flag_orders()) {
         const auto upper = decided.find(order.upper);
@@ -99,11 +130,22 @@ void apply_settings(const Settings& settings, Config& config) {
             flag.field.write(config, value);
         }
     };
-    std::for_each(settings.all().rbegin(), settings.all().rend(), [&](const Setting& setting) {
-        if (setting.flag->field.write != nullptr) {
-            decide(*setting.flag, setting.value);
+    // Settings are decided strongest first, and then the defaults.
+    const auto decide_all = [&](auto is_included) {
+        std::for_each(settings.all().rbegin(), settings.all().rend(), [&](const Setting& setting) {
+            if (setting.flag->field.write != nullptr && is_included(*setting.flag)) {
+                decide(*setting.flag, cut_to_heap(settings, setting, config));
+            }
+        });
+        for (const Flag& flag : flag_table()) {
+            if (flag.field.read != nullptr && is_included(flag)) {
+                decide(flag, flag.field.read(config));
+            }
         }
-    });
+    };
+    decide_all(sizes_whole_heap);
+    decide_all(std::not_fn(sizes_whole_heap));
+
     for (const Setting& setting : settings.all()) {
         try {
             if (setting.flag->field.write_text != nullptr) {
@@ -111,11 +153,6 @@ void apply_settings(const Settings& settings, Config& config) {
             }
         } catch (const std::invalid_argument& error) {
             refuse(setting.source, quoted_text(setting.word) + " " + error.what());
-        }
-    }
-    for (const Flag& flag : flag_table()) {
-        if (flag.field.read != nullptr) {
-            decide(flag, flag.field.read(config));
         }
     }
 }

@@ -53,7 +53,8 @@ struct Flag {
     [[nodiscard]] bool has_xx_prefix() const { return !name.starts_with('-'); }
 };
 
-/// One flag's value may not pass another's.
+/// One flag's value may not pass another's. The flag from the weaker source gives way, except that
+/// only InitialHeapSize can raise MaxHeapSize.
 struct FlagOrder {
     std::string_view lower;
     std::string_view upper;

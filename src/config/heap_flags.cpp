@@ -49,7 +49,8 @@ std::vector<Flag> heap_flags() {
         {.name = "-Xmn",
          .stands_for = {"NewSize", "MaxNewSize"},
          .used_by = copying_in_pauses(),
-         .meaning = "A fixed size for the young generation."},
+         .meaning = "A fixed size for the young generation. One that does not fit the heap's limit "
+                    "is cut to it, with a warning."},
         {.name = "InitialHeapSize",
          .field = field<&Config::initial_heap_bytes>(size, mb, tb),
          .default_text = "InitialRAMPercentage of memory",
@@ -70,7 +71,7 @@ std::vector<Flag> heap_flags() {
         {.name = "UseContainerSupport",
          .field = on_off<&Config::use_container_support>(),
          .meaning = "Count only the memory and the CPU quota that the process's cgroups, of "
-                    "version 1 or 2, allow it when the heap is made."},
+                    "version 1 or 2, allow it when the heap is made. memory.high counts as a limit."},
         {.name = "NewSize",
          .field = field<&Config::new_size>(size, 64 * kb, tb),
          .used_by = copying_in_pauses(),

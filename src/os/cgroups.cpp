@@ -106,7 +106,9 @@ Limit version_1_processors(const std::string& folder) {
 }
 
 Limit version_2_memory(const std::string& folder) {
-    return positive_number(read_kernel_file(folder + "/memory.max"));
+    // Past memory.high the kernel throttles the group and swaps it out, instead of killing it.
+    return tighter(positive_number(read_kernel_file(folder + "/memory.max")),
+                   positive_number(read_kernel_file(folder + "/memory.high")));
 }
 
 Limit version_2_processors(const std::string& folder) {

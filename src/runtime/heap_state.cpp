@@ -8,6 +8,7 @@
 #include "observe/legacy_log.hpp"
 #include "observe/unified_log.hpp"
 #include "os/fatal.hpp"
+#include "os/output.hpp"
 #include "runtime/diagnostic_commands.hpp"
 #include "runtime/forking.hpp"
 
@@ -35,6 +36,9 @@ std::unique_ptr<CollectorPolicy> make_policy(HeapCore& core) {
 } // namespace
 
 HeapState::HeapState(const Config& config, Heap& heap) : heap_{&heap}, config_{config} {
+    for (const std::string& warning : config.warnings) {
+        os::warn(warning);
+    }
     if (config.print_flags_final) {
         std::fputs(final_flags(config).c_str(), stdout);
         std::fflush(stdout);

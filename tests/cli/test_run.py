@@ -16,6 +16,12 @@ def nodes_in_tree(depth: int) -> int:
 
 
 class Workloads(unittest.TestCase):
+    def test_a_young_generation_that_does_not_fit_is_cut_with_a_warning(self) -> None:
+        done = tenure("run gcbench --depth 12 -Xmx16m -XX:+PrintFlagsFinal", "-Xmn1g")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertRegex(done.stdout, r"\bMaxHeapSize\W+16m\b")
+        self.assertEqual(done.stderr.count("'-Xmn1g' does not fit the heap's limit of 16m"), 1)
+
     def test_binary_trees_walks_every_node_on_any_number_of_threads(self) -> None:
         short_lived = sum((1 << (14 - depth)) * nodes_in_tree(depth) for depth in (4, 6, 8, 10))
         nodes = nodes_in_tree(11) + nodes_in_tree(10) + short_lived

@@ -93,6 +93,18 @@ TEST_F(Cgroups, Version2TakesTheTightestOfAGroupAndItsAncestors) {
     EXPECT_EQ(memory(), mb);
 }
 
+TEST_F(Cgroups, Version2CountsMemoryHighAsALimit) {
+    join("0::/a/b");
+    mount_2("/", "/cg");
+    write("/cg/a/b/memory.high", "max");
+    EXPECT_EQ(memory(), std::nullopt);
+    write("/cg/a/b/memory.max", "8589934592");
+    write("/cg/a/memory.high", "1073741824");
+    EXPECT_EQ(memory(), gb);
+    write("/cg/a/memory.max", "1048576");
+    EXPECT_EQ(memory(), mb);
+}
+
 TEST_F(Cgroups, Version1HasAHierarchyForEachController) {
     join("5:cpuset:/wrong\n4:memory:/m/n\n3:cpu,cpuacct:/c/d\n1:name=systemd:/wrong");
     mount_1("/", "/cg/cpuset", "cpuset");

@@ -78,9 +78,35 @@ TEST(Conflicts, TheWeakerSourceGivesWay) {
     EXPECT_EQ(lowered.max_new_size, 32 * mb);
 
     EXPECT_EQ(resolve("-Xmx64m", {"-Xms1g"}).max_heap_bytes, gb);
-    EXPECT_EQ(resolve("-Xmx64m", {"-Xmn1g"}).max_heap_bytes, 3 * gb);
     EXPECT_EQ(resolve("-XX:MaxNewSize=1g", {"-Xmx64m -XX:NewSize=40m"}).max_new_size, 40 * mb);
     EXPECT_EQ(resolve("-XX:MaxHeapFreeRatio=20").min_heap_free_ratio, 20U);
+}
+
+TEST(Conflicts, NoPartOfTheHeapRaisesItsLimit) {
+    for (const std::string part : {"-Xmn1g", "-XX:NewSize=1g", "-XX:MaxNewSize=1g",
+                                   "-XX:TLABSize=1g", "-XX:SoftMaxHeapSize=1g"}) {
+        SCOPED_TRACE(part);
+        EXPECT_EQ(resolve("-Xmx64m", {part}).max_heap_bytes, 64 * mb);
+        EXPECT_EQ(resolve(Options{.max_heap_bytes = 64 * mb, .flags = part}).max_heap_bytes,
+                  64 * mb);
+        EXPECT_EQ(resolve(part + " -XX:MaxRAMPercentage=3.125").max_heap_bytes, 512 * mb);
+        EXPECT_EQ(resolve(part, {.container = {.memory = gb}}).max_heap_bytes, 256 * mb);
+        EXPECT_EQ(resolve(part, {.spare_address_space = 640 * mb}).max_heap_bytes, 128 * mb);
+        EXPECT_EQ(resolve(part + " -Xms512m", {.memory = gb}).max_heap_bytes, 512 * mb);
+    }
+}
+
+TEST(Conflicts, APartThatDoesNotFitIsCutWithOneWarning) {
+    const Config config = resolve("-Xmx64m", {"-Xmn1g"});
+    EXPECT_EQ(config.new_size, 64 * mb - config.region_bytes);
+    EXPECT_EQ(config.max_new_size, config.new_size);
+    EXPECT_THAT(config.warnings,
+                testing::ElementsAre(AllOf(HasSubstr("-Xmn1g"), HasSubstr("64m"))));
+    EXPECT_EQ(resolve("-Xmx64m", {"-XX:SoftMaxHeapSize=1g"}).soft_max_heap_bytes, 64 * mb);
+
+    const Config fitting = resolve("-Xmx64m", {"-Xmn48m"});
+    EXPECT_EQ(fitting.new_size, 48 * mb);
+    EXPECT_THAT(fitting.warnings, testing::IsEmpty());
 }
 
 TEST(TypedOptions, AreAppliedBeforeTheFlags) {

@@ -96,7 +96,7 @@ TEST(Compression, RefusesWhatANarrowWordCannotDo) {
     for (const char* const flags : {"-XX:+UseZGC", "-XX:+UseC4GC"}) {
         EXPECT_THAT(refusal(flags), ThrowsMessage<OptionError>(HasSubstr("colour bits")));
     }
-    for (const char* const flags : {"-Xmx16385m", "-Xms17g", "-Xmn16g"}) {
+    for (const char* const flags : {"-Xmx16385m", "-Xms17g"}) {
         EXPECT_THAT(refusal(flags), ThrowsMessage<OptionError>(HasSubstr("over the 16 GB")));
     }
     EXPECT_LE(Heap{"-XX:MaxRAMPercentage=100"}.stats().max_bytes, 16384 * mb);
