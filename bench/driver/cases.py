@@ -33,6 +33,7 @@ class Case:
     arguments: str
     heap_mb: int | None  # None leaves every heap at its defaults
     metric: Metric
+    fill_mb: int = 0  # what a case that has no heap size makes
     is_lox: bool = False  # a script in bench/lox, which no peer runs
     is_default: bool = True
     series: str | None = None  # the cases of a series differ in one of these two alone:
@@ -61,7 +62,7 @@ def _huge_cache(live_mb: int, rate: int, seconds: float) -> Case:
 
 
 def _fragger(fill_mb: int) -> Case:
-    return Case("fragger", f"fragger --threads 1 --fill-mb {fill_mb}", None, FOOTPRINT)
+    return Case("fragger", f"fragger --threads 1 --fill-mb {fill_mb}", None, FOOTPRINT, fill_mb)
 
 
 def _lox(script: str, size: int, heap_mb: int) -> Case:
@@ -137,6 +138,10 @@ QUICK = [
 ]
 
 THROUGHPUT = [case.name for case in _FULL_THROUGHPUT]
+# The workloads that the literature uses. Tenure's authors wrote the other two.
+CLASSIC = ["binary-trees", "gcbench-1", "gcbench-2", "splay"]
+# Each has a geometric mean of its own.
+GROUPS = {"classic": CLASSIC, "throughput": THROUGHPUT}
 
 
 def in_series(cases: list[Case]) -> dict[str, list[Case]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .cases import THROUGHPUT, Case
+from .cases import GROUPS, Case
 from .contestants import COMPRESSED, NATIVE_PEERS, PEERS
 from .processes import BenchError
 
@@ -26,12 +26,12 @@ def _words_for_case(case: Case) -> set[str]:
         return {case.name, case.series, case.series.rpartition("/")[2]}
     if not case.is_default:
         return {case.name}
-    return _parts(case.name) | ({"throughput"} if case.name in THROUGHPUT else set())
+    return _parts(case.name) | {label for label, names in GROUPS.items() if case.name in names}
 
 
 def case_names(cases: list[Case]) -> list[str]:
     """With one name for each series."""
-    return ["throughput", *dict.fromkeys(case.series or case.name for case in cases)]
+    return [*GROUPS, *dict.fromkeys(case.series or case.name for case in cases)]
 
 
 def choose_cases(wanted: str | None, cases: list[Case]) -> list[Case]:
@@ -62,7 +62,7 @@ def choose_collectors(wanted: str | None, names: list[str]) -> list[str]:
 
 
 def extra_flags(given: list[str], names: list[str]) -> dict[str, list[str]]:
-    """Each contestant's. Here `tenure` covers both builds, so that they stay comparable."""
+    """Each contestant's. Here `tenure` covers every build, so that they stay comparable."""
     flags: dict[str, list[str]] = {name: [] for name in names}
     words_for = {name: _parts(name) | (set() if name in PEERS else {"tenure"})
                  for name in names if name not in NATIVE_PEERS}

@@ -15,6 +15,8 @@ MEASURE_LOX = Path(__file__).resolve().parent.parent / "lox" / "measure"
 
 # The first word in the names of the collectors that are built with 4-byte Refs.
 COMPRESSED = "compressed"
+# The same for those of another commit's build.
+BASELINE = "baseline"
 
 G1 = "-XX:+UseG1GC"
 CMS = "-XX:+UseConcMarkSweepGC"

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from . import choices, contestants
 from .cases import FULL, QUICK
-from .contestants import COMPRESSED, NATIVE_PEERS, PEERS, Contestant, MissingPeer
+from .contestants import BASELINE, COMPRESSED, NATIVE_PEERS, PEERS, Contestant, MissingPeer
 from .jdks import find_jdks
+from .machine import machine_line
 from .processes import BenchError, output_of
 from .rounds import run_rounds
 from .saved import as_json
@@ -44,6 +45,10 @@ def _parse_arguments() -> argparse.Namespace:
         help="use the programs in this bin folder of a build, and build nothing")
     add("--compressed-programs", type=Path, metavar="DIR",
         help="the same for the build with -DTENURE_COMPRESSED_REFS=ON")
+    add("--baseline", type=Path, metavar="DIR",
+        help="the bin folder of another commit's build, to run beside each chosen collector")
+    add("--no-touch", action="store_true",
+        help="do not touch and free the heap's worth of memory before each run")
     add("--timeout", type=float, metavar="SECONDS", help="end a run that takes longer")
     add("--json", type=Path, metavar="FILE", help="also save the figures and every run's report")
     arguments = parser.parse_args()
@@ -78,6 +83,9 @@ def _gather(arguments: argparse.Namespace, scratch: Path) -> list[Contestant]:
             "build-bench-compressed", "-DTENURE_COMPRESSED_REFS=ON", "tenure_cli", "tenure_lox")
         collectors += contestants.tenure_collectors(twins.resolve(), COMPRESSED)
     chosen = choices.choose_collectors(arguments.collectors, [each.name for each in collectors])
+    if arguments.baseline:
+        collectors += contestants.tenure_collectors(arguments.baseline.resolve(), BASELINE)
+        chosen = [*chosen, *(name.replace("tenure", BASELINE) for name in chosen)]
     entrants = [each for each in collectors if each.name in chosen]
     for name in peers:
         try:
@@ -104,13 +112,15 @@ def _benchmark(arguments: argparse.Namespace) -> list[str]:
         if not cases:
             raise BenchError("there is nothing to run")
         flags = choices.extra_flags(arguments.flag, [entrant.name for entrant in entrants])
-        results = run_rounds(arguments.rounds, cases, entrants, flags, arguments.timeout)
+        results = run_rounds(arguments.rounds, cases, entrants, flags, arguments.timeout,
+                             touch=not arguments.no_touch)
 
     collectors = [entrant.name for entrant in entrants if not entrant.is_peer]
     peers = [entrant.name for entrant in entrants if entrant.is_peer]
     versions = {run.contestant: run.report.get("version") for run in results.runs if run.report}
     for peer in peers:
         print(f"{peer}: {versions.get(peer, 'no run succeeded')}")
+    print(machine_line())
     print(f"Rounds: {arguments.rounds}. Figures are medians, with the least and most in brackets.")
     if arguments.json:
         arguments.json.write_text(json.dumps(as_json(results, collectors, peers), indent=2) + "\n")

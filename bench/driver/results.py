@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from statistics import geometric_mean, median
 
-from .cases import THROUGHPUT, TIME, Case, Metric, in_series
-from .contestants import COMPRESSED
+from .cases import GROUPS, TIME, Case, Metric, in_series
+from .contestants import BASELINE, COMPRESSED
 from .processes import Report
 
 
@@ -28,12 +28,14 @@ class Run:
     report: Report | None
     error: str | None = None
     shortage: str | None = None  # "out of memory" or "timed out", if that is the error
+    touch_seconds: float | None = None  # spent before the run, on getting its memory ready
 
 
 def baselines(name: str, collectors: list[str], peers: list[str]) -> list[str]:
-    """What a collector is divided by: the peers, and its twin if it has 4-byte Refs."""
-    twin = name.replace(COMPRESSED, "tenure")
-    return [*peers, twin] if twin != name and twin in collectors else peers
+    """What a collector is divided by: the peers, and its twin in the build that it departs from."""
+    build, _, collector = name.partition("-")
+    twin = {COMPRESSED: f"tenure-{collector}", "tenure": f"{BASELINE}-{collector}"}.get(build)
+    return [*peers, twin] if twin and twin in collectors else peers
 
 
 def _quotients(above: dict[int, float], below: dict[int, float]) -> dict[int, float]:
@@ -94,11 +96,12 @@ class Results:
         return {name: pair for name, pair in series.items() if len(pair) == 2}
 
     def comparisons(self) -> dict[str, list[Case]]:
-        """Each case alone, and the throughput cases together if all of them ran."""
+        """Each case alone, and each group whose cases all ran."""
         groups = {case.name: [case] for case in self.cases}
-        throughput = [case for case in self.cases if case.name in THROUGHPUT]
-        if len(throughput) == len(THROUGHPUT):
-            groups["throughput"] = throughput
+        for label, names in GROUPS.items():
+            members = [case for case in self.cases if case.name in names]
+            if len(members) == len(names):
+                groups[label] = members
         return groups
 
     def ratios(self, collectors: list[str], peers: list[str],

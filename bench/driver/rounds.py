@@ -2,9 +2,11 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 from .cases import Case, in_series
 from .contestants import Contestant
+from .machine import touch_and_free
 from .processes import BenchError, ShortOfRoom, report_of
 from .results import Results, Run
 
@@ -34,7 +36,7 @@ def _run_once(case: Case, name: str, number: int, command: list[str], timeout: f
 
 
 def run_rounds(rounds: int, cases: list[Case], entrants: list[Contestant],
-               flags: dict[str, list[str]], timeout: float | None) -> Results:
+               flags: dict[str, list[str]], timeout: float | None, touch: bool) -> Results:
     results = Results(cases)
     for index in range(rounds):
         for case, entrant in _turns(index, cases, entrants):
@@ -42,5 +44,7 @@ def run_rounds(rounds: int, cases: list[Case], entrants: list[Contestant],
             if results.shortages(case, entrant.name) and not results.reports(case, entrant.name):
                 continue
             command = entrant.command(case, flags[entrant.name])
-            results.runs.append(_run_once(case, entrant.name, index + 1, command, timeout))
+            touch_seconds = touch_and_free(case.heap_mb or case.fill_mb) if touch else None
+            run = _run_once(case, entrant.name, index + 1, command, timeout)
+            results.runs.append(replace(run, touch_seconds=touch_seconds))
     return results

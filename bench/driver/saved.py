@@ -1,11 +1,10 @@
 """Results as JSON."""
 
-import os
-import platform
 from dataclasses import asdict
 from typing import Any
 
 from .cases import CPU_TIME, PAUSE_TIME, TIME, Metric
+from .machine import describe_machine
 from .processes import Report
 from .results import Results, Run, Spread
 
@@ -32,7 +31,7 @@ def as_json(results: Results, collectors: list[str], peers: list[str]) -> Report
     worker_metrics = {"seconds": TIME, "cpu_seconds": CPU_TIME, "total_pause_ms": PAUSE_TIME}
     return {
         "format": JSON_FORMAT,
-        "machine": {"platform": platform.platform(), "cpus": len(os.sched_getaffinity(0))},
+        "machine": describe_machine(),
         "metrics": {case.name: case.metric.name for case in results.cases},
         "cases": {
             case.name: {"heap_mb": case.heap_mb, "series": case.series,

@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from driver.cases import LATENCY, THROUGHPUT
+from driver.cases import GROUPS, LATENCY, THROUGHPUT
 from driver.processes import BenchError, Report
 from driver.results import Spread
 from driver.saved import JSON_FORMAT
@@ -64,7 +64,7 @@ class Data:
         return [pair for pair in self.ratios if _are_rivals(*pair)] or list(self.ratios)
 
     def _add_ratios(self, saved: Report) -> None:
-        for label in [*THROUGHPUT, "throughput"]:
+        for label in [*THROUGHPUT, *GROUPS]:
             for name, ratios in saved["ratios"].get(label, {}).items():
                 cpu = saved.get("cpu_ratios", {}).get(label, {}).get(name, {})
                 for other, ratio in ratios.items():

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from driver.cases import THROUGHPUT
+from driver.cases import GROUPS, THROUGHPUT
 from driver.results import Spread
 
 from .data import Data
@@ -48,7 +48,7 @@ def _whiskers(spreads: list[Spread]) -> list[list[float]]:
 
 def draw_throughput(figure: Any, data: Data) -> None:
     pairs = data.rival_pairs()
-    labels = [label for label in [*THROUGHPUT, "throughput"]
+    labels = [label for label in [*THROUGHPUT, *GROUPS]
               if any(label in data.ratios[pair] for pair in pairs)]
     panels = _panels(figure, len(pairs), 2.2, 0.9 + 0.24 * len(labels), sharex=True, sharey=True)
     for panel, pair in zip(panels, pairs):
@@ -68,8 +68,8 @@ def draw_throughput(figure: Any, data: Data) -> None:
     ticks = [2.0**power for power in range(-3, 5)]
     panels[0].set_xticks(ticks, ["1/8", "1/4", "1/2", "1", "2", "4", "8", "16"])
     panels[0].set_xlim(min(least, 0.48), max(most, 2.1))
-    panels[0].set_yticks(range(len(labels)),
-                         [label.replace("throughput", "geometric mean") for label in labels])
+    means = {"classic": "mean of the first four", "throughput": "geometric mean"}
+    panels[0].set_yticks(range(len(labels)), [means.get(label, label) for label in labels])
     panels[0].set_ylim(len(labels) - 0.5, -0.5)
     figure.supxlabel("Ratio of times: median, least and most. Below 1, the first is ahead.")
     _add_legend(panels, panels[panels[0].get_gridspec().ncols - 1])

@@ -70,8 +70,9 @@ std::vector<Flag> heap_flags() {
              "that is left."},
         {.name = "UseContainerSupport",
          .field = on_off<&Config::use_container_support>(),
-         .meaning = "Count only the memory and the CPU quota that the process's cgroups, of "
-                    "version 1 or 2, allow it when the heap is made. memory.high counts as a limit."},
+         .meaning =
+             "Count only the memory and the CPU quota that the process's cgroups, of "
+             "version 1 or 2, allow it when the heap is made. memory.high counts as a limit."},
         {.name = "NewSize",
          .field = field<&Config::new_size>(size, 64 * kb, tb),
          .used_by = copying_in_pauses(),

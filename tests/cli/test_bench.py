@@ -90,9 +90,24 @@ class Driver(unittest.TestCase):
         self.assertAlmostEqual(ratio["median"], cpu["compressed-parallel"] / cpu["tenure-parallel"])
         self.assertRegex(printed, r"tenure-parallel, CPU time +\d")
 
+    def test_another_build_runs_beside_each_chosen_collector(self) -> None:
+        old = self.folder / "old"
+        old.mkdir()
+        (old / "tenure").symlink_to(TENURE)
+        printed, results = self.results("--workloads=window", "--collectors=serial",
+                                        "--peers=none", "--baseline", old)
+        self.assertEqual({run["contestant"]: Path(run["command"][0]).parent.name
+                          for run in results["runs"]},
+                         {"tenure-serial": self.folder.name, "baseline-serial": "old"})
+        after, before = (run["report"]["seconds"] for run in results["runs"])
+        ratio = results["ratios"]["window"]["tenure-serial"]["baseline-serial"]
+        self.assertAlmostEqual(ratio["median"], after / before)
+        self.assertIn(f"family {results['machine']['processor']['family']}", printed)
+
     def test_one_worker_and_two_take_turns(self) -> None:
         _, results = self.results("--workloads=window/workers", "--collectors=serial,parallel",
-                                  "--peers=none", "--rounds=2")
+                                  "--peers=none", "--rounds=2", "--no-touch")
+        self.assertEqual({run["touch_seconds"] for run in results["runs"]}, {None})
         self.assertEqual([run["report"]["flags"][-1] for run in results["runs"]],
                          [f"-XX:ParallelGCThreads={workers}" for workers in (1, 2, 2, 1)])
         seconds = [run["report"]["seconds"] for run in results["runs"]]
@@ -118,7 +133,7 @@ class Driver(unittest.TestCase):
         for argument, cause in {
             "--workloads=trie": "'trie' is none of",
             "--peers=go": "'go' is none of",
-            "--collectors=epsilon": "'epsilon' is none of",
+            "--collectors=metronome": "'metronome' is none of",
             "--timeout=nan": "--timeout must be above 0",
             "--rounds=0": "at least 1",
             f"--jdk={self.folder}": str(self.folder),
