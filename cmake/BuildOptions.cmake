@@ -24,6 +24,10 @@ option(TENURE_CHECK_RULES "Assert the library's own rules, as sanitizer and soak
 if(TENURE_CHECK_RULES OR TENURE_SANITIZE OR TENURE_SOAK)
     add_compile_definitions(TENURE_CHECK_RULES)
 endif()
+option(TENURE_PROBE_WORK "Report the collector's work to bench_scaling, at a cost in speed" OFF)
+if(TENURE_PROBE_WORK)
+    add_compile_definitions(TENURE_PROBE_WORK)
+endif()
 
 if(TENURE_SANITIZE)
     add_compile_options(-fsanitize=${TENURE_SANITIZE} -fno-sanitize-recover=all

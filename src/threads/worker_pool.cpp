@@ -1,6 +1,6 @@
 #include "threads/worker_pool.hpp"
 
-#include "os/thread.hpp"
+#include "os/rules.hpp"
 
 namespace tenure::detail {
 
@@ -32,11 +32,12 @@ void WorkerPool::prepare_fork(ForkPlan& plan) {
     plan.on_first_use([this] { placement_ = {}; });
 }
 
-void WorkerPool::run_erased(void* task, Call call) {
+void WorkerPool::run_erased(void* task, Call call, const char* caller) {
     if (size_ == 1) {
         call(task, 0);
         return;
     }
+    TENURE_RULE(joined_ == 0, "a pool runs one task at a time");
     // A helper that is woken on the caller's processor is no help.
     if (placement_.avoid_only(os::Placement::current_processor())) {
         for (const os::Thread& helper : helpers_) {
@@ -45,15 +46,23 @@ void WorkerPool::run_erased(void* task, Call call) {
     }
     task_ = task;
     call_ = call;
+    probe<&WorkProbe::begin_task>(this, caller);
     joined_ = open_bit;
     ++round_;
     os::wake_all(round_);
-    call(task, 0);
+    work_as(0);
 
     joined_ &= ~open_bit;
     for (os::Backoff backoff; joined_ != 0;) {
         backoff.wait();
     }
+    probe<&WorkProbe::end_task>(this);
+}
+
+void WorkerPool::work_as(unsigned worker) {
+    probe<&WorkProbe::join_task>(this);
+    call_(task_, worker);
+    probe<&WorkProbe::leave_task>();
 }
 
 void WorkerPool::serve(unsigned worker) {
@@ -67,7 +76,7 @@ void WorkerPool::serve(unsigned worker) {
         while ((joined & open_bit) != 0 && !joined_.compare_exchange_weak(joined, joined + 1)) {
         }
         if ((joined & open_bit) != 0) {
-            call_(task_, worker);
+            work_as(worker);
             --joined_;
         }
     }
