@@ -6,7 +6,9 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <locale>
 #include <numeric>
+#include <sstream>
 
 namespace tenure::detail {
 namespace {
@@ -22,9 +24,14 @@ char lower_case(char letter) {
 }
 
 std::optional<FlagValue> parse_decimal(std::string_view text) {
+    if (text.starts_with('+') || text.find_first_not_of("0123456789.eE+-") != text.npos) {
+        return std::nullopt;
+    }
+    // Not std::from_chars, which reads no floating point in libc++ before version 20.
+    std::istringstream stream{std::string{text}};
+    stream.imbue(std::locale::classic());
     FlagValue value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc{} || end != text.end() || std::isnan(value)) {
+    if (!(stream >> value) || !stream.eof()) {
         return std::nullopt;
     }
     return value;
@@ -43,8 +50,8 @@ std::optional<FlagValue> parse_whole(std::string_view text) {
 
     std::uint64_t digits = 0;
     const auto [end, error] =
-        std::from_chars(text.begin(), text.end(), digits, hexadecimal ? 16 : 10);
-    if (error == std::errc::invalid_argument || end != text.end()) {
+        std::from_chars(text.data(), text.data() + text.size(), digits, hexadecimal ? 16 : 10);
+    if (error == std::errc::invalid_argument || end != text.data() + text.size()) {
         return std::nullopt;
     }
     return error == std::errc{} ? static_cast<FlagValue>(digits) * scale

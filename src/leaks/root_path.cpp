@@ -3,6 +3,7 @@
 #include "object/fields.hpp"
 #include "os/output.hpp"
 #include "os/thread.hpp"
+#include "os/thread_id.hpp"
 
 #include <unistd.h>
 
@@ -65,7 +66,7 @@ std::string link_text(const RootPath::Step& step) {
 } // namespace
 
 void PathRecord::find(const HeapGraph& graph, Object goal) {
-    const pid_t caller = gettid();
+    const pid_t caller = os::thread_id();
     GraphSearch search{graph, GraphSearch::Paths::remember};
     const auto start_at = [&](HolderRank rank) {
         graph.for_each_holder([&](const RootHolder& holder) {

@@ -13,8 +13,8 @@ std::string decimal_text(Duration duration, Duration unit, unsigned decimals) {
         step /= 10;
     }
     duration = std::max(duration, Duration{});
-    return os::text("%ld.%0*ld", duration / unit, static_cast<int>(decimals),
-                    duration % unit / step);
+    return os::text("%jd.%0*jd", std::intmax_t{duration / unit}, static_cast<int>(decimals),
+                    std::intmax_t{duration % unit / step});
 }
 
 std::string calendar_text(WallClock::time_point time, const char* format, bool utc) {

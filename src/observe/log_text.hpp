@@ -37,7 +37,9 @@ public:
 
     void advance_to(Duration uptime) { uptime_ = std::max(uptime_, uptime); }
     [[nodiscard]] Duration uptime() const { return uptime_; }
-    [[nodiscard]] WallClock::time_point time() const { return birth_ + uptime_; }
+    [[nodiscard]] WallClock::time_point time() const {
+        return birth_ + std::chrono::duration_cast<WallClock::duration>(uptime_);
+    }
 
 private:
     WallClock::time_point birth_;

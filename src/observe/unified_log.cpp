@@ -102,14 +102,14 @@ void UnifiedLog::write_stop(const Event& event) {
         return;
     }
     const Duration end = event.start + event.duration;
+    const auto nanos = [](Duration duration) { return static_cast<long>(duration.count()); };
     output_.line("safepoint",
                  os::text("Safepoint \"%s\", Time since last: %ld ns, Reaching safepoint: %ld ns, "
                           "At safepoint: %ld ns, Total: %ld ns",
                           std::string{first.name}.c_str(),
-                          (first.start - std::exchange(last_stop_end_, end)).count(),
-                          first.time_to_stop.count(),
-                          (end - first.start - first.time_to_stop).count(),
-                          (end - first.start).count()));
+                          nanos(first.start - std::exchange(last_stop_end_, end)),
+                          nanos(first.time_to_stop), nanos(end - first.start - first.time_to_stop),
+                          nanos(end - first.start)));
 }
 
 // As in HotSpot, the plain level has G1's cycles and CMS's phases.

@@ -1,5 +1,7 @@
 #include "observe/unified_output.hpp"
 
+#include "os/thread_id.hpp"
+
 #include <climits>
 #include <unistd.h>
 #include <utility>
@@ -38,7 +40,7 @@ std::string UnifiedOutput::decoration(Decorator decorator, std::string_view tags
     case Decorator::pid:
         return std::to_string(getpid());
     case Decorator::tid:
-        return std::to_string(gettid());
+        return std::to_string(os::thread_id());
     case Decorator::level:
         return std::string{name_of(level)};
     case Decorator::tags:

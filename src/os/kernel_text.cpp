@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <fcntl.h>
 #include <unistd.h>
@@ -15,10 +16,14 @@ std::string read_kernel_file(const std::string& path) {
     std::string text;
     std::array<char, 4096> buffer{};
     ssize_t length = 0;
-    while ((length = TEMP_FAILURE_RETRY(read(file.get(), buffer.data(), buffer.size()))) > 0) {
-        text.append(buffer.data(), static_cast<std::size_t>(length));
+    while ((length = read(file.get(), buffer.data(), buffer.size())) != 0) {
+        if (length > 0) {
+            text.append(buffer.data(), static_cast<std::size_t>(length));
+        } else if (errno != EINTR) {
+            return {};
+        }
     }
-    return length == 0 ? text : std::string{};
+    return text;
 }
 
 std::vector<std::string_view> split_at(std::string_view text, char separator) {
@@ -35,8 +40,9 @@ std::optional<std::size_t> positive_number(std::string_view text, std::size_t co
     const std::vector<std::string_view> words = split_at(text.substr(0, text.find('\n')), ' ');
     const std::string_view word = column < words.size() ? words[column] : "";
     std::size_t number = 0;
-    const auto [end, error] = std::from_chars(word.begin(), word.end(), number);
-    if (error != std::errc{} || end != word.end() || number == 0) {
+    const char* const word_end = word.data() + word.size();
+    const auto [end, error] = std::from_chars(word.data(), word_end, number);
+    if (error != std::errc{} || end != word_end || number == 0) {
         return std::nullopt;
     }
     return number;

@@ -68,7 +68,10 @@ void touch_pages(Span span) {
     }
 }
 
-void fault_in(Span span) { madvise(pointer_to(span.start), span.size(), MADV_POPULATE_WRITE); }
+void fault_in(Span span) {
+    constexpr int populate_write = 23; // MADV_POPULATE_WRITE, which older headers lack
+    madvise(pointer_to(span.start), span.size(), populate_write);
+}
 
 void use_huge_pages(Span span, bool wanted) {
     // Beside larger pages, a huge one has 32 or 512 MB: too much to clear in one allocation.

@@ -11,11 +11,14 @@
 namespace tenure::detail::os {
 namespace {
 
+// The same number on every architecture. The headers of older systems lack it.
+constexpr long close_range_call = 436;
+
 /// A socket or pipe that the host closes must not stay open here. Before Linux 5.9 it does.
 void close_descriptors_except(int kept) {
     const auto close_between = [](int first, unsigned end) {
         if (static_cast<unsigned>(first) < end) {
-            syscall(SYS_close_range, first, end - 1, 0);
+            syscall(close_range_call, first, end - 1, 0);
         }
     };
     const auto [low, high] = std::minmax({kept, STDERR_FILENO});

@@ -75,7 +75,10 @@ Address map_or_die(std::size_t bytes, const char* purpose) {
     if (const Address start = try_map(bytes)) {
         return start;
     }
-    const char* const cause = strerrordesc_np(errno);
+    // Not strerror, which may call malloc to translate.
+    const char* const cause = errno == EAGAIN   ? "Too much memory is locked"
+                              : errno == ENOMEM ? "Cannot allocate memory"
+                                                : "mmap failed";
     const Address start = reserve_rest.draw(bytes);
     if (start == 0) {
         fatal("the system refused %zu bytes for %s (%s), and the collector's reserve is too small",

@@ -2,6 +2,7 @@
 
 #include "os/signals.hpp"
 #include "os/thread.hpp"
+#include "os/thread_id.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -38,7 +39,7 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
 
     const Uninterrupted scope;
     mutator->block_ = &thread_block;
-    mutator->id_ = gettid();
+    mutator->id_ = os::thread_id();
     mutator->stack_ = stack;
     mutator->carried_ = {};
     mutator->depth_ = 1;

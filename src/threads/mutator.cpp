@@ -1,6 +1,7 @@
 #include "threads/mutator.hpp"
 
 #include "os/signals.hpp"
+#include "os/thread_id.hpp"
 #include "threads/threads.hpp"
 
 namespace tenure::detail {
@@ -152,7 +153,7 @@ void Mutator::note_fork() {
     signalled_ = false;
     for (const Mutator* own = innermost; own != nullptr; own = own->outer_) {
         if (own == this) {
-            id_ = gettid();
+            id_ = os::thread_id();
             return;
         }
     }

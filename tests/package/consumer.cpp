@@ -20,7 +20,7 @@ static bool refuses_a_bad_flag() {
 int main() {
     tenure::Heap heap{"-Xmx16m"};
     const tenure::Root list{tenure::make<Node>()};
-    std::jthread{[&heap, list] {
+    std::thread{[&heap, list] {
         const tenure::Attach attach{heap};
         list->next = tenure::make<Node>(nullptr, 7);
     }}.join();

@@ -48,7 +48,7 @@ Parcel* SharedObjects::trade_in_cell(std::size_t index, Parcel* offered) {
     do {
         offered->sequence = replaced->sequence + 1;
     } while (!cell->parcel.compare_exchange_strong(replaced, offered));
-    ++std::atomic_ref{cell->trades};
+    __atomic_fetch_add(&cell->trades, 1, __ATOMIC_SEQ_CST); // libc++ 16 has no std::atomic_ref
     ++trades_[index];
     return replaced;
 }

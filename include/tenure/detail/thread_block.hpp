@@ -6,6 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 
+#if defined(_LIBCPP_VERSION) && _LIBCPP_VERSION < 160000
+#error "Tenure needs libc++ 16 or later, or libstdc++: older versions of libc++ lack C++20's ranges"
+#endif
+
 #define TENURE_API __attribute__((visibility("default")))
 #define TENURE_INLINE __attribute__((always_inline)) inline
 #define TENURE_SLOW __attribute__((cold, visibility("default")))
