@@ -79,6 +79,9 @@ public:
 
     SideStacks side_stacks;
 
+    /// From the start of stop_all() to resume_all().
+    [[nodiscard]] bool is_stopping() const { return stopping_.load() != 0; }
+
 private:
     friend class Mutator;
     friend class Attachments;
@@ -99,7 +102,6 @@ private:
     void answer(Mutator& mutator, Instant start);
     void note_progress();
     void wait_while_stopped() const;
-    [[nodiscard]] bool is_stopping() const { return stopping_.load() != 0; }
 
     const Span heap_;
     const bool barriers_always_slow_;

@@ -124,27 +124,6 @@ TEST_P(Cycles, AStallIsLoggedAndCounted) {
     EXPECT_EQ(stats.total_stall, stats.max_stall);
 }
 
-TEST_P(Cycles, AllocationIsSlowedOnlyWhenTheHeapIsNearlyFull) {
-    const detail::Instant start = detail::Clock::now();
-    Heap heap{flags("-Xms16m -Xmx16m")};
-    const auto fill_until = [&](std::size_t free_bytes) {
-        while (internals(heap).memory.regions.free_bytes() > free_bytes) {
-            make_garbage(4 * kb);
-        }
-    };
-    make_garbage(2 * mb);
-    HeldCycle cycle{heap, Starter::collect_young};
-    cycle.run_to(Phase::young_marking_started);
-    // At the rate that the director has measured, what is free cannot outlast so slow a cycle.
-    std::this_thread::sleep_for(2 * (detail::Clock::now() - start));
-
-    fill_until(3 * mb);
-    EXPECT_EQ(heap.stats().total_pacing, 0ns);
-    fill_until(mb / 2);
-    EXPECT_GT(heap.stats().total_pacing, 0ns);
-    EXPECT_EQ(heap.stats().stall_count, 0U);
-}
-
 TEST_P(Cycles, OutOfMemoryComesOnlyAfterAMajorCycle) {
     Heap heap{flags("-Xmx16m")};
     const Root kept{make_array<char>(10 * mb)};

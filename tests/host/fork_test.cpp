@@ -239,8 +239,8 @@ TEST_P(ForksThatWait, ForTheEndOfTheCycle) {
     HeldCycle cycle{heap, Starter::collect};
     cycle.run_to(Phase::old_relocation_started);
     const std::uint64_t before = heap.stats().old_collections;
-    const std::jthread releaser{[&] {
-        std::this_thread::sleep_for(20ms);
+    const std::jthread releaser{[&, forker = gettid()] {
+        wait_until_asleep(forker);
         cycle.finish();
     }};
     const Child child{

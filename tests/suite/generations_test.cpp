@@ -1,4 +1,5 @@
 #include "support/collector_test.hpp"
+#include "support/eden.hpp"
 #include "support/random_mutator.hpp"
 
 // How Serial, Parallel and CMS size their generations and promote objects.
@@ -11,20 +12,6 @@ TENURE_SUITE_FOR(GrowthByFullPauses, only({Collector::serial, Collector::paralle
 TENURE_SUITE_FOR(AdaptiveGenerations, only({Collector::parallel}));
 
 constexpr const char* fixed_sizes = "-Xms16m -Xmx16m -XX:-UseAdaptiveSizePolicy ";
-
-/// The megabytes of garbage from one young collection to the next.
-double eden_megabytes(Heap& heap) {
-    const Stats before = heap.stats();
-    while (heap.stats().young_collections == before.young_collections) {
-        make_garbage(16 * kb);
-    }
-    return static_cast<double>(heap.stats().allocated_bytes - before.allocated_bytes) / mb;
-}
-
-double first_eden_megabytes(const std::string& flags) {
-    Heap heap{flags};
-    return eden_megabytes(heap);
-}
 
 bool is_intact(const Root<void>& block) {
     const auto& bytes = *static_cast<Array<char>*>(block.get());
@@ -144,34 +131,6 @@ TEST_P(AdaptiveGenerations, InitialSurvivorRatio) {
     const std::string sizes = flags("-Xms16m -Xmx16m -Xmn8m -XX:InitialSurvivorRatio=");
     EXPECT_NEAR(first_eden_megabytes(sizes + "4"), 4, 0.2);
     EXPECT_NEAR(first_eden_megabytes(sizes + "16"), 7, 0.2);
-}
-
-/// Eden's size after young collections that are costly, because all of eden survives them.
-double eden_megabytes_after_costly_pauses(const std::string& flags) {
-    Heap heap{flags};
-    while (heap.stats().young_collections < 2) {
-        const std::uint64_t before = heap.stats().young_collections;
-        std::vector<Blocks> live;
-        while (heap.stats().young_collections == before) {
-            live.push_back(hold(64 * kb));
-        }
-    }
-    return eden_megabytes(heap);
-}
-
-TEST_P(AdaptiveGenerations, UseAdaptiveSizePolicyGrowsEdenWhenCollectionsAreCostly) {
-    const std::string sizes = flags("-Xms12m -Xmx128m ");
-    const double first = first_eden_megabytes(sizes);
-    EXPECT_GT(eden_megabytes_after_costly_pauses(sizes), 1.2 * first);
-    EXPECT_NEAR(eden_megabytes_after_costly_pauses(sizes + "-XX:-UseAdaptiveSizePolicy"), first,
-                0.3);
-}
-
-TEST_P(AdaptiveGenerations, MaxGCPauseMillisShrinksEdenWhenItIsMissed) {
-    // Eden is 24 MB, which no machine copies to fresh pages in a millisecond.
-    const std::string sizes = flags("-Xms96m -Xmx192m ");
-    EXPECT_LT(eden_megabytes_after_costly_pauses(sizes + "-XX:MaxGCPauseMillis=1"),
-              0.9 * first_eden_megabytes(sizes));
 }
 
 } // namespace

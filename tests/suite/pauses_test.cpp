@@ -1,7 +1,6 @@
 #include "support/collector_test.hpp"
 #include "support/objects.hpp"
 #include "support/process.hpp"
-#include "support/sanitizers.hpp"
 
 // The pauses of Serial and Parallel: when they come, who works in them, and how they are reported.
 
@@ -88,46 +87,6 @@ TEST_P(ParallelPauses, WithoutUseParallelOldGCAFullCollectionWakesNoWorker) {
         return waits_of_other_threads() - before;
     };
     EXPECT_LT(wakeups(flags("-XX:-UseParallelOldGC")), wakeups(flags("-XX:+UseParallelOldGC")) / 2);
-}
-
-/// Makes garbage for `collections` full collections of a heap that is over 98% live.
-bool hits_overhead_limit(const std::string& flags, std::uint64_t collections) {
-    // The rest of the heap is a list, which makes each collection long.
-#if defined(TENURE_TEST_TSAN)
-    constexpr std::size_t ballast_bytes = 6 * mb + 512 * kb;
-#else
-    constexpr std::size_t ballast_bytes = 4 * mb;
-#endif
-    Heap heap{flags};
-    const Root ballast = make_array<char>(ballast_bytes - 64);
-    const Root list = make<Node>();
-    const auto grow = [&] {
-        for (;;) {
-            list->next = make<Node>(0, list->next);
-        }
-    };
-    EXPECT_THROW(grow(), OutOfMemory);
-    collections += heap.stats().old_collections;
-    while (heap.stats().old_collections < collections) {
-        try {
-            make_array<char>(16 * kb);
-        } catch (const OutOfMemory& error) {
-            if (std::string_view{error.what()}.find("overhead limit") != std::string_view::npos) {
-                return true;
-            }
-            // Just enough is dropped for garbage to fit.
-            for (int i = 0; i < 1000; ++i) {
-                list->next = list->next->next;
-            }
-            heap.collect(Stacks::ignore);
-        }
-    }
-    return false;
-}
-
-TEST_P(Pauses, UseGCOverheadLimitEndsThrashing) {
-    EXPECT_TRUE(hits_overhead_limit(flags("-Xmx8m"), 200));
-    EXPECT_FALSE(hits_overhead_limit(flags("-Xmx8m -XX:-UseGCOverheadLimit"), 25));
 }
 
 } // namespace

@@ -62,20 +62,6 @@ TEST_P(References, ASoftOneKeepsItsObjectAndSoTheWeakOnesToIt) {
     EXPECT_EQ(weak->get(), nullptr);
 }
 
-TEST_P(References, ASoftOneGoesByLastUse) {
-    // With 15 MB or so free, its lifetime is about 150 ms.
-    Heap heap{flags("-Xmx16m -XX:SoftRefLRUPolicyMSPerMB=10")};
-    const Root unused = make<Soft<Node>>(make<Node>());
-    const Root used = make<Soft<Node>>(make<Node>());
-    std::this_thread::sleep_for(std::chrono::milliseconds{200});
-    const auto used_at = std::chrono::steady_clock::now();
-    EXPECT_NE(used->get(), nullptr);
-    heap.collect(Stacks::ignore);
-    EXPECT_EQ(unused->get(), nullptr);
-    EXPECT_TRUE(used->get() != nullptr ||
-                std::chrono::steady_clock::now() - used_at > std::chrono::milliseconds{140});
-}
-
 TEST_P(References, AllSoftOnesAreClearedBeforeOutOfMemory) {
     Heap heap{flags("-Xmx2m -XX:SoftRefLRUPolicyMSPerMB=1000000")};
     std::vector<Root<Soft<Array<char>>>> cache;

@@ -1,5 +1,6 @@
 #include "support/collector_test.hpp"
 #include "support/objects.hpp"
+#include "support/process.hpp"
 #include "support/run_length.hpp"
 
 #include <csignal>
@@ -15,21 +16,27 @@ using namespace std::chrono_literals;
 
 TENURE_SUITE(Threads);
 
+enum class Waiter { sleeps, spins };
+
 /// Collects while another thread is in `wait`, holding a list by its stack alone. `release` is what
 /// ends the wait, so a collector that needs the thread's help never returns.
 void collect_while(const std::string& flags, const std::function<void()>& wait,
-                   const std::function<void()>& release) {
+                   const std::function<void()>& release, Waiter kind = Waiter::sleeps) {
     Heap heap{flags};
     std::latch ready{1};
+    int waiter_id = 0;
     const std::jthread waiter = attached_thread(heap, [&] {
         const Node* const list = make_list(50, kb);
+        waiter_id = gettid();
         ready.count_down();
         wait();
         EXPECT_TRUE(is_list(list, 50));
     });
     ready.wait();
     for (int i = 0; i < 3; ++i) {
-        std::this_thread::sleep_for(1ms);
+        if (kind == Waiter::sleeps) {
+            wait_until_asleep(waiter_id);
+        }
         churn(heap);
     }
     release();
@@ -55,7 +62,8 @@ TEST_P(Threads, OneThatSpinsDoesNotBlockACollection) {
         while (!done) {
         }
     };
-    collect_while(flags(), spin, [&] { done = true; });
+    collect_while(
+        flags(), spin, [&] { done = true; }, Waiter::spins);
 }
 
 TEST_P(Threads, OneThatSleepsDoesNotBlockACollection) {
@@ -107,12 +115,14 @@ TEST_P(Threads, BlockingIsNeverSignalledAndKeepsItsPointers) {
     Heap heap{flags()};
     const Pipe pipe;
     std::latch blocked{1};
+    int waiter_id = 0;
     const std::jthread waiter = attached_thread(heap, [&] {
         Node* const list = make_list(50, kb);
         {
             const Blocking outer;
             const Blocking nested;
             list->value = 0;
+            waiter_id = gettid();
             blocked.count_down();
             pollfd input{pipe.output(), POLLIN, 0};
             EXPECT_EQ(poll(&input, 1, -1), 1);
@@ -122,7 +132,7 @@ TEST_P(Threads, BlockingIsNeverSignalledAndKeepsItsPointers) {
     });
     blocked.wait();
     for (int i = 0; i < 5; ++i) {
-        std::this_thread::sleep_for(1ms);
+        wait_until_asleep(waiter_id);
         churn(heap);
     }
     pipe.send();
@@ -137,7 +147,8 @@ TEST_P(Threads, AStopLeavesErrnoAlone) {
         }
         EXPECT_EQ(+error, EDOM);
     };
-    collect_while(flags(), watch, [&] { done = true; });
+    collect_while(
+        flags(), watch, [&] { done = true; }, Waiter::spins);
 }
 
 TEST_P(Threads, TheyAttachBlockAndLeaveDuringCollections) {

@@ -67,6 +67,13 @@ void let_other_threads_fall_asleep() {
     }
 }
 
+void wait_until_asleep(int thread) {
+    const std::filesystem::path task = "/proc/self/task/" + std::to_string(thread);
+    while (is_runnable(task)) {
+        std::this_thread::sleep_for(std::chrono::microseconds{100});
+    }
+}
+
 long waits_of_other_threads() {
     let_other_threads_fall_asleep();
     rusage all{};

@@ -17,6 +17,9 @@ std::size_t descriptor_count();
 /// On a busy machine a woken thread may wait long for a processor, and miss further wake-ups.
 void let_other_threads_fall_asleep();
 
+/// Returns once the thread with this id from gettid() is asleep in the kernel.
+void wait_until_asleep(int thread);
+
 /// How often the other threads of this process have gone to sleep.
 long waits_of_other_threads();
 
