@@ -1,6 +1,7 @@
 #pragma once
 
-#include <tenure/detail/narrow_barriers.hpp>
+#include <tenure/detail/barriers.hpp>
+#include <tenure/detail/object_start.hpp>
 
 #include <atomic>
 
@@ -10,7 +11,8 @@ namespace tenure {
 ///
 /// Lock-free structures built on it need no hazard pointers and have no ABA problem, because an
 /// object that a thread can still see is never reused. Every operation is sequentially consistent;
-/// a weaker order is accepted, as std::atomic may strengthen one too.
+/// a weaker order is accepted, as std::atomic may strengthen one too. Storing a pointer to a
+/// member, an element or a base at another offset ends the program.
 ///
 ///     Node* top = stack->top.load();
 ///     do node->next = top;
@@ -22,7 +24,7 @@ class AtomicRef {
 
 public:
     AtomicRef() noexcept { detail::initialise_null(&word_); }
-    AtomicRef(T* target) noexcept { detail::initialise(&word_, target); }
+    AtomicRef(T* target) noexcept { detail::initialise(&word_, checked(target)); }
 
     /// Copyable, unlike std::atomic, so that its holder counts as a type that can move.
     AtomicRef(const AtomicRef& other) noexcept : AtomicRef{other.load()} {}
@@ -38,14 +40,14 @@ public:
     void store(T* target, Order = strongest) noexcept { exchange(target); }
 
     T* exchange(T* target, Order = strongest) noexcept {
-        return static_cast<T*>(detail::swap(&word_, nullptr, target));
+        return static_cast<T*>(detail::swap(&word_, nullptr, checked(target)));
     }
 
     /// Compares objects, not bits: it does not fail because the expected object has moved.
     bool compare_exchange_strong(T*& expected, T* desired, Order = strongest,
                                  Order = strongest) noexcept {
         const void* const wanted = expected;
-        void* const found = detail::swap(&word_, &wanted, desired);
+        void* const found = detail::swap(&word_, &wanted, checked(desired));
         if (found == wanted) {
             return true;
         }
@@ -59,6 +61,8 @@ public:
     }
 
 private:
+    static T* checked(T* target) noexcept { return detail::checked_start(target, "an AtomicRef"); }
+
     mutable detail::RefWord word_;
 };
 

@@ -27,7 +27,7 @@ struct TENURE_API RootPath {
     enum class Start {
         root,            ///< a Root, or a Synchronized scope
         stack,           ///< a word of a thread's stack or registers
-        fiber_or_pin,    ///< a word of a sleeping fiber, or a pin of the C API
+        fiber_or_pin,    ///< a word of a sleeping fiber, or a pin that is on no stack
         finalizer_queue, ///< the object is dead, and its finalizer or destructor is due
         reference_queue, ///< a cleared reference is on its way to its queue
         caller,          ///< nothing but the asking thread's own pointer to the object

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <tenure/detail/narrow_barriers.hpp>
+#include <tenure/detail/barriers.hpp>
+#include <tenure/detail/object_start.hpp>
 #include <tenure/detail/pointer_like.hpp>
 
 namespace tenure {
@@ -8,8 +9,8 @@ namespace tenure {
 /// A member or element of a managed object that points to another one. List it in Fields.
 ///
 /// It acts as a pointer, and a copy on the stack works too. It must be null or point to the start
-/// of an object in the same heap. Like a plain pointer, it must not be written by one thread while
-/// another uses it: see AtomicRef.
+/// of an object in the same heap: converting to a base at another offset ends the program. Like a
+/// plain pointer, it must not be written by one thread while another uses it: see AtomicRef.
 ///
 ///     struct Node {
 ///         tenure::Ref<Node> next;
@@ -25,10 +26,14 @@ public:
     TENURE_INLINE Ref(T* target) noexcept { detail::initialise(&word_, target); }
     TENURE_INLINE Ref(const Ref& other) noexcept : Ref{other.get()} {}
 
+    template <class U>
+    requires std::is_convertible_v<U*, T*> TENURE_INLINE Ref(U* target)
+    noexcept { detail::initialise(&word_, detail::converted_in_place<T>(target, "a Ref")); }
+
     template <class Handle, class U>
     requires std::is_convertible_v<U*, T*> TENURE_INLINE
     Ref(const detail::PointerLike<Handle, U>& other)
-    noexcept : Ref{static_cast<T*>(detail::as_pointer(other))} {}
+    noexcept : Ref{detail::as_pointer(other)} {}
 
     TENURE_INLINE Ref& operator=(const Ref& other) noexcept {
         detail::store(&word_, other.get());
@@ -37,8 +42,7 @@ public:
 
     template <detail::PointsTo<T> Source>
     TENURE_INLINE Ref& operator=(const Source& source) noexcept {
-        T* const target = detail::as_pointer(source);
-        detail::store(&word_, target);
+        detail::store(&word_, detail::converted_in_place<T>(detail::as_pointer(source), "a Ref"));
         return *this;
     }
 

@@ -19,14 +19,14 @@ TENURE_API String* note_new_string(String* string);
 // memcmp may keep only the distance from one of its arguments to the other.
 
 inline bool same_text(std::string_view a, std::string_view b) noexcept {
-    const Pin pin_a{a.data()};
-    const Pin pin_b{b.data()};
+    const StackPin pin_a{a.data()};
+    const StackPin pin_b{b.data()};
     return a == b;
 }
 
 inline std::strong_ordering compare_text(std::string_view a, std::string_view b) noexcept {
-    const Pin pin_a{a.data()};
-    const Pin pin_b{b.data()};
+    const StackPin pin_a{a.data()};
+    const StackPin pin_b{b.data()};
     return a.compare(b) <=> 0;
 }
 
@@ -89,9 +89,9 @@ private:
     friend struct detail::StringAccess;
 
     static Array<char>* copy_of(std::string_view text) {
-        const Pin from{text.data()};
+        const detail::StackPin from{text.data()};
         Array<char>* const bytes = make_array<char>(text.size() + 1);
-        const Pin to{bytes};
+        const detail::StackPin to{bytes};
         text.copy(bytes->data(), text.size());
         return bytes;
     }

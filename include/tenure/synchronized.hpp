@@ -22,8 +22,8 @@ class TENURE_API Synchronized {
     using Clock = std::chrono::steady_clock;
 
 public:
-    /// `object` is a pointer that make() returned, or a Ref or Root to one: not the address of a
-    /// member or an element. Throws std::invalid_argument if it is null or outside the heap.
+    /// `object` is a pointer, a Ref or a Root. The address of a base, a member or an element stands
+    /// for the whole object. Throws std::invalid_argument if it is null or in no managed object.
     template <detail::PointsTo<const void> Pointer>
     [[nodiscard]] explicit Synchronized(const Pointer& object)
         : held_{lock(whole(detail::as_pointer(object)))} {}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenure/detail/barriers.hpp>
+#include <tenure/detail/object_start.hpp>
 #include <tenure/detail/pointer_like.hpp>
 
 namespace tenure {
@@ -19,6 +20,7 @@ public:
     TENURE_INLINE Value() noexcept { detail::initialise_null(&word_); }
     TENURE_INLINE Value(const Value& other) noexcept : Value{other.bits()} {}
 
+    /// A pointer to a member, an element or a base at another offset ends the program.
     template <detail::PointsTo<const void> Source>
     TENURE_INLINE Value(const Source& object) noexcept
         : Value{bits_of(detail::as_pointer(object))} {}
@@ -68,7 +70,7 @@ private:
     }
 
     TENURE_INLINE static Bits bits_of(const void* object) noexcept {
-        return Bits{reinterpret_cast<detail::Word>(object)};
+        return Bits{reinterpret_cast<detail::Word>(detail::checked_start(object, "a Value"))};
     }
 
     [[nodiscard]] TENURE_INLINE Bits bits() const noexcept {

@@ -17,7 +17,7 @@ void throw_missing_key() { throw std::out_of_range{"tenure: the map has no such 
 
 void throw_missing_key(std::string_view key) {
     constexpr std::size_t longest_shown = 80;
-    const Pin pin{key.data()};
+    const StackPin pin{key.data()};
     std::string message = "tenure: the map has no key \"";
     message += key.substr(0, longest_shown);
     message += key.size() > longest_shown ? "...\"" : "\"";

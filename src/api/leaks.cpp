@@ -1,7 +1,7 @@
 #include "leaks/root_path.hpp"
 #include "runtime/heap_state.hpp"
 
-#include <tenure/pin.hpp>
+#include <tenure/detail/stack_pin.hpp>
 
 #include <stdexcept>
 
@@ -13,7 +13,7 @@ template <class Action>
 void inspect_object(const Heap& heap, const void* pointer, Action action) {
     using namespace detail;
     HeapCore& core = HeapState::core_of(heap);
-    const Pin pin{pointer};
+    const StackPin pin{pointer};
     bool found = false;
     HeapGraph::stop_for(core, [&] {
         const HeapGraph graph{core};

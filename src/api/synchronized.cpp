@@ -1,3 +1,4 @@
+#include "barriers/object_start.hpp"
 #include "barriers/slow_path.hpp"
 #include "monitors/lock_stack.hpp"
 #include "monitors/monitor.hpp"
@@ -12,17 +13,19 @@ using namespace detail;
 
 HeldLock& Synchronized::lock(const void* object) {
     const HeapCore& core = running_thread("locked a monitor").core;
-    if (!core.memory.regions.span().contains(address_of(object))) {
+    const Object whole =
+        core.memory.regions.span().contains(address_of(object)) ? object_around(object) : Object{};
+    if (!whole) {
         throw std::invalid_argument{"tenure: Synchronized needs an object of the heap that this "
                                     "thread is attached to, not null or any other address"};
     }
     const RootTable& roots = *core.roots;
-    const Monitor monitor{object};
-    if (HeldLock* const held = monitor.is_locked() ? LockStack::find(roots, object) : nullptr) {
+    const Monitor monitor{pointer_to(whole.address())};
+    if (HeldLock* const held = monitor.is_locked() ? LockStack::find(roots, whole) : nullptr) {
         ++held->depth;
         return *held;
     }
-    HeldLock& held = LockStack::push(roots, object);
+    HeldLock& held = LockStack::push(roots, whole);
     monitor.enter();
     return held;
 }

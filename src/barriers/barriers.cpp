@@ -49,7 +49,7 @@ Word word_for(const HeapThread& thread, Slot slot, const void* value) {
               "object, another heap's object, or garbage",
               value);
     }
-    return good_word(thread, value);
+    return good_word(thread, thread.core.config.check_refs ? checked_start(value, "a Ref") : value);
 }
 
 TENURE_INLINE Word load_from(Slot slot) {
@@ -150,7 +150,7 @@ RootSlot* assign_root(RootSlot* slot, const void* target) {
                       "attached to",
                       target);
             }
-            const Word word = good_word(path.thread, target);
+            const Word word = good_word(path.thread, checked_start(target, "a Root"));
             if (slot != nullptr && slot->owners == 1 && &RootTable::of(slot) == core.roots.get()) {
                 store_slot(&slot->word, word);
                 return slot;

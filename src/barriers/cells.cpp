@@ -1,5 +1,6 @@
 #include "barriers/cells.hpp"
 
+#include "barriers/object_start.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/errors.hpp>
@@ -25,6 +26,7 @@ void require_managed(const void* object, const char* role) {
             std::string{"tenure: "} + role +
             " must be an object that make() returned, in the heap that this thread is attached to"};
     }
+    require_start(object, role);
 }
 
 void require_whole(const void* object, const char* role) {

@@ -24,7 +24,8 @@ void* read_cell(Word& slot) noexcept;
 /// The same for an interned object, but it also returns null while a collector is undecided.
 void* read_interned(Word& slot) noexcept;
 
-/// Throws std::invalid_argument unless `object` is in the heap. `role` names it in the message.
+/// Throws std::invalid_argument unless `object` is the start of an object of this thread's heap.
+/// `role` names it in the message.
 void require_managed(const void* object, const char* role);
 
 /// The same, and it must be the start of an object that derives from WholeObject.

@@ -1,21 +1,37 @@
 // The exported twins of the inline paths. It is compiled on its own, so that this comes first.
 #define TENURE_C_INLINE inline __attribute__((used))
 
+#include "object/header.hpp"
+
 #include <tenure/c/objects.h>
 #include <tenure/detail/allocation.hpp>
 
 using tenure::detail::ThreadBlock;
 
-static_assert(offsetof(tenure_block, top) == offsetof(ThreadBlock, top) &&
-              offsetof(tenure_block, limit) == offsetof(ThreadBlock, limit) &&
-              offsetof(tenure_block, load_bad) == offsetof(ThreadBlock, load_bad) &&
-              offsetof(tenure_block, store_bad) == offsetof(ThreadBlock, store_bad) &&
-              offsetof(tenure_block, good) == offsetof(ThreadBlock, good) &&
-              offsetof(tenure_block, busy) == offsetof(ThreadBlock, busy));
-static_assert(TENURE_PRESENT_BIT == tenure::detail::present_bit &&
-              TENURE_HEADER_BYTES == tenure::detail::header_bytes &&
-              TENURE_COLOUR_BITS == tenure::detail::colour_bits &&
-              TENURE_MAX_INLINE_BYTES == tenure::detail::max_inline_bytes);
+// C cannot include the C++ headers, so these keep the two sets of inline paths from drifting apart.
+#define TENURE_ASSERT_SAME_FIELD(name)                                                             \
+    static_assert(offsetof(tenure_block, name) == offsetof(ThreadBlock, name) &&                   \
+                  std::is_same_v<decltype(tenure_block::name), decltype(ThreadBlock::name)>)
+TENURE_ASSERT_SAME_FIELD(top);
+TENURE_ASSERT_SAME_FIELD(limit);
+TENURE_ASSERT_SAME_FIELD(load_bad);
+TENURE_ASSERT_SAME_FIELD(store_bad);
+TENURE_ASSERT_SAME_FIELD(good);
+TENURE_ASSERT_SAME_FIELD(busy);
+
+static_assert(TENURE_PRESENT_BIT == tenure::detail::present_bit);
+static_assert(TENURE_INTEGER_BIT == tenure::detail::immediate_bit);
+static_assert(TENURE_COLOUR_BITS == tenure::detail::colour_bits);
+static_assert(TENURE_HEADER_BYTES == tenure::detail::header_bytes);
+static_assert(TENURE_MAX_INLINE_BYTES == tenure::detail::max_inline_bytes);
+static_assert(TENURE_PREFETCH_BYTES == tenure::detail::eden_prefetch_bytes);
+static_assert(TENURE_TYPE_MASK == (std::uint64_t{1} << tenure::detail::Header::hash_shift) -
+                                      (std::uint64_t{1} << tenure::detail::Header::type_shift));
+static_assert(sizeof(tenure_slot) == sizeof(tenure::Value) &&
+              alignof(tenure_slot) == alignof(tenure::Value));
+
+// tools/gdb/tenure_gdb.py reads these without debug information.
+static_assert(offsetof(ThreadBlock, load_bad) == 16 && offsetof(ThreadBlock, base) == 48);
 
 const tenure_abi* tenure_get_abi() {
     static const tenure_abi abi{.block_offset =
@@ -30,7 +46,7 @@ const tenure_abi* tenure_get_abi() {
                                 .header_bytes = TENURE_HEADER_BYTES,
                                 .max_inline_bytes = TENURE_MAX_INLINE_BYTES,
                                 .type_mask = TENURE_TYPE_MASK,
-                                .integer_mask = tenure::detail::immediate_bit,
+                                .integer_mask = TENURE_INTEGER_BIT,
                                 .present_mask = TENURE_PRESENT_BIT,
                                 .colour_bits = TENURE_COLOUR_BITS};
     return &abi;

@@ -2,6 +2,7 @@
 
 #include <tenure/c/objects.h>
 #include <tenure/detail/allocation.hpp>
+#include <tenure/detail/object_start.hpp>
 #include <tenure/identity.hpp>
 
 void* tenure_new_slow(const tenure_type* type, size_t length) {
@@ -28,7 +29,8 @@ void tenure_store_slow(tenure_slot* slot, tenure_value value) {
 }
 
 void* tenure_compare_exchange(tenure_slot* slot, const void* expected, const void* desired) {
-    return tenure::detail::swap_slow(&slot->word, &expected, desired);
+    return tenure::detail::swap_slow(&slot->word, &expected,
+                                     tenure::detail::checked_start(desired, "a slot"));
 }
 
 uint64_t tenure_hash(const void* object) { return tenure::identity_hash(object); }

@@ -1,16 +1,24 @@
 #include "barriers/cells.hpp"
+#include "barriers/object_start.hpp"
 #include "c_api/errors.hpp"
 
 #include <tenure/c/references.h>
 #include <tenure/finalizer.hpp>
+#include <tenure/pin.hpp>
 #include <tenure/reference.hpp>
 #include <tenure/root.hpp>
 #include <tenure/string.hpp>
+
+#include <stdexcept>
 
 using tenure::detail::guarded;
 
 struct tenure_root {
     tenure::Root<const void> root;
+};
+
+struct tenure_pin {
+    tenure::Pin pin;
 };
 
 struct tenure_weak : tenure::Weak<const void> {
@@ -26,7 +34,7 @@ namespace {
 
 void* read_part(const tenure_ephemeron* ephemeron,
                 tenure::detail::Word tenure::detail::Cell::*part) {
-    const tenure::Pin owner{ephemeron};
+    const tenure::detail::StackPin owner{ephemeron};
     return tenure::detail::read_cell(ephemeron->cell->*part);
 }
 
@@ -56,26 +64,21 @@ tenure_status tenure_root_set(tenure_root* root, const void* object) {
 
 void tenure_root_free(tenure_root* root) { delete root; }
 
-// A pin is a side stack that sleeps with one word on it.
 tenure_pin* tenure_pin_new(const void* pointer) {
     using namespace tenure::detail;
     return guarded([&] {
-        const tenure::Pin meanwhile{pointer};
-        require_managed(pointer, "what a pin points into");
-        std::vector<Address> words{address_of(pointer)};
-        SideStack& pin = running_thread("made a pin").threads().side_stacks.acquire({});
-        pin.words.swap(words);
-        const Uninterrupted scope;
-        SideStacks::put_to_sleep(pin);
-        return reinterpret_cast<tenure_pin*>(&pin);
+        const StackPin meanwhile{pointer};
+        if (!running_thread("made a pin")
+                 .core.memory.regions.span()
+                 .contains(address_of(pointer))) {
+            throw std::invalid_argument{"tenure: what a pin points into must be an object of the "
+                                        "heap that this thread is attached to"};
+        }
+        return new tenure_pin{tenure::Pin{pointer}};
     });
 }
 
-void tenure_pin_free(tenure_pin* pin) {
-    if (auto* const stack = reinterpret_cast<tenure::detail::SideStack*>(pin)) {
-        stack->table.release(*stack);
-    }
-}
+void tenure_pin_free(tenure_pin* pin) { delete pin; }
 
 tenure_weak* tenure_weak_new(const void* object) {
     return guarded([&] { return tenure::make<tenure_weak>(object); });
@@ -133,5 +136,6 @@ const char* tenure_string_bytes(const tenure_string* string, size_t* length) {
 bool tenure_is_string(const void* object) {
     using namespace tenure::detail;
     const Header string{__atomic_load_n(&type_handle<tenure::String>.header, __ATOMIC_SEQ_CST)};
-    return Object{address_of(object)}.header().type() == string.type();
+    const Object whole = object_around(object);
+    return whole && whole.header().type() == string.type();
 }

@@ -1,4 +1,5 @@
 #include "barriers/cells.hpp"
+#include "barriers/object_start.hpp"
 #include "c_api/defined_type.hpp"
 #include "c_api/errors.hpp"
 #include "runtime/heap_services.hpp"
@@ -42,7 +43,8 @@ void make_room_in_metaspace(HeapCore& core, std::size_t bytes) {
 }
 
 const DefinedType* defined_type_of(const void* object) {
-    return static_cast<const DefinedType*>(Object{address_of(object)}.layout().info->defined);
+    const Object whole = object_around(object);
+    return whole ? static_cast<const DefinedType*>(whole.layout().info->defined) : nullptr;
 }
 
 } // namespace
@@ -66,7 +68,7 @@ const tenure_type* tenure_define_type(tenure_loader* loader, const tenure_type_s
                                       size_t* offsets) {
     using namespace tenure::detail;
     return guarded([&]() -> const tenure_type* {
-        const tenure::Pin pin{loader};
+        const tenure::detail::StackPin pin{loader};
         require_managed(loader, "a type's loader");
         require_given(spec, "a type's description");
         HeapCore& core = running_thread(defining).core;
@@ -85,7 +87,7 @@ const tenure_type* tenure_type_of(const void* object) {
 }
 
 bool tenure_is_instance(const void* object, const tenure_type* type) {
-    const tenure::Pin pin{object};
+    const tenure::detail::StackPin pin{object};
     const auto* const own = object == nullptr ? nullptr : tenure::detail::defined_type_of(object);
     return own != nullptr && own->derives_from(type);
 }

@@ -2,7 +2,7 @@
 
 #include "config/flag_text.hpp"
 
-#include <tenure/detail/narrow_barriers.hpp>
+#include <tenure/detail/words.hpp>
 
 #include <algorithm>
 

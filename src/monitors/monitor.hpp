@@ -3,7 +3,7 @@
 #include "object/object.hpp"
 #include "os/clock.hpp"
 
-#include <tenure/pin.hpp>
+#include <tenure/detail/stack_pin.hpp>
 
 namespace tenure::detail {
 
@@ -67,7 +67,7 @@ private:
     [[nodiscard]] bool inflate(Waiter& waiter) const;
     void wake_one() const;
 
-    Pin pin_;
+    StackPin pin_;
     Object object_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "os/address.hpp"
 
-#include <tenure/detail/thread_block.hpp>
+#include <tenure/detail/object_start.hpp>
 
 namespace tenure::detail {
 
@@ -12,8 +12,9 @@ namespace tenure::detail {
 ///     | identity hash | type | unused | inflated | locked | finalizable | age | kept | forwarded |
 ///
 /// A forwarded header is the new address with bit 0 set, and `kept` marks an object that stays
-/// where it is; both exist only inside a pause. A filler, which is unused memory, has type 0 and
-/// its size, in words, as its hash.
+/// where it is; both exist only inside a pause. The type field is an index into `layouts`, XORed
+/// with `header_signature` so that data seldom looks like a header. A filler, which is unused
+/// memory, has a type field of zeros, and its size, in words, as its hash.
 struct Header {
     static constexpr std::uint64_t forwarded_bit = 1;
     static constexpr std::uint64_t kept_bit = 2;
@@ -24,15 +25,17 @@ struct Header {
     static constexpr unsigned max_age = 15;
     static constexpr unsigned type_shift = 12;
     static constexpr unsigned hash_shift = identity_shift;
+    /// What type() gives for a filler. No type has this index.
+    static constexpr std::uint32_t filler_type = header_signature >> type_shift;
 
     std::uint64_t bits = 0;
 
-    static Header of_type(std::uint32_t type) { return {std::uint64_t{type} << type_shift}; }
+    static Header of_type(std::uint32_t type) { return {(type << type_shift) ^ header_signature}; }
     static Header filler(std::size_t bytes) { return {bytes / word_bytes << hash_shift}; }
     static Header forwarding_to(Address object) { return {object | forwarded_bit}; }
 
     [[nodiscard]] std::uint32_t type() const {
-        return static_cast<std::uint32_t>(bits) >> type_shift;
+        return (static_cast<std::uint32_t>(bits) ^ header_signature) >> type_shift;
     }
     [[nodiscard]] std::uint32_t hash() const {
         return static_cast<std::uint32_t>(bits >> hash_shift);
@@ -42,7 +45,7 @@ struct Header {
         return {age() < max_age ? bits + (std::uint64_t{1} << age_shift) : bits};
     }
 
-    [[nodiscard]] bool is_filler() const { return type() == 0; }
+    [[nodiscard]] bool is_filler() const { return type() == filler_type; }
     [[nodiscard]] std::size_t filler_bytes() const { return std::size_t{hash()} * word_bytes; }
 
     [[nodiscard]] bool is_forwarded() const { return (bits & forwarded_bit) != 0; }
@@ -51,5 +54,8 @@ struct Header {
     [[nodiscard]] bool is_finalizable() const { return (bits & finalizable_bit) != 0; }
     [[nodiscard]] bool is_locked() const { return (bits & locked_bit) != 0; }
 };
+
+static_assert(header_clear_bits == (Header::forwarded_bit | Header::kept_bit |
+                                    ((1U << Header::type_shift) - 2 * Header::inflated_bit)));
 
 } // namespace tenure::detail

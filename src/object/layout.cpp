@@ -12,6 +12,7 @@
 namespace tenure::detail {
 
 constinit std::array<Layout, max_types> layouts{};
+constinit std::atomic<std::uint32_t> highest_header{0};
 
 namespace {
 
@@ -49,11 +50,15 @@ std::uint32_t insert_layout(const Layout& layout) {
         // Set here, because an initialiser would put the whole table into the executable.
         layouts[blank_type].bytes = 2 * word_bytes;
     }
+    if (next_type == Header::filler_type) {
+        ++next_type;
+    }
     const std::uint32_t index = first_unused != 0
                                     ? std::exchange(first_unused, layouts[first_unused].bytes)
                                     : next_type.load();
     layouts[index] = layout;
     raise_to(next_type, index + 1);
+    raise_to(highest_header, ((index + 1) << Header::type_shift) - 1);
     ++types_in_use;
     return index;
 }

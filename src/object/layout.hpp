@@ -14,7 +14,7 @@ namespace tenure::detail {
 inline constexpr std::size_t max_types = std::size_t{1} << 20;
 
 /// A humongous object while it is being cleared: it can be pinned, and has no references yet.
-/// Type 0 is that of fillers.
+/// No object has the type 0.
 inline constexpr std::uint32_t blank_type = 1;
 
 struct LoadedType;

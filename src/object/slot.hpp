@@ -2,7 +2,7 @@
 
 #include "object/colour.hpp"
 
-#include <tenure/detail/narrow_barriers.hpp>
+#include <tenure/detail/words.hpp>
 
 namespace tenure::detail {
 

@@ -13,7 +13,10 @@ RootTable::~RootTable() {
 
 void RootTable::Abandon::operator()(RootTable* table) const {
     // Roots that outlive the heap read as null.
-    table->for_each([](Slot slot) { store_slot(slot, present_bit); });
+    table->for_each([](Word* word) {
+        store_slot(word, present_bit);
+        reinterpret_cast<RootSlot*>(word)->outlived_heap = true;
+    });
     table->abandoned_ = true;
     if (--table->holders_ == 0) {
         delete table;

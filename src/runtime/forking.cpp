@@ -8,6 +8,7 @@
 #include "monitors/monitor.hpp"
 #include "os/fatal.hpp"
 #include "runtime/heap_state.hpp"
+#include "threads/pin_table.hpp"
 
 #include <tenure/detail/hashing.hpp>
 
@@ -43,6 +44,7 @@ void before_fork() noexcept {
             (heap->*round)(plan);
         }
     }
+    PinTable::of_process().prepare_fork(plan);
     plan.hold(layout_registration);
     plan.hold(os::Thread::starting);
     plan.hold(os::StopSignal::installing);

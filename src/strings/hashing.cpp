@@ -1,7 +1,7 @@
 #include "os/random.hpp"
 
 #include <tenure/detail/hashing.hpp>
-#include <tenure/pin.hpp>
+#include <tenure/detail/stack_pin.hpp>
 
 #include <bit>
 #include <cstring>
@@ -73,7 +73,7 @@ SipKey random_key() { return {os::random_word(), os::random_word()}; }
 } // namespace
 
 std::uint64_t sip_hash(SipKey key, std::string_view bytes) noexcept {
-    const Pin pin{bytes.data()};
+    const StackPin pin{bytes.data()};
     SipState state{key};
     for (std::size_t at = 0; at + 8 <= bytes.size(); at += 8) {
         state.absorb(read_unit<std::uint64_t>(bytes.data() + at));

@@ -99,6 +99,7 @@ void Mutator::enter(SideStack& next) {
     threads_.side_stacks.wake(next);
     fiber_ = &next == own_side_stack_ ? nullptr : &next;
     stack_ = next.span;
+    thread_block.scanned_bytes = 0;
     carried_ = next.words;
 }
 
@@ -129,6 +130,7 @@ void Mutator::suspend(bool scan_stack) {
     } else {
         snapshot.clear();
     }
+    thread_block.scanned_bytes = 0;
     suspended_ = true;
     give_up_ownership();
 }

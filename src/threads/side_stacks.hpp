@@ -2,6 +2,7 @@
 
 #include "os/mapped_vector.hpp"
 #include "threads/fork_plan.hpp"
+#include "threads/pin_table.hpp"
 
 #include <atomic>
 #include <mutex>
@@ -11,7 +12,7 @@ namespace tenure::detail {
 
 class SideStacks;
 
-/// A fiber's stack, a thread's own while it runs a fiber, or a pin. While it sleeps, a copy of its
+/// A fiber's stack, or a thread's own while it runs a fiber. While it sleeps, a copy of its
 /// words stands for it.
 class SideStack {
 public:
@@ -54,21 +55,26 @@ public:
     void prepare_fork(ForkPlan& plan);
 
     /// Before the threads are asked for their stacks. One gathering runs at a time.
-    void begin_gathering() { gathering_ = true; }
+    void begin_gathering() {
+        PinTable::of_process().begin_gathering();
+        gathering_ = true;
+    }
 
     /// After they have answered: calls `add(words)` for each stack that has slept since the above.
     template <class Add>
     void end_gathering(Add&& add) {
         for_each_asleep(add);
+        PinTable::of_process().end_gathering();
         gathering_ = false;
         const std::lock_guard lock{lock_};
         add(std::span<const Address>{woken_words_});
         woken_words_.reset();
     }
 
-    /// All of that, for a pause.
+    /// All of that, for a pause. The Pins that are on no stack count as one that always sleeps.
     template <class Add>
     void for_each_asleep(Add&& add) {
+        PinTable::of_process().gather(add);
         for (SideStack* stack = head_; stack != nullptr; stack = stack->next_) {
             const std::lock_guard lock{stack->lock_};
             if (stack->asleep_) {

@@ -167,6 +167,7 @@ void Threads::await_answers() {
             }
             done = done && !mutator->is_asked();
         }
+        tripped_epoch_ = calls_.epoch.load();
         if (done) {
             break;
         }
@@ -233,6 +234,12 @@ void Threads::note_progress() {
     ++progress_;
     if (awaits_progress_) {
         os::wake_all(progress_);
+    }
+}
+
+void Threads::wait_until_all_tripped() const {
+    for (os::Backoff backoff; tripped_epoch_ != calls_.epoch;) {
+        backoff.wait();
     }
 }
 

@@ -51,6 +51,10 @@ public:
     void freeze(ForkPlan& plan, void (*work)(Mutator&));
     void prepare_fork(ForkPlan& plan);
 
+    /// For a running mutator: waits until the current handshake, if any, has tripped the masks of
+    /// every thread. That depends on the collector alone, not on any thread's answer.
+    void wait_until_all_tripped() const;
+
     /// Whether a handshake would not have to wait for a thread to poll. Only a hint.
     [[nodiscard]] bool can_stop_promptly() const;
 
@@ -120,6 +124,7 @@ private:
     Masks masks_;
     Checkpoint* checkpoint_ = nullptr;
     std::atomic<Duration> longest_checkpoint_{};
+    std::atomic<std::uint32_t> tripped_epoch_{0};
     os::FutexWord stopping_{0};
     os::FutexWord progress_{0};
     std::atomic<bool> awaits_progress_{false};

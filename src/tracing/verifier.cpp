@@ -73,6 +73,23 @@ private:
                (bits_at(address) & bit_of(address)) != 0;
     }
 
+    /// The object that `address` points to, into or just past, if any.
+    [[nodiscard]] Object object_reached_by(Address address) const {
+        if (!heap_.contains(address - 1) || regions_.kind_at(address - 1) == RegionKind::free) {
+            return {};
+        }
+        const std::size_t region = regions_.index_of(address - 1);
+        Address at = regions_.kind(region) == RegionKind::humongous_tail ||
+                             regions_.kind(region) == RegionKind::humongous
+                         ? regions_.humongous_object(region).address()
+                         : align_down(address, word_bytes);
+        while (at > regions_[region].span.start && !is_object(at)) {
+            at -= word_bytes;
+        }
+        return is_object(at) && at <= address && address <= Object{at}.extent().end ? Object{at}
+                                                                                    : Object{};
+    }
+
     /// Invariant "walkable": cells tile the region, and each has a sound header.
     void find_objects(std::size_t region) {
         const RegionKind kind = regions_.kind(region);
@@ -93,8 +110,9 @@ private:
     std::size_t check_cell(Object cell, Address end, Object previous) {
         const Header header = cell.header();
         const std::size_t room = end - cell.start();
-        bool sound = !header.is_forwarded() && !header.is_kept() && header.type() < type_count() &&
-                     (header.type() <= blank_type || cell.layout().info != nullptr);
+        bool sound =
+            !header.is_forwarded() && !header.is_kept() &&
+            (header.is_filler() || header.type() == blank_type || cell.layout().info != nullptr);
         if (sound && !header.is_filler()) {
             sound = room >= cell.layout().bytes &&
                     (cell.layout().element_bytes == 0 || cell.length() < room);
@@ -175,7 +193,8 @@ private:
         if (!request_.check_refs || info == nullptr || info->numbers_only) {
             return;
         }
-        const Span own{object.start(), object.extent().end + 1};
+        const RegionKind kind = regions_.kind_at(object.address());
+        const bool moves = is_young(kind) || kind == RegionKind::old;
         // A narrow word could not be told from a number, so only whole words are looked at.
         for (Address at = align_up(words.start, word_bytes); at + word_bytes <= words.end;
              at += word_bytes) {
@@ -183,9 +202,18 @@ private:
             if ((word & present_bit) != 0 && is_object(address_in(word))) {
                 report_field(object, at, "an unlisted Ref", address_in(word),
                              "which no collector will see: add the member to Fields");
-            } else if (is_object(word) && !own.contains(word)) {
+            } else if (const Object target = object_reached_by(word); target && target != object) {
+                report_field(
+                    object, at, "a raw pointer", word,
+                    word == target.address()
+                        ? "which may move or die: make the member a Ref and list it in "
+                          "Fields"
+                        : "inside an object that may move or die, as in a string_view or a "
+                          "span: keep a Ref to that object and an offset");
+            } else if (target && moves) {
                 report_field(object, at, "a raw pointer", word,
-                             "which may move or die: make the member a Ref and list it in Fields");
+                             "inside the object itself, which may move: keep an offset, or "
+                             "specialise tenure::immovable");
             }
         }
     }

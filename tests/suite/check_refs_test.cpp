@@ -122,12 +122,49 @@ TEST_P(Mistakes, ARefInMallocMemoryIsReported) {
 }
 
 TEST_P(Mistakes, ARefToABaseNotAtOffsetZeroIsReported) {
-    const auto mistake = [](Heap& heap) {
-        const Root holder = make<Node>();
-        holder->next = make<SecondBase>();
-        heap.collect();
+    const auto mistake = [](Heap&) {
+        Node* const base = make<SecondBase>();
+        make<Node>()->next = base;
+        std::_Exit(0);
     };
-    expect_report(flags(), mistake, "Node, field at offset 8", "base class");
+    expect_report(flags(), mistake, "SecondBase", "base class");
+}
+
+struct TextToken {
+    long line = 0;
+    std::string_view text;
+};
+
+TEST_P(Mistakes, AViewIntoAnotherObjectIsReported) {
+    Heap heap{flags("-Xmx16m -Xcheck:refs")};
+    const Root token = make<TextToken>();
+    for (const std::size_t length : {std::size_t{16}, 3 * mb}) {
+        const Root letters = make_array<char>(length);
+        for (const std::size_t offset : {std::size_t{0}, std::size_t{5}, length - 1, length}) {
+            token->text = {letters->data() + offset, length - offset};
+            EXPECT_THAT(complaint_of(heap), AllOf(HasSubstr("TextToken"), HasSubstr("string_view")))
+                << offset << " of " << length;
+        }
+        token->text = "a literal";
+        EXPECT_EQ(complaint_of(heap), "");
+    }
+}
+
+struct SelfCursor {
+    char letters[16] = {};
+    const char* position = nullptr;
+};
+
+TEST_P(Mistakes, APointerIntoTheObjectItselfIsReportedOnlyIfThatMayMove) {
+    Heap heap{flags("-Xmx16m -Xcheck:refs")};
+    const Root fixed = make_pinned<SelfCursor>();
+    fixed->position = fixed->letters + 3;
+    EXPECT_EQ(complaint_of(heap), "");
+
+    const Root moving = make<SelfCursor>();
+    moving->position = moving->letters + 3;
+    EXPECT_THAT(complaint_of(heap), AllOf(HasSubstr("SelfCursor"), HasSubstr("immovable")));
+    moving->position = nullptr;
 }
 
 TEST_P(Mistakes, ARefToAStackObjectIsReported) {

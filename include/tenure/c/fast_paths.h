@@ -27,7 +27,14 @@ struct __attribute__((may_alias)) tenure_block {
     bool busy;
 };
 
-enum { TENURE_HEADER_BYTES = 8, TENURE_COLOUR_BITS = 16, TENURE_MAX_INLINE_BYTES = 8192 };
+/* The library asserts that each of these constants, and the block above, matches its C++ twin. */
+enum {
+    TENURE_HEADER_BYTES = 8,
+    TENURE_COLOUR_BITS = 16,
+    TENURE_MAX_INLINE_BYTES = 8192,
+    TENURE_PREFETCH_BYTES = 1024
+};
+#define TENURE_INTEGER_BIT 1U
 
 /* A new slot is all zeros. With this bit it fails the masks that ask a thread to check in. */
 #define TENURE_PRESENT_BIT 2U
@@ -39,7 +46,7 @@ enum { TENURE_HEADER_BYTES = 8, TENURE_COLOUR_BITS = 16, TENURE_MAX_INLINE_BYTES
      __atomic_signal_fence(__ATOMIC_SEQ_CST))
 
 TENURE_C_INLINE tenure_value tenure_from_integer(int64_t integer) {
-    const tenure_value value = {(uint64_t)integer << 1 | 1};
+    const tenure_value value = {(uint64_t)integer << 1 | TENURE_INTEGER_BIT};
     return value;
 }
 
@@ -48,7 +55,9 @@ TENURE_C_INLINE tenure_value tenure_from_object(const void* object) {
     return value;
 }
 
-TENURE_C_INLINE bool tenure_is_integer(tenure_value value) { return (value.bits & 1) != 0; }
+TENURE_C_INLINE bool tenure_is_integer(tenure_value value) {
+    return (value.bits & TENURE_INTEGER_BIT) != 0;
+}
 TENURE_C_INLINE int64_t tenure_to_integer(tenure_value value) { return (int64_t)value.bits >> 1; }
 TENURE_C_INLINE void* tenure_to_object(tenure_value value) { return (void*)(uintptr_t)value.bits; }
 
@@ -72,7 +81,7 @@ TENURE_C_INLINE void* tenure_new_array(const tenure_type* type, size_t length) {
         if (__builtin_expect(start + bytes <= TENURE_READ(block->limit), 1)) {
             char* object = (char*)start + TENURE_HEADER_BYTES;
             block->top = start + bytes;
-            __builtin_prefetch(object + 1024, 1);
+            __builtin_prefetch(object + TENURE_PREFETCH_BYTES, 1);
             *(uint64_t*)start = type->header;
             /* From here on the compiler keeps the object's own address, which is what pins it. */
             __asm__ volatile("" : "+r"(object));
@@ -120,7 +129,7 @@ TENURE_C_INLINE void tenure_store_value(tenure_slot* slot, tenure_value value) {
     TENURE_SET_BUSY(block, true);
     const uint64_t old = __atomic_load_n(&slot->word, __ATOMIC_ACQUIRE);
     const bool integer = tenure_is_integer(value);
-    if (__builtin_expect((old & 1) != 0
+    if (__builtin_expect((old & TENURE_INTEGER_BIT) != 0
                              ? integer
                              : ((old | TENURE_PRESENT_BIT) & TENURE_READ(block->store_bad)) == 0,
                          1)) {

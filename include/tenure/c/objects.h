@@ -5,7 +5,8 @@
 
 /* A field or element of a managed object that holds a reference or a value. Never read, write or
  * copy its word yourself. The functions for references and for values may be mixed, as long as
- * tenure_load() meets no integer. One thread must not store to it while another uses it. */
+ * tenure_load() meets no integer. One thread must not store to it while another uses it. A
+ * reference is the address of an object, never that of a field or an element. */
 typedef struct tenure_slot {
     uint64_t word;
 } tenure_slot;
@@ -52,7 +53,7 @@ TENURE_C_API void* tenure_new_pinned(const tenure_type* type, size_t length);
 TENURE_C_API void* tenure_compare_exchange(tenure_slot* slot, const void* expected,
                                            const void* desired);
 
-/* The same however often the object moves. */
+/* The same however often the object moves, and for any address in it. */
 TENURE_C_API uint64_t tenure_hash(const void* object);
 
 /* What a compiler needs to emit the fast paths itself. Later releases may add members at the end.

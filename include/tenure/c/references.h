@@ -13,8 +13,7 @@ TENURE_C_API tenure_status tenure_root_set(tenure_root* root, const void* object
 TENURE_C_API void tenure_root_free(tenure_root* root);
 
 /* Until it is freed, the object that `pointer` is in neither moves nor dies, and any code may keep
- * its address. Another thread that uses its slots gets it from a root, though. Any thread may free
- * one, before its heap ends. */
+ * its address. Any thread may free one, also after its heap has ended. */
 typedef struct tenure_pin tenure_pin;
 
 TENURE_C_API tenure_pin* tenure_pin_new(const void* pointer);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <tenure/detail/hashing.hpp>
+#include <tenure/detail/object_start.hpp>
+#include <tenure/detail/stack_pin.hpp>
 #include <tenure/identity.hpp>
 #include <tenure/string.hpp>
 
@@ -53,15 +55,13 @@ TENURE_INLINE std::uint64_t identity_number(const void* object) noexcept {
     if (object == nullptr) {
         return 0;
     }
-    const Pin pin{object};
-    const auto* const header = static_cast<const std::uint64_t*>(object) - 1;
-    // Relaxed pairs with nothing: the number is set once, and publishes no other data.
-    const auto read = [=] { return __atomic_load_n(header, __ATOMIC_RELAXED) >> identity_shift; };
-    if (const std::uint64_t number = read(); number != 0) [[likely]] {
-        return number;
+    const StackPin pin{object};
+    const std::uint64_t header = word_before(object);
+    if (is_header(header) && header >> identity_shift != 0) [[likely]] {
+        return header >> identity_shift;
     }
-    static_cast<void>(identity_hash(object));
-    return read();
+    static_cast<void>(identity_hash(checked_start(object, "a map's key")));
+    return word_before(object) >> identity_shift;
 }
 
 template <class K>

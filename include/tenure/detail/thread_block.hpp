@@ -51,6 +51,11 @@ struct ThreadBlock {
     Word good = present_bit;
     bool busy = false;
     std::uintptr_t base = 0; ///< of the cage, for compressed references
+
+    /// A part of the stack that collectors are known to scan, so that a Pin there needs no entry in
+    /// the table of pins. Empty unless the thread is attached, and outside Blocking.
+    std::uintptr_t scanned_start = 0;
+    std::size_t scanned_bytes = 0;
 };
 
 TENURE_API extern constinit __thread ThreadBlock thread_block __asm__("tenure_thread_block")
