@@ -6,7 +6,7 @@ void unload_types(HeapCore& core) {
     const std::unique_lock unread{core.type_names_lock, std::try_to_lock};
     if (unread && core.types.has_doomed()) {
         const Recorder::Mark start = core.recorder.mark();
-        core.recorder.report(Event::Kind::unloading, core.types.unload(), "Unloading",
+        core.recorder.report(Event::Kind::unloading, core.types.unload(), Activity::unloading,
                              Event::Generation::whole, start);
     }
 }

@@ -13,8 +13,6 @@ class HeapCore;
 
 /// What a thread needs to run the barriers of a concurrent collector.
 struct BarrierBuffers {
-    explicit BarrierBuffers(Marker::Source source) : shaded_young{source}, shaded_old{source} {}
-
     ShadeBuffer shaded_young;
     ShadeBuffer shaded_old;
     CopyBuffers copies;
@@ -48,7 +46,7 @@ public:
     std::size_t allocations_since_stress = 0;
     std::size_t unpaced_bytes = 0; ///< taken since the collector last had its say
     std::size_t remembered_slots = 0;
-    BarrierBuffers barrier{Marker::Source::mutator};
+    BarrierBuffers barrier;
 
     /// Where it last took memory, or -1 once a collector has read that. Any thread may.
     std::atomic<int> processor{-1};

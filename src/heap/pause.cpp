@@ -2,7 +2,7 @@
 
 namespace tenure::detail {
 
-Pause::Pause(HeapCore& core, std::function<void()> after) : core_{core}, after_{std::move(after)} {
+Pause::Pause(HeapCore& core) : core_{core} {
     core_.threads.stop_all();
     time_to_stop_ = step_watch_.lap();
     part_start_ = core_.recorder.mark();
@@ -18,36 +18,30 @@ Pause::~Pause() {
         core_.recorder.count_pause(end - start_);
     }
     core_.threads.resume_all();
-    for (const Event& event : std::span{events_}.first(event_count_)) {
+    for (const HeapEvent& event : std::span{events_}.first(event_count_)) {
         core_.recorder.publish(event);
     }
-    if (after_) {
-        after_();
-    }
 }
 
-void Pause::end_step(std::string_view name) {
-    steps_.at(step_count_++) = {name, step_watch_.lap()};
-}
+void Pause::end_step(Step step) { steps_.add(step, step_watch_.lap()); }
 
-Event& Pause::record(std::uint64_t id, std::string_view name, std::string_view cause,
-                     Event::Generation generation) {
+HeapEvent& Pause::record(std::uint64_t id, Activity activity, Cause cause,
+                         Event::Generation generation) {
     const Recorder::Mark end = core_.recorder.mark();
-    Event& event = events_.at(event_count_++);
-    event = core_.recorder.event(Event::Kind::pause, id, name, cause,
+    HeapEvent& event = events_.at(event_count_++);
+    event = core_.recorder.event(Event::Kind::pause, id, activity, cause,
                                  std::exchange(part_start_, end), end);
     event.generation = generation;
     event.time_to_stop = std::exchange(time_to_stop_, {});
-    event.steps = std::exchange(steps_, {});
-    step_count_ = 0;
+    event.set_steps(std::exchange(steps_, {}));
     step_watch_.lap();
     return event;
 }
 
-Event& Pause::record_young(std::uint64_t id, std::string_view name, std::string_view cause,
-                           const EvacuationResult& result, unsigned tenuring_threshold) {
-    Event& event = record(id, name, cause, Event::Generation::young);
-    event.steps = result.steps;
+HeapEvent& Pause::record_young(std::uint64_t id, Activity activity, Cause cause,
+                               const EvacuationResult& result, unsigned tenuring_threshold) {
+    HeapEvent& event = record(id, activity, cause, Event::Generation::young);
+    event.set_steps(result.steps);
     event.evacuation_failed = result.failed;
     event.promoted_bytes = result.promoted_bytes;
     event.ages = {result.survivors_by_age, tenuring_threshold};

@@ -9,35 +9,33 @@ namespace tenure::detail {
 /// A scope in which all threads are stopped. Its events are published once they run again.
 class Pause {
 public:
-    explicit Pause(HeapCore& core, std::function<void()> after = {});
+    explicit Pause(HeapCore& core);
     ~Pause();
     Pause(const Pause&) = delete;
     Pause& operator=(const Pause&) = delete;
 
     /// Records what was done since the pause began, or since the previous call.
-    Event& record(std::uint64_t id, std::string_view name, std::string_view cause,
-                  Event::Generation generation);
+    HeapEvent& record(std::uint64_t id, Activity activity, Cause cause,
+                      Event::Generation generation);
 
     /// The same for a young collection.
-    Event& record_young(std::uint64_t id, std::string_view name, std::string_view cause,
-                        const EvacuationResult& result, unsigned tenuring_threshold);
+    HeapEvent& record_young(std::uint64_t id, Activity activity, Cause cause,
+                            const EvacuationResult& result, unsigned tenuring_threshold);
 
     /// Ends a step of the event that is recorded next.
-    void end_step(std::string_view name);
+    void end_step(Step step);
 
     /// The time since then.
     [[nodiscard]] Duration elapsed() const { return Clock::now() - part_start_.time; }
 
 private:
     HeapCore& core_;
-    std::function<void()> after_;
     const Instant start_ = Clock::now();
     Recorder::Mark part_start_;
     Duration time_to_stop_{};
     Stopwatch step_watch_;
-    decltype(Event::steps) steps_{};
-    std::size_t step_count_ = 0;
-    std::array<Event, 6> events_;
+    StepTimes steps_;
+    std::array<HeapEvent, 6> events_;
     std::size_t event_count_ = 0;
 };
 

@@ -48,13 +48,10 @@ Recorder::Mark Recorder::mark() const {
     return now;
 }
 
-Event Recorder::event(Event::Kind kind, std::uint64_t id, std::string_view name,
-                      std::string_view cause, const Mark& start, const Mark& end) const {
-    Event event;
-    event.kind = kind;
+HeapEvent Recorder::event(Event::Kind kind, std::uint64_t id, Activity activity, Cause cause,
+                          const Mark& start, const Mark& end) const {
+    HeapEvent event{kind, activity, cause};
     event.id = id;
-    event.name = name;
-    event.cause = cause;
     event.start = start.time - birth_;
     event.duration = end.time - start.time;
     event.before = start.use;

@@ -1,17 +1,16 @@
 #pragma once
 
+#include "events/heap_event.hpp"
 #include "os/clock.hpp"
 #include "references/type_unloader.hpp"
 #include "spaces/regions.hpp"
-
-#include <tenure/stats.hpp>
 
 namespace tenure::detail {
 
 /// Counts what a collector does, and passes its events on.
 class Recorder {
 public:
-    using Sink = std::function<void(const Event&)>;
+    using Sink = std::function<void(const HeapEvent&)>;
 
     /// The state of things at the start of an event.
     struct Mark {
@@ -49,20 +48,20 @@ public:
     [[nodiscard]] Mark mark() const;
 
     /// An event that ends now, or at `end`.
-    [[nodiscard]] Event event(Event::Kind kind, std::uint64_t id, std::string_view name,
-                              std::string_view cause, const Mark& start) const {
-        return event(kind, id, name, cause, start, mark());
+    [[nodiscard]] HeapEvent event(Event::Kind kind, std::uint64_t id, Activity activity,
+                                  Cause cause, const Mark& start) const {
+        return event(kind, id, activity, cause, start, mark());
     }
-    [[nodiscard]] Event event(Event::Kind kind, std::uint64_t id, std::string_view name,
-                              std::string_view cause, const Mark& start, const Mark& end) const;
+    [[nodiscard]] HeapEvent event(Event::Kind kind, std::uint64_t id, Activity activity,
+                                  Cause cause, const Mark& start, const Mark& end) const;
 
     /// May allocate and write to files: never in a pause, nor on a running mutator.
-    void publish(const Event& event) { sink_(event); }
+    void publish(const HeapEvent& event) { sink_(event); }
 
     /// Publishes an event without a cause that ends now.
-    void report(Event::Kind kind, std::uint64_t id, std::string_view name,
-                Event::Generation generation, const Mark& start) {
-        Event made = event(kind, id, name, {}, start);
+    void report(Event::Kind kind, std::uint64_t id, Activity activity, Event::Generation generation,
+                const Mark& start) {
+        HeapEvent made = event(kind, id, activity, Cause::none, start);
         made.generation = generation;
         publish(made);
     }

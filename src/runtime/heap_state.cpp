@@ -44,7 +44,7 @@ HeapState::HeapState(const Config& config, Heap& heap) : heap_{&heap}, config_{c
         std::fflush(stdout);
     }
     core_ = std::make_unique<HeapCore>(
-        config, [this](const Event& event) { publish(event); },
+        config, [this](const HeapEvent& event) { publish(event); },
         [this](Threads& /*threads*/) { return std::make_unique<ServedThread>(*core_, *services_); },
         make_policy);
     services_.emplace(*core_);
@@ -182,7 +182,7 @@ void HeapState::set_listener(std::function<void(const Event&)> listener) {
     core_->recorder.measure_processor_times();
 }
 
-void HeapState::publish(const Event& event) {
+void HeapState::publish(const HeapEvent& event) {
     const std::lock_guard lock{events_lock_};
     for (const auto& observer : observers_) {
         observer->on_event(event);

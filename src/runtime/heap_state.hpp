@@ -41,7 +41,7 @@ public:
     HeapState* next_forkable = nullptr;
 
 private:
-    void publish(const Event& event);
+    void publish(const HeapEvent& event);
     void start_sampling();
     void run_all_destructors();
     void settle_revival() noexcept;

@@ -3,26 +3,30 @@
 namespace tenure::detail {
 
 RememberedSets::RememberedSets(const Regions& regions, CardTable& noted)
-    : regions_{regions}, noted_{noted}, max_chunks_{regions.max_bytes() / 100 * 3 / sizeof(Chunk)},
-      limits_(regions.count()), lists_(regions.count()) {}
+    : regions_{regions}, noted_{noted}, max_links_{regions.max_bytes() / 100 * 3 / sizeof(Link)},
+      limits_(regions.count()), lists_(regions.count()), list_locks_(regions.count()) {}
+
+RememberedSets::~RememberedSets() {
+    if (links_ != nullptr) {
+        os::unmap({address_of(links_), address_of(links_ + max_links_)});
+    }
+}
 
 void RememberedSets::watch(std::size_t region, std::uint32_t max_cards) {
     limits_[region] = max_cards;
 }
 
-std::uint32_t RememberedSets::take_chunk() {
-    if (free_chunks_ != 0) {
-        return std::exchange(free_chunks_, chunks_[free_chunks_].older);
+// Returns 0 if the pool is used up, or the system refuses it.
+std::uint32_t RememberedSets::take_link() {
+    const std::lock_guard lock{pool_lock_};
+    if (free_links_ != 0) {
+        return std::exchange(free_links_, links_[free_links_].older);
     }
-    if (chunks_.empty()) {
-        chunks_.reserve(max_chunks_);
-        chunks_.push_back({});
+    if (links_ == nullptr) {
+        links_ = pointer_to<Link>(os::try_map(max_links_ * sizeof(Link)));
+        used_links_ = 1;
     }
-    if (chunks_.size() == max_chunks_) {
-        return 0;
-    }
-    chunks_.push_back({});
-    return static_cast<std::uint32_t>(chunks_.size() - 1);
+    return links_ == nullptr || used_links_ == max_links_ ? 0 : used_links_++;
 }
 
 void RememberedSets::add_to(std::size_t region, Slot slot) {
@@ -31,26 +35,30 @@ void RememberedSets::add_to(std::size_t region, Slot slot) {
     }
     const auto card =
         static_cast<std::uint32_t>((slot.address() - regions_.span().start) / block_bytes);
+    const std::lock_guard lock{list_locks_[region]};
+    if (!is_watched(region)) {
+        return; // another worker has just overflowed the list
+    }
     List& list = lists_[region];
-    if (list.cards != 0 && chunks_[list.newest].cards[list.newest_count() - 1] == card) {
+    if (list.cards != 0 && links_[list.newest].cards[list.newest_count() - 1] == card) {
         return;
     }
-    if (list.cards % per_chunk == 0) {
-        const std::uint32_t chunk = list.cards < limits_[region] ? take_chunk() : 0;
-        if (chunk == 0) {
+    if (list.cards % per_link == 0) {
+        const std::uint32_t link = list.cards < limits_[region] ? take_link() : 0;
+        if (link == 0) {
             forget(region);
             return;
         }
-        chunks_[chunk].older = std::exchange(list.newest, chunk);
-        list.oldest = list.cards == 0 ? chunk : list.oldest;
+        links_[link].older = std::exchange(list.newest, link);
+        list.oldest = list.cards == 0 ? link : list.oldest;
     }
-    chunks_[list.newest].cards[list.cards++ % per_chunk] = card;
+    links_[list.newest].cards[list.cards++ % per_link] = card;
 }
 
 void RememberedSets::clear(std::size_t region) {
     if (List& list = lists_[region]; list.cards != 0) {
-        const std::lock_guard lock{free_lock_};
-        chunks_[list.oldest].older = std::exchange(free_chunks_, list.newest);
+        const std::lock_guard lock{pool_lock_};
+        links_[list.oldest].older = std::exchange(free_links_, list.newest);
         list = {};
     }
 }

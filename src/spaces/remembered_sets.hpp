@@ -1,7 +1,8 @@
 #pragma once
 
-#include "os/mapped_vector.hpp"
 #include "spaces/card_table.hpp"
+
+#include <mutex>
 
 namespace tenure::detail {
 
@@ -13,12 +14,15 @@ namespace tenure::detail {
 class RememberedSets {
 public:
     RememberedSets(const Regions& regions, CardTable& noted);
+    ~RememberedSets();
+    RememberedSets(const RememberedSets&) = delete;
+    RememberedSets& operator=(const RememberedSets&) = delete;
 
     /// For a region that is not watched. Any thread may call it, before the region has referrers.
     void watch(std::size_t region, std::uint32_t max_cards);
     [[nodiscard]] bool is_watched(std::size_t region) const { return limits_[region] != 0; }
 
-    /// `slot`, of an old object, points to `target`. One thread adds at a time.
+    /// `slot`, of an old object, points to `target`. Any of the collector's threads may add.
     void add(Slot slot, Address target) {
         const std::size_t region = regions_.index_of(target);
         if (is_watched(region) && region != regions_.index_of(slot.address())) {
@@ -31,15 +35,15 @@ public:
     void forget(std::size_t region);
 
     [[nodiscard]] std::size_t card_count(std::size_t region) const { return lists_[region].cards; }
-    [[nodiscard]] std::size_t peak_bytes() const { return chunks_.size() * sizeof(Chunk); }
+    [[nodiscard]] std::size_t peak_bytes() const { return used_links_ * sizeof(Link); }
 
     /// In a pause: calls `visit(Slot)` for the slots that point into `region`, until it is false.
     template <class Visit>
     void for_each_slot(std::size_t region, Visit&& visit) const {
         bool more = true;
         std::size_t count = lists_[region].newest_count();
-        for (std::uint32_t at = lists_[region].newest; at != 0 && more; at = chunks_[at].older) {
-            const auto cards = std::span{chunks_[at].cards}.first(std::exchange(count, per_chunk));
+        for (std::uint32_t at = lists_[region].newest; at != 0 && more; at = links_[at].older) {
+            const auto cards = std::span{links_[at].cards}.first(std::exchange(count, per_link));
             for (const std::uint32_t card : cards) {
                 __builtin_prefetch(pointer_to(start_of(card)));
             }
@@ -57,23 +61,23 @@ public:
     }
 
 private:
-    static constexpr std::size_t per_chunk = 15;
+    static constexpr std::size_t per_link = 15;
 
-    struct Chunk {
+    struct Link {
         std::uint32_t older;
-        std::array<std::uint32_t, per_chunk> cards;
+        std::array<std::uint32_t, per_link> cards;
     };
 
     struct List {
-        std::uint32_t newest = 0; ///< a chunk's index; the first chunk is never used
+        std::uint32_t newest = 0; ///< a link's index; the first link is never used
         std::uint32_t oldest = 0;
         std::uint32_t cards = 0;
 
-        [[nodiscard]] std::size_t newest_count() const { return (cards - 1) % per_chunk + 1; }
+        [[nodiscard]] std::size_t newest_count() const { return (cards - 1) % per_link + 1; }
     };
 
     void add_to(std::size_t region, Slot slot);
-    [[nodiscard]] std::uint32_t take_chunk();
+    [[nodiscard]] std::uint32_t take_link();
 
     [[nodiscard]] Address start_of(std::uint32_t card) const {
         return regions_.span().start + std::size_t{card} * block_bytes;
@@ -81,12 +85,15 @@ private:
 
     const Regions& regions_;
     CardTable& noted_;
-    const std::size_t max_chunks_;
+    const std::size_t max_links_;
     std::vector<std::atomic<std::uint32_t>> limits_; ///< 0 for a region that is not watched
     std::vector<List> lists_;
-    MappedVector<Chunk> chunks_;
-    std::mutex free_lock_; ///< several sweeping threads may clear lists at once
-    std::uint32_t free_chunks_ = 0;
+    std::vector<std::mutex> list_locks_; ///< for adding
+
+    std::mutex pool_lock_;
+    Link* links_ = nullptr; ///< mapped for the first list
+    std::uint32_t used_links_ = 0;
+    std::uint32_t free_links_ = 0;
 };
 
 } // namespace tenure::detail

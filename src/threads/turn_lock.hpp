@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/futex.hpp"
+#include "os/rules.hpp"
 
 namespace tenure::detail {
 
@@ -13,15 +14,26 @@ public:
         for (std::uint32_t serving = serving_; serving != ticket; serving = serving_) {
             os::wait_while_equal(serving_, serving);
         }
+        holder_.claim();
     }
 
     [[nodiscard]] bool try_lock() {
         std::uint32_t ticket = serving_;
-        return next_.compare_exchange_strong(ticket, ticket + 1);
+        const bool taken = next_.compare_exchange_strong(ticket, ticket + 1);
+        if (taken) {
+            holder_.claim();
+        }
+        return taken;
     }
 
-    /// Any thread may, so a lock can be handed over.
+    /// The lock passes from the thread that calls the first to the one that calls the second.
+    void hand_over() { holder_.clear(); }
+    void take_over() { holder_.claim(); }
+    [[nodiscard]] bool is_held_by_caller() const { return holder_.is_caller(); }
+
     void unlock() {
+        TENURE_HOLDS(*this);
+        holder_.clear();
         if (++serving_ != next_) {
             os::wake_all(serving_);
         }
@@ -33,6 +45,7 @@ public:
 private:
     os::FutexWord next_{0};
     os::FutexWord serving_{0};
+    LockHolder holder_;
 };
 
 } // namespace tenure::detail

@@ -6,6 +6,7 @@ void CardRefiner::start() {
     if (full_ == nullptr) {
         full_ = &memory_.flip_cards();
         armed_ = false;
+        region_count_ = memory_.regions.high_water();
         next_region_ = 0;
         kept_ = 0;
     }
@@ -27,43 +28,52 @@ void CardRefiner::arm(std::size_t region) {
 }
 
 void CardRefiner::settle(std::size_t region, const Settled& settled) {
+    std::size_t kept = 0;
     full_->drain(region, [&](Slot slot) {
         const Word word = load_slot(slot);
         if ((word & (colour::unlogged | immediate_bit)) == 0 || points_to_young(word)) {
             memory_.remembered().add(slot);
-            ++kept_;
+            ++kept;
         } else if (target_of(word) != 0) {
             settled(slot, target_of(word));
         }
     });
+    kept_ += kept;
 }
 
-bool CardRefiner::run(const Interrupt& interrupt, const Settled& settled) {
+bool CardRefiner::run(WorkerPool& workers, const Interrupt& interrupt, const Settled& settled) {
     while (full_ != nullptr && !interrupt()) {
-        if (next_region_ < memory_.regions.high_water()) {
-            if (armed_) {
-                settle(next_region_++, settled);
-            } else {
-                arm(next_region_++);
-            }
+        if (next_region_ < region_count_) {
+            workers.run([&](unsigned /*worker*/) {
+                for (std::size_t region = next_region_++; region < region_count_;
+                     region = next_region_++) {
+                    armed_ ? settle(region, settled) : arm(region);
+                    if (interrupt()) {
+                        break;
+                    }
+                }
+            });
         } else if (armed_) {
             full_ = nullptr;
         } else {
             threads_.handshake([](Mutator& /*mutator*/) {});
             armed_ = true;
+            // Until the handshake, a store that began before the switch could add to the full
+            // table.
+            region_count_ = memory_.regions.high_water();
             next_region_ = 0;
         }
     }
     return full_ == nullptr;
 }
 
-void CardRefiner::abandon() {
+void CardRefiner::abandon(WorkerPool& workers) {
     if (CardTable* const full = std::exchange(full_, nullptr)) {
-        for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
+        workers.for_each_index(memory_.regions.high_water(), [&](std::size_t region) {
             full->drain_cards(region, [&](Address card, std::uint64_t slots) {
                 memory_.remembered().add_block(card, slots);
             });
-        }
+        });
     }
 }
 

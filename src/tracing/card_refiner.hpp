@@ -2,6 +2,7 @@
 
 #include "spaces/heap_memory.hpp"
 #include "threads/threads.hpp"
+#include "threads/worker_pool.hpp"
 #include "tracing/interrupt.hpp"
 
 namespace tenure::detail {
@@ -22,11 +23,12 @@ public:
 
     void start();
 
-    /// Calls `settled` for each such slot that is not null. Returns false if it was interrupted.
-    bool run(const Interrupt& interrupt, const Settled& settled);
+    /// Calls `settled` for each such slot that is not null, from any of the workers. Returns false
+    /// if it was interrupted.
+    bool run(WorkerPool& workers, const Interrupt& interrupt, const Settled& settled);
 
     /// In a pause: ends the pass, and puts the rest of its slots into the current table.
-    void abandon();
+    void abandon(WorkerPool& workers);
 
     /// How many slots the last pass could not settle.
     [[nodiscard]] std::size_t kept_count() const { return kept_; }
@@ -40,8 +42,9 @@ private:
     Threads& threads_;
     CardTable* full_ = nullptr;
     bool armed_ = false;
-    std::size_t next_region_ = 0;
-    std::size_t kept_ = 0;
+    std::size_t region_count_ = 0; ///< no region from here on has a slot in the full table
+    std::atomic<std::size_t> next_region_{0};
+    std::atomic<std::size_t> kept_{0};
 };
 
 } // namespace tenure::detail

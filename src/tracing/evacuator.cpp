@@ -40,23 +40,23 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
         object.set_flag(Header::kept_bit);
     }
 
-    auto& [preparing, merging, copying, weak, freeing] = result_.steps;
-    preparing = {"Prepare", watch.lap()};
+    StepTimes& steps = result_.steps;
+    steps.add(Step::prepare, watch.lap());
     gather_remembered_sets();
-    merging = {"Merge Remembered Sets", watch.lap()};
+    steps.add(Step::merge_remembered_sets, watch.lap());
     copy_live_objects();
-    copying = {"Copy", watch.lap()};
+    steps.add(Step::copy, watch.lap());
     process_cells();
-    weak = {"Process References", watch.lap()};
+    steps.add(Step::process_references, watch.lap());
     free_regions();
     free_dead_humongous(stacks);
-    freeing = {"Free Regions", watch.lap()};
+    steps.add(Step::free_regions, watch.lap());
 
     // The workers have summed their own times. These become shares of the time that has passed.
-    const Duration parallel = copying.duration + weak.duration;
+    const Duration parallel = steps.of(Step::copy) + steps.of(Step::process_references);
     const double share = seconds(result_.scanning) / seconds(result_.scanning + result_.copying);
     result_.copying = from_seconds((1 - share) * seconds(parallel));
-    result_.scanning = merging.duration + parallel - result_.copying;
+    result_.scanning = steps.of(Step::merge_remembered_sets) + parallel - result_.copying;
     return result_;
 }
 
@@ -183,23 +183,33 @@ void Evacuator::process_cells() {
     weak_.conclude(tracer, {});
 }
 
+void Evacuator::free_region(std::size_t region) {
+    const Span span = memory_.regions[region].span;
+    Object* const first =
+        std::lower_bound(kept_.begin(), kept_.end(), Object::starting_at(span.start));
+    Object* const last = std::lower_bound(first, kept_.end(), Object::starting_at(span.end));
+    std::for_each(first, last, [](Object object) { object.clear_flag(Header::kept_bit); });
+    const bool young = fates_[region] == Fate::young;
+    memory_.regions.set_kind(region, young ? RegionKind::eden : RegionKind::old);
+    free_all_but(memory_, region, {first, last}, young ? &spaces_.eden : nullptr);
+}
+
 void Evacuator::free_regions() {
     std::sort(kept_.begin(), kept_.end());
-    for (const Object object : kept_) {
-        object.clear_flag(Header::kept_bit);
-    }
-    Object* first = kept_.begin();
+    collected_.clear();
     for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
-        if (fates_[region] < Fate::young) {
-            continue;
+        if (fates_[region] >= Fate::young) {
+            collected_.push_back(region);
         }
-        Object* const last = std::find_if(first, kept_.end(), [&](Object object) {
-            return object.start() >= memory_.regions[region].span.end;
-        });
-        const bool young = fates_[region] == Fate::young;
-        memory_.regions.set_kind(region, young ? RegionKind::eden : RegionKind::old);
-        free_all_but(memory_, region, {first, last}, young ? &spaces_.eden : nullptr);
-        first = last;
+    }
+    // Fewer regions are freed sooner than a worker wakes.
+    constexpr std::size_t least_shared = 128;
+    if (collected_.size() < least_shared) {
+        std::for_each(collected_.begin(), collected_.end(),
+                      [&](std::size_t region) { free_region(region); });
+    } else {
+        workers_.for_each_index(collected_.size(),
+                                [&](std::size_t task) { free_region(collected_[task]); });
     }
     kept_.reset();
 }

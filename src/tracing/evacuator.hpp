@@ -1,13 +1,12 @@
 #pragma once
 
+#include "events/steps.hpp"
 #include "references/weak_processor.hpp"
 #include "roots/conservative.hpp"
 #include "roots/root_table.hpp"
 #include "spaces/local_buffer.hpp"
 #include "threads/worker_pool.hpp"
 #include "tracing/work_queues.hpp"
-
-#include <tenure/stats.hpp>
 
 namespace tenure::detail {
 
@@ -31,7 +30,7 @@ struct EvacuationResult {
     std::size_t remembered_slots = 0;
     Duration scanning{}; ///< the time that went to those slots
     Duration copying{};
-    decltype(Event::steps) steps{};
+    StepTimes steps;
     bool failed = false; ///< some object found no room, and stayed
 
     EvacuationResult& operator+=(const EvacuationResult& other);
@@ -78,6 +77,7 @@ private:
     void process_cells();
     Address dead_target(Slot slot);
     void free_regions();
+    void free_region(std::size_t region);
     void free_dead_humongous(const StackWords& stacks);
 
     HeapMemory& memory_;
@@ -95,6 +95,7 @@ private:
     std::vector<Lists> lists_;
 
     EvacuationPlan plan_;
+    MappedVector<std::size_t> collected_; ///< the regions that are evacuated
     ObjectList pinned_;
     std::atomic<std::size_t> survivor_room_{0};
 

@@ -23,10 +23,10 @@ public:
         survivors_.retire();
         promoted_.retire();
         result_.copying = Clock::now() - start_ - result_.scanning;
-        const std::lock_guard lock{evacuator_.results_lock_};
         for (const Slot slot : lists_.noted) {
             memory_.sets.add(slot, slot.target());
         }
+        const std::lock_guard lock{evacuator_.results_lock_};
         evacuator_.result_ += result_;
         evacuator_.kept_.append(lists_.kept);
         lists_.kept.reset();

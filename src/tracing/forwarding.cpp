@@ -32,39 +32,46 @@ void RelocationSet::resize_arena(std::size_t bytes) {
     }
 }
 
-void RelocationSet::build(std::span<const Candidate> candidates) {
+// An object that reaches into a block is counted there again, so each block may add one entry.
+std::size_t RelocationSet::table_bytes(const Candidate& candidate) const {
+    const std::size_t block_count = memory_.regions.region_bytes() / block_bytes;
+    return sizeof(Forwarding) + block_count * sizeof(Forwarding::Block) +
+           (candidate.live.objects + block_count) * sizeof(Forwarding::Entry);
+}
+
+void RelocationSet::fill_table(Address start, const Candidate& candidate) {
+    const Span span = memory_.regions[candidate.region].span;
+    const std::size_t block_count = span.size() / block_bytes;
+    auto* const blocks = pointer_to<Forwarding::Block>(start + sizeof(Forwarding));
+    std::size_t entry_count = 0;
+    for (std::size_t i = 0; i < block_count; ++i) {
+        const std::uint64_t marks = memory_.marks.block(span.start + i * block_bytes);
+        blocks[i] = {marks, entry_count};
+        entry_count += marks == 0 ? 0 : Forwarding::runs_in(marks);
+    }
+    auto* const entries = pointer_to<Forwarding::Entry>(address_of(blocks + block_count));
+    std::uninitialized_value_construct_n(entries, entry_count);
+    by_region_[candidate.region] = new (pointer_to(start))
+        Forwarding{candidate.region, span, memory_.regions.kind(candidate.region), blocks, entries};
+}
+
+void RelocationSet::build(WorkerPool& workers, std::span<const Candidate> candidates) {
     for (const Forwarding* table : tables_) {
         by_region_[table->region] = nullptr;
     }
     tables_.clear();
 
-    const std::size_t block_count = memory_.regions.region_bytes() / block_bytes;
-    const std::size_t fixed_bytes = sizeof(Forwarding) + block_count * sizeof(Forwarding::Block);
     std::size_t bytes = 0;
     for (const Candidate& candidate : candidates) {
-        // A run that crosses into a block is counted there again.
-        bytes += fixed_bytes + (candidate.live.objects + block_count) * sizeof(Forwarding::Entry);
+        bytes += table_bytes(candidate);
     }
     resize_arena(bytes);
-
-    Address free = arena_.start;
-    for (const Candidate& candidate : candidates) {
-        const Span span = memory_.regions[candidate.region].span;
-        auto* const blocks = pointer_to<Forwarding::Block>(free + sizeof(Forwarding));
-        std::size_t entry_count = 0;
-        for (std::size_t i = 0; i < block_count; ++i) {
-            const std::uint64_t marks = memory_.marks.block(span.start + i * block_bytes);
-            blocks[i] = {marks, entry_count};
-            entry_count += marks == 0 ? 0 : Forwarding::runs_in(marks);
-        }
-        auto* const entries = pointer_to<Forwarding::Entry>(free + fixed_bytes);
-        std::uninitialized_value_construct_n(entries, entry_count);
-        auto* const table = new (pointer_to(free)) Forwarding{
-            candidate.region, span, memory_.regions.kind(candidate.region), blocks, entries};
-        tables_.push_back(table);
-        by_region_[candidate.region] = table;
-        free = address_of(entries + entry_count);
+    for (Span rest = arena_; const Candidate& candidate : candidates) {
+        tables_.push_back(pointer_to<Forwarding>(rest.bump(table_bytes(candidate))));
     }
+    workers.for_each_index(candidates.size(), [&](std::size_t index) {
+        fill_table(address_of(tables_[index]), candidates[index]);
+    });
 }
 
 } // namespace tenure::detail

@@ -3,11 +3,13 @@
 #include "os/futex.hpp"
 #include "os/mapped_vector.hpp"
 #include "spaces/heap_memory.hpp"
+#include "threads/worker_pool.hpp"
 
 namespace tenure::detail {
 
 /// The new addresses of one region's objects. It lives outside the region, and keeps a copy of its
-/// marks, so the region can be reused while stale references to it remain.
+/// marks, so the region can be reused while stale references to it remain. It takes 1/32 of the
+/// region for that copy, and 8 bytes for each live object.
 class Forwarding {
 public:
     struct Block {
@@ -83,7 +85,7 @@ public:
     RelocationSet& operator=(const RelocationSet&) = delete;
 
     /// Replaces the tables. No thread can still reach a word that needs the old ones.
-    void build(std::span<const Candidate> candidates);
+    void build(WorkerPool& workers, std::span<const Candidate> candidates);
 
     [[nodiscard]] Forwarding* find(Address address) const {
         return by_region_[memory_.regions.index_of(address)];
@@ -92,6 +94,8 @@ public:
 
 private:
     void resize_arena(std::size_t bytes);
+    [[nodiscard]] std::size_t table_bytes(const Candidate& candidate) const;
+    void fill_table(Address start, const Candidate& candidate);
 
     HeapMemory& memory_;
     std::vector<std::atomic<Forwarding*>> by_region_;

@@ -5,16 +5,17 @@
 namespace tenure::detail {
 
 std::uint64_t& AddressSet::bits_at(Address address) const {
-    return pointer_to<std::uint64_t>(bits_.start)[(address - heap_.start) / block_bytes];
+    return pointer_to<std::uint64_t>(bits_.start)[(address - heap_start_) / block_bytes];
 }
 
-bool AddressSet::add(std::span<const Address> addresses) {
+bool AddressSet::add(Span heap, std::span<const Address> addresses) {
     if (bits_.empty()) {
-        const std::size_t bytes = heap_.size() / block_bytes * sizeof(std::uint64_t);
+        const std::size_t bytes = heap.size() / block_bytes * sizeof(std::uint64_t);
         const Address start = os::try_map(bytes);
         if (start == 0) {
             return false;
         }
+        heap_start_ = heap.start;
         bits_ = {start, start + bytes};
     }
     for (const Address address : addresses) {
@@ -40,41 +41,39 @@ void AddressSet::move_some_to(MappedVector<Address>& destination, std::size_t co
     }
 }
 
-// `heap` spans twice -Xmx, so a full list takes 1/128 of -Xmx.
-Inbox::Inbox(Span heap, bool reserve)
-    : list_limit_{heap.size() / 256 / sizeof(Address)}, //
-      filling_overflow_{heap}, taken_overflow_{heap} {
-    if (reserve) {
-        filling_.reserve(list_limit_);
-        taken_.reserve(list_limit_);
-    }
+bool Inbox::add_to_set(std::span<const Address> objects) {
+    return sets_.with_any([&](AddressSet& set) {
+        const bool was_empty = set.empty();
+        const bool added = set.add(heap_, objects);
+        filled_sets_ += was_empty && added ? 1 : 0;
+        return added;
+    });
 }
 
 void Inbox::add(std::span<const Address> objects) {
-    const std::lock_guard lock{lock_};
-    if (filling_.size() + objects.size() <= list_limit_ || !filling_overflow_.add(objects)) {
-        filling_.append(objects);
+    if (objects.empty() || (listed_ + objects.size() > list_limit_ && add_to_set(objects))) {
+        return;
     }
-}
-
-bool Inbox::empty() {
-    const std::lock_guard lock{lock_};
-    return filling_.empty() && filling_overflow_.empty() && taken_overflow_.empty();
+    lists_.with_any([&](MappedVector<Address>& list) {
+        list.append(objects);
+        listed_ += objects.size();
+    });
 }
 
 void Inbox::move_to(MappedVector<Address>& destination) {
-    {
-        const std::lock_guard lock{lock_};
-        filling_.swap(taken_);
-        if (taken_overflow_.empty()) {
-            filling_overflow_.swap(taken_overflow_);
+    lists_.for_each([&](MappedVector<Address>& list) {
+        if (!list.empty()) {
+            destination.append(list);
+            listed_ -= list.size();
+            list.reset();
         }
-    }
-    if (!taken_.empty()) {
-        destination.append(taken_);
-        taken_.reset();
-    }
-    taken_overflow_.move_some_to(destination, list_limit_);
+    });
+    sets_.for_each([&](AddressSet& set) {
+        if (!set.empty()) {
+            set.move_some_to(destination, list_limit_);
+            filled_sets_ -= set.empty() ? 1 : 0;
+        }
+    });
 }
 
 } // namespace tenure::detail

@@ -1,65 +1,65 @@
 #pragma once
 
+#include "os/lanes.hpp"
 #include "os/mapped_vector.hpp"
 
-#include <mutex>
+#include <atomic>
 
 namespace tenure::detail {
 
 /// A set of words of the heap, at one bit each. It is mapped only while it is not empty.
 class AddressSet {
 public:
-    explicit AddressSet(Span heap) : heap_{heap} {}
+    AddressSet() = default;
     ~AddressSet() { os::unmap(bits_); }
     AddressSet(const AddressSet&) = delete;
     AddressSet& operator=(const AddressSet&) = delete;
 
-    /// Returns false if the system refuses the memory.
-    [[nodiscard]] bool add(std::span<const Address> addresses);
+    /// `heap` is the same in every call. Returns false if the system refuses the memory.
+    [[nodiscard]] bool add(Span heap, std::span<const Address> addresses);
     [[nodiscard]] bool empty() const { return blocks_.empty(); }
 
     /// Moves about `count` members to `destination`, or all if there are fewer.
     void move_some_to(MappedVector<Address>& destination, std::size_t count);
 
-    void swap(AddressSet& other) noexcept {
-        std::swap(bits_, other.bits_);
-        blocks_.swap(other.blocks_);
-    }
-
 private:
     [[nodiscard]] std::uint64_t& bits_at(Address address) const;
 
-    const Span heap_;
+    Address heap_start_ = 0;
     Span bits_;
     MappedVector<Address> blocks_; ///< those with a bit set
 };
 
-/// Objects that any thread may add to, and one thread takes. The lock is held only for a short
-/// copy or a swap, because a mutator's barrier may be waiting for it.
+/// Shaded objects on their way from the barriers to the marker. Any thread may add or take, and one
+/// that adds does not wait for another.
 ///
 /// A heap may hold a reference in nearly every word, and all may arrive before any is taken. So the
-/// list has a limit, and what comes beyond it goes to a set.
+/// lists have a limit, and what comes beyond it goes to a set, which drops duplicates.
 class Inbox {
 public:
-    /// `reserve`: takes the list's address space now, which spares it the copying of growth.
-    Inbox(Span heap, bool reserve);
+    /// The lists take at most 1/128 of `max_heap_bytes`.
+    Inbox(Span heap, std::size_t max_heap_bytes)
+        : heap_{heap}, list_limit_{max_heap_bytes / 128 / sizeof(Address)} {}
 
     void add(std::span<const Address> objects);
 
-    // For the thread that takes.
+    /// It takes account of every add() that has returned.
+    [[nodiscard]] bool empty() const { return listed_ == 0 && filled_sets_ == 0; }
 
-    [[nodiscard]] bool empty();
-
-    /// Moves the list, and a part of the set.
+    /// Moves the lists, and a part of each set.
     void move_to(MappedVector<Address>& destination);
 
 private:
+    [[nodiscard]] bool add_to_set(std::span<const Address> objects);
+
+    const Span heap_;
     const std::size_t list_limit_;
-    std::mutex lock_;
-    MappedVector<Address> filling_;
-    MappedVector<Address> taken_;
-    AddressSet filling_overflow_;
-    AddressSet taken_overflow_;
+    Lanes<MappedVector<Address>> lists_;
+    Lanes<AddressSet, 3> sets_; ///< few, since each may grow to 1/64 of the heap
+
+    // Changed inside the lanes.
+    std::atomic<std::size_t> listed_{0};
+    std::atomic<unsigned> filled_sets_{0};
 };
 
 } // namespace tenure::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "references/waiters.hpp"
+#include "roots/root_table.hpp"
 #include "spaces/heap_memory.hpp"
 #include "threads/worker_pool.hpp"
 #include "tracing/inbox.hpp"
@@ -14,32 +15,48 @@ namespace tenure::detail {
 /// object is therefore only a push, and an object may be pushed more than once.
 class Marker {
 public:
-    /// Collector threads offer in bulk, and have an inbox of their own so that no barrier waits.
-    enum class Source { mutator, collector };
+    using Stack = WorkQueues::Stack;
 
-    Marker(HeapMemory& memory, unsigned max_workers, bool concurrent)
-        : memory_{memory}, queues_{max_workers}, from_mutators_{memory.regions.span(), concurrent},
-          from_collector_{memory.regions.span(), false} {}
-
-    /// For the thread that calls drain(), between calls.
-    void add(Object object) { queues_.stack(0).push_back(object.address()); }
+    Marker(HeapMemory& memory, unsigned max_workers)
+        : memory_{memory}, queues_{max_workers}, inbox_{memory.regions.span(),
+                                                        memory.regions.max_bytes()} {}
 
     /// For any thread, at any time.
-    void offer(std::span<const Address> objects, Source source) {
-        if (!objects.empty()) {
-            (source == Source::mutator ? from_mutators_ : from_collector_).add(objects);
-        }
+    void offer(std::span<const Address> objects) { inbox_.add(objects); }
+
+    // The rest is for the thread that leads the marking.
+
+    void add(Object object) { queues_.stack(0).push_back(object.address()); }
+
+    /// Calls `find(Stack&)` on each worker, and adds the objects that those calls push.
+    template <class Find>
+    void gather(WorkerPool& workers, Find&& find) {
+        workers.run([&](unsigned worker) { find(queues_.stack(worker)); });
+        queues_.regroup();
     }
 
-    /// For the thread that calls drain().
-    [[nodiscard]] bool has_work() {
-        return !queues_.stack(0).empty() || !from_mutators_.empty() || !from_collector_.empty();
+    /// Adds what the Roots lead to. `make_follower` is as for drain().
+    template <class MakeFollower>
+    void add_roots(WorkerPool& workers, const RootTable& roots, MakeFollower&& make_follower) {
+        RootTable::Cursor cursor{roots};
+        gather(workers, [&](Stack& found) {
+            auto follow = make_follower();
+            const auto push_target = [&](Slot slot) {
+                if (const Address target = follow(slot); target != 0) {
+                    found.push_back(target);
+                }
+            };
+            while (cursor.visit_block(push_target)) {
+            }
+        });
     }
+
+    [[nodiscard]] bool has_work() { return !queues_.stack(0).empty() || !inbox_.empty(); }
 
     /// Forgets an unfinished marking.
     void abandon() {
         while (has_work()) {
-            take_offers();
+            take_offers(queues_.stack(0));
             queues_.stack(0).reset();
         }
         waiters.clear();
@@ -54,7 +71,6 @@ public:
             if (interrupt()) {
                 return false;
             }
-            take_offers();
             workers.run([&](unsigned worker) {
                 auto follow = make_follower();
                 if (workers.size() == 1) {
@@ -72,14 +88,15 @@ public:
     Waiters waiters;
 
 private:
-    using Stack = WorkQueues::Stack;
-
     /// Tags an entry that is not an object but the next element of a humongous array to scan.
     static constexpr Address rest_of_array = 1;
 
-    void take_offers() {
-        from_mutators_.move_to(queues_.stack(0));
-        from_collector_.move_to(queues_.stack(0));
+    /// For a worker whose stack is empty. Says whether it now has work.
+    bool take_offers(Stack& stack) {
+        if (!inbox_.empty()) {
+            inbox_.move_to(stack);
+        }
+        return !stack.empty();
     }
 
     template <bool Shared, class Follow>
@@ -110,7 +127,7 @@ private:
                     return;
                 }
             }
-        } while (queues_.steal(worker, interrupt));
+        } while (take_offers(stack) || queues_.steal(worker, interrupt));
     }
 
     template <bool Shared, class Follow>
@@ -122,6 +139,10 @@ private:
         };
         if ((entry & rest_of_array) != 0) [[unlikely]] {
             scan_array_part(entry - rest_of_array, stack, push_target);
+            return;
+        }
+        // Testing first keeps a popular object's bitmap word shared among the workers' caches.
+        if (Shared && memory_.marks.is_marked(entry)) {
             return;
         }
         const Object object{entry};
@@ -161,15 +182,13 @@ private:
 
     HeapMemory& memory_;
     WorkQueues queues_;
-    Inbox from_mutators_;
-    Inbox from_collector_;
+    Inbox inbox_;
 };
 
-/// Collects one thread's shaded objects, and offers them to a marker in batches.
+/// The SATB queue of one thread: collects its shaded objects, and offers them to a marker in
+/// batches.
 class ShadeBuffer {
 public:
-    explicit ShadeBuffer(Marker::Source source) : source_{source} {}
-
     void shade(Marker& marker, Address object) {
         objects_[count_++] = object;
         if (count_ == objects_.size()) {
@@ -177,12 +196,9 @@ public:
         }
     }
 
-    void flush(Marker& marker) {
-        marker.offer({objects_.data(), std::exchange(count_, 0)}, source_);
-    }
+    void flush(Marker& marker) { marker.offer({objects_.data(), std::exchange(count_, 0)}); }
 
 private:
-    Marker::Source source_;
     std::size_t count_ = 0;
     std::array<Address, 255> objects_{};
 };

@@ -16,31 +16,29 @@ void OldMarking::begin() {
     dying_bytes_ = 0;
 }
 
-void OldMarking::shade_roots(const StackWords& stacks) {
+void OldMarking::shade_roots(const StackWords& stacks, WorkerPool& workers) {
     stacks.resolve(memory_, pinned_, [&](std::size_t region) { return predates(region); });
     for (const Object object : pinned_) {
         marker_.add(object);
     }
-    roots_.for_each([&](Slot slot) { shade(slot); });
+    marker_.add_roots(workers, roots_,
+                      [&] { return [&](Slot slot) { return unmarked_target(load_slot(slot)); }; });
     finalizers_.add_roots_to(marker_);
 }
 
 void OldMarking::shade_from(RegionKind kind, WorkerPool& workers) {
-    workers.for_each_index(memory_.regions.high_water(), [&](std::size_t region) {
-        if (memory_.regions.kind(region) != kind) {
-            return;
+    const std::size_t count = memory_.regions.high_water();
+    std::atomic<std::size_t> next{0};
+    shade_in_parallel(workers, [&](const auto& shade) {
+        for (std::size_t region = next++; region < count; region = next++) {
+            if (memory_.regions.kind(region) == kind) {
+                memory_.for_each_object(region, [&](Object object) {
+                    __builtin_prefetch(pointer_to(object.address() + 2 * kib));
+                    object.layout().note_instance();
+                    object.for_each_slot(shade);
+                });
+            }
         }
-        ShadeBuffer shaded{Marker::Source::collector};
-        memory_.for_each_object(region, [&](Object object) {
-            __builtin_prefetch(pointer_to(object.address() + 2 * kib));
-            object.layout().note_instance();
-            object.for_each_slot([&](Slot slot) {
-                if (const Address target = unmarked_target(slot.get())) {
-                    shaded.shade(marker_, target);
-                }
-            });
-        });
-        shaded.flush(marker_);
     });
 }
 
@@ -48,9 +46,13 @@ void OldMarking::list_survivors() {
     survivors_.restart([](RegionKind kind) { return kind == RegionKind::survivor; });
 }
 
-bool OldMarking::scan_survivors(const Interrupt& interrupt) {
-    return survivors_.run(
-        interrupt, [&](Slot slot) { shade(slot); }, [](std::size_t /*region*/) {});
+bool OldMarking::scan_survivors(WorkerPool& workers, const Interrupt& interrupt) {
+    if (!survivors_.empty()) {
+        shade_in_parallel(workers, [&](const auto& shade) {
+            survivors_.work(interrupt, shade, [](std::size_t /*region*/) {});
+        });
+    }
+    return survivors_.end_round();
 }
 
 bool OldMarking::trace(WorkerPool& workers, const Interrupt& interrupt) {

@@ -36,19 +36,25 @@ public:
         return target != 0 && !memory_.marks.is_marked(target) ? target : 0;
     }
 
-    void shade(Slot slot) {
-        if (const Address target = unmarked_target(load_slot(slot))) {
-            marker_.add(Object{target});
-        }
+    /// Calls `task(shade)` on each worker, where `shade(Slot)` has that slot's target traced.
+    template <class Task>
+    void shade_in_parallel(WorkerPool& workers, Task&& task) {
+        marker_.gather(workers, [&](Marker::Stack& found) {
+            task([&](Slot slot) {
+                if (const Address target = unmarked_target(load_slot(slot))) {
+                    found.push_back(target);
+                }
+            });
+        });
     }
 
     // In a pause.
-    void shade_roots(const StackWords& stacks);
+    void shade_roots(const StackWords& stacks, WorkerPool& workers);
     void shade_from(RegionKind kind, WorkerPool& workers);
     void list_survivors();
 
     /// The listed regions must be scanned, or listed anew, by the time that they are evacuated.
-    bool scan_survivors(const Interrupt& interrupt);
+    bool scan_survivors(WorkerPool& workers, const Interrupt& interrupt);
     bool trace(WorkerPool& workers, const Interrupt& interrupt);
 
     /// Shades what cells keep alive, now or as the trace finds their owners.

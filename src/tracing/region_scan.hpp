@@ -6,7 +6,7 @@
 
 namespace tenure::detail {
 
-/// Visits every slot in a list of regions while the program runs, in as many steps as it takes.
+/// Visits every slot in a list of regions while the program runs, in as many rounds as it takes.
 /// No mutator allocates in those regions, and none of their objects moves or is freed meanwhile.
 class RegionScan {
 public:
@@ -16,78 +16,103 @@ public:
     template <class Wanted>
     void restart(Wanted&& wanted) {
         clear();
-        const Regions& regions = memory_.regions;
-        for (std::size_t region = regions.high_water(); region-- > 0;) {
-            const RegionKind kind = regions.kind(region);
-            if (wanted(kind) &&
-                (is_walkable(kind) || (kind == RegionKind::humongous &&
-                                       regions.humongous_object(region).has_references()))) {
-                regions_.push_back(region);
+        for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
+            const RegionKind kind = memory_.regions.kind(region);
+            if (wanted(kind) && is_walkable(kind)) {
+                const Span span = memory_.regions[region].span;
+                pieces_.push_back({region, {}, span.start, span.end});
+            } else if (wanted(kind) && kind == RegionKind::humongous) {
+                list_humongous(region);
             }
         }
     }
 
-    void clear() {
-        regions_.clear();
-        done_ = 0;
-    }
+    void clear() { pieces_.clear(); }
+    [[nodiscard]] bool empty() const { return pieces_.empty(); }
 
-    /// Calls `visit(Slot)` for each slot and `passed(region)` after each region. Returns false if
-    /// it was interrupted.
+    /// One worker's part of a round. Calls `visit(Slot)` for each slot, and `passed(region)` after
+    /// each region that is not humongous.
     template <class Visit, class Passed>
-    bool run(const Interrupt& interrupt, Visit&& visit, Passed&& passed) {
-        while (!regions_.empty()) {
-            const std::size_t region = regions_[regions_.size() - 1];
-            const bool whole = memory_.regions.kind(region) == RegionKind::humongous
-                                   ? scan_humongous(region, visit)
-                                   : scan_objects(region, visit);
-            if (whole) {
-                done_ = 0;
-                passed(regions_.pop_back());
-            }
-            if (interrupt()) {
-                break;
+    void work(const Interrupt& interrupt, Visit&& visit, Passed&& passed) {
+        for (std::size_t index = next_++; index < pieces_.size(); index = next_++) {
+            for (Piece& piece = pieces_[index]; !piece.is_done();) {
+                if (piece.humongous) {
+                    scan_elements(piece, visit);
+                } else if (scan_objects(piece, visit); piece.is_done()) {
+                    passed(piece.region);
+                }
+                if (interrupt()) {
+                    return;
+                }
             }
         }
-        return regions_.empty();
+    }
+
+    /// After the workers have returned. Says whether the scan is complete.
+    bool end_round() {
+        pieces_.erase_if([](const Piece& piece) { return piece.is_done(); });
+        next_ = 0;
+        return empty();
     }
 
 private:
     static constexpr std::size_t step_bytes = 16 * kib;
 
+    /// What is left of a region, in addresses, or of a part of a humongous object, in elements.
+    struct Piece {
+        [[nodiscard]] bool is_done() const { return from >= to; }
+
+        std::size_t region;
+        Object humongous;
+        std::size_t from;
+        std::size_t to;
+    };
+
+    // An object without elements counts as having one, so that its fields get a piece.
+    void list_humongous(std::size_t region) {
+        const Object object = memory_.regions.humongous_object(region);
+        if (!object.has_references()) {
+            return;
+        }
+        const Layout& layout = object.layout();
+        const bool is_array = layout.shape >= Layout::Shape::reference_array;
+        const std::size_t count = is_array ? std::max<std::size_t>(object.length(), 1) : 1;
+        const std::size_t stride = is_array ? 1 + mib / layout.element_bytes : 1;
+        for (std::size_t first = 0; first < count; first += stride) {
+            pieces_.push_back({region, object, first, std::min(count, first + stride)});
+        }
+    }
+
     template <class Visit>
-    bool scan_objects(std::size_t region, Visit& visit) {
-        const Span span = memory_.regions[region].span;
-        Address start = span.start + done_;
-        for (const Address end = std::min(span.end, start + step_bytes); start < end;
+    static void scan_objects(Piece& piece, Visit& visit) {
+        Address start = piece.from;
+        for (const Address end = std::min(piece.to, start + step_bytes); start < end;
              start += cell_bytes(start)) {
             __builtin_prefetch(pointer_to(start + kib));
             Object::starting_at(start).layout().note_instance();
             Object::starting_at(start).for_each_slot(visit);
         }
-        done_ = start - span.start;
-        return start == span.end;
+        piece.from = start;
     }
 
     template <class Visit>
-    bool scan_humongous(std::size_t region, Visit& visit) {
-        const Object object = memory_.regions.humongous_object(region);
+    static void scan_elements(Piece& piece, Visit& visit) {
+        const Object object = piece.humongous;
         const Layout& layout = object.layout();
-        if (done_ == 0) {
+        const std::size_t first = std::exchange(piece.from, piece.to);
+        if (first == 0) {
             object.for_each_field_slot(layout, visit);
         }
-        if (layout.shape < Layout::Shape::reference_array) {
-            return true;
+        if (layout.shape >= Layout::Shape::reference_array) {
+            piece.from = std::min(piece.to, first + 1 + step_bytes / layout.element_bytes);
+            object.for_each_element_slot(layout, first, std::min(piece.from, object.length()),
+                                         visit);
         }
-        const std::size_t first = done_;
-        done_ = std::min(object.length(), first + 1 + step_bytes / layout.element_bytes);
-        object.for_each_element_slot(layout, first, done_, visit);
-        return done_ == object.length();
     }
 
     HeapMemory& memory_;
-    MappedVector<std::size_t> regions_;
-    std::size_t done_ = 0; ///< of the last region: bytes, or elements of a humongous array
+    MappedVector<Piece> pieces_;
+    std::atomic<std::size_t> next_{0};
 };
 
 } // namespace tenure::detail

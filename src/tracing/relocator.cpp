@@ -29,10 +29,11 @@ Address propose(Forwarding::Entry& entry, Address address) {
 
 } // namespace
 
-void Relocator::prepare(std::span<const RelocationSet::Candidate> candidates, bool promote_all) {
+void Relocator::prepare(WorkerPool& workers, std::span<const RelocationSet::Candidate> candidates,
+                        bool promote_all) {
     stop_copying();
     promote_all_ = promote_all;
-    set.build(candidates);
+    set.build(workers, candidates);
 }
 
 void Relocator::start_copying(const StackWords& stacks) {

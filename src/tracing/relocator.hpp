@@ -31,7 +31,8 @@ public:
     Relocator(HeapMemory& memory, Spaces spaces) : set{memory}, memory_{memory}, spaces_{spaces} {}
 
     /// Before the flip. Until start_copying(), to look an object up is to pin it.
-    void prepare(std::span<const RelocationSet::Candidate> candidates, bool promote_all);
+    void prepare(WorkerPool& workers, std::span<const RelocationSet::Candidate> candidates,
+                 bool promote_all);
 
     /// After every thread has flipped: pins what their stacks pointed to.
     void start_copying(const StackWords& stacks);

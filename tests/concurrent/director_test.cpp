@@ -104,12 +104,13 @@ TEST(Director, DelaysAllocationOnlyIfTheFreeMemoryWouldNotLast) {
     simulation.cycle(1000 * mb, 100ms);
     simulation.start_cycle(1000 * mb);
     const auto delay = [&](std::size_t free_bytes, Duration elapsed = {}) {
-        return simulation.director.delay_for(64 * kb, free_bytes, simulation.started + elapsed);
+        return simulation.director.pacing().delay_for(64 * kb, free_bytes,
+                                                      simulation.started + elapsed);
     };
     EXPECT_EQ(delay(110 * mb), 0ns);
     EXPECT_GT(delay(50 * mb), 0ns);
     EXPECT_GT(delay(20 * mb), delay(50 * mb));
-    EXPECT_EQ(delay(0), Director::longest_delay);
+    EXPECT_EQ(delay(0), detail::Pacing::longest_delay);
     EXPECT_EQ(delay(50 * mb, 80ms), 0ns) << "the cycle is about to end";
     EXPECT_GT(delay(50 * mb, 1s), 0ns) << "the cycle is overdue";
 }

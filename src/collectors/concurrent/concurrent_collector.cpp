@@ -1,85 +1,52 @@
 #include "collectors/concurrent/concurrent_collector.hpp"
 
+#include "collectors/housekeeping.hpp"
+
 namespace tenure::detail {
-namespace {
 
-/// A smaller hole is not worth taking the space's lock for, in the middle of a barrier.
-constexpr std::size_t least_hole = kib;
+ConcurrentCollector::ConcurrentCollector(HeapCore& core)
+    : heap_{core}, changes_{heap_, core.config.collector == Collector::c4},
+      demand_{core, ConcurrentAllocator::relocation_reserve(core.config)} {}
 
-/// Relocation can do without, by compacting in place, but is much faster with a few free regions.
-std::size_t relocation_reserve(const Config& config) {
-    const std::size_t wanted = (2 + 2 * std::size_t{config.conc_gc_threads}) * config.region_bytes;
-    return std::min(wanted, align_down(config.max_heap_bytes / 16, config.region_bytes));
-}
-
-} // namespace
-
-ConcurrentCollector::ConcurrentCollector(HeapCore& heap)
-    : GarbageCollector{heap}, pauseless_{config.collector == Collector::c4},
-      reserve_bytes_{relocation_reserve(config)}, edens_{Space{memory, RegionKind::eden},
-                                                         Space{memory, RegionKind::eden}},
-      fixed_{Space{memory, RegionKind::fixed}, Space{memory, RegionKind::fixed}},
-      survivor_space_{memory, RegionKind::survivor},
-      old_space_{memory, RegionKind::old, least_hole}, young_{core.weak_parts(),
-                                                              {survivor_space_, old_space_},
-                                                              Event::Generation::young},
-      old_{core.weak_parts(), {survivor_space_, old_space_}, Event::Generation::old},
-      director_{config, reserve_bytes_, Clock::now()}, trigger_bytes_{director_.trigger_bytes()} {
-    threads.set_masks(Epochs{}.masks(pauseless_));
-    eden_bytes_ = config.max_heap_bytes / 4;
-    try {
-        old_thread_.start();
-        director_thread_.start();
-    } catch (...) {
-        shut_down();
-        throw;
+void ConcurrentCollector::collect(Scope scope, Cause cause) {
+    if (scope == Scope::young) {
+        const std::lock_guard young{heap_.young.lock};
+        cycles_.run_minor(cause);
+        return;
     }
+    const auto task = [&] {
+        cycles_.run_complete_major(cause, cause == Cause::last_metadata);
+        if (heap_.core.config.z_uncommit && gives_back_memory(cause)) {
+            const std::lock_guard young{heap_.young.lock};
+            release_free_memory(heap_.core,
+                                {&heap_.current_eden(), &heap_.old_space, &heap_.current_fixed()});
+        }
+    };
+    scheduler_.run_on_old_thread(std::ref(task));
 }
 
-ConcurrentCollector::~ConcurrentCollector() { shut_down(); }
-
-Space& ConcurrentCollector::space_for(HeapThread& thread, RegionKind kind) {
-    const Epochs view{thread.masks};
-    return kind == RegionKind::eden ? edens_[view.parity(colour::young_mark)]
-                                    : fixed_[view.parity(colour::old_mark)];
-}
-
-CardTable& ConcurrentCollector::cards_for(const HeapThread& thread) {
-    return memory.cards[Epochs{thread.masks}.parity(colour::young_mark)];
-}
-
-Span ConcurrentCollector::take(Space& space, std::size_t least, std::size_t wanted) {
-    const Span taken = space.take(least, wanted, reserve_bytes_ + claimed_bytes_);
-    after_taking();
-    return taken;
-}
-
-Object ConcurrentCollector::take_humongous(HeapThread& thread, std::size_t bytes) {
-    const std::uint32_t birth = humongous_births_[Epochs{thread.masks}.parity(colour::old_mark)];
-    const Object object =
-        memory.regions.take_humongous(bytes, birth, reserve_bytes_ + claimed_bytes_);
-    after_taking();
-    return object;
-}
-
-Address ConcurrentCollector::heal(HeapThread& thread, Slot slot, Word word) {
-    const Epochs view{thread.masks};
-    const Address target = healer_.resolve(word, view, thread.barrier);
-    healer_.repair(slot, word, target, target != 0 && healer_.is_young_object(target), view);
-    return target;
-}
-
-Address ConcurrentCollector::before_store(HeapThread& thread, Slot slot, Word word) {
-    if (is_old(memory.regions.kind_at(slot.address()))) {
-        cards_for(thread).add(slot);
+void ConcurrentCollector::inspect(const std::function<void()>& action) {
+    {
+        const std::lock_guard old{heap_.old.lock};
+        const std::lock_guard young{heap_.young.lock};
+        cycles_.inspect(action);
     }
-    const Epochs view{thread.masks};
-    return view.stale_bits(word) == 0 ? target_of(word)
-                                      : healer_.resolve(word, view, thread.barrier);
+    waits_.wake();
+}
+
+// A cycle cannot be taken back once it has flipped a colour, so a fork waits for its end.
+void ConcurrentCollector::hold_collections(ForkPlan& plan) {
+    // A thread that ran out of memory may be waiting for the old lock to be free.
+    plan.in_both([this] { waits_.wake(); });
+    plan.hold(heap_.old.lock);
+    plan.hold(heap_.young.lock);
+    demand_.prepare_fork(plan);
+    plan.in_child([this] { waits_.forget(); });
+    scheduler_.prepare_fork(plan);
 }
 
 Address ConcurrentCollector::current_address(Word word) const {
-    const Forwarding* const table = healer_.table_for(word, epochs_).first;
+    const Forwarding* const table = heap_.healer.table_for(word, heap_.epochs).first;
     const Address target = target_of(word);
     // The verifier also passes words that only look like references.
     return table != nullptr && table->live_object_at(target) == Object{target}

@@ -1,67 +1,69 @@
-#include "collectors/concurrent/concurrent_collector.hpp"
+#include "collectors/concurrent/cycles.hpp"
+
+#include "collectors/housekeeping.hpp"
 #include "heap/pause.hpp"
+#include "heap/verification.hpp"
+#include "os/rules.hpp"
 
 namespace tenure::detail {
 
-ConcurrentCollector::Cycle ConcurrentCollector::begin_cycle(bool major, std::string_view cause) {
-    verify_between_cycles(config.verify_before_gc, "before a collection");
-    Cycle cycle;
-    cycle.id = recorder.next_id();
-    cycle.name = major ? "Major Collection" : "Minor Collection";
-    cycle.cause = cause;
-    cycle.start = recorder.mark();
-    cycle.major = major;
+Cycle Cycles::begin(bool major, Cause cause) {
+    TENURE_HOLDS(heap_.young.lock);
+    verify_between_cycles(core_.config.verify_before_gc, "before a collection");
+    const Cycle cycle{.id = core_.recorder.next_id(),
+                      .activity = major ? Activity::major_collection : Activity::minor_collection,
+                      .cause = cause,
+                      .start = core_.recorder.mark(),
+                      .major = major};
     if (major) {
-        old_cycle_runs_ = true;
-        last_major_ = cycle.start.time;
+        major_runs_ = true;
+        last_major_start_ = cycle.start.time;
     }
-    publish_cycle(Event::Kind::cycle_start, cycle);
+    publish(Event::Kind::cycle_start, cycle);
     return cycle;
 }
 
-void ConcurrentCollector::publish_cycle(Event::Kind kind, const Cycle& cycle) {
-    Event event = recorder.event(kind, cycle.id, cycle.name, cycle.cause, cycle.start);
+void Cycles::publish(Event::Kind kind, const Cycle& cycle) {
+    HeapEvent event =
+        core_.recorder.event(kind, cycle.id, cycle.activity, cycle.cause, cycle.start);
     event.generation = cycle.major ? Event::Generation::whole : Event::Generation::young;
-    recorder.publish(event);
+    core_.recorder.publish(event);
 }
 
-void ConcurrentCollector::phase(const Cycle& cycle, const Generation& generation,
-                                std::string_view name, const std::function<void()>& work) {
-    const Recorder::Mark start = recorder.mark();
-    if (name.ends_with("Generation")) {
-        recorder.report(Event::Kind::phase_start, cycle.id, name, generation.kind, start);
+void Cycles::end(const Cycle& cycle) {
+    publish(Event::Kind::cycle, cycle);
+    if (has_checkpoints_) {
+        HeapEvent longest =
+            core_.recorder.event(Event::Kind::checkpoint, cycle.id, Activity::longest_checkpoint,
+                                 Cause::none, cycle.start);
+        longest.duration = core_.threads.take_longest_checkpoint();
+        core_.recorder.count_checkpoint(longest.duration);
+        core_.recorder.publish(longest);
     }
-    work();
-    recorder.report(Event::Kind::phase, cycle.id, name, generation.kind, start);
-}
-
-void ConcurrentCollector::end_cycle(const Cycle& cycle) {
-    publish_cycle(Event::Kind::cycle, cycle);
-    if (pauseless_) {
-        Event longest = recorder.event(Event::Kind::checkpoint, cycle.id, "Longest Checkpoint", {},
-                                       cycle.start);
-        longest.duration = threads.take_longest_checkpoint();
-        recorder.count_checkpoint(longest.duration);
-        recorder.publish(longest);
-    }
-    if (config.verify_after_gc) {
+    if (core_.config.verify_after_gc) {
         verify_between_cycles(true, "after a collection");
     }
 }
 
-void ConcurrentCollector::run_minor(std::string_view cause) {
-    const Cycle cycle = begin_cycle(false, cause);
+void Cycles::run_minor(Cause cause) {
+    const Cycle cycle = begin(false, cause);
     run_young(cycle);
-    end_cycle(cycle);
+    end(cycle);
 }
 
-// A dead old object keeps young ones alive, and they keep old ones. Promoting all first lets one
-// old cycle find everything.
-void ConcurrentCollector::run_complete_major(std::string_view cause, bool thorough) {
+Cycle Cycles::start_major(Cause cause) {
+    const Cycle cycle = begin(true, cause);
+    run_young(cycle);
+    return cycle;
+}
+
+// A dead old object keeps young ones alive, and they keep old ones. Promoting all of them first
+// lets one old marking find everything.
+void Cycles::run_complete_major(Cause cause, bool thorough) {
     Cycle cycle;
     {
-        const std::lock_guard young{young_.lock};
-        cycle = begin_cycle(true, cause);
+        const std::lock_guard young{heap_.young.lock};
+        cycle = begin(true, cause);
         cycle.thorough = thorough;
         cycle.promote_all = true;
         Cycle promotion = cycle;
@@ -69,125 +71,48 @@ void ConcurrentCollector::run_complete_major(std::string_view cause, bool thorou
         run_young(promotion);
         run_young(cycle);
     }
-    run_old(cycle);
+    finish_major(cycle);
 }
 
-void ConcurrentCollector::run_young(const Cycle& cycle) {
-    {
-        const std::lock_guard lock{director_lock_};
-        director_.young_started(reading());
-    }
-    place_threads();
-    ++young_cycles_begun_;
-    young_cycle_runs_ = true;
-
-    phase(cycle, young_, "Young Generation", [&] {
-        start_marking(cycle);
-        mark_young(cycle);
-        phase(cycle, young_, "Concurrent Select Relocation Set", [&] { select_young(cycle); });
-        start_relocation(cycle, young_);
-        phase(cycle, young_, "Concurrent Relocate", [&] { relocate_young(); });
+void Cycles::run_young(const Cycle& cycle) {
+    demand_.young_started();
+    before_young_();
+    run_phase(core_.recorder, cycle, heap_.young, Activity::young_generation, [&] {
+        marking_.mark_young(cycle);
+        relocation_.relocate_young(cycle);
     });
-
-    {
-        const std::lock_guard lock{director_lock_};
-        director_.young_ended(reading());
-        trigger_bytes_ = director_.trigger_bytes();
-    }
-    recorder.count_young_collection();
-    young_cycle_runs_ = false;
-    ++young_cycles_ended_;
-    note_freed();
+    core_.recorder.count_young_collection();
+    demand_.young_ended();
+    waits_.wake();
 }
 
-void ConcurrentCollector::run_old(const Cycle& cycle) {
+void Cycles::finish_major(const Cycle& cycle) {
     std::size_t dying_bytes = 0;
-    phase(cycle, old_, "Old Generation", [&] {
-        dying_bytes = mark_old(cycle);
-        phase(cycle, old_, "Concurrent Select Relocation Set", [&] { select_old(cycle); });
-        {
-            const std::lock_guard young{young_.lock};
-            start_relocation(cycle, old_);
-        }
-        phase(cycle, old_, "Concurrent Relocate", [&] { relocate_old(); });
+    run_phase(core_.recorder, cycle, heap_.old, Activity::old_generation, [&] {
+        dying_bytes = marking_.mark_old(cycle);
+        relocation_.relocate_old(cycle);
     });
+    demand_.old_ended(Clock::now() - cycle.start.time, dying_bytes);
+    core_.types.end_census();
+    unload_types(core_);
+    core_.recorder.count_old_collection();
 
-    {
-        const std::lock_guard lock{director_lock_};
-        director_.old_ended(reading(), Clock::now() - cycle.start.time, dying_bytes);
-    }
-    types.end_census();
-    unload_types(core);
-    recorder.count_old_collection();
-    const std::lock_guard young{young_.lock};
-    old_cycle_runs_ = false;
-    end_cycle(cycle);
+    const std::lock_guard young{heap_.young.lock};
+    major_runs_ = false;
+    end(cycle);
 }
 
-void ConcurrentCollector::synchronise(const Cycle& cycle, const Generation& generation,
-                                      std::string_view pause_name, Checkpoint& checkpoint,
-                                      Word flipped_pairs) {
-    const Epochs epochs = epochs_.load().flipped(flipped_pairs);
-    if (pauseless_) {
-        threads.handshake(checkpoint, epochs.masks(pauseless_));
-    } else {
-        Pause pause{core};
-        threads.for_each([&](Mutator& mutator) { checkpoint.run(mutator); });
-        threads.set_masks(epochs.masks(pauseless_));
-        pause.record(cycle.id, pause_name, {}, generation.kind);
-    }
-    epochs_ = epochs;
-}
-
-void ConcurrentCollector::gather_stacks(const Cycle& cycle, const Generation& generation,
-                                        std::string_view pause_name, Checkpoint& checkpoint,
-                                        Word flipped_pairs) {
-    threads.side_stacks.begin_gathering();
-    synchronise(cycle, generation, pause_name, checkpoint, flipped_pairs);
-    threads.side_stacks.end_gathering([&](auto words) { stacks_.add(words); });
-}
-
-void ConcurrentCollector::run_collection(Scope scope, std::string_view cause) {
-    if (scope == Scope::young) {
-        const std::lock_guard young{young_.lock};
-        run_minor(cause);
-        return;
-    }
-    // On the collector's own thread, which keeps off the program's processors.
-    const auto task = [&] {
-        run_complete_major(cause, cause == causes::last_metadata);
-        if (config.z_uncommit && causes::gives_back_memory(cause)) {
-            const std::lock_guard young{young_.lock};
-            release_free_memory(core, {&current_eden(), &old_space_, &current_fixed()});
-        }
-    };
-    old_.lock.lock();
-    hand_to_old_thread(std::ref(task));
-    // Granted when the old thread has let go, of the lock and of the task.
-    old_.lock.lock();
-    old_.lock.unlock();
-    note_freed();
-}
-
-void ConcurrentCollector::inspect(const std::function<void()>& action) {
-    {
-        const std::lock_guard old{old_.lock};
-        const std::lock_guard young{young_.lock};
-        inspect_locked(action);
-    }
-    note_freed();
-}
-
-void ConcurrentCollector::inspect_locked(const std::function<void()>& action) {
-    const Pause pause{core};
-    core.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
+void Cycles::inspect(const std::function<void()>& action) {
+    const Pause pause{core_};
+    core_.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
     action();
 }
 
-// A young cycle beside an old one is not verified, since that one is changing the heap.
-void ConcurrentCollector::verify_between_cycles(bool flag, const char* when) {
-    if ((flag || config.check_refs) && !old_cycle_runs_) {
-        inspect_locked([&] { verify_if(core, *this, flag, when); });
+// A young cycle beside an old one is not verified, since the old one is changing the heap.
+void Cycles::verify_between_cycles(bool flag, const char* when) {
+    if ((flag || core_.config.check_refs) && !major_runs_) {
+        const auto verify = [&] { verify_if(core_, rules_, flag, when); };
+        inspect(std::ref(verify));
     }
 }
 

@@ -62,11 +62,11 @@ void Director::old_ended(const Reading& reading, Duration took, std::size_t dyin
         live + std::max(config_.region_bytes, std::min(growth, std::max(live, least_eden_)));
 }
 
-Duration Director::delay_for(std::size_t bytes, std::size_t free_bytes, Instant now) const {
-    const double elapsed = seconds(now - started_.now);
-    const double remaining = std::max(young_seconds_.padded(1) - elapsed, elapsed / 4);
+Duration Pacing::delay_for(std::size_t bytes, std::size_t free_bytes, Instant now) const {
+    const double elapsed = seconds(now - cycle_start);
+    const double remaining = std::max(cycle_seconds - elapsed, elapsed / 4);
     const double share = static_cast<double>(bytes) / static_cast<double>(free_bytes + bytes);
-    const double unhindered = static_cast<double>(bytes) / std::max(1.0, allocation_rate_.mean());
+    const double unhindered = static_cast<double>(bytes) / std::max(1.0, allocation_rate);
     return std::clamp(from_seconds(remaining * share - unhindered), Duration{}, longest_delay);
 }
 

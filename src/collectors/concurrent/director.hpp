@@ -7,8 +7,24 @@
 
 namespace tenure::detail {
 
-/// Decides when cycles start and how much to slow allocation, from what it is told. It reads no
-/// clock and takes no lock.
+/// How much to slow allocation, so that the free memory lasts until the running young cycle ends.
+struct Pacing {
+    static constexpr Duration longest_delay = std::chrono::milliseconds{1};
+
+    /// Slowing down is for the last stretch: earlier, a cycle that is merely slow would cause it.
+    static bool is_tight(std::size_t free_bytes, std::size_t max_bytes) {
+        return free_bytes <= max_bytes / 8;
+    }
+
+    /// How long a thread that has just taken `bytes` should sleep.
+    [[nodiscard]] Duration delay_for(std::size_t bytes, std::size_t free_bytes, Instant now) const;
+
+    Instant cycle_start;
+    double cycle_seconds = 0;   ///< a cautious guess
+    double allocation_rate = 0; ///< bytes a second
+};
+
+/// Decides when cycles start, from what it is told. It reads no clock and takes no lock.
 class Director {
 public:
     /// `reserve_bytes` of the heap are kept for relocation.
@@ -35,16 +51,9 @@ public:
 
     [[nodiscard]] bool is_warming_up() const { return young_seconds_.samples() == 0; }
 
-    /// Slowing down is for the last stretch: earlier, a cycle that is merely slow would cause it.
-    [[nodiscard]] bool is_tight(std::size_t free_bytes) const {
-        return free_bytes <= config_.max_heap_bytes / 8;
+    [[nodiscard]] Pacing pacing() const {
+        return {started_.now, young_seconds_.padded(1), allocation_rate_.mean()};
     }
-
-    /// How long a thread that has just taken `bytes` should sleep, so that what is free lasts until
-    /// the running young cycle ends.
-    [[nodiscard]] Duration delay_for(std::size_t bytes, std::size_t free_bytes, Instant now) const;
-
-    static constexpr Duration longest_delay = std::chrono::milliseconds{1};
 
 private:
     const Config& config_;

@@ -17,8 +17,7 @@ struct Generation {
                                                      which == Event::Generation::young
                                                          ? "tenure-young"
                                                          : "tenure-old"},
-          marker{memory, workers.size(), true}, weak{parts, workers, marker.waiters}, relocator{
-                                                                                          memory,
+          marker{memory, workers.size()}, weak{parts, workers, marker.waiters}, relocator{memory,
                                                                                           spaces} {}
 
     /// Invariant "born black": a region taken after marking began is alive as a whole.
@@ -44,9 +43,6 @@ struct Generation {
     Relocator relocator;
     std::atomic<bool> marking{false};
     std::atomic<std::uint32_t> mark_epoch{0};
-
-    MappedVector<RelocationSet::Candidate> candidates;
-    MappedVector<std::size_t> staying; ///< regions that are swept, not evacuated
 };
 
 } // namespace tenure::detail

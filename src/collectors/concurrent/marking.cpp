@@ -1,90 +1,110 @@
-#include "collectors/concurrent/checkpoints.hpp"
-#include "collectors/concurrent/concurrent_collector.hpp"
+#include "collectors/concurrent/marking.hpp"
+
+#include "collectors/concurrent/followers.hpp"
+#include "os/rules.hpp"
 
 namespace tenure::detail {
+namespace {
 
-void ConcurrentCollector::start_marking(const Cycle& cycle) {
-    const Word pairs = colour::young_mark | (cycle.major ? colour::old_mark : 0);
-    const Epochs next = epochs_.load().flipped(pairs);
+/// The colours that a cycle's mark start flips.
+Word mark_pairs(const Cycle& cycle) {
+    return colour::young_mark | (cycle.major ? colour::old_mark : 0);
+}
+
+class FlushShaded final : public Checkpoint {
+public:
+    explicit FlushShaded(const Healer& healer) : healer_{healer} {}
+
+    void run(Mutator& mutator) noexcept override { healer_.flush(HeapThread::of(mutator).barrier); }
+
+private:
+    const Healer& healer_;
+};
+
+} // namespace
+
+void ConcurrentMarking::start(const Cycle& cycle) {
+    const Epochs next = heap_.epochs.load().flipped(mark_pairs(cycle));
     const std::uint32_t epoch = ++young_.mark_epoch;
-    edens_[next.parity(colour::young_mark)].restart(epoch);
+    heap_.edens[next.parity(colour::young_mark)].restart(epoch);
     young_.marking = true;
     if (cycle.major) {
-        fixed_[next.parity(colour::old_mark)].restart(epoch);
-        humongous_births_[next.parity(colour::old_mark)] = epoch;
+        TENURE_HOLDS(old_.lock);
+        heap_.fixed[next.parity(colour::old_mark)].restart(epoch);
+        heap_.humongous_births[next.parity(colour::old_mark)] = epoch;
         old_.mark_epoch = epoch;
         old_.marking = true;
-        types.begin_census(false);
-        // Before the flip: a destructor that ends after it may have handed its Refs on.
-        finalizers.add_roots_to(old_.marker);
+        core_.types.begin_census(false);
+        // Before the flip: a destructor that ends after it may have stored its Refs elsewhere.
+        core_.finalizers.add_roots_to(old_.marker);
     }
 
-    StartMarking checkpoint{stacks_};
-    gather_stacks(cycle, young_, cycle.major ? "Pause Mark Start (Major)" : "Pause Mark Start",
-                  checkpoint, pairs);
+    const Activity pause =
+        cycle.major ? Activity::pause_mark_start_major : Activity::pause_mark_start;
+    changes_.change_and_read_stacks({cycle, young_, pause, mark_pairs(cycle)}, true);
 
     // After the flip, when the threads have given back their buffers. Nothing is being copied into
     // a generation that starts marking.
-    survivor_space_.restart(epoch);
+    heap_.survivor_space.restart(epoch);
     if (cycle.major) {
-        old_space_.restart(epoch);
+        heap_.old_space.restart(epoch);
     }
-    stacks_.sort(memory.regions.span());
-    stacks_.resolve(memory, pinned_, [&](std::size_t region) {
-        const bool young = is_young(memory.regions.kind(region));
+    changes_.stacks().resolve(heap_.memory, pinned_, [&](std::size_t region) {
+        const bool young = is_young(heap_.memory.regions.kind(region));
         return (young || cycle.major) && young_.predates_marking(region);
     });
     for (const Object object : pinned_) {
-        (healer_.is_young_object(object.address()) ? young_ : old_).marker.add(object);
+        (heap_.healer.is_young_object(object.address()) ? young_ : old_).marker.add(object);
     }
 }
 
-void ConcurrentCollector::mark_young(const Cycle& cycle) {
-    core.phase_hook.reach(Phase::young_marking_started);
-    const Word watched = colour::young_mark | (cycle.major ? colour::old_mark : 0);
+void ConcurrentMarking::mark_young(const Cycle& cycle) {
+    TENURE_HOLDS(young_.lock);
+    start(cycle);
+    core_.phase_hook.reach(Phase::young_marking_started);
     const auto make_follower = [&] {
-        return YoungFollower{healer_, young_, epochs_, watched, cycle.promote_all};
+        return YoungFollower{heap_.healer, young_, heap_.epochs, mark_pairs(cycle),
+                             cycle.promote_all};
     };
-    WeakTracer tracer = weak_tracer(young_);
+    WeakTracer tracer = cells_.tracer_for(young_);
     tracer.drain = [&] { young_.marker.drain(young_.workers, make_follower); };
-    phase(cycle, young_, "Concurrent Mark", [&] {
-        {
-            YoungFollower follow = make_follower();
-            roots->for_each([&](Slot slot) {
-                if (const Address target = follow(slot)) {
-                    young_.marker.add(Object{target});
-                }
-            });
-        }
-        scan_remembered(watched);
+    run_phase(core_.recorder, cycle, young_, Activity::mark, [&] {
+        young_.marker.add_roots(young_.workers, *core_.roots, make_follower);
+        scan_remembered(cycle);
         tracer.drain();
         young_.weak.begin(tracer, {.only_young = true, .clear_soft = cycle.thorough});
         tracer.drain();
     });
-    for (core.phase_hook.reach(Phase::young_marking_drained); !try_end_marking(cycle, young_);
-         core.phase_hook.reach(Phase::young_marking_drained)) {
-        phase(cycle, young_, "Concurrent Mark Continue", tracer.drain);
+    for (;;) {
+        core_.phase_hook.reach(Phase::young_marking_drained);
+        if (try_end(cycle, young_)) {
+            break;
+        }
+        run_phase(core_.recorder, cycle, young_, Activity::mark_continue, tracer.drain);
     }
-    core.phase_hook.reach(Phase::young_marking_ended);
-    conclude_cells(young_, tracer, {});
+    core_.phase_hook.reach(Phase::young_marking_ended);
+    cells_.conclude(young_, tracer, {});
 }
 
-void ConcurrentCollector::scan_remembered(Word watched) {
-    const Epochs epochs = epochs_;
+void ConcurrentMarking::scan_remembered(const Cycle& cycle) {
+    HeapMemory& memory = heap_.memory;
+    const Epochs epochs = heap_.epochs;
     CardTable& kept = memory.cards[epochs.parity(colour::young_mark)];
     CardTable& scanned = memory.cards[1 - epochs.parity(colour::young_mark)];
     std::atomic<std::size_t> next{0};
 
-    const std::lock_guard gate{gate_};
-    // Only now: until the gate opened, old relocation could move cards into new regions.
+    const std::lock_guard still{heap_.old_objects_lock};
+    // Read under the lock: until then, the old relocation could move cards into new regions.
     const std::size_t region_count = memory.regions.high_water();
-    young_.workers.run([&](unsigned /*worker*/) {
-        YoungFollower follow{healer_, young_, epochs, watched, false};
+    young_.marker.gather(young_.workers, [&](Marker::Stack& found) {
+        YoungFollower follow{heap_.healer, young_, epochs, mark_pairs(cycle), false};
         const auto scan = [&](Slot slot) {
-            // A store may have passed its check on such a word, and be about to undo the arming.
+            // A racing store may have seen this null unarmed and will erase our bit, so keep the
+            // card.
             const bool unarmed_null = is_first_null(load_slot(slot));
-            if (const Address target = follow(slot)) {
-                follow.buffers.shaded_young.shade(young_.marker, target);
+            if (const Address target =
+                    cycle.major ? follow.follow_leaving_old(slot) : follow(slot)) {
+                found.push_back(target);
             }
             // Young bits stand for a young target, or for a constructor's store since the flip.
             if (unarmed_null || Epochs::has_young_bits(load_slot(slot))) {
@@ -100,7 +120,7 @@ void ConcurrentCollector::scan_remembered(Word watched) {
                 scanned.drain(region, scan);
                 continue;
             }
-            // The slot that counts is the one in the holder's settled copy.
+            // The region is being evacuated, so the slot that counts is in the holder's final copy.
             scanned.drain(region, [&](Slot slot) {
                 if (const Object holder = table->live_object_at(slot.address())) {
                     const Address moved =
@@ -112,13 +132,14 @@ void ConcurrentCollector::scan_remembered(Word watched) {
     });
 }
 
-std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
-    core.phase_hook.reach(Phase::old_marking_started);
-    const auto make_follower = [&] { return OldFollower{healer_, old_, epochs_}; };
-    WeakTracer tracer = weak_tracer(old_);
+std::size_t ConcurrentMarking::mark_old(const Cycle& cycle) {
+    TENURE_HOLDS(old_.lock);
+    core_.phase_hook.reach(Phase::old_marking_started);
+    const auto make_follower = [&] { return OldFollower{heap_.healer, old_, heap_.epochs}; };
+    WeakTracer tracer = cells_.tracer_for(old_);
     tracer.drain = [&] { old_.marker.drain(old_.workers, make_follower); };
     std::unique_lock young{young_.lock, std::defer_lock};
-    phase(cycle, old_, "Concurrent Mark", [&] {
+    run_phase(core_.recorder, cycle, old_, Activity::mark, [&] {
         tracer.drain();
         young.lock();
         old_.weak.begin(tracer, {.clear_soft = cycle.thorough});
@@ -126,15 +147,15 @@ std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
         tracer.drain();
     });
     for (;;) {
-        core.phase_hook.reach(Phase::old_marking_drained);
+        core_.phase_hook.reach(Phase::old_marking_drained);
         young.lock();
-        if (try_end_marking(cycle, old_)) {
+        if (try_end(cycle, old_)) {
             break;
         }
         young.unlock();
-        phase(cycle, old_, "Concurrent Mark Continue", tracer.drain);
+        run_phase(core_.recorder, cycle, old_, Activity::mark_continue, tracer.drain);
     }
-    core.phase_hook.reach(Phase::old_marking_ended);
+    core_.phase_hook.reach(Phase::old_marking_ended);
     if (!old_.weak.has_cells()) {
         young.unlock();
     }
@@ -142,24 +163,26 @@ std::size_t ConcurrentCollector::mark_old(const Cycle& cycle) {
     // No mutator can reach the dead, so marking from them needs no barrier.
     std::size_t dying_bytes = 0;
     const auto find_destructors = [&] {
-        dying_bytes = finalizers.discover(old_.workers, &old_.marker, [&](std::size_t region) {
-            return old_.predates_marking(region);
-        });
+        dying_bytes =
+            core_.finalizers.discover(old_.workers, &old_.marker, [&](std::size_t region) {
+                return old_.predates_marking(region);
+            });
     };
-    phase(cycle, old_, "Concurrent Process Non-Strong",
-          [&] { conclude_cells(old_, tracer, find_destructors); });
-    finalizers.release();
+    run_phase(core_.recorder, cycle, old_, Activity::process_non_strong,
+              [&] { cells_.conclude(old_, tracer, find_destructors); });
+    core_.finalizers.release();
     return dying_bytes;
 }
 
 // A thread can shade only what an unscanned object leads to. So if the marker was idle and a whole
-// round brings it nothing, there is none, even though the threads answered at different times.
-bool ConcurrentCollector::try_end_marking(const Cycle& cycle, Generation& generation) {
-    FlushShaded checkpoint{healer_};
+// round brings it nothing, no such object is left, even though the threads answered at different
+// times.
+bool ConcurrentMarking::try_end(const Cycle& cycle, Generation& generation) {
+    FlushShaded checkpoint{heap_.healer};
     generation.gate.prepare_to_close();
-    threads.handshake(checkpoint, threads.masks());
-    if (!pauseless_ && !generation.marker.has_work()) {
-        synchronise(cycle, generation, "Pause Mark End", checkpoint, 0);
+    core_.threads.handshake(checkpoint, core_.threads.masks());
+    if (!changes_.is_pauseless() && !generation.marker.has_work()) {
+        changes_.change({cycle, generation, Activity::pause_mark_end}, checkpoint);
     }
     if (generation.marker.has_work() || !generation.gate.try_close()) {
         return false;

@@ -1,98 +1,129 @@
-#include "collectors/concurrent/checkpoints.hpp"
-#include "collectors/concurrent/concurrent_collector.hpp"
+#include "collectors/concurrent/relocation.hpp"
+
+#include "os/rules.hpp"
 #include "tracing/sweep.hpp"
 
-namespace tenure::detail {
-namespace {
+#include <tuple>
 
-/// Sparsest first: they free the most memory for the least copying.
-void prepare_relocation(Generation& generation, bool promote_all) {
-    std::sort(generation.candidates.begin(), generation.candidates.end(),
-              [](const auto& a, const auto& b) {
-                  return std::tie(a.live.bytes, a.region) < std::tie(b.live.bytes, b.region);
-              });
-    generation.relocator.prepare(generation.candidates, promote_all);
+namespace tenure::detail {
+
+void ConcurrentRelocation::Selection::clear() {
+    candidates_.clear();
+    staying_.clear();
 }
 
-} // namespace
+void ConcurrentRelocation::Selection::evacuate(RelocationSet::Candidate candidate) {
+    const std::lock_guard lock{lock_};
+    candidates_.push_back(candidate);
+}
 
-bool ConcurrentCollector::is_sparse(const Cycle& cycle, std::size_t live_bytes) const {
-    const double garbage_percent =
-        100 - 100 * static_cast<double>(live_bytes) / static_cast<double>(config.region_bytes);
-    return garbage_percent > (cycle.thorough ? std::min(2.0, config.z_fragmentation_limit)
-                                             : config.z_fragmentation_limit);
+void ConcurrentRelocation::Selection::keep(std::size_t region) {
+    const std::lock_guard lock{lock_};
+    staying_.push_back(region);
+}
+
+std::span<const RelocationSet::Candidate> ConcurrentRelocation::Selection::ranked() {
+    std::sort(candidates_.begin(), candidates_.end(), [](const auto& a, const auto& b) {
+        return std::tie(a.live.bytes, a.region) < std::tie(b.live.bytes, b.region);
+    });
+    return candidates_;
+}
+
+void ConcurrentRelocation::relocate_young(const Cycle& cycle) {
+    Generation& young = heap_.young;
+    TENURE_HOLDS(young.lock);
+    run_phase(core_.recorder, cycle, young, Activity::select_relocation_set, [&] {
+        young_regions_.clear();
+        young.workers.for_each_index(memory_.regions.high_water(),
+                                     [&](std::size_t region) { select_young(cycle, region); });
+        young.relocator.prepare(young.workers, young_regions_.ranked(), cycle.promote_all);
+    });
+    flip(cycle, young);
+    run_phase(core_.recorder, cycle, young, Activity::relocate, [&] { evacuate_young(); });
+}
+
+void ConcurrentRelocation::relocate_old(const Cycle& cycle) {
+    Generation& old = heap_.old;
+    TENURE_HOLDS(old.lock);
+    run_phase(core_.recorder, cycle, old, Activity::select_relocation_set, [&] {
+        old_regions_.clear();
+        old.workers.for_each_index(memory_.regions.high_water(),
+                                   [&](std::size_t region) { select_old(cycle, region); });
+        {
+            // A scan of the card table reads the forwarding tables for as long as copying is on.
+            const std::lock_guard no_scan{heap_.old_objects_lock};
+            old.relocator.stop_copying();
+        }
+        old.relocator.prepare(old.workers, old_regions_.ranked(), false);
+    });
+    {
+        const std::lock_guard young{heap_.young.lock};
+        flip(cycle, old);
+    }
+    run_phase(core_.recorder, cycle, old, Activity::relocate, [&] { evacuate_old(); });
+}
+
+bool ConcurrentRelocation::is_sparse(const Cycle& cycle, std::size_t live_bytes) const {
+    const double limit = core_.config.z_fragmentation_limit;
+    const double garbage_percent = 100 - 100 * static_cast<double>(live_bytes) /
+                                             static_cast<double>(core_.config.region_bytes);
+    return garbage_percent > (cycle.thorough ? std::min(2.0, limit) : limit);
 }
 
 // A dense region is not copied: it ages, and then is promoted, where it is.
-void ConcurrentCollector::select_young(const Cycle& cycle) {
-    Regions& regions = memory.regions;
-    young_.candidates.clear();
-    young_.staying.clear();
-    for (std::size_t region = 0; region < regions.high_water(); ++region) {
-        const RegionKind kind = regions.kind(region);
-        if (!is_young(kind) || !young_.predates_marking(region)) {
-            continue;
-        }
-        const MarkBitmap::Census live = memory.marks.count(regions[region].span);
-        const bool promote = kind == RegionKind::survivor || cycle.promote_all;
-        if (live.objects == 0) {
-            memory.free_region(region);
-            note_freed();
-        } else if (is_sparse(cycle, live.bytes) ||
-                   // Invariant "unfinished": an object in its constructor is never promoted.
-                   (promote && stacks_.any_inside(regions[region].span))) {
-            young_.candidates.push_back({region, live});
-        } else {
-            regions[region].birth = young_.mark_epoch.load();
-            regions.set_kind(region, promote ? RegionKind::old : RegionKind::survivor);
-            young_.staying.push_back(region);
-        }
+void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) {
+    Regions& regions = memory_.regions;
+    const RegionKind kind = regions.kind(region);
+    if (!is_young(kind) || !heap_.young.predates_marking(region)) {
+        return;
     }
-    prepare_relocation(young_, cycle.promote_all);
+    const MarkBitmap::Census live = memory_.marks.count(regions[region].span);
+    const bool promote = kind == RegionKind::survivor || cycle.promote_all;
+    if (live.objects == 0) {
+        memory_.free_region(region);
+        waits_.wake();
+    } else if (is_sparse(cycle, live.bytes) ||
+               // Invariant "unfinished": an object in its constructor is never promoted.
+               (promote && changes_.stacks().any_inside(regions[region].span))) {
+        young_regions_.evacuate({region, live});
+    } else {
+        regions[region].birth = heap_.young.mark_epoch.load();
+        regions.set_kind(region, promote ? RegionKind::old : RegionKind::survivor);
+        young_regions_.keep(region);
+    }
 }
 
-void ConcurrentCollector::select_old(const Cycle& cycle) {
-    Regions& regions = memory.regions;
-    old_.candidates.clear();
-    old_.staying.clear();
-    for (std::size_t region = 0; region < regions.high_water(); ++region) {
-        const RegionKind kind = regions.kind(region);
-        if (!is_old(kind) || kind == RegionKind::humongous_tail || !old_.predates_marking(region)) {
-            continue;
-        }
-        const MarkBitmap::Census live = kind == RegionKind::old
-                                            ? memory.marks.count(regions[region].span)
-                                            : MarkBitmap::Census{};
-        if (live.objects != 0 && is_sparse(cycle, live.bytes)) {
-            old_.candidates.push_back({region, live});
-        } else {
-            old_.staying.push_back(region);
-        }
+void ConcurrentRelocation::select_old(const Cycle& cycle, std::size_t region) {
+    const RegionKind kind = memory_.regions.kind(region);
+    if (!is_old(kind) || kind == RegionKind::humongous_tail ||
+        !heap_.old.predates_marking(region)) {
+        return;
     }
-    // The card scan looks at the tables of a relocation that has started copying.
-    {
-        const std::lock_guard gate{gate_};
-        old_.relocator.stop_copying();
+    const MarkBitmap::Census live = kind == RegionKind::old
+                                        ? memory_.marks.count(memory_.regions[region].span)
+                                        : MarkBitmap::Census{};
+    if (live.objects != 0 && is_sparse(cycle, live.bytes)) {
+        old_regions_.evacuate({region, live});
+    } else {
+        old_regions_.keep(region);
     }
-    prepare_relocation(old_, false);
 }
 
-void ConcurrentCollector::start_relocation(const Cycle& cycle, Generation& generation) {
-    const bool young = &generation == &young_;
-    core.phase_hook.reach(young ? Phase::young_relocation_selected
-                                : Phase::old_relocation_selected);
-    ReportStack checkpoint{stacks_};
-    gather_stacks(cycle, generation, "Pause Relocate Start", checkpoint,
-                  young ? colour::young_remap : colour::old_remap);
-    core.phase_hook.reach(young ? Phase::young_relocation_flipped : Phase::old_relocation_flipped);
-    stacks_.sort(memory.regions.span());
-    generation.relocator.start_copying(stacks_);
+void ConcurrentRelocation::flip(const Cycle& cycle, Generation& generation) {
+    const bool young = &generation == &heap_.young;
+    PhaseHook& hook = core_.phase_hook;
+    hook.reach(young ? Phase::young_relocation_selected : Phase::old_relocation_selected);
+    changes_.change_and_read_stacks({cycle, generation, Activity::pause_relocate_start,
+                                     young ? colour::young_remap : colour::old_remap},
+                                    false);
+    hook.reach(young ? Phase::young_relocation_flipped : Phase::old_relocation_flipped);
+    generation.relocator.start_copying(changes_.stacks());
 }
 
 // The flip has made all young bits stale, so a store to such a slot takes the slow path and finds
 // its holder old. Only a null that a constructor wrote after the marker passed is still unarmed.
-void ConcurrentCollector::remember_young_slots(Object promoted) {
-    CardTable& cards = memory.cards[epochs_.load().parity(colour::young_mark)];
+void ConcurrentRelocation::remember_young_slots(Object promoted) {
+    CardTable& cards = memory_.cards[heap_.epochs.load().parity(colour::young_mark)];
     promoted.for_each_slot([&](Slot slot) {
         if (const Word word = load_slot(slot);
             Epochs::has_young_bits(word) || is_first_null(word)) {
@@ -101,55 +132,61 @@ void ConcurrentCollector::remember_young_slots(Object promoted) {
     });
 }
 
-void ConcurrentCollector::relocate_young() {
-    core.phase_hook.reach(Phase::young_relocation_started);
-    const std::span<Forwarding* const> tables = young_.relocator.set.tables();
+void ConcurrentRelocation::evacuate_young() {
+    core_.phase_hook.reach(Phase::young_relocation_started);
+    Generation& young = heap_.young;
+    const std::span<Forwarding* const> tables = young.relocator.set.tables();
     const std::function<void(Object)> promoted = [this](Object object) {
         remember_young_slots(object);
     };
     std::atomic<std::size_t> next{0};
-    young_.workers.run([&](unsigned /*worker*/) {
+    young.workers.run([&](unsigned /*worker*/) {
         CopyBuffers buffers;
         for (std::size_t table = next++; table < tables.size(); table = next++) {
-            young_.relocator.evacuate(*tables[table], buffers, current_eden(), promoted);
-            note_freed();
+            young.relocator.evacuate(*tables[table], buffers, heap_.current_eden(), promoted);
+            waits_.wake();
         }
         buffers.retire();
     });
-    young_.workers.for_each_index(young_.staying.size(), [&](std::size_t task) {
-        const std::size_t region = young_.staying[task];
-        if (is_old(memory.regions.kind(region))) {
-            memory.marks.for_each_live(memory.regions[region].span, [&](Span live) {
+    const std::span<const std::size_t> staying = young_regions_.staying();
+    young.workers.for_each_index(staying.size(), [&](std::size_t task) {
+        const std::size_t region = staying[task];
+        if (is_old(memory_.regions.kind(region))) {
+            memory_.marks.for_each_live(memory_.regions[region].span, [&](Span live) {
                 remember_young_slots(Object::starting_at(live.start));
             });
         }
-        sweep_region(memory, region, nullptr);
+        sweep_region(memory_, region, nullptr);
     });
 }
 
-// Sweeping comes first, since it frees memory without needing any.
-void ConcurrentCollector::relocate_old() {
-    core.phase_hook.reach(Phase::old_relocation_started);
-    const std::span<Forwarding* const> tables = old_.relocator.set.tables();
-    const std::size_t sweeps = old_.staying.size();
+// Sweeping comes first, since it frees memory without needing any. The work stops between two
+// regions whenever a young cycle wants to scan the card table.
+void ConcurrentRelocation::evacuate_old() {
+    core_.phase_hook.reach(Phase::old_relocation_started);
+    Generation& old = heap_.old;
+    const std::span<Forwarding* const> tables = old.relocator.set.tables();
+    const std::span<const std::size_t> staying = old_regions_.staying();
+    const std::size_t tasks = staying.size() + tables.size();
     std::atomic<std::size_t> next{0};
-    while (next < sweeps + tables.size()) {
-        const std::lock_guard gate{gate_};
-        old_.workers.run([&](unsigned /*worker*/) {
+    while (next < tasks) {
+        const std::lock_guard no_scan{heap_.old_objects_lock};
+        old.workers.run([&](unsigned /*worker*/) {
             CopyBuffers buffers;
             do {
                 const std::size_t task = next++;
-                if (task < sweeps) {
-                    const std::size_t region = old_.staying[task];
-                    const bool fixed = memory.regions.kind(region) == RegionKind::fixed;
-                    sweep_region(memory, region, fixed ? &current_fixed() : &old_space_);
-                } else if (task < sweeps + tables.size()) {
-                    old_.relocator.evacuate(*tables[task - sweeps], buffers, old_space_, {});
+                if (task < staying.size()) {
+                    const bool fixed = memory_.regions.kind(staying[task]) == RegionKind::fixed;
+                    sweep_region(memory_, staying[task],
+                                 fixed ? &heap_.current_fixed() : &heap_.old_space);
+                } else if (task < tasks) {
+                    old.relocator.evacuate(*tables[task - staying.size()], buffers, heap_.old_space,
+                                           {});
                 } else {
                     break;
                 }
-                note_freed();
-            } while (!gate_.is_wanted());
+                waits_.wake();
+            } while (!heap_.old_objects_lock.is_wanted());
             buffers.retire();
         });
     }

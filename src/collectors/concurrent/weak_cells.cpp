@@ -1,7 +1,4 @@
-#include "collectors/concurrent/concurrent_collector.hpp"
-
-// The words of cells carry only remap colours: the mark bitmap says whether their targets live.
-// Each young marking heals those with a young colour, and each old marking the others.
+#include "collectors/concurrent/weak_cells.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -12,7 +9,7 @@ Word cell_word(Address target, bool young, Epochs epochs) {
 
 } // namespace
 
-Address ConcurrentCollector::heal_cell(Slot slot, Word word, Epochs epochs, CopyBuffers& copies) {
+Address WeakCells::heal_cell(Slot slot, Word word, Epochs epochs, CopyBuffers& copies) {
     const Address target = healer_.remap(word, epochs, copies);
     if (const Word healed = cell_word(target, healer_.is_young_object(target), epochs);
         healed != word) {
@@ -21,10 +18,10 @@ Address ConcurrentCollector::heal_cell(Slot slot, Word word, Epochs epochs, Copy
     return target;
 }
 
-Address ConcurrentCollector::read_cell(HeapThread& thread, Slot slot, Word word) {
+Address WeakCells::read(HeapThread& thread, Slot slot, Word word) {
     const Address target = heal_cell(slot, word, Epochs{thread.masks}, thread.barrier.copies);
     const bool young = healer_.is_young_object(target);
-    Generation& generation = young ? young_ : old_;
+    Generation& generation = young ? heap_.young : heap_.old;
     // In this order: the gate closes before `marking` ends.
     if (generation.needs_marking(target) && generation.gate.try_revive()) {
         healer_.shade(target, young, thread.barrier);
@@ -33,31 +30,30 @@ Address ConcurrentCollector::read_cell(HeapThread& thread, Slot slot, Word word)
     return generation.gate.is_closed() && generation.is_unmarked(target) ? 0 : target;
 }
 
-// The caller holds the young lock, so the epochs stand still.
-WeakTracer ConcurrentCollector::weak_tracer(Generation& generation) {
+WeakTracer WeakCells::tracer_for(Generation& generation) {
     WeakTracer tracer;
     tracer.dead_target = [this, &generation](Slot slot) -> Address {
         const Word word = load_slot(slot);
-        const bool young_cycle = &generation == &young_;
+        const bool young_cycle = &generation == &heap_.young;
         // An old cycle's own young marking has healed all that is older than the cycle.
         if (target_of(word) == 0 || (!young_cycle && (word & colour::young_remap) != 0)) {
             return 0;
         }
         CopyBuffers copies;
-        const Address target = heal_cell(slot, word, epochs_, copies);
+        const Address target = heal_cell(slot, word, heap_.epochs, copies);
         copies.retire();
         return healer_.is_young_object(target) == young_cycle && generation.is_unmarked(target)
                    ? target
                    : 0;
     };
     tracer.keep = [&generation](Address object) { generation.marker.add(Object{object}); };
-    if (&generation == &young_) {
+    if (&generation == &heap_.young) {
         tracer.is_young = [](Word word) { return (word & colour::young_remap) != 0; };
         // The old marking may have passed this cell by while its owner was not yet strong.
         tracer.on_pending = [this](Word word) {
             const Address owner = target_of(word);
-            if (!healer_.is_young_object(owner) && old_.needs_marking(owner)) {
-                old_.marker.offer({&owner, 1}, Marker::Source::collector);
+            if (!healer_.is_young_object(owner) && heap_.old.needs_marking(owner)) {
+                heap_.old.marker.offer({&owner, 1});
             }
         };
     }
@@ -65,20 +61,22 @@ WeakTracer ConcurrentCollector::weak_tracer(Generation& generation) {
 }
 
 // Each handshake waits for the threads that may have read a word before it was cleared: first
-// before finalization marks its target, then before the marks stop telling.
-void ConcurrentCollector::conclude_cells(Generation& generation, const WeakTracer& tracer,
-                                         const std::function<void()>& find_destructors) {
+// before finalization marks its target, then before the mark bits are cleared, and no longer
+// show what is alive.
+void WeakCells::conclude(Generation& generation, const WeakTracer& tracer,
+                         const std::function<void()>& find_destructors) {
     const auto wait_for_readers = [&] {
         if (generation.weak.has_cells()) {
-            threads.handshake([](Mutator& /*mutator*/) {});
+            heap_.core.threads.handshake([](Mutator& /*mutator*/) {});
         }
     };
     generation.weak.clear_weak(tracer);
-    const unsigned traces = generation.weak.has_cells() && finalizers.is_started() ? 1 : 0;
-    core.traces_of_the_dead += traces;
+    const unsigned traces =
+        generation.weak.has_cells() && heap_.core.finalizers.is_started() ? 1 : 0;
+    heap_.core.traces_of_the_dead += traces;
     wait_for_readers();
     generation.weak.finalize(tracer, find_destructors);
-    core.traces_of_the_dead -= traces;
+    heap_.core.traces_of_the_dead -= traces;
     generation.weak.finish(tracer);
     wait_for_readers();
     generation.gate.open();

@@ -1,76 +1,96 @@
+// G1: every pause evacuates as many regions as its goal allows, and a concurrent marking finds the
+// old regions that are worth evacuating.
+//
+// The algorithm is that of Detlefs, Flood, Heller and Printezis, "Garbage-First Garbage Collection"
+// (ISMM 2004). A region can be evacuated on its own if every slot that points into it is known. For
+// young regions the card table knows them. An old region gets a remembered set only once a marking
+// has shown it to be sparse. A model of the pause's cost (PauseModel) sizes eden, and picks how
+// many such regions join each pause, those with the most garbage for their cost first.
+//
+// The marking is snapshot-at-the-beginning, or SATB (Yuasa, "Real-time garbage collection on
+// general-purpose machines", 1990): it marks what was reachable when it began, whatever the program
+// does meanwhile.
+//
+// The phases:
+//
+// 1. Concurrent start, in a young pause: arm every slot, and shade what the stacks and Roots hold.
+// 2. Scan the root regions, which hold that pause's survivors. The next pause finishes the rest.
+// 3. Mark.
+// 4. Remark, in a pause: trace from what the barriers have shaded last, and process the cells.
+// 5. Scrub: turn the dead into fillers, which also tells how much of each region lives.
+// 6. Cleanup, in a pause: free the empty regions, and choose the sparse ones.
+// 7. Rebuild their remembered sets, by walking the old generation.
+// 8. Mixed pauses evacuate them, a few at a time, along with the young generation.
+//
+// Why the marking is right: the invariant "snapshot". A path that existed at 1 can be broken only
+// by a store. Every slot was armed then, so the first store to it shades its old target, and the
+// marker follows the rest of the path from there. Whatever the program can reach later was either
+// reachable at 1, or read from a cell, which shades it, or made since. Regions taken after 1 count
+// as alive.
+//
+// Why the remembered sets are complete. A slot that pointed into a chosen region at 6 and is not
+// written again is found by 7. A later store to it is in the card table, from which refinement or
+// the next pause moves it to the set. The evacuator adds the slots of the objects that it promotes.
+//
+// If a pause finds no room for a survivor, the object stays where it is, and a full pause compacts
+// the heap and ends the cycle.
 #pragma once
 
-#include "collectors/background/background_collector.hpp"
-#include "collectors/g1/g1_policy.hpp"
-#include "collectors/g1/pause_model.hpp"
+#include "collectors/g1/g1_allocator.hpp"
+#include "collectors/g1/g1_cycle.hpp"
 #include "collectors/g1/region_changes.hpp"
 
 namespace tenure::detail {
 
-/// G1: every pause evacuates as many regions as its goal allows, and a cycle finds the old regions
-/// that are worth it.
-///
-/// 1. Concurrent start, a young pause: arm every slot, and shade what the stacks and Roots hold.
-/// 2. Scan the root regions, which are that pause's survivors. The next pause finishes the rest.
-/// 3. Mark.
-/// 4. Remark, in a pause: mark what the barriers have shaded last.
-/// 5. Scrub: turn the dead into fillers, which also tells how much of each region lives.
-/// 6. Cleanup, in a pause: free the empty regions, and watch the sparse ones.
-/// 7. Rebuild their remembered sets.
-/// 8. Mixed pauses evacuate them along with the young generation.
-///
-/// Invariant "snapshot": what was reachable at 1 gets marked, because the first store to a slot
-/// shades its old target. Regions taken after 1 are alive as a whole.
-class G1Collector final : public BackgroundCollector {
+/// Decides what each pause of G1 does. G1Cycle has the concurrent phases.
+class G1Collector final : public CollectorPolicy, PausePolicy, CyclePolicy {
 public:
-    G1Collector(HeapCore& heap);
-    ~G1Collector() override { stop_cycles(); }
+    explicit G1Collector(HeapCore& core);
+    ~G1Collector() override { cycles_.stop(); }
 
-    Object take_humongous(HeapThread& thread, std::size_t bytes) override;
-    Address before_store(HeapThread& thread, Slot slot, Word word) override;
-    Address read_cell(HeapThread& thread, Slot slot, Word word) override;
+    Allocator& allocator() override { return allocator_; }
+    Barriers& barriers() override { return barriers_; }
+    Outcome make_room(const Request& request) override { return pauses_.make_room(request); }
+    void collect(Scope scope, Cause cause) override { cycles_.collect(scope, cause); }
+    void inspect(const std::function<void()>& action) override { pauses_.inspect(action); }
+    void hold_collections(ForkPlan& plan) override { cycles_.hold_collections(plan); }
+    void stop_cycles() override { cycles_.stop(); }
+    [[nodiscard]] bool is_condemned(Object object) const override {
+        return cycles_.marking.is_condemned(object);
+    }
     [[nodiscard]] bool has_complete_set(std::size_t region) const override;
-    void after_pause() override;
 
 private:
-    void shade(HeapThread& thread, Word word);
+    void collect_for(Pause& pause, const Request& request, Cause cause) override;
+    void compact(Pause& pause, Cause cause, bool thorough) override;
+    void admit(const Request& request) override { cycles_.budget.admit(request); }
+    [[nodiscard]] std::size_t capacity() const override { return cycles_.budget.capacity(); }
+    void on_stop() override;
+    void on_resume() override;
 
-    // g1_collector.cpp. The caller holds the lock.
-    void collect_for(Pause& pause, const Request& request, std::string_view cause) override;
-    [[nodiscard]] std::string_view cause_of_full() const override { return "G1 Compaction Pause"; }
-    [[nodiscard]] std::size_t cycle_threshold(const OldRoom& room) const override;
+    bool run_cycle() override { return cycle_.run(); }
+    void refine() override { cycle_.refine(); }
     void plan_next() override;
-    void on_pause() override;
-    void before_full() override;
-    void price_candidates();
-    /// Returns the time that they are predicted to take.
-    double choose_old_regions(const Regions::Usage& usage, double seconds_left);
+    void drop_cycle() override;
+
+    void begin_marking();
     void limit_young();
-    void drop_candidates();
-    [[nodiscard]] bool is_mixing() const { return sets_complete_ && !candidates_.empty(); }
 
-    // g1_cycle.cpp
-    bool run_cycle() override;
-    void do_chore() override;
-    bool mark();
-    void remark(Pause& pause);
-    void cleanup();
-    bool rebuild();
-    static void flush_shaded(Mutator& mutator);
-
+    HeapCore& core_;
     /// What pauses are planned to take. The rest of the goal is for what no model foresees.
     const double aim_seconds_;
+    GenerationalHeap heap_;
+    G1Allocator allocator_{heap_};
+    PauseRunner pauses_{heap_, *this};
+    OldCycles cycles_;
+    G1Barriers barriers_{heap_, cycles_};
     PauseModel model_;
-    MixedCandidates candidates_{config};
-    MappedVector<std::size_t> old_regions_;
-    RegionScan rebuilding_{memory};
-    bool sets_complete_ = false;
+    MixedRegions mixed_{heap_, model_};
+    G1Cycle cycle_{heap_, cycles_, barriers_, mixed_, from_seconds(aim_seconds_)};
+
+    MappedVector<std::size_t> old_regions_; ///< those of the current pause
     std::size_t survivor_bytes_ = 0;
     std::optional<RegionChanges> region_changes_;
-
-    /// Slots remembered since the last pause or refinement, and how many of them call for one.
-    std::atomic<std::size_t> dirty_slots_{0};
-    std::atomic<std::size_t> refine_at_{0};
 };
 
 } // namespace tenure::detail

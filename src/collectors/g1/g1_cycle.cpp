@@ -1,102 +1,66 @@
-#include "collectors/g1/g1_collector.hpp"
+#include "collectors/g1/g1_cycle.hpp"
 
 namespace tenure::detail {
 
-bool G1Collector::run_cycle() {
-    const auto scan_roots = [&] { return marking_.scan_survivors(interrupt_); };
-    const auto scrub = [&] { return marking_.sweep(background_workers_, interrupt_, true); };
-    bool going = phase(Phase::root_region_scan, "Concurrent Scan Root Regions",
-                       [&] { return steps(scan_roots); });
+bool G1Cycle::run() {
+    WorkerPool& workers = thread_.workers;
+    const auto scan_roots = [&] { return marking_.scan_survivors(workers, thread_.interrupt); };
+    const auto scrub = [&] { return marking_.sweep(workers, thread_.interrupt, true); };
+    const auto rebuild = [&] { return mixed_.rebuild(workers, thread_.interrupt); };
+
+    bool going = thread_.phase(Phase::root_region_scan, Activity::scan_root_regions,
+                               [&] { return thread_.steps(scan_roots); });
     while (going && marking_.is_marking()) {
-        going = phase(Phase::concurrent_mark, "Concurrent Mark", [&] { return mark(); }) &&
-                pause_for(Phase::remark, "Pause Remark", [&](Pause& pause) { remark(pause); });
+        going = thread_.phase(Phase::concurrent_mark, Activity::mark, [&] { return mark(); }) &&
+                thread_.pause_for(Phase::remark, Activity::pause_remark,
+                                  [&](Pause& pause) { remark(pause); });
     }
-    return going && phase(Phase::sweep, "Concurrent Scrub Regions", [&] { return steps(scrub); }) &&
-           pause_for(Phase::cleanup, "Pause Cleanup", [&](Pause& /*pause*/) { cleanup(); }) &&
-           phase(Phase::rebuild, "Concurrent Rebuild Remembered Sets",
-                 [&] { return steps([&] { return rebuild(); }); });
+    return going && thread_.phase(Phase::sweep, Activity::scrub_regions, [&] {
+        return thread_.steps(scrub);
+    }) && thread_.pause_for(Phase::cleanup, Activity::pause_cleanup, [&](Pause& /*pause*/) {
+        cleanup();
+    }) && thread_.phase(Phase::rebuild, Activity::rebuild_remembered_sets, [&] {
+        return thread_.steps(rebuild);
+    });
 }
 
-void G1Collector::flush_shaded(Mutator& mutator) {
-    HeapThread& thread = HeapThread::of(mutator);
-    thread.barrier.shaded_old.flush(static_cast<G1Collector&>(thread.core.policy()).marker_);
-}
-
-bool G1Collector::mark() {
-    const auto trace = [&] { return marking_.trace(background_workers_, interrupt_); };
-    const auto gather = [&] {
-        threads.handshake(flush_shaded);
+bool G1Cycle::mark() {
+    const auto gather_shaded = [&] {
+        heap_.core.threads.handshake(G1Barriers::flush_shaded);
         return true;
     };
-    return steps(trace) && trace_from_cells() && steps(gather) && steps(trace);
+    return cycles_.trace() && cycles_.trace_from_cells() && thread_.steps(gather_shaded) &&
+           cycles_.trace();
 }
 
 // If the last shaded objects lead to more than the goal allows, marking goes on concurrently.
-void G1Collector::remark(Pause& pause) {
-    threads.for_each(flush_shaded);
-    marking_.shade_cells(weak_);
-    const Instant deadline = Clock::now() + from_seconds(aim_seconds_);
-    const bool complete = marking_.trace(workers_, [&] { return Clock::now() > deadline; });
-    pause.end_step("Mark");
+void G1Cycle::remark(Pause& pause) {
+    heap_.core.threads.for_each(G1Barriers::flush_shaded);
+    marking_.shade_cells(heap_.weak);
+    const Instant deadline = Clock::now() + remark_limit_;
+    const bool complete = marking_.trace(heap_.workers, [&] { return Clock::now() > deadline; });
+    pause.end_step(Step::mark);
     if (complete) {
-        marking_.end_marking(weak_, workers_);
-        pause.end_step("Process References");
+        marking_.end_marking(heap_.weak, heap_.workers);
+        pause.end_step(Step::process_references);
     }
 }
 
-void G1Collector::cleanup() {
-    marking_.conclude(workers_);
-    for (std::size_t region = 0; region < memory.regions.high_water(); ++region) {
-        const std::size_t live = memory.regions[region].used;
-        if (memory.regions.kind(region) == RegionKind::old && marking_.predates(region) &&
-            candidates_.is_sparse(live)) {
-            candidates_.add({region, live});
-            memory.sets.watch(region, std::numeric_limits<std::uint32_t>::max());
-        }
-    }
-    price_candidates();
-    candidates_.rank(std::min(config.max_heap_bytes, capacity()),
-                     [&](std::size_t region) { memory.sets.forget(region); });
-    if (!candidates_.empty()) {
-        // The rebuild walks the regions that do not move, and then offers their gaps again.
-        fixed_.restart(marking_.epoch());
-        rebuilding_.restart(is_old);
-    }
-    resize_after_sweep();
+void G1Cycle::cleanup() {
+    marking_.conclude(heap_.workers);
+    mixed_.select(marking_, std::min(heap_.core.config.max_heap_bytes, cycles_.budget.capacity()));
+    cycles_.resize_after_sweep();
 }
 
-// Stores and promotions since the cleanup reach the sets through the card table and the evacuator.
-bool G1Collector::rebuild() {
-    const auto note = [&](Slot slot) {
-        const Address target = target_of(load_slot(slot));
-        if (target != 0 && memory.regions.kind_at(target) == RegionKind::old) {
-            memory.sets.add(slot, target);
-        }
-    };
-    const auto reopen = [&](std::size_t region) {
-        if (memory.regions.kind(region) == RegionKind::fixed) {
-            fixed_.add_holes_of(region);
-        }
-    };
-    if (!rebuilding_.run(interrupt_, note, reopen)) {
-        return false;
-    }
-    sets_complete_ = true;
-    price_candidates();
-    candidates_.rank(0, [](std::size_t /*region*/) {});
-    return true;
-}
-
-void G1Collector::do_chore() {
-    const CardRefiner::Settled note = [&](Slot slot, Address target) {
-        memory.sets.add(slot, target);
-    };
-    const Interrupt pause_waits = [&] { return lock_.is_wanted(); };
-    const std::lock_guard turn{lock_};
-    refiner_.start();
-    if (refiner_.run(pause_waits, note)) {
+void G1Cycle::refine() {
+    RememberedSets& sets = heap_.core.memory.sets;
+    const CardRefiner::Settled note = [&](Slot slot, Address target) { sets.add(slot, target); };
+    const Interrupt pause_waits = [&] { return heap_.lock.is_wanted(); };
+    const std::lock_guard turn{heap_.lock};
+    cycles_.refiner.start();
+    if (cycles_.refiner.run(thread_.workers, pause_waits, note)) {
         // Slots that point to young objects stay, and must not be gone through again and again.
-        raise_to(refine_at_, 2 * refiner_.kept_count());
+        barriers_.refine_no_sooner_than(2 * cycles_.refiner.kept_count());
     }
 }
 

@@ -21,19 +21,41 @@ public:
     }
 
     void publish(Recorder& recorder) {
-        static constexpr std::array names{"FREE", "EDEN", "SURV", "OLD", "FIXED", "HUMS", "HUMC"};
         for (const Change& change : changes_) {
-            Event event;
-            event.kind = Event::Kind::region;
+            HeapEvent event{Event::Kind::region,
+                            change.kind == RegionKind::free ? Activity::region_freed
+                                                            : Activity::region_taken,
+                            Cause::none};
             event.start = recorder.uptime();
             event.id = change.region;
-            event.name = names.at(static_cast<std::size_t>(change.kind));
+            event.name = role_of(change.kind);
             recorder.publish(event);
         }
         changes_.reset();
     }
 
 private:
+    /// As HotSpot abbreviates it.
+    static std::string_view role_of(RegionKind kind) {
+        switch (kind) {
+        case RegionKind::free:
+            break;
+        case RegionKind::eden:
+            return "EDEN";
+        case RegionKind::survivor:
+            return "SURV";
+        case RegionKind::old:
+            return "OLD";
+        case RegionKind::fixed:
+            return "FIXED";
+        case RegionKind::humongous:
+            return "HUMS";
+        case RegionKind::humongous_tail:
+            return "HUMC";
+        }
+        return "FREE";
+    }
+
     struct Change {
         std::size_t region;
         RegionKind kind;

@@ -42,7 +42,7 @@ std::size_t GenerationSizes::young_within_flags(std::size_t bytes) const {
 void GenerationSizes::split_young(std::size_t young_bytes) {
     // SurvivorRatio compares eden with one survivor space; InitialSurvivorRatio, the whole.
     unsigned parts = config_.survivor_ratio.value_or(default_survivor_ratio) + 2;
-    if (config_.collector == Collector::parallel && !config_.survivor_ratio) {
+    if (policy_.uses_initial_survivor_ratio && !config_.survivor_ratio) {
         parts = config_.initial_survivor_ratio;
     }
     const std::size_t young = young_within_flags(young_bytes);

@@ -25,6 +25,7 @@ public:
     struct Policy {
         bool adaptive = false;
         bool promotes_lasting = false; ///< promote from the age at which most objects survive again
+        bool uses_initial_survivor_ratio = false; ///< unless SurvivorRatio is set
         std::optional<unsigned> pause_goal_millis{};
         std::size_t max_young_bytes = SIZE_MAX;
     };

@@ -3,68 +3,86 @@
 namespace tenure::detail {
 namespace {
 
-GenerationSizes::Policy parallel_sizing(const Config& config) {
-    const bool adaptive =
-        config.collector == Collector::parallel && config.use_adaptive_size_policy;
-    return {.adaptive = adaptive,
-            .promotes_lasting = adaptive,
-            .pause_goal_millis = config.max_gc_pause_millis};
+GenerationalHeap::Setup parallel_setup(const Config& config) {
+    const bool parallel = config.collector == Collector::parallel;
+    const bool adaptive = parallel && config.use_adaptive_size_policy;
+    return {.sizes = {.adaptive = adaptive,
+                      .promotes_lasting = adaptive,
+                      .uses_initial_survivor_ratio = parallel,
+                      .pause_goal_millis = config.max_gc_pause_millis},
+            .parallel_full = config.use_parallel_old_gc};
 }
 
 } // namespace
 
-ParallelCollector::ParallelCollector(HeapCore& heap)
-    : GenerationalCollector{heap, parallel_sizing(heap.config)} {
+ParallelCollector::ParallelCollector(HeapCore& core)
+    : core_{core}, heap_{core, *this, parallel_setup(core.config)} {
     plan_next();
 }
 
-void ParallelCollector::collect_for(Pause& pause, const Request& request, std::string_view cause) {
+void ParallelCollector::collect_for(Pause& pause, const Request& request, Cause cause) {
     const bool wants_young =
-        request.kind == RegionKind::eden && (cause == causes::explicit_request || !next_is_full_);
-    if (wants_young && survivors_fit()) {
-        const YoungSample sample = evacuate(pause, sizes_.evacuation_plan());
-        sizes_.after_young(sample);
-        const EvacuationResult& result = sample.result;
-        // At a threshold of 1, what has survived is as good as promoted.
-        const std::size_t lasting =
-            sizes_.tenuring_threshold() <= 1 ? result.bytes_by_age[0] : result.promoted_bytes;
-        choice_.after_young({sample.eden_bytes, result.survivor_bytes + result.promoted_bytes,
-                             lasting, old_bytes_ + result.survivor_bytes, room_without_copies(),
-                             sample.pause});
-        plan_next();
-        pause.record_young(recorder.next_id(), "Pause Young", cause, sample.result,
-                           sizes_.tenuring_threshold());
-        if (!sample.result.failed) {
-            return;
-        }
+        request.kind == RegionKind::eden && (cause == Cause::explicit_request || !next_is_full_);
+    if (wants_young && heap_.generations.survivors_fit() && scavenge(pause, cause)) {
+        return;
     }
-    const std::size_t eden = eden_taken_;
+    const std::size_t eden = heap_.generations.eden_taken();
     const Instant start = Clock::now();
-    compact(pause, cause);
-    const std::size_t survivors = compactor_.young_live_bytes();
-    choice_.after_full(
-        {eden, survivors, survivors, old_bytes_, room_without_copies(), Clock::now() - start});
+    compact(pause, cause, false);
+    const std::size_t survivors = pauses_.collections.young_live_bytes();
+    choice_.after_full({eden, survivors, survivors, heap_.generations.old_bytes(),
+                        room_without_copies(), Clock::now() - start});
     plan_next();
+}
+
+bool ParallelCollector::scavenge(Pause& pause, Cause cause) {
+    GenerationSizes& sizes = heap_.sizes;
+    const YoungSample sample = pauses_.collections.evacuate(pause, sizes.evacuation_plan());
+    sizes.after_young(sample);
+    const EvacuationResult& result = sample.result;
+    // At a threshold of 1, what has survived is as good as promoted.
+    const std::size_t lasting =
+        sizes.tenuring_threshold() <= 1 ? result.bytes_by_age[0] : result.promoted_bytes;
+    choice_.after_young({sample.eden_bytes, result.survivor_bytes + result.promoted_bytes, lasting,
+                         heap_.generations.old_bytes() + result.survivor_bytes,
+                         room_without_copies(), sample.pause});
+    plan_next();
+    pause.record_young(core_.recorder.next_id(), Activity::pause_young, cause, result,
+                       sizes.tenuring_threshold());
+    return !result.failed;
+}
+
+void ParallelCollector::compact(Pause& pause, Cause cause, bool thorough) {
+    compacted_in_pause_ = true;
+    pauses_.collections.compact(pause, cause, thorough, [this] { plan_next(); });
+}
+
+std::size_t ParallelCollector::capacity() const {
+    return heap_.sizes.capacity(heap_.generations.old_bytes());
 }
 
 std::size_t ParallelCollector::room_without_copies() const {
-    return minus_or_zero(std::min(capacity(), config.max_heap_bytes), memory.regions.taken_bytes());
+    return minus_or_zero(std::min(capacity(), core_.config.max_heap_bytes),
+                         core_.memory.regions.taken_bytes());
 }
 
 void ParallelCollector::admit(const Request& request) {
-    sizes_.admit(old_bytes_ + memory.regions.run_bytes(request.bytes));
+    heap_.sizes.admit(heap_.generations.old_bytes() +
+                      core_.memory.regions.run_bytes(request.bytes));
     plan_next();
 }
 
 void ParallelCollector::plan_next() {
-    // A full collection needs no room for survivors, so before one eden may use it all.
-    const bool tight = memory.regions.free_bytes() < 4 * memory.regions.region_bytes();
+    const Regions& regions = core_.memory.regions;
+    const GenerationSizes& sizes = heap_.sizes;
+    const bool tight = regions.free_bytes() < 4 * regions.region_bytes();
     const bool skips_young = may_skip_young_ && choice_.prefers_full();
-    next_is_full_ =
-        tight || skips_young || (!compacted_in_pause_ && old_bytes_ > sizes_.old_limit());
-    old_limit_ = sizes_.old_limit();
-    open_eden(std::max(sizes_.eden_bytes(), skips_young ? room_without_copies() : 0),
-              next_is_full_ ? 0 : sizes_.survival_rate());
+    next_is_full_ = tight || skips_young ||
+                    (!compacted_in_pause_ && heap_.generations.old_bytes() > sizes.old_limit());
+    heap_.generations.limit_old(sizes.old_limit());
+    // A full collection needs no room for survivors, so before one eden may use it all.
+    heap_.open_eden(std::max(sizes.eden_bytes(), skips_young ? room_without_copies() : 0),
+                    next_is_full_ ? 0 : sizes.survival_rate());
 }
 
 } // namespace tenure::detail

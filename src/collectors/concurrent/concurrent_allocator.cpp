@@ -1,0 +1,108 @@
+#include "collectors/concurrent/concurrent_allocator.hpp"
+
+#include "os/rules.hpp"
+#include "threads/attachments.hpp"
+
+namespace tenure::detail {
+
+std::size_t ConcurrentAllocator::relocation_reserve(const Config& config) {
+    const std::size_t wanted = (2 + 2 * std::size_t{config.conc_gc_threads}) * config.region_bytes;
+    return std::min(wanted, align_down(config.max_heap_bytes / 16, config.region_bytes));
+}
+
+Space& ConcurrentAllocator::space_for(HeapThread& thread, RegionKind kind) {
+    const Epochs view{thread.masks};
+    return kind == RegionKind::eden ? heap_.edens[view.parity(colour::young_mark)]
+                                    : heap_.fixed[view.parity(colour::old_mark)];
+}
+
+Span ConcurrentAllocator::take(Space& space, std::size_t least, std::size_t wanted) {
+    const Span taken = space.take(least, wanted, kept_free());
+    demand_.after_taking();
+    return taken;
+}
+
+Object ConcurrentAllocator::take_humongous(HeapThread& thread, std::size_t bytes) {
+    const std::uint32_t birth =
+        heap_.humongous_births[Epochs{thread.masks}.parity(colour::old_mark)];
+    const Object object = regions_.take_humongous(bytes, birth, kept_free());
+    demand_.after_taking();
+    return object;
+}
+
+void ConcurrentAllocator::pace(std::size_t bytes) {
+    const std::size_t free = regions_.free_bytes();
+    if (!demand_.young_runs() || !Pacing::is_tight(free, regions_.max_bytes())) {
+        return;
+    }
+    const Instant start = Clock::now();
+    const Duration delay =
+        demand_.pacing().delay_for(bytes, minus_or_zero(free, reserve_bytes_), start);
+    if (delay > Duration{}) {
+        const Suspension suspension;
+        MemoryWaits::Waiter{waits_}.wait_at_most(delay);
+        core_.recorder.count_pacing(Clock::now() - start);
+    }
+}
+
+bool ConcurrentAllocator::has_room(const Request& request) {
+    const std::size_t reserve = kept_free();
+    if (request.kind == RegionKind::humongous) {
+        return regions_.free_bytes() >= regions_.run_bytes(request.bytes) + reserve &&
+               regions_.fits_humongous(request.bytes);
+    }
+    Space& space = request.kind == RegionKind::eden ? heap_.current_eden() : heap_.current_fixed();
+    return regions_.free_bytes() > reserve || space.has_hole(request.bytes);
+}
+
+Outcome ConcurrentAllocator::stall(const Request& request) {
+    if (has_room(request)) {
+        return Outcome::try_again;
+    }
+    Recorder& recorder = core_.recorder;
+    const Recorder::Mark start = recorder.mark();
+    const Outcome outcome = wait_for_room(request);
+    const HeapEvent stall =
+        recorder.event(Event::Kind::stall, 0, Activity::allocation_stall, Cause::none, start);
+    recorder.count_stall(stall.duration);
+    recorder.publish(stall);
+    return outcome;
+}
+
+// The thread waits for a whole young cycle, then for any old one, and then collects the heap
+// itself.
+Outcome ConcurrentAllocator::wait_for_room(const Request& request) {
+    const std::uint64_t next_young = demand_.young_begun_count() + 1;
+    for (MemoryWaits::Waiter waiter{waits_}; !has_room(request); waiter.wait()) {
+        if (demand_.young_ended_count() >= next_young && heap_.old.lock.try_lock()) {
+            const bool is_full = !collect_for(request);
+            heap_.old.lock.unlock();
+            waits_.wake(); // also this thread, which then looks again
+            if (is_full) {
+                return Outcome::heap_full;
+            }
+        } else if (demand_.young_begun_count() < next_young) {
+            demand_.want_young();
+        }
+    }
+    return Outcome::try_again;
+}
+
+// Returns false if the heap is full: two complete collections made no room, and no other thread got
+// the memory instead.
+bool ConcurrentAllocator::collect_for(const Request& request) {
+    TENURE_HOLDS(heap_.old.lock);
+    const bool humongous = request.kind == RegionKind::humongous;
+    const std::uint64_t allocated = core_.recorder.allocated_bytes();
+    bool room = false;
+    for (int attempt = 0; attempt < 2 && !room; ++attempt) {
+        claimed_bytes_ = humongous ? regions_.run_bytes(request.bytes) : 0;
+        cycles_.run_complete_major(Cause::allocation_stall, true);
+        claimed_bytes_ = 0;
+        room = has_room(request);
+    }
+    return room ||
+           (!humongous && core_.recorder.allocated_bytes() >= allocated + regions_.region_bytes());
+}
+
+} // namespace tenure::detail

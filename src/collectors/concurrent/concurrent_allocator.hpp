@@ -1,0 +1,46 @@
+#pragma once
+
+#include "collectors/concurrent/cycles.hpp"
+
+namespace tenure::detail {
+
+/// Grants memory while cycles run beside the program. As it runs short, threads are first slowed
+/// down, and then stalled.
+class ConcurrentAllocator final : public Allocator {
+public:
+    /// What the program leaves free for relocation. That can do without, by compacting in place,
+    /// but is much faster with a few free regions.
+    static std::size_t relocation_reserve(const Config& config);
+
+    ConcurrentAllocator(ColouredHeap& heap, Cycles& cycles, CycleDemand& demand, MemoryWaits& waits)
+        : heap_{heap}, core_{heap.core}, regions_{heap.memory.regions}, cycles_{cycles},
+          demand_{demand}, waits_{waits} {}
+
+    Space& space_for(HeapThread& thread, RegionKind kind) override;
+    Span take(Space& space, std::size_t least, std::size_t wanted) override;
+    Object take_humongous(HeapThread& thread, std::size_t bytes) override;
+    [[nodiscard]] std::size_t eden_bytes() const override { return regions_.max_bytes() / 4; }
+    void pace(std::size_t bytes) override;
+
+    /// As CollectorPolicy::make_room().
+    Outcome stall(const Request& request);
+
+private:
+    [[nodiscard]] std::size_t kept_free() const { return reserve_bytes_ + claimed_bytes_; }
+    [[nodiscard]] bool has_room(const Request& request);
+    [[nodiscard]] Outcome wait_for_room(const Request& request);
+    [[nodiscard]] bool collect_for(const Request& request);
+
+    ColouredHeap& heap_;
+    HeapCore& core_;
+    Regions& regions_;
+    Cycles& cycles_;
+    CycleDemand& demand_;
+    MemoryWaits& waits_;
+    const std::size_t reserve_bytes_ = relocation_reserve(core_.config);
+
+    /// Kept free for a humongous request while its thread collects, or small ones would starve it.
+    std::atomic<std::size_t> claimed_bytes_{0};
+};
+
+} // namespace tenure::detail

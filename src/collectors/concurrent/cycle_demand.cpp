@@ -1,0 +1,70 @@
+#include "collectors/concurrent/cycle_demand.hpp"
+
+namespace tenure::detail {
+
+Director::Reading CycleDemand::reading() const {
+    const Regions& regions = core_.memory.regions;
+    return {Clock::now(), core_.recorder.allocated_bytes(), regions.taken_bytes(),
+            regions.usage().old};
+}
+
+void CycleDemand::wake_scheduler() {
+    ++wake_ups;
+    os::wake_all(wake_ups);
+}
+
+void CycleDemand::after_taking() {
+    const std::size_t taken = core_.memory.regions.taken_bytes();
+    raise_to(peak_taken_, taken);
+    if (taken >= trigger_bytes_) {
+        want_young();
+    }
+}
+
+void CycleDemand::want_young() {
+    if (!young_runs_ && !young_wanted_.exchange(true)) {
+        wake_scheduler();
+    }
+}
+
+// In this order, so that allocation does not ask for the same cycle again.
+void CycleDemand::accept() {
+    young_runs_ = true;
+    young_wanted_ = false;
+}
+
+bool CycleDemand::wants_old_cycle() {
+    const std::lock_guard lock{director_lock_};
+    return director_.wants_old_cycle(core_.memory.regions.usage().old);
+}
+
+bool CycleDemand::is_warming_up() {
+    const std::lock_guard lock{director_lock_};
+    return director_.is_warming_up();
+}
+
+void CycleDemand::young_started() {
+    const std::lock_guard lock{director_lock_};
+    director_.young_started(reading());
+    const Pacing pacing = director_.pacing();
+    cycle_start_ = pacing.cycle_start;
+    cycle_seconds_ = pacing.cycle_seconds;
+    allocation_rate_ = pacing.allocation_rate;
+    ++young_begun_;
+    young_runs_ = true;
+}
+
+void CycleDemand::young_ended() {
+    const std::lock_guard lock{director_lock_};
+    director_.young_ended(reading());
+    trigger_bytes_ = director_.trigger_bytes();
+    young_runs_ = false;
+    ++young_ended_;
+}
+
+void CycleDemand::old_ended(Duration took, std::size_t dying_bytes) {
+    const std::lock_guard lock{director_lock_};
+    director_.old_ended(reading(), took, dying_bytes);
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,63 @@
+#include "collectors/concurrent/phase_changes.hpp"
+
+#include "heap/pause.hpp"
+#include "os/rules.hpp"
+
+namespace tenure::detail {
+
+/// Only copies the words. Finding their objects is left until the threads have gone on.
+class PhaseChanges::ReportStack final : public Checkpoint {
+public:
+    ReportStack(Lanes<MappedVector<Address>>& reported, bool retire_buffers)
+        : reported_{reported}, retire_buffers_{retire_buffers} {}
+
+    [[nodiscard]] bool needs_stacks() const override { return true; }
+
+    void run(Mutator& mutator) noexcept override {
+        if (retire_buffers_) {
+            HeapThread::of(mutator).retire_buffers();
+        }
+        reported_.with_any(
+            [&](MappedVector<Address>& words) { words.append(mutator.snapshot.words()); });
+    }
+
+private:
+    Lanes<MappedVector<Address>>& reported_;
+    const bool retire_buffers_;
+};
+
+PhaseChanges::PhaseChanges(ColouredHeap& heap, bool pauseless)
+    : heap_{heap}, pauseless_{pauseless} {
+    heap.core.threads.set_masks(Epochs{}.masks(pauseless_));
+}
+
+void PhaseChanges::change(const Change& change, Checkpoint& checkpoint) {
+    TENURE_HOLDS(heap_.young.lock);
+    Threads& threads = heap_.core.threads;
+    const Epochs epochs = heap_.epochs.load().flipped(change.flipped_pairs);
+    if (pauseless_) {
+        threads.handshake(checkpoint, epochs.masks(pauseless_));
+    } else {
+        Pause pause{heap_.core};
+        threads.for_each([&](Mutator& mutator) { checkpoint.run(mutator); });
+        threads.set_masks(epochs.masks(pauseless_));
+        pause.record(change.cycle.id, change.pause, Cause::none, change.generation.kind);
+    }
+    heap_.epochs = epochs;
+}
+
+void PhaseChanges::change_and_read_stacks(const Change& change, bool retire_buffers) {
+    SideStacks& side_stacks = heap_.core.threads.side_stacks;
+    ReportStack checkpoint{reported_, retire_buffers};
+    stacks_.clear();
+    side_stacks.begin_gathering();
+    this->change(change, checkpoint);
+    side_stacks.end_gathering([&](auto words) { stacks_.add(words); });
+    reported_.for_each([&](MappedVector<Address>& words) {
+        stacks_.add(words);
+        words.clear();
+    });
+    stacks_.sort(heap_.memory.regions.span());
+}
+
+} // namespace tenure::detail

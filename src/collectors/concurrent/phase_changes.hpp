@@ -1,0 +1,42 @@
+#pragma once
+
+#include "collectors/concurrent/coloured_heap.hpp"
+
+namespace tenure::detail {
+
+/// Takes all threads from one phase of a cycle to the next: ZGC in a pause, and C4 in a handshake.
+/// That, and the mask of the load barrier, is all that tells the two apart.
+///
+/// The caller holds the young lock.
+class PhaseChanges {
+public:
+    struct Change {
+        const Cycle& cycle;
+        const Generation& generation;
+        Activity pause;         ///< what ZGC logs it as
+        Word flipped_pairs = 0; ///< of colour bits
+    };
+
+    PhaseChanges(ColouredHeap& heap, bool pauseless);
+
+    [[nodiscard]] bool is_pauseless() const { return pauseless_; }
+
+    /// Has `checkpoint` run for each thread, which then adopts the new colours.
+    void change(const Change& change, Checkpoint& checkpoint);
+
+    /// The same, and replaces stacks() with the words of all threads and sleeping fibers. With
+    /// `retire_buffers`, each thread also gives up its TLABs, so that their regions can be walked.
+    void change_and_read_stacks(const Change& change, bool retire_buffers);
+
+    [[nodiscard]] const StackWords& stacks() const { return stacks_; }
+
+private:
+    class ReportStack;
+
+    ColouredHeap& heap_;
+    const bool pauseless_;
+    Lanes<MappedVector<Address>> reported_; ///< so that no checkpoint waits for another
+    StackWords stacks_;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "collectors/concurrent/memory_waits.hpp"
+#include "collectors/concurrent/phase_changes.hpp"
+
+namespace tenure::detail {
+
+/// Phases 4 and 5 of concurrent_collector.hpp, for both generations. Each function follows that
+/// generation's marking, under its lock.
+class ConcurrentRelocation {
+public:
+    ConcurrentRelocation(ColouredHeap& heap, PhaseChanges& changes, MemoryWaits& waits)
+        : heap_{heap}, core_{heap.core}, memory_{heap.memory}, changes_{changes}, waits_{waits} {}
+
+    void relocate_young(const Cycle& cycle);
+
+    /// It takes the young lock for its flip.
+    void relocate_old(const Cycle& cycle);
+
+private:
+    /// One generation's marked regions, sorted by its workers into those to evacuate and the rest.
+    class Selection {
+    public:
+        void clear();
+        void evacuate(RelocationSet::Candidate candidate);
+        void keep(std::size_t region);
+
+        /// Sparsest first: those free the most memory for the least copying.
+        std::span<const RelocationSet::Candidate> ranked();
+        [[nodiscard]] std::span<const std::size_t> staying() const { return staying_; }
+
+    private:
+        std::mutex lock_;
+        MappedVector<RelocationSet::Candidate> candidates_;
+        MappedVector<std::size_t> staying_; ///< these are swept
+    };
+
+    void select_young(const Cycle& cycle, std::size_t region);
+    void select_old(const Cycle& cycle, std::size_t region);
+    [[nodiscard]] bool is_sparse(const Cycle& cycle, std::size_t live_bytes) const;
+    void flip(const Cycle& cycle, Generation& generation);
+    void evacuate_young();
+    void evacuate_old();
+    void remember_young_slots(Object promoted);
+
+    ColouredHeap& heap_;
+    HeapCore& core_;
+    HeapMemory& memory_;
+    PhaseChanges& changes_;
+    MemoryWaits& waits_;
+    Selection young_regions_;
+    Selection old_regions_;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,123 @@
+#include "collectors/generational/collections.hpp"
+
+#include "heap/verification.hpp"
+#include "os/rules.hpp"
+
+namespace tenure::detail {
+
+Collections::Collections(GenerationalHeap& heap)
+    : heap_{heap}, core_{heap.core},
+      evacuator_{core_.memory,
+                 *core_.roots,
+                 heap.young_workers,
+                 {heap.generations.eden, heap.generations.survivor, heap.generations.old},
+                 core_.weak_parts(),
+                 heap.workers_for_cells(heap.young_workers)},
+      compactor_{core_.memory,
+                 *core_.roots,
+                 {heap.generations.eden, heap.generations.old, heap.generations.fixed}} {}
+
+void Collections::begin() {
+    TENURE_HOLDS(heap_.lock);
+    verify_if(core_, heap_.rules, core_.config.verify_before_gc, "before a collection");
+}
+
+void Collections::end() {
+    heap_.unfinished.remember();
+    heap_.generations.recount();
+    last_end_ = Clock::now();
+    if (core_.config.verify_after_gc) {
+        verify_if(core_, heap_.rules, true, "after a collection");
+    }
+}
+
+Duration Collections::mutator_time_before(const Pause& pause) const {
+    return std::max(Duration{}, Clock::now() - last_end_ - pause.elapsed());
+}
+
+YoungSample Collections::evacuate(Pause& pause, const EvacuationPlan& plan) {
+    begin();
+    heap_.unfinished.forget_finished();
+    YoungSample sample;
+    sample.eden_bytes = heap_.generations.eden_taken();
+    sample.mutator_time = mutator_time_before(pause);
+    last_mutator_time_ = sample.mutator_time;
+    sample.result = evacuator_.run(plan, heap_.stacks);
+    sample.pause = pause.elapsed();
+    core_.recorder.count_young_collection();
+    if (!sample.result.failed) {
+        overhead.reset();
+    }
+    end();
+    return sample;
+}
+
+std::size_t Collections::mark_heap(bool clear_soft) {
+    Marker& marker = heap_.marker;
+    const MarkBitmap& marks = core_.memory.marks;
+    heap_.stacks.resolve(core_.memory, pinned_, [](std::size_t /*region*/) { return true; });
+    for (const Object object : pinned_) {
+        marker.add(object);
+    }
+    const auto follow = [](Slot slot) { return slot.target(); };
+    marker.add_roots(heap_.full_workers, *core_.roots, [&] { return follow; });
+    core_.finalizers.add_roots_to(marker);
+    const WeakTracer tracer{
+        .dead_target =
+            [&](Slot slot) { return marks.is_marked(slot.target()) ? 0 : slot.target(); },
+        .keep = [&](Address object) { marker.add(Object{object}); },
+        .drain = [&] { marker.drain(heap_.full_workers, [&] { return follow; }); }};
+    tracer.drain();
+    heap_.weak.begin(tracer, {.clear_soft = clear_soft});
+    tracer.drain();
+    std::size_t dying_bytes = 0;
+    heap_.weak.conclude(tracer, [&] {
+        dying_bytes = core_.finalizers.discover(heap_.full_workers, &heap_.marker,
+                                                [](std::size_t /*region*/) { return true; });
+    });
+    return dying_bytes;
+}
+
+void Collections::slide(Pause& pause, bool thorough) {
+    Generations& generations = heap_.generations;
+    heap_.unfinished.replace_with(pinned_);
+    for (Space* space :
+         {&generations.eden, &generations.survivor, &generations.old, &generations.fixed}) {
+        space->restart(0);
+    }
+    compactor_.plan(heap_.full_workers, pinned_, thorough);
+    pause.end_step(Step::plan);
+    compactor_.compact(heap_.full_workers);
+    pause.end_step(Step::compact);
+    // The compactor has emptied the card table, and this remembers the objects under construction.
+    core_.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
+}
+
+void Collections::compact(Pause& pause, Cause cause, bool thorough,
+                          const std::function<void()>& plan_next) {
+    const Duration mutator_time =
+        std::max(std::exchange(last_mutator_time_, {}), mutator_time_before(pause));
+    begin();
+    core_.types.begin_census(true);
+    // Soft references go before either kind of OutOfMemory.
+    const std::size_t dying_bytes = mark_heap(thorough || overhead.is_near());
+    pause.end_step(Step::mark);
+    slide(pause, thorough);
+    core_.finalizers.release();
+    core_.types.end_census();
+    core_.recorder.count_old_collection();
+    end();
+
+    if (gives_back_memory(cause)) {
+        heap_.sizes.shrink(heap_.generations.old_bytes());
+    }
+    heap_.sizes.after_old(heap_.generations.old_bytes(), dying_bytes);
+    plan_next();
+
+    const Event& event = pause.record(core_.recorder.next_id(), Activity::pause_full, cause,
+                                      Event::Generation::whole);
+    overhead.after_full(
+        {event.duration, mutator_time, event.used_after, core_.memory.regions.max_bytes()});
+}
+
+} // namespace tenure::detail

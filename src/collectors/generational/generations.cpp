@@ -1,0 +1,104 @@
+#include "collectors/generational/generations.hpp"
+
+namespace tenure::detail {
+
+Space& Generations::space_for(HeapThread& /*thread*/, RegionKind kind) {
+    return kind == RegionKind::eden ? eden : fixed;
+}
+
+Span Generations::take(Space& space, std::size_t least, std::size_t wanted) {
+    if (&space == &fixed) {
+        if (!charge_old(wanted)) {
+            return {};
+        }
+        const Span taken = fixed.take(least, wanted);
+        refund_old(wanted - taken.size());
+        return taken;
+    }
+    // The first request after a collection is always granted, so the program makes progress.
+    const bool first = eden_taken_ == 0;
+    if (!first && eden_taken_ + least > eden_bytes_) {
+        return {};
+    }
+    const std::size_t reserve =
+        first ? 0 : minus_or_zero(expected_survivors() + kept_from_eden_, old.hole_bytes());
+    const Span taken = eden.take(least, wanted, reserve);
+    eden_taken_ += taken.size();
+    return taken;
+}
+
+Object Generations::take_humongous(HeapThread& /*thread*/, std::size_t bytes) {
+    const std::size_t charged = regions_.run_bytes(bytes);
+    if (!charge_old(charged)) {
+        return {};
+    }
+    const Object object = regions_.take_humongous(bytes, humongous_birth_);
+    if (!object) {
+        refund_old(charged);
+    }
+    return object;
+}
+
+bool Generations::charge_old(std::size_t bytes) {
+    if (old_bytes_.fetch_add(bytes) + bytes <= old_limit_) {
+        return true;
+    }
+    refund_old(bytes);
+    return false;
+}
+
+// The count may have been replaced by recount_old() since the charge, so it stops at zero.
+void Generations::refund_old(std::size_t bytes) {
+    for (std::size_t seen = old_bytes_;
+         !old_bytes_.compare_exchange_weak(seen, minus_or_zero(seen, bytes));) {
+    }
+}
+
+bool Generations::can_satisfy(const Request& request) {
+    if (request.kind == RegionKind::humongous) {
+        return regions_.fits_humongous(request.bytes);
+    }
+    Space& space = request.kind == RegionKind::eden ? eden : fixed;
+    return regions_.free_bytes() != 0 || space.has_hole(request.bytes);
+}
+
+void Generations::open_eden(std::size_t bytes, double survival_rate) {
+    eden_bytes_ = bytes;
+    survival_rate_ = survival_rate;
+}
+
+void Generations::restart_old(std::uint32_t epoch) {
+    old.restart(epoch);
+    fixed.restart(epoch);
+    humongous_birth_ = epoch;
+}
+
+void Generations::recount() {
+    const Regions::Usage usage = regions_.usage();
+    young_survivors_ = usage.young;
+    old_bytes_ = usage.old;
+    eden_taken_ = 0;
+}
+
+std::size_t Generations::expected_survivors() const {
+    if (survival_rate_ == 0) {
+        return 0;
+    }
+    return young_survivors_ +
+           static_cast<std::size_t>(survival_rate_ * static_cast<double>(eden_taken_));
+}
+
+bool Generations::survivors_fit() const {
+    return room_for_copies() >= expected_survivors() / 2 + regions_.region_bytes();
+}
+
+double Generations::eden_share() const {
+    const auto taken = static_cast<double>(eden_taken_);
+    const auto room =
+        static_cast<double>(minus_or_zero(regions_.free_bytes(), expected_survivors()));
+    const double size =
+        std::min(static_cast<double>(eden_bytes_), taken + room / (1 + survival_rate_));
+    return std::min(1.0, taken / std::max(1.0, size));
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,85 @@
+#include "collectors/generational/pause_runner.hpp"
+
+#include "collectors/housekeeping.hpp"
+#include "os/rules.hpp"
+
+namespace tenure::detail {
+
+void PauseRunner::prepare() {
+    TENURE_HOLDS(heap_.lock);
+    prepare_threads(core_, heap_.stacks);
+    policy_.on_stop();
+    heap_.unfinished.remember();
+}
+
+Outcome PauseRunner::make_room(const Request& request) {
+    const std::lock_guard turn{heap_.lock};
+    if (core_.recorder.collection_count() != request.collections_before) {
+        return Outcome::try_again; // another thread has collected meanwhile
+    }
+    Outcome outcome = Outcome::try_again;
+    stop_world([&](Pause& pause) { outcome = collect_until_satisfied(pause, request); });
+    give_back_memory(false);
+    return outcome;
+}
+
+Outcome PauseRunner::collect_until_satisfied(Pause& pause, const Request& request) {
+    policy_.collect_for(pause, request, Cause::allocation_failure);
+    if (!heap_.generations.can_satisfy(request)) {
+        policy_.compact(pause, Cause::allocation_failure, true);
+    }
+    if (!heap_.generations.can_satisfy(request)) {
+        return Outcome::heap_full;
+    }
+    if (core_.config.use_gc_overhead_limit && collections.overhead.is_exceeded()) {
+        collections.overhead.reset();
+        return Outcome::overhead_limit;
+    }
+    if (request.kind != RegionKind::eden) {
+        policy_.admit(request);
+    }
+    return Outcome::try_again;
+}
+
+void PauseRunner::collect(Scope scope, Cause cause) {
+    const std::lock_guard turn{heap_.lock};
+    stop_world([&](Pause& pause) {
+        if (scope == Scope::young ||
+            (core_.config.scavenge_before_full_gc && heap_.generations.survivors_fit())) {
+            policy_.collect_for(pause, {}, cause);
+        }
+        if (scope == Scope::whole) {
+            policy_.compact(pause, cause, cause == Cause::last_metadata);
+        }
+    });
+    give_back_memory(scope == Scope::whole && gives_back_memory(cause));
+}
+
+void PauseRunner::inspect(const std::function<void()>& action) {
+    const std::lock_guard turn{heap_.lock};
+    stop_world([&](Pause& /*pause*/) { action(); });
+}
+
+void PauseRunner::hold_collections(ForkPlan& plan) {
+    plan.hold(heap_.lock);
+    heap_.workers.prepare_fork(plan);
+}
+
+void PauseRunner::give_back_memory(bool requested) {
+    TENURE_HOLDS(heap_.lock);
+    unload_types(core_);
+    Regions& regions = core_.memory.regions;
+    if (!requested) {
+        regions.uncommit_down_to(policy_.capacity());
+    } else if (const std::optional<unsigned> free_percent = core_.config.max_heap_free_ratio) {
+        if (*free_percent < 100) {
+            regions.uncommit_down_to(std::max(core_.config.min_heap_bytes,
+                                              regions.taken_bytes() * 100 / (100 - *free_percent)));
+        }
+    } else {
+        Generations& generations = heap_.generations;
+        release_free_memory(core_, {&generations.eden, &generations.old, &generations.fixed});
+    }
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "collectors/generational/collections.hpp"
+
+namespace tenure::detail {
+
+/// The choices that a PauseRunner leaves to its collector. The caller holds the pause lock.
+class PausePolicy {
+public:
+    /// In a pause: the cheapest collection that may help. It falls back to compact() if it must.
+    virtual void collect_for(Pause& pause, const Request& request, Cause cause) = 0;
+
+    /// In a pause: ends any concurrent work, and calls Collections::compact().
+    virtual void compact(Pause& pause, Cause cause, bool thorough) = 0;
+
+    /// Lets a refused request for old memory succeed, now that the heap has been collected.
+    virtual void admit(const Request& request) = 0;
+
+    /// How much memory is worth keeping committed.
+    [[nodiscard]] virtual std::size_t capacity() const = 0;
+
+    /// The first thing in every pause, and the first after it.
+    virtual void on_stop() {}
+    virtual void on_resume() {}
+
+protected:
+    ~PausePolicy() = default;
+};
+
+/// Turns requests into pauses, which run on the thread that made the request.
+class PauseRunner {
+public:
+    PauseRunner(GenerationalHeap& heap, PausePolicy& policy)
+        : collections{heap}, heap_{heap}, core_{heap.core}, policy_{policy} {}
+
+    // As in CollectorPolicy. They take the pause lock.
+    Outcome make_room(const Request& request);
+    void collect(Scope scope, Cause cause);
+    void inspect(const std::function<void()>& action);
+    void hold_collections(ForkPlan& plan);
+
+    // The caller of the rest holds the lock.
+
+    /// Calls `job(Pause&)` with all threads stopped, their TLABs retired and their stacks read.
+    template <class Job>
+    void stop_world(Job&& job) {
+        {
+            Pause pause{core_};
+            prepare();
+            job(pause);
+        }
+        policy_.on_resume();
+    }
+
+    /// Outside a pause. If `requested`, all free memory goes back; otherwise what is above
+    /// capacity.
+    void give_back_memory(bool requested);
+
+    Collections collections;
+
+private:
+    void prepare();
+    Outcome collect_until_satisfied(Pause& pause, const Request& request);
+
+    GenerationalHeap& heap_;
+    HeapCore& core_;
+    PausePolicy& policy_;
+};
+
+} // namespace tenure::detail
