@@ -11,7 +11,9 @@ install(FILES tools/gdb/tenure_gdb.py DESTINATION ${CMAKE_INSTALL_DATADIR}/tenur
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tenure)
 install(EXPORT tenure-targets NAMESPACE tenure:: DESTINATION ${package_dir})
-write_basic_package_version_file(tenure-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A program's source keeps working from one minor version to the next. Its binary may not, so the
+# soname has both numbers.
+write_basic_package_version_file(tenure-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/tenure-config.cmake ${PROJECT_BINARY_DIR}/tenure-config-version.cmake
         DESTINATION ${package_dir})
 
