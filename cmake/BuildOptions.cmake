@@ -35,6 +35,11 @@ if(TENURE_SANITIZE)
     add_link_options(-fsanitize=${TENURE_SANITIZE})
 endif()
 
+# A precompiled header that comes from a compiler cache is older than the file that it was made of.
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+    add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+endif()
+
 set(TENURE_C_WARNING_FLAGS
     -Wall -Wextra -Wpedantic -Wshadow -Wimplicit-fallthrough -Wformat=2 -Wundef)
 set(TENURE_WARNING_FLAGS

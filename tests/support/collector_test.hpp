@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cstdlib>
 #include <ostream>
 #include <string>
 
@@ -20,9 +21,12 @@ class CollectorTest : public testing::TestWithParam<CollectorHelp> {
 protected:
     CollectorTest() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
 
-    /// `others`, after the flag that selects this run's collector.
+    /// `others`, after the flag that selects this run's collector and those in TENURE_TEST_FLAGS.
+    /// Unlike TENURE_OPTIONS, that variable gives way to a test's own flags.
     static std::string flags(const std::string& others = "-Xmx16m") {
-        return GetParam().flag + " " + others;
+        const char* const common = std::getenv("TENURE_TEST_FLAGS");
+        return GetParam().flag + " " + (common == nullptr ? "" : std::string{common} + " ") +
+               others;
     }
 };
 
