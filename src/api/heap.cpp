@@ -16,8 +16,8 @@ using namespace detail;
 
 namespace {
 
-void collect_now(const Heap& heap, Scope scope, Stacks stacks) {
-    HeapCore& core = HeapState::core_of(heap);
+void collect_now(const Heap* heap, Scope scope, Stacks stacks) {
+    HeapCore& core = HeapState::core_of(*heap);
     if (core.config.disable_explicit_gc) {
         return;
     }
@@ -26,6 +26,13 @@ void collect_now(const Heap& heap, Scope scope, Stacks stacks) {
     const bool own = current != nullptr && &current->threads() == &core.threads;
     const Suspension suspension{stacks == Stacks::scan || !own};
     core.collect(scope, Cause::explicit_request);
+}
+
+void begin_blocking(bool* suspended) noexcept { *suspended = Attachments::suspend(); }
+
+void poll_now() {
+    const SlowPath path{"reached a safepoint"};
+    path.thread.poll();
 }
 
 } // namespace
@@ -74,13 +81,17 @@ Heap::~Heap() {
     threads.let_go();
 }
 
-void Heap::collect(Stacks stacks) { collect_now(*this, Scope::whole, stacks); }
+void Heap::collect(Stacks stacks) {
+    os::call_on_clean_stack<collect_now>(this, Scope::whole, stacks);
+}
 
-void Heap::collect_young(Stacks stacks) { collect_now(*this, Scope::young, stacks); }
+void Heap::collect_young(Stacks stacks) {
+    os::call_on_clean_stack<collect_now>(this, Scope::young, stacks);
+}
 
 Stats Heap::stats() const {
     const HeapCore& core = HeapState::core_of(*this);
-    const Uninterrupted scope;
+    const BetweenPauses scope;
     Stats stats = core.recorder.stats();
     Mutator* const current = Mutator::current();
     if (current != nullptr && &current->threads() == &core.threads && !current->is_suspended()) {
@@ -124,7 +135,7 @@ Attach::~Attach() {
     Attachments::detach(*mutator_);
 }
 
-Blocking::Blocking() noexcept : suspended_{Attachments::suspend()} {}
+Blocking::Blocking() noexcept { os::call_on_clean_stack<begin_blocking>(&suspended_); }
 
 Blocking::~Blocking() {
     if (suspended_) {
@@ -135,8 +146,7 @@ Blocking::~Blocking() {
 void safepoint() noexcept {
     if (const Mutator* const current = Mutator::current();
         current != nullptr && !current->is_suspended()) {
-        const SlowPath path{"reached a safepoint"};
-        path.thread.poll();
+        enter_slow_path<poll_now>();
     }
 }
 

@@ -94,38 +94,7 @@ TENURE_INLINE void* swap_in(Slot slot, const void* const* expected, const void* 
     }
 }
 
-} // namespace
-
-void report_unattached(const char* action) {
-    if (Mutator::current() == nullptr) {
-        fatal("a thread that is not attached to a heap %s: put a tenure::Attach in its scope",
-              action);
-    }
-    fatal("a thread %s inside a tenure::Blocking scope, where it is not attached", action);
-}
-
-Word load_value_slow(Word* slot) noexcept { return load_from(slot); }
-void store_value_slow(Word* slot, Word bits) noexcept { store_in(slot, bits); }
-
-void* load_slow(Word* slot) noexcept { return pointer_to(load_value_slow(slot)); }
-void initialise_slow(Word* slot, const void* value) noexcept { initialise_in(slot, value); }
-void store_slow(Word* slot, const void* value) noexcept {
-    store_value_slow(slot, address_of(value));
-}
-void* swap_slow(Word* slot, const void* const* expected, const void* desired) noexcept {
-    return swap_in(slot, expected, desired);
-}
-
-#ifdef TENURE_COMPRESSED_REFS
-void* load_slow(NarrowWord* slot) noexcept { return pointer_to(load_from(slot)); }
-void initialise_slow(NarrowWord* slot, const void* value) noexcept { initialise_in(slot, value); }
-void store_slow(NarrowWord* slot, const void* value) noexcept { store_in(slot, address_of(value)); }
-void* swap_slow(NarrowWord* slot, const void* const* expected, const void* desired) noexcept {
-    return swap_in(slot, expected, desired);
-}
-#endif
-
-void* load_root_slow(RootSlot* slot) noexcept {
+TENURE_INLINE void* load_from_root(RootSlot* slot) {
     const SlowPath path{"read a Root"};
     HeapCore& core = path.thread.core;
     const Word word = path.read(&slot->word);
@@ -137,6 +106,45 @@ void* load_root_slow(RootSlot* slot) noexcept {
     }
     return pointer_to(core.barriers().heal(path.thread, &slot->word, word));
 }
+
+} // namespace
+
+void report_unattached(const char* action) {
+    if (Mutator::current() == nullptr) {
+        fatal("a thread that is not attached to a heap %s: put a tenure::Attach in its scope",
+              action);
+    }
+    fatal("a thread %s inside a tenure::Blocking scope, where it is not attached", action);
+}
+
+Word load_value_slow(Word* slot) noexcept { return enter_slow_path<load_from>(slot); }
+void store_value_slow(Word* slot, Word bits) noexcept { enter_slow_path<store_in>(slot, bits); }
+
+void* load_slow(Word* slot) noexcept { return pointer_to(load_value_slow(slot)); }
+void initialise_slow(Word* slot, const void* value) noexcept {
+    enter_slow_path<initialise_in>(slot, value);
+}
+void store_slow(Word* slot, const void* value) noexcept {
+    store_value_slow(slot, address_of(value));
+}
+void* swap_slow(Word* slot, const void* const* expected, const void* desired) noexcept {
+    return enter_slow_path<swap_in>(slot, expected, desired);
+}
+
+#ifdef TENURE_COMPRESSED_REFS
+void* load_slow(NarrowWord* slot) noexcept { return pointer_to(enter_slow_path<load_from>(slot)); }
+void initialise_slow(NarrowWord* slot, const void* value) noexcept {
+    enter_slow_path<initialise_in>(slot, value);
+}
+void store_slow(NarrowWord* slot, const void* value) noexcept {
+    enter_slow_path<store_in>(slot, address_of(value));
+}
+void* swap_slow(NarrowWord* slot, const void* const* expected, const void* desired) noexcept {
+    return enter_slow_path<swap_in>(slot, expected, desired);
+}
+#endif
+
+void* load_root_slow(RootSlot* slot) noexcept { return enter_slow_path<load_from_root>(slot); }
 
 RootSlot* assign_root(RootSlot* slot, const void* target) {
     RootSlot* fresh = nullptr;

@@ -1,5 +1,6 @@
 #include "os/memory.hpp"
 
+#include "os/valgrind.hpp"
 #include <cerrno>
 #include <string>
 #include <sys/mman.h>
@@ -59,7 +60,14 @@ void unmap(Span span) {
 bool release_pages(Span span) {
     const Address start = align_up(span.start, page_bytes());
     const Address end = align_down(span.end, page_bytes());
-    return start >= end || madvise(pointer_to(start), end - start, MADV_DONTNEED) == 0;
+    if (start >= end) {
+        return true;
+    }
+    if (madvise(pointer_to(start), end - start, MADV_DONTNEED) != 0) {
+        return false;
+    }
+    valgrind::make_defined({start, end});
+    return true;
 }
 
 void touch_pages(Span span) {

@@ -1,19 +1,21 @@
 #pragma once
 
-#include "os/address.hpp"
+#include "os/interruption.hpp"
+#include "os/rules.hpp"
 
-#include <mutex>
-#include <span>
 #include <sys/types.h>
 
 namespace tenure::detail::os {
 
-/// Runs on the signalled thread, with the general registers that it was using.
-using StopHandler = void (*)(std::span<const Address> registers);
+/// Runs on the signalled thread, perhaps on its alternate signal stack.
+using StopHandler = void (*)(const Interruption& interruption);
 
-/// One heap's use of a signal. The handler is installed for as long as any heap uses that signal.
-/// A handler of the host's is reported in a warning, gets the signals that Tenure did not send, and
-/// is put back at the end.
+/// One heap's use of a signal. A handler is installed for as long as any heap uses that signal, of
+/// this copy of the library or another. A handler of the host's gets the signals that Tenure did
+/// not send, and is put back at the end.
+///
+/// The caller of every member but number() and unblock() holds a SignalTurn, which keeps the other
+/// copies away from the handlers.
 class StopSignal {
 public:
     /// `handler` is the same in every call.
@@ -27,14 +29,17 @@ public:
     /// Lets the calling thread receive it.
     void unblock() const;
 
+    /// Installs this copy's handler if another copy's is there. Call it before send().
+    void begin_turn() const;
+
     /// `insist` is for a thread that has ignored earlier signals.
     void send(pid_t thread, bool insist) const;
 
     /// Installs the handler again if the host has replaced it. A pause may call this.
     void reclaim() const;
 
-    /// Taken only by threads that cannot be stopped.
-    static constinit inline std::mutex installing;
+    /// Guards the handlers among this copy's heaps. Taken only by threads that it cannot stop.
+    static constinit inline CheckedMutex installing;
 
 private:
     const int number_;

@@ -11,17 +11,25 @@
 namespace tenure::detail::os {
 namespace {
 
+sigset_t all_but_faults() {
+    sigset_t signals;
+    sigfillset(&signals);
+    // A blocked fault kills the process without running the host's crash handler.
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
+        sigdelset(&signals, fault);
+    }
+    return signals;
+}
+
 /// A new thread inherits its creator's mask, so there is no moment in which it could take a signal.
+/// The default stop signal is the exception: another copy of the library may need to stop the
+/// creator, while that waits for a lock of malloc which an already stopped thread holds.
 class SignalsBlocked {
 public:
     SignalsBlocked() {
-        sigset_t blocked;
-        sigfillset(&blocked);
-        // A blocked fault kills the process without running the host's crash handler.
-        for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
-            sigdelset(&blocked, fault);
-        }
-        pthread_sigmask(SIG_SETMASK, &blocked, &previous_);
+        sigset_t blocked = all_but_faults();
+        sigdelset(&blocked, SIGURG);
+        pthread_sigmask(SIG_BLOCK, &blocked, &previous_);
     }
     ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
     SignalsBlocked(const SignalsBlocked&) = delete;
@@ -31,19 +39,6 @@ private:
     sigset_t previous_{};
 };
 
-Span find_own_stack() {
-    pthread_attr_t attributes;
-    if (const int error = pthread_getattr_np(pthread_self(), &attributes); error != 0) {
-        throw std::system_error{error, std::generic_category(),
-                                "tenure: cannot find this thread's stack"};
-    }
-    void* lowest = nullptr;
-    std::size_t bytes = 0;
-    pthread_attr_getstack(&attributes, &lowest, &bytes);
-    pthread_attr_destroy(&attributes);
-    return {address_of(lowest), address_of(lowest) + bytes};
-}
-
 } // namespace
 
 void Thread::start() {
@@ -52,6 +47,8 @@ void Thread::start() {
         return;
     }
     const auto run = [](void* thread) noexcept -> void* {
+        const sigset_t blocked = all_but_faults();
+        pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
         pthread_setname_np(pthread_self(), static_cast<Thread*>(thread)->name_);
         static_cast<Thread*>(thread)->body_();
         return nullptr;
@@ -104,12 +101,6 @@ void ThreadExitHook::arm() {
         throw std::system_error{error, std::generic_category(),
                                 "tenure: cannot register for the end of this thread"};
     }
-}
-
-Span own_stack() {
-    // On the main thread the search reads a file.
-    static thread_local const Span stack = find_own_stack();
-    return stack;
 }
 
 ThreadName thread_name(pid_t process, pid_t thread) {

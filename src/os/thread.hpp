@@ -66,9 +66,6 @@ private:
     std::atomic<pthread_key_t> key_{none};
 };
 
-/// The calling thread's stack. Throws std::system_error.
-Span own_stack();
-
 /// Ends with a zero, and is empty if the thread has gone. It does not call malloc.
 using ThreadName = std::array<char, 17>;
 ThreadName thread_name(pid_t process, pid_t thread);

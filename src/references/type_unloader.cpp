@@ -2,6 +2,7 @@
 
 #include "object/layout.hpp"
 #include "os/relaxed.hpp"
+#include "threads/mutator.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -17,7 +18,7 @@ TypeUnloader::~TypeUnloader() {
 
 void TypeUnloader::add(LoaderRecord& loader) {
     bytes_ += sizeof loader;
-    const Uninterrupted scope;
+    const BetweenPauses scope;
     const std::lock_guard lock{lock_};
     loader.next = std::exchange(loaders_, &loader);
 }
@@ -25,7 +26,7 @@ void TypeUnloader::add(LoaderRecord& loader) {
 void TypeUnloader::add(LoaderRecord& loader, LoadedType& type) {
     bytes_ += type.metaspace_bytes;
     ++defined_;
-    const Uninterrupted scope;
+    const BetweenPauses scope;
     const std::lock_guard lock{lock_};
     type.next = std::exchange(loader.types, &type);
 }

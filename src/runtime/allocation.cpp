@@ -1,4 +1,5 @@
 #include "barriers/slow_path.hpp"
+#include "os/clean_stack.hpp"
 #include "runtime/heap_dump.hpp"
 #include "runtime/heap_services.hpp"
 #include "threads/attachments.hpp"
@@ -35,9 +36,9 @@ public:
         }
     }
 
-    /// Calls `on_born(object)` before the thread can be stopped again.
-    template <class OnBorn>
-    void* run(OnBorn&& on_born) {
+    /// Waits for collections as long as it must. `construction`, unless null, is opened before the
+    /// thread can be stopped again.
+    void* run(Construction* construction) {
         core_.revival.run_if_due();
         count_for_stress();
         if (thread_.unpaced_bytes != 0) {
@@ -46,19 +47,54 @@ public:
         }
         for (;;) {
             const Request request{kind_, bytes_ + slack(), core_.recorder.collection_count()};
-            if (const Object object =
-                    kind_ == RegionKind::humongous ? try_humongous(on_born) : try_small(on_born)) {
-                void* result = pointer_to(object.address());
-                asm volatile("" : "+r"(result));
-                HeapServices::of(thread_).idle.notice_growth();
-                core_.memory.note_growth();
-                return result;
+            if (void* const object = attempt(construction)) {
+                return object;
             }
-            make_room(request);
+            // The failed attempt has left addresses of the heap where the next frames will be.
+            os::call_on_clean_stack<make_room_for>(this, &request);
+        }
+    }
+
+    /// Returns null instead of waiting for a collection.
+    void* run_at_once(Construction* construction) {
+        core_.revival.run_if_due();
+        const bool owes_collector =
+            thread_.unpaced_bytes != 0 || core_.config.gc_stress_interval != 0;
+        return owes_collector ? nullptr : attempt(construction);
+    }
+
+    void admit_destructor() const {
+        if (layout_.info->destroy != nullptr) {
+            core_.finalizers.admit_one();
         }
     }
 
 private:
+    static void make_room_for(Allocation* self, const Request* request) {
+        self->make_room(*request);
+    }
+
+    /// Out of line, so that its locals are in no frame that waits for a collection.
+    __attribute__((noinline)) void* attempt(Construction* construction) {
+        const Object object =
+            kind_ == RegionKind::humongous ? try_humongous(construction) : try_small(construction);
+        if (!object) {
+            return nullptr;
+        }
+        // From here on the compiler keeps the object's own address, which is what pins it.
+        void* result = pointer_to(object.address());
+        asm volatile("" : "+r"(result));
+        HeapServices::of(thread_).idle.notice_growth();
+        core_.memory.note_growth();
+        return result;
+    }
+
+    void open(Construction* construction, void* object) const {
+        if (construction != nullptr) {
+            construction->open(object, std::exchange(thread_.constructing, construction));
+        }
+    }
+
     [[noreturn]] void fail(const char* cause) const {
         dump_on_out_of_memory(core_, HeapServices::of(thread_).out_of_memory_dump);
         throw OutOfMemory{cause, bytes_, core_.config.max_heap_bytes};
@@ -88,8 +124,7 @@ private:
         }
     }
 
-    template <class OnBorn>
-    Object try_small(OnBorn& on_born) {
+    Object try_small(Construction* construction) {
         const SlowPath path{allocating};
         thread_.poll();
         const bool young = kind_ == RegionKind::eden;
@@ -102,13 +137,12 @@ private:
         asm volatile("" : "+r"(object));
         initialise_slots(Object{address_of(object)}, young ? null_word : colour::armed);
         Object{address_of(object)}.set_header(header_);
-        on_born(object);
+        open(construction, object);
         return Object{address_of(object)};
     }
 
     /// Clearing takes long, so it is done under a blank header while collections go on.
-    template <class OnBorn>
-    Object try_humongous(OnBorn& on_born) {
+    Object try_humongous(Construction* construction) {
         std::optional<Pin> pin;
         Object object;
         {
@@ -130,9 +164,9 @@ private:
             from = region.span.end;
         }
         initialise_slots(object, colour::armed);
-        const Uninterrupted scope;
+        const SlowPath path{allocating};
         object.set_header(header_);
-        on_born(pointer_to(object.address()));
+        open(construction, pointer_to(object.address()));
         return object;
     }
 
@@ -166,22 +200,43 @@ private:
     unsigned finalizer_waits_ = 0;
 };
 
+void* allocate_movable(TypeHandle* type, std::size_t length) {
+    return Allocation{*type, length, Placement::may_move}.run(nullptr);
+}
+
+// Most objects with a destructor fit in the thread's buffer, and then cleaning the stack would be a
+// large part of their cost.
+__attribute__((noinline)) bool construct_at_once(Construction* construction, TypeHandle* type,
+                                                 std::size_t length, Placement placement) {
+    Allocation allocation{*type, length, placement};
+    allocation.admit_destructor();
+    return allocation.run_at_once(construction) != nullptr;
+}
+
+void construct_patiently(Construction* construction, TypeHandle* type, std::size_t length,
+                         Placement placement) {
+    Allocation{*type, length, placement}.run(construction);
+}
+
+void construct_when_wanted(Construction* construction, TypeHandle* type, std::size_t length,
+                           Placement placement) {
+    Allocation allocation{*type, length, placement};
+    allocation.admit_destructor();
+    allocation.run(construction);
+}
+
 } // namespace
 
 void* allocate_slow(TypeHandle& type, std::size_t length) {
-    return Allocation{type, length, Placement::may_move}.run([](void* /*object*/) {});
+    return os::call_on_clean_stack<allocate_movable>(&type, length);
 }
 
 Construction::Construction(TypeHandle& type, std::size_t length, Placement placement) {
-    Allocation allocation{type, length, placement};
-    HeapThread& thread = running_thread(allocating);
-    if (layouts[Header{type.header}.type()].info->destroy != nullptr) {
-        thread.core.finalizers.admit_one();
+    if (is_tripped()) {
+        os::call_on_clean_stack<construct_when_wanted>(this, &type, length, placement);
+    } else if (!construct_at_once(this, &type, length, placement)) {
+        os::call_on_clean_stack<construct_patiently>(this, &type, length, placement);
     }
-    allocation.run([&](void* object) {
-        object_ = object;
-        outer_ = std::exchange(thread.constructing, this);
-    });
 }
 
 Construction::~Construction() {
@@ -190,7 +245,7 @@ Construction::~Construction() {
     const Object object{address_of(object_)};
     path.thread.constructing = outer_;
     path.thread.remember_slots(object);
-    if (completed_ && object.layout().info->destroy != nullptr) {
+    if (completed_ != 0 && object.layout().info->destroy != nullptr) {
         object.set_flag(Header::finalizable_bit);
     }
 }

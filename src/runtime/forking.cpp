@@ -48,6 +48,7 @@ void before_fork() noexcept {
     plan.hold(layout_registration);
     plan.hold(os::Thread::starting);
     plan.hold(os::StopSignal::installing);
+    SignalTurn::prepare_fork(plan);
     plan.in_child(Monitor::forget_waiters);
 }
 

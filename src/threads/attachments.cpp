@@ -1,11 +1,9 @@
 #include "threads/attachments.hpp"
 
+#include "os/own_stack.hpp"
 #include "os/signals.hpp"
 #include "os/thread.hpp"
 #include "os/thread_id.hpp"
-
-#include <pthread.h>
-#include <unistd.h>
 
 namespace tenure::detail {
 
@@ -23,9 +21,10 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
         threads.signal_->unblock();
     }
     at_thread_exit.arm();
-    const Span stack = os::own_stack();
+    os::find_own_stack();
 
-    // Suspended first: a thread that another heap had stopped must not hold this one's lock.
+    // Suspended first, so that the outer heap cannot stop this thread while it holds a lock of
+    // ours.
     const bool suspended_outer = suspend();
     Mutator* mutator = nullptr;
     try {
@@ -40,7 +39,6 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     const Uninterrupted scope;
     mutator->block_ = &thread_block;
     mutator->id_ = os::thread_id();
-    mutator->stack_ = stack;
     mutator->carried_ = {};
     mutator->depth_ = 1;
     mutator->outer_ = outer;
@@ -50,7 +48,8 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     return *mutator;
 }
 
-// The end of the thread may have come first, and then the record is not to be touched.
+// end_all() may already have ended the attachment. Then another thread may be using the record, so
+// it is looked for in this thread's chain before it is touched.
 void Attachments::detach(Mutator& mutator) {
     Mutator* own = Mutator::innermost;
     while (own != nullptr && own != &mutator) {
@@ -70,7 +69,8 @@ void Attachments::end(Mutator& mutator) {
 
 bool Attachments::unlink(Mutator& mutator) {
     const Uninterrupted scope;
-    // Only the owner may drop the snapshot, and an inner attachment's fast paths must be kept.
+    // The innermost attachment is suspended meanwhile, even if it is not the one that ends:
+    // clearing a snapshot means taking that record over, which may wait for a pause.
     Mutator* const innermost = Mutator::innermost;
     const bool innermost_ran = !innermost->suspended_;
     if (innermost_ran) {
@@ -137,6 +137,14 @@ bool Attachments::suspend(bool scan_stack) {
 void Attachments::resume() {
     const Uninterrupted scope;
     Mutator::innermost->resume();
+}
+
+void scrub_dead_frames() {
+    // Deeper than a collection's frames go.
+    constexpr std::size_t bytes = 16 * kib;
+    if (const Mutator* const mutator = Mutator::current()) {
+        mutator->scrub_dead_frames(bytes);
+    }
 }
 
 } // namespace tenure::detail

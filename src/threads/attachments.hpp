@@ -27,6 +27,10 @@ private:
     static os::ThreadExitHook at_thread_exit;
 };
 
+/// Zeroes the dead frames below the caller's, and the scratch registers. For an attached thread
+/// after work that leaves pointers there, where later frames would take them up as padding.
+void scrub_dead_frames();
+
 /// Lets collections go on while this thread waits for one, or runs one.
 class Suspension {
 public:
@@ -34,6 +38,7 @@ public:
     ~Suspension() {
         if (suspended_) {
             Attachments::resume();
+            scrub_dead_frames();
         }
     }
     Suspension(const Suspension&) = delete;

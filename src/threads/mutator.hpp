@@ -2,6 +2,8 @@
 
 #include "object/slot.hpp"
 #include "os/futex.hpp"
+#include "os/rules.hpp"
+#include "os/sleep_watch.hpp"
 #include "threads/side_stacks.hpp"
 #include "threads/stack_snapshot.hpp"
 
@@ -23,6 +25,18 @@ struct alignas(cache_line_bytes) ThreadCalls {
 /// answers handshakes in a slow path or in the stop signal's handler. While it is suspended, a
 /// collector may claim the record and answer for it. Unless noted, the member functions are for the
 /// thread itself, with `busy` set.
+///
+/// A thread that the signal finds in a system call is left *dozing*: it gives up its record as if
+/// it were suspended, and returns from the handler with its masks tripped. A collector that finds
+/// it still asleep in that call uses the last snapshot, and sends no signal. That is right for
+/// every collector, even if the thread wakes in the middle of a pause or a handshake:
+///
+/// - No load, store or allocation was in flight, and each new one takes the slow path, where the
+///   thread first takes its record back. So it gets no pointer from the heap, and stores none.
+/// - It may move its plain pointers about and use them, as in a Blocking scope: the snapshot is a
+///   copy, and pins all their objects.
+///
+/// A thread that has woken is signalled again, so its dead pointers keep nothing.
 class Mutator {
 public:
     explicit Mutator(Threads& threads);
@@ -35,21 +49,34 @@ public:
 
     [[nodiscard]] Threads& threads() const { return threads_; }
     [[nodiscard]] bool is_suspended() const { return suspended_; }
-    [[nodiscard]] Span stack() const { return stack_; }
+    /// The stack that the thread should be on, down to the caller's frame at least.
+    [[nodiscard]] Span stack() const;
     [[nodiscard]] pid_t thread_id() const { return id_; }
 
     /// Answers the pending handshake, and says whether there was one. If it returns false, no word
     /// that the thread read before the call has a colour newer than `masks`.
     bool poll() {
-        if (!is_asked() && calls_.frozen == 0) [[likely]] {
+        TENURE_RULE(read_field(thread_block.busy), "a thread polls only while Uninterrupted");
+        if (!dozing_ && !is_asked() && calls_.frozen == 0) [[likely]] {
             return false;
         }
-        check_in({});
+        check_in(nullptr);
         return true;
     }
 
+    /// Makes sure that the thread owns its record, and so that no pause is in progress. `busy`
+    /// alone does not: the thread may have been dozing.
+    void stop_dozing() {
+        if (dozing_) [[unlikely]] {
+            wake();
+        }
+    }
+
+    /// Zeroes `bytes` of the dead frames below the caller's, and the scratch registers.
+    void scrub_dead_frames(std::size_t bytes) const;
+
     /// Lets the inline paths run again, with the current `masks` and `window`.
-    void disarm() {
+    void reopen_fast_paths() {
         if (read_field(thread_block.store_bad) != masks.store_bad ||
             read_field(thread_block.load_bad) != masks.load_bad ||
             read_field(thread_block.limit) != window.end) [[unlikely]] {
@@ -71,11 +98,12 @@ public:
     SideStack& copy_running_stack();
     SideStack& own_side_stack();
 
-    /// Puts that record to sleep. The thread cannot be stopped until it is on the stack of `next`.
+    /// Puts the copied stack to sleep. The signal is declined until the thread is on `next`.
     void enter(SideStack& next);
 
     Masks masks;
-    /// Memory for inline allocation. While the thread runs, the start is in its ThreadBlock.
+    /// The part of the TLAB that is open to inline allocation. While the thread runs, the start is
+    /// in its ThreadBlock.
     Span window;
     StackSnapshot snapshot;
 
@@ -88,18 +116,26 @@ private:
     friend class Attachments;
 
     enum class Status : std::uint32_t {
-        running,
-        contacted, ///< running, and a collector is using its thread block or its id
-        suspended,
-        claimed, ///< suspended, and owned by a collector
+        running,   ///< the thread owns the record
+        contacted, ///< the same, and it may not detach: another is using its thread block or its id
+        suspended, ///< nobody owns the record
+        claimed,   ///< a collector owns the record
     };
 
-    static void on_stop_signal(std::span<const Address> registers);
-    static void arm(ThreadBlock& block);
+    static void on_stop_signal(const os::Interruption& interruption);
+    /// Sends every barrier and allocation of the block's thread to the slow path.
+    static void trip(ThreadBlock& block);
 
     [[nodiscard]] bool is_asked() const { return calls_.epoch.load() != answered_.load(); }
-    void check_in(std::span<const Address> interrupted);
-    void take_snapshot(std::span<const Address> interrupted);
+    [[nodiscard]] const Span* fiber_span() const {
+        return fiber_ != nullptr ? &fiber_->span : nullptr;
+    }
+    [[nodiscard]] Span stack_around(Address address) const;
+    [[nodiscard]] bool can_stop_at(const os::Interruption& interruption) const;
+    void check_in(const os::Interruption* interruption);
+    void take_snapshot(const os::Interruption* interruption);
+    void doze(const os::SystemCall& call);
+    void wake();
     void open_fast_paths();
     void close_fast_paths();
     void restore_block();
@@ -119,23 +155,40 @@ private:
     // Written by the thread before it takes ownership.
     ThreadBlock* block_ = nullptr;
     pid_t id_ = 0;
-    Span stack_;
+
+    // Written by the thread while it owns the record, and used by a collector that has claimed it.
+    bool dozing_ = false;
+    os::SleepWatch sleep_;
 
     // Used by the thread alone.
     bool suspended_ = true;
     SideStack* own_side_stack_ = nullptr;
     SideStack* fiber_ = nullptr; ///< null on the thread's own stack
-    /// The words that the running stack slept with. Its registers may not all be restored yet.
+    /// The words that the running stack had when it last went to sleep. A signal may come in the
+    /// middle of the switch to it, before its registers are restored, so these stay in the
+    /// snapshot.
     std::span<const Address> carried_;
     StackSnapshot leaving_;
     unsigned depth_ = 0;
     Mutator* outer_ = nullptr;
     bool resumes_outer_ = false;
-
-    Mutator* next_ = nullptr; ///< fixed once the record is listed
-    // Guarded by the membership lock.
-    bool in_use_ = false;
     bool holds_heap_ = false;
+
+    Mutator* next_ = nullptr;         ///< fixed once the record is listed
+    std::atomic<bool> in_use_{false}; ///< whoever sets it has the record for its thread
+};
+
+/// An Uninterrupted scope for code that relies on no pause of the thread's heap being in progress.
+class BetweenPauses {
+public:
+    BetweenPauses() {
+        if (Mutator* const mutator = Mutator::current()) {
+            mutator->stop_dozing();
+        }
+    }
+
+private:
+    Uninterrupted uninterrupted_;
 };
 
 } // namespace tenure::detail

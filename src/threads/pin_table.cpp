@@ -21,8 +21,9 @@ constinit thread_local unsigned pinning_thread_number __attribute__((tls_model("
 /// Whether `place` is in a frame of the calling thread. If so, later Pins between here and the base
 /// of the stack need not ask.
 TENURE_INLINE bool is_in_scanned_frame(const Mutator& thread, Address place) {
-    const Span frames{address_of(__builtin_frame_address(0)), thread.stack().end};
-    if (!thread.stack().contains(frames.start)) {
+    const Span stack = thread.stack();
+    const Span frames{address_of(__builtin_frame_address(0)), stack.end};
+    if (!stack.contains(frames.start)) {
         return false;
     }
     thread_block.scanned_start = frames.start;

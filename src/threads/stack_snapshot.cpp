@@ -2,6 +2,9 @@
 
 #include "object/slot.hpp"
 #include "os/fatal.hpp"
+#include "os/own_stack.hpp"
+#include "os/valgrind.hpp"
+#include "threads/nested_stacks.hpp"
 
 // AddressSanitizer may keep locals in "fake" frames off the stack. Weak, so that this works when
 // only the program was built with it.
@@ -47,37 +50,58 @@ inline void StackSnapshot::consider(Address word) {
 }
 
 // Reads padding, and locals that other threads are writing; neither can be a pointer that counts.
-__attribute__((no_sanitize("address", "thread"))) void StackSnapshot::scan(Span memory,
+__attribute__((no_sanitize("address", "thread"))) bool StackSnapshot::scan(Span memory,
                                                                            void* fake_stack) {
+    const NestedStacks signs;
+    bool nested = false;
     for (Address at = memory.start; at + word_bytes <= memory.end; at += word_bytes) {
         const Address word = *reinterpret_cast<const volatile Address*>(at);
         consider(word);
         if (fake_stack != nullptr) {
-            scan(fake_frame_at(fake_stack, word), nullptr);
+            nested = scan(fake_frame_at(fake_stack, word), nullptr) || nested;
         }
+        if (signs.ends_a_context(word)) [[unlikely]] {
+            nested = true;
+            const Span saved = NestedStacks::registers_of_successor(at, memory);
+            for (Address slot = saved.start; slot < saved.end; slot += word_bytes) {
+                consider(*reinterpret_cast<const volatile Address*>(slot));
+            }
+        } else if (NestedStacks::marks_a_disarmed_stack(word, at, memory)) [[unlikely]] {
+            nested = true;
+        }
+    }
+    return nested;
+}
+
+// A fiber that makecontext() started always shows the sign, so only the thread's own stack heeds
+// it.
+void StackSnapshot::scan_frames(const Span* fiber, Address lowest) {
+    const Span stack = fiber != nullptr ? *fiber : os::own_stack(lowest);
+    const Address start = align_up(std::max(lowest, stack.start), word_bytes);
+    if (scan({start, stack.end}, own_fake_stack()) && fiber == nullptr) {
+        scan({os::own_stack(0).start, start}, own_fake_stack());
     }
 }
 
-__attribute__((noinline)) void StackSnapshot::scan_frames(Span stack) {
+__attribute__((noinline)) void StackSnapshot::scan_from_here(const Span* fiber) {
     const Address frame = address_of(__builtin_frame_address(0));
-    if (!stack.contains(frame)) {
+    if (!(fiber != nullptr ? *fiber : os::own_stack(frame)).contains(frame)) {
         fatal("a thread used the heap while running on a stack that is not its own: an alternate "
               "signal stack, or a fiber's without Fiber::switch_to() before the switch");
     }
-    scan({frame, stack.end}, own_fake_stack());
+    scan_frames(fiber, frame);
 }
 
-__attribute__((noinline)) void StackSnapshot::take(Span stack,
-                                                   std::span<const Address> interrupted) {
-    // Spills the callee-saved registers into this frame. setjmp would scramble some of them.
-    __builtin_unwind_init();
-    words_.clear();
-    scan_frames(stack);
-
+void StackSnapshot::scan_registers(const os::Interruption& interruption) {
+    const std::span<const Address> registers = interruption.registers();
+    const Address first = address_of(registers.data());
+    // A register may hold the only pointer to a fake frame, or a nested context's return address.
+    if (scan({first, first + registers.size_bytes()}, own_fake_stack())) {
+        scan(os::own_stack(0), nullptr);
+    }
     // A loop over two objects may keep only the distance from one to the other.
-    for (const Address base : interrupted) {
-        consider(base);
-        for (const Address index : interrupted) {
+    for (const Address base : registers) {
+        for (const Address index : registers) {
             for (const Address scale : {1U, 2U, 4U, 8U}) {
                 if (heap_.contains(base + index * scale)) {
                     words_.push_back(base + index * scale);
@@ -85,6 +109,27 @@ __attribute__((noinline)) void StackSnapshot::take(Span stack,
             }
         }
     }
+}
+
+__attribute__((noinline)) void StackSnapshot::take(const Span* fiber,
+                                                   const os::Interruption* interruption) {
+    // Spills the callee-saved registers into this frame. setjmp would scramble some of them.
+    __builtin_unwind_init();
+    const valgrind::Muted muted;
+    words_.clear();
+    if (interruption != nullptr && interruption->is_exact()) {
+        // The handler's frames and the signal frame lie over dead frames, so they are left out.
+        scan_frames(fiber, interruption->lowest_live_address());
+        for (const Span vectors : interruption->vector_registers()) {
+            scan(vectors, own_fake_stack());
+        }
+    } else {
+        scan_from_here(fiber);
+    }
+    if (interruption != nullptr) {
+        scan_registers(*interruption);
+    }
+    valgrind::make_defined({address_of(words_.begin()), address_of(words_.end())});
 }
 
 bool is_local(Span stack, Address address) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "os/interruption.hpp"
 #include "os/mapped_vector.hpp"
 
 namespace tenure::detail {
@@ -9,17 +10,20 @@ class StackSnapshot {
 public:
     explicit StackSnapshot(Span heap) : heap_{heap.start, heap.end + 1} {}
 
-    /// Replaces the snapshot with one of the calling thread. `interrupted` holds the registers of a
-    /// thread that a signal has stopped at an arbitrary instruction.
-    void take(Span stack, std::span<const Address> interrupted);
+    /// Replaces the snapshot with one of the calling thread, which runs on `fiber`, or on its own
+    /// stack if that is null. In a signal handler, `interruption` is the code that was stopped.
+    void take(const Span* fiber, const os::Interruption* interruption);
 
     void add(std::span<const Address> words) { words_.append(words); }
     void clear() { words_.clear(); }
     [[nodiscard]] std::span<const Address> words() const { return words_; }
 
 private:
-    void scan_frames(Span stack);
-    void scan(Span memory, void* fake_stack);
+    void scan_from_here(const Span* fiber);
+    void scan_frames(const Span* fiber, Address lowest);
+    /// Returns whether it met a sign of a nested stack.
+    bool scan(Span memory, void* fake_stack);
+    void scan_registers(const os::Interruption& interruption);
     void consider(Address word);
 
     Span heap_; ///< includes the address just past the last object

@@ -3,6 +3,7 @@
 #include "os/fatal.hpp"
 #include "os/relaxed.hpp"
 #include "os/signals.hpp"
+#include "threads/nested_stacks.hpp"
 
 #include <unistd.h>
 
@@ -13,39 +14,45 @@ using namespace std::chrono_literals;
 Threads::Threads(Span heap, const Config& config, Factory factory)
     : heap_{heap}, barriers_always_slow_{config.check_refs},
       patience_{config.safepoint_timeout_millis * 1ms}, factory_{std::move(factory)} {
+    NestedStacks::learn_signs();
     if (config.use_stop_signal) {
+        const SignalTurn turn;
         signal_.emplace(static_cast<int>(config.stop_signal), Mutator::on_stop_signal);
     }
 }
 
 Threads::~Threads() {
+    if (signal_) {
+        const SignalTurn turn;
+        signal_.reset();
+    }
     for (Mutator* mutator = head_; mutator != nullptr;) {
         delete std::exchange(mutator, mutator->next_);
     }
 }
 
-// The caller holds the lock. A destructor may attach a thread while the heap ends.
+// A destructor may attach a thread while the heap ends. That thread must not end it a second time,
+// so it becomes a holder only if there still is one.
 void Threads::take_record(Mutator& mutator, bool holds_heap) {
-    mutator.in_use_ = true;
     ++attached_;
-    mutator.holds_heap_ = holds_heap && holders_ != 0;
-    holders_ += mutator.holds_heap_ ? 1 : 0;
+    unsigned holders = holds_heap ? holders_.load() : 0;
+    while (holders != 0 && !holders_.compare_exchange_weak(holders, holders + 1)) {
+    }
+    mutator.holds_heap_ = holders != 0;
 }
 
 Mutator& Threads::acquire_record(bool holds_heap) {
-    {
-        const std::lock_guard lock{membership_};
-        for (Mutator* mutator = head_; mutator != nullptr; mutator = mutator->next_) {
-            if (!mutator->in_use_) {
-                take_record(*mutator, holds_heap);
-                return *mutator;
-            }
+    for (Mutator* mutator = head_; mutator != nullptr; mutator = mutator->next_) {
+        if (!mutator->in_use_ && !mutator->in_use_.exchange(true)) {
+            take_record(*mutator, holds_heap);
+            return *mutator;
         }
     }
     // Outside the lock, which a pause takes while a stopped thread may be inside malloc.
     Mutator* const fresh = factory_(*this).release();
-    const std::lock_guard lock{membership_};
+    fresh->in_use_ = true;
     take_record(*fresh, holds_heap);
+    const std::lock_guard lock{membership_};
     fresh->masks = masks_;
     fresh->answered_ = calls_.epoch.load();
     fresh->next_ = head_;
@@ -53,18 +60,19 @@ Mutator& Threads::acquire_record(bool holds_heap) {
     return *fresh;
 }
 
+// Once this thread has been counted out, another may end the heap, so nothing is touched after
+// that.
 bool Threads::release_record(Mutator& mutator) {
-    const std::lock_guard lock{membership_};
-    mutator.in_use_ = false;
+    const bool held_heap = std::exchange(mutator.holds_heap_, false);
     mutator.fiber_ = nullptr;
+    mutator.in_use_ = false;
     --attached_;
-    return std::exchange(mutator.holds_heap_, false) && --holders_ == 0;
+    return held_heap && --holders_ == 0;
 }
 
 void Threads::let_go() {
-    std::unique_lock lock{membership_};
+    heap_object_holds_ = false;
     if (--holders_ == 0) {
-        lock.unlock();
         end();
     }
 }
@@ -75,17 +83,28 @@ void Threads::set_masks(Masks masks) {
     for_each([&](Mutator& mutator) { mutator.masks = masks; });
 }
 
-void Threads::stop_all() { ask(nullptr, masks_); }
+void Threads::stop_all() {
+    begin_request(nullptr, masks_);
+    malloc_ban_.emplace();
+    await_answers();
+}
 
 void Threads::resume_all() {
+    TENURE_RULE(is_stopping(), "only stopped threads are resumed");
     for (Mutator* mutator = asked_; mutator != nullptr; mutator = mutator->next_) {
         mutator->status_ = Mutator::Status::suspended;
     }
+    malloc_ban_.reset();
     stopping_ = 0;
     os::wake_all(stopping_);
+    turn_.reset();
 }
 
-void Threads::handshake(Checkpoint& checkpoint, Masks masks) { ask(&checkpoint, masks); }
+void Threads::handshake(Checkpoint& checkpoint, Masks masks) {
+    begin_request(&checkpoint, masks);
+    await_answers();
+    turn_.reset();
+}
 
 void Threads::handshake(void (*work)(Mutator&)) {
     struct Call final : Checkpoint {
@@ -93,7 +112,7 @@ void Threads::handshake(void (*work)(Mutator&)) {
         void (*work)(Mutator&) = nullptr;
     } call;
     call.work = work;
-    ask(&call, masks_);
+    handshake(call, masks_);
 }
 
 void Threads::freeze(ForkPlan& plan, void (*work)(Mutator&)) {
@@ -106,7 +125,12 @@ void Threads::freeze(ForkPlan& plan, void (*work)(Mutator&)) {
 }
 
 void Threads::prepare_fork(ForkPlan& plan) {
-    plan.in_child([this] { for_each([](Mutator& mutator) { mutator.note_fork(); }); });
+    // Other threads may be halfway through attaching or detaching, so the child counts afresh.
+    plan.in_child([this] {
+        attached_ = 0;
+        holders_ = heap_object_holds_ ? 1 : 0;
+        for_each([](Mutator& mutator) { mutator.note_fork(); });
+    });
     plan.hold(membership_);
     side_stacks.prepare_fork(plan);
 }
@@ -119,16 +143,20 @@ bool Threads::can_stop_promptly() const {
     return signal_ || all_suspended;
 }
 
-void Threads::ask(Checkpoint* checkpoint, Masks masks) {
-    {
-        const std::lock_guard lock{membership_};
-        checkpoint_ = checkpoint;
-        masks_ = masks;
-        stopping_ = checkpoint == nullptr ? 1 : 0;
-        asked_ = head_;
-        ++calls_.epoch;
+void Threads::begin_request(Checkpoint* checkpoint, Masks masks) {
+    TENURE_RULE(!is_stopping() && !turn_, "pauses and handshakes do not nest or overlap");
+    TENURE_RULE(Mutator::current() == nullptr || Mutator::current()->is_suspended(),
+                "the thread that asks for a pause or a handshake is not a running mutator");
+    if (signal_) {
+        turn_.emplace();
+        signal_->begin_turn();
     }
-    await_answers();
+    const std::lock_guard lock{membership_};
+    checkpoint_ = checkpoint;
+    masks_ = masks;
+    stopping_ = checkpoint == nullptr ? 1 : 0;
+    asked_ = head_;
+    ++calls_.epoch;
 }
 
 // `before` and `after` are how long the wait had lasted at the previous signal, and has now.
@@ -149,21 +177,30 @@ void Threads::await_answers() {
     Instant next_signal = last_signal + 10us;
     Duration interval = 200us;
     Duration waited{};
+    bool has_spread = false;
     for (bool first = true;; first = false) {
         const std::uint32_t progress = progress_;
         const Instant now = Clock::now();
-        Urgency urgency = Urgency::arm;
+        Urgency urgency = Urgency::trip;
         if (now >= next_signal) {
             // Time in which the whole process stood still, as in a debugger, is no thread's fault.
             const Duration before = waited;
             waited += std::min<Duration>(now - std::exchange(last_signal, now), 20ms);
             urgency = urgency_between(before, waited);
         }
+        // Not in a handshake, where a helper that lost its processor would hold up another thread.
+        const bool spreads = urgency == Urgency::signal && is_stopping() && !first &&
+                             !std::exchange(has_spread, true);
+        if (spreads) {
+            unsignalled_ = asked_;
+            pass_on_signals(nullptr);
+        }
+        const Urgency own_urgency = spreads ? Urgency::trip : urgency;
         bool done = true;
         for (Mutator* mutator = asked_; mutator != nullptr; mutator = mutator->next_) {
-            if (mutator->is_asked() && (first || urgency != Urgency::arm ||
-                                        mutator->status_ != Mutator::Status::running)) {
-                pursue(*mutator, urgency);
+            if (mutator->is_asked() && (first || own_urgency != Urgency::trip ||
+                                        mutator->status_ == Mutator::Status::suspended)) {
+                pursue(*mutator, own_urgency);
             }
             done = done && !mutator->is_asked();
         }
@@ -171,7 +208,7 @@ void Threads::await_answers() {
         if (done) {
             break;
         }
-        if (urgency != Urgency::arm) {
+        if (urgency != Urgency::trip) {
             // Sleeping may give this processor away for a whole time slice, so that comes late.
             awaits_progress_ = waited > 200us;
             next_signal = Clock::now() + interval;
@@ -198,23 +235,47 @@ void Threads::complain_of(const Mutator& mutator) const {
                        "inside a tenure::Blocking");
 }
 
-void Threads::pursue(Mutator& mutator, Urgency urgency) {
+bool Threads::contact(Mutator& mutator, Urgency urgency) {
     auto status = Mutator::Status::running;
-    if (mutator.status_.compare_exchange_strong(status, Mutator::Status::contacted)) {
-        Mutator::arm(*mutator.block_);
-        if (signal_ && urgency != Urgency::arm) {
-            mutator.signalled_ = true;
-            signal_->send(mutator.id_, urgency != Urgency::signal);
+    if (!mutator.status_.compare_exchange_strong(status, Mutator::Status::contacted)) {
+        return false;
+    }
+    Mutator::trip(*mutator.block_);
+    if (signal_ && urgency != Urgency::trip) {
+        mutator.signalled_ = true;
+        signal_->send(mutator.id_, urgency != Urgency::signal);
+    }
+    if (urgency == Urgency::complain) {
+        complain_of(mutator);
+    }
+    mutator.status_ = Mutator::Status::running;
+    return true;
+}
+
+// A helper has not answered yet, so the pause cannot begin while it is in here.
+void Threads::pass_on_signals(const Mutator* caller) {
+    for (Mutator* mutator = unsignalled_; mutator != nullptr;) {
+        if (unsignalled_.compare_exchange_weak(mutator, mutator->next_)) {
+            if (mutator != caller && mutator->is_asked()) {
+                contact(*mutator, Urgency::signal);
+            }
+            mutator = unsignalled_;
         }
-        if (urgency == Urgency::complain) {
-            complain_of(mutator);
-        }
+    }
+}
+
+void Threads::pursue(Mutator& mutator, Urgency urgency) {
+    auto status = Mutator::Status::suspended;
+    if (contact(mutator, urgency) ||
+        !mutator.status_.compare_exchange_strong(status, Mutator::Status::claimed)) {
+        return;
+    }
+    if (mutator.dozing_ && mutator.is_asked() && !mutator.sleep_.is_unbroken(mutator.id_)) {
         mutator.status_ = Mutator::Status::running;
-    } else if (mutator.status_.compare_exchange_strong(status, Mutator::Status::claimed)) {
-        if (is_stopping()) {
-            mutator.answered_ = calls_.epoch.load();
-            return;
-        }
+        contact(mutator, urgency);
+    } else if (is_stopping()) {
+        mutator.answered_ = calls_.epoch.load();
+    } else {
         if (mutator.is_asked()) {
             answer(mutator, Clock::now());
         }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "config/config.hpp"
+#include "os/malloc_rule.hpp"
 #include "os/signals.hpp"
 #include "threads/mutator.hpp"
+#include "threads/signal_turn.hpp"
 
 #include <functional>
 #include <memory>
@@ -24,7 +26,7 @@ public:
 
 /// The threads that use one heap, and the two ways to get their attention.
 ///
-/// Both advance an epoch and arm each running thread's masks, so that it checks in at its next
+/// Both advance an epoch and trip each running thread's masks, so that it checks in at its next
 /// barrier or allocation; one that does not is signalled. The caller is not a running mutator of
 /// this heap, and only one call is in progress at a time.
 class Threads {
@@ -90,7 +92,7 @@ private:
     friend class Mutator;
     friend class Attachments;
 
-    enum class Urgency { arm, signal, insist, complain };
+    enum class Urgency { trip, signal, insist, complain };
 
     Mutator& acquire_record(bool holds_heap);
     void take_record(Mutator& mutator, bool holds_heap);
@@ -98,10 +100,14 @@ private:
     [[nodiscard]] bool release_record(Mutator& mutator);
     void end() { std::exchange(end_heap, {})(); }
 
-    void ask(Checkpoint* checkpoint, Masks masks);
     void await_answers();
     [[nodiscard]] Urgency urgency_between(Duration before, Duration after) const;
     void pursue(Mutator& mutator, Urgency urgency);
+    /// Trips a running thread's masks and may signal it. Returns false if it is not running.
+    bool contact(Mutator& mutator, Urgency urgency);
+    /// Signals threads of `unsignalled_` until none is left. `caller` is its own record, or null.
+    void pass_on_signals(const Mutator* caller);
+    void begin_request(Checkpoint* checkpoint, Masks masks);
     void complain_of(const Mutator& mutator) const;
     void answer(Mutator& mutator, Instant start);
     void note_progress();
@@ -112,21 +118,29 @@ private:
     const Duration patience_;
     const Factory factory_;
     std::optional<os::StopSignal> signal_;
+    /// Held from the start of a pause or a handshake to its end, if the heap uses a signal.
+    std::optional<SignalTurn> turn_;
+    std::optional<os::MallocBan> malloc_ban_; ///< on the thread that runs the pause
 
     /// Orders a new record against the start of a handshake: it is asked, or it starts up to date.
+    /// A thread that reuses a record does not take it.
     std::mutex membership_;
     /// Records are reused and never unlinked, so the list is read without the lock.
     std::atomic<Mutator*> head_{nullptr};
     Mutator* asked_ = nullptr; ///< the head when the current handshake began
     std::atomic<unsigned> attached_{0};
-    std::atomic<unsigned> holders_{1}; ///< changed under the lock, so a fork sees it whole
+    std::atomic<unsigned> holders_{1};
+    std::atomic<bool> heap_object_holds_{true};
+    /// The rest of the list, in a pause's first round of signals. Each thread that the signal stops
+    /// helps to send them, so that they spread as through a tree.
+    std::atomic<Mutator*> unsignalled_{nullptr};
 
     Masks masks_;
     Checkpoint* checkpoint_ = nullptr;
     std::atomic<Duration> longest_checkpoint_{};
     std::atomic<std::uint32_t> tripped_epoch_{0};
     os::FutexWord stopping_{0};
-    os::FutexWord progress_{0};
+    os::FutexWord progress_{0}; ///< bumped by each answer, to wake the thread that awaits them
     std::atomic<bool> awaits_progress_{false};
     ThreadCalls calls_;
 };

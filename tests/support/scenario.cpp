@@ -21,11 +21,7 @@ void mutate(Heap& heap, const MutatorSettings& settings, std::size_t operations,
         mutator.step(std::min(round, operations - done));
         const Stacks stacks = random() % 2 == 0 ? Stacks::scan : Stacks::ignore;
         const auto choice = random() % 32;
-        if (done / round % 16 == 15) {
-            // A stale word in a long-lived frame holds a dead object, which leads to ever more of
-            // them as the graph changes. Only a collection without this stack bounds that.
-            heap.collect(Stacks::ignore);
-        } else if (choice == 0) {
+        if (choice == 0) {
             heap.collect(stacks);
         } else if (choice < 4) {
             heap.collect_young(stacks);

@@ -66,13 +66,19 @@ public:
     [[nodiscard]] void* object() const noexcept { return object_; }
     [[nodiscard]] const Construction* outer() const noexcept { return outer_; }
 
+    /// For the library, once the object exists.
+    void open(void* object, const Construction* outer) noexcept {
+        object_ = object;
+        outer_ = outer;
+    }
+
     /// The constructor has returned, so the destructor is owed.
-    void complete() noexcept { completed_ = true; }
+    void complete() noexcept { completed_ = 1; }
 
 private:
     void* object_ = nullptr;
     const Construction* outer_ = nullptr;
-    bool completed_ = false;
+    std::size_t completed_ = 0; ///< a whole word, since padding could keep a stale pointer
 };
 
 } // namespace tenure::detail

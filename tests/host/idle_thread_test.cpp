@@ -1,0 +1,158 @@
+#include "host/hosts.hpp"
+#include "support/sanitizers.hpp"
+
+#include <fstream>
+#include <poll.h>
+#include <sys/syscall.h>
+
+namespace tenure::test {
+namespace {
+
+TENURE_SUITE(IdleThreads);
+
+constexpr const char* poisoning_for_the_idle = "-Xmx16m -XX:GCStressInterval=1000000";
+
+/// A place where one thread waits, outside any Blocking, and counts the signals that it gets.
+class Doorbell {
+public:
+    Doorbell() { EXPECT_EQ(pipe(ends_.data()), 0); }
+    ~Doorbell() {
+        close(ends_[0]);
+        close(ends_[1]);
+    }
+    Doorbell(const Doorbell&) = delete;
+    Doorbell& operator=(const Doorbell&) = delete;
+
+    __attribute__((noinline)) void wait() {
+        waiter_ = syscall(SYS_gettid);
+        ++waits_;
+        pollfd wanted{ends_[0], POLLIN, 0};
+        while (poll(&wanted, 1, -1) < 0) {
+            ++interruptions_;
+        }
+        char byte = 0;
+        EXPECT_EQ(read(ends_[0], &byte, 1), 1);
+    }
+
+    void ring() { EXPECT_EQ(write(ends_[1], "!", 1), 1); }
+
+    /// Returns once the thread sleeps in its `count`th wait.
+    void await_sleeper(int count) const {
+        EXPECT_TRUE(eventually([&] { return waits_ == count; }));
+        let_other_threads_fall_asleep();
+    }
+
+    [[nodiscard]] int interruptions() const { return interruptions_; }
+
+    /// Whether the kernel shows where the thread sleeps. An emulator's does not show the program's.
+    [[nodiscard]] bool can_be_watched() const {
+        std::ifstream file{"/proc/self/task/" + std::to_string(waiter_) + "/syscall"};
+        long number = -1;
+        file >> number;
+#if defined(SYS_poll)
+        return number == SYS_poll || number == SYS_ppoll;
+#else
+        return number == SYS_ppoll;
+#endif
+    }
+
+private:
+    std::array<int, 2> ends_{};
+    std::atomic<long> waiter_{0};
+    std::atomic<int> waits_{0};
+    std::atomic<int> interruptions_{0};
+};
+
+/// A collection with several stops may come again before the thread is back asleep.
+bool leaves_alone_in_the_end(Heap& heap, const Doorbell& bell) {
+    return eventually([&] {
+        const int before = bell.interruptions();
+        heap.collect_young();
+        let_other_threads_fall_asleep();
+        return bell.interruptions() == before;
+    });
+}
+
+// ThreadSanitizer runs the handler after the call has returned.
+#if !defined(TENURE_TEST_TSAN)
+TEST_P(IdleThreads, OneThatSleepsOnIsNotSignalledAgain) {
+    Heap heap{flags(poisoning_for_the_idle)};
+    Doorbell bell;
+    const std::jthread sleeper = attached_thread(heap, [&] {
+        Node* const list = make_list(50, kb);
+        bell.wait();
+        list->next = list->next.get();
+        EXPECT_TRUE(is_list(list, 50));
+        EXPECT_TRUE(is_list(make_list(50, kb), 50));
+    });
+    bell.await_sleeper(1);
+    if (bell.can_be_watched()) {
+        EXPECT_TRUE(leaves_alone_in_the_end(heap, bell));
+        const int before = bell.interruptions();
+        for (int round = 0; round < 3; ++round) {
+            churn(heap);
+        }
+        heap.verify();
+        EXPECT_EQ(bell.interruptions(), before);
+    }
+    bell.ring();
+}
+#endif
+
+TEST_P(IdleThreads, OneThatHasWokenIsScannedAgain) {
+    std::atomic<int> deaths{0};
+    Heap heap{flags(poisoning_for_the_idle)};
+    Doorbell bell;
+    std::atomic<Mortal*> handed{nullptr};
+    // It sleeps in the same call of the same frame each time, and meets no barrier in between.
+    const std::jthread sleeper = attached_thread(heap, [&] {
+        Mortal* volatile held = nullptr;
+        for (int round = 0; round < 2; ++round) {
+            bell.wait();
+            held = handed.exchange(nullptr);
+        }
+        static_cast<void>(held);
+    });
+    bell.await_sleeper(1);
+    heap.collect_young();
+    let_other_threads_fall_asleep();
+    heap.collect_young();
+    let_other_threads_fall_asleep();
+    Root<Mortal> root = make<Mortal>(deaths);
+    handed = root.get();
+    bell.ring();
+    bell.await_sleeper(2);
+    root = nullptr;
+    reclaim(heap);
+    EXPECT_EQ(deaths, 0);
+    bell.ring();
+}
+
+TEST_P(IdleThreads, ThoseThatWakeDuringCollectionsKeepTheirObjects) {
+    Heap heap{flags(poisoning_for_the_idle)};
+    std::atomic<bool> done{false};
+    std::vector<std::jthread> sleepers;
+    for (int i = 1; i <= 4; ++i) {
+        sleepers.push_back(attached_thread(heap, [&, i] {
+            Node* const holder = make_pinned<Node>();
+            for (std::size_t round = 1; !done; ++round) {
+                holder->next = make_list(round % 20 + 1, 64);
+                const Synchronized lock{holder};
+                const std::size_t hash = identity_hash(holder);
+                std::this_thread::sleep_for(i * i * 300us);
+                ASSERT_EQ(identity_hash(holder), hash);
+                ASSERT_TRUE(is_list(holder->next, round % 20 + 1));
+            }
+        }));
+    }
+    for (std::size_t round = 0; round < scaled(100); ++round) {
+        round % 8 == 0 ? heap.collect() : heap.collect_young();
+        make_garbage(64 * kb);
+        std::this_thread::sleep_for(100us);
+    }
+    done = true;
+    heap.verify();
+}
+
+} // namespace
+} // namespace tenure::test

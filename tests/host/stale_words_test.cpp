@@ -1,0 +1,169 @@
+// Each test fills the dead part of a stack with the address of an object, as earlier calls might
+// have, and then has the library put its frames there.
+#include "host/hosts.hpp"
+#include "os/clean_stack.hpp"
+#include "support/sanitizers.hpp"
+
+// A sanitizer's own frames and red zones keep whatever was there.
+#if !defined(TENURE_TEST_TSAN) && !defined(TENURE_TEST_ASAN)
+
+namespace tenure::test {
+namespace {
+
+TENURE_SUITE(StaleWords);
+
+/// An object that nothing refers to.
+class Bait {
+public:
+    explicit Bait(Heap& heap) : heap_{heap} {
+        out_of_line([&] { root_ = make<Mortal>(deaths_); });
+        hidden_ = ~out_of_line([&] { return reinterpret_cast<std::uintptr_t>(root_.get()); });
+    }
+
+    /// Lets go of the object, and leaves its address all over the stack, from `gap` bytes down.
+    [[gnu::always_inline]] void strew(std::size_t gap = 0) {
+        drop();
+        scrub_stack();
+        write_below(hidden_, gap);
+    }
+
+    __attribute__((noinline)) void drop() { root_ = nullptr; }
+    [[nodiscard]] std::uintptr_t hidden() const { return hidden_; }
+
+    [[nodiscard]] bool has_died() {
+        heap_.run_finalizers();
+        return deaths_ == 1;
+    }
+
+private:
+    __attribute__((noinline)) static void write_below(std::uintptr_t hidden, std::size_t gap) {
+        std::array<std::uintptr_t, 2048> words;
+        for (std::size_t i = 0; i < words.size(); ++i) {
+            static_cast<volatile std::uintptr_t&>(words[i]) =
+                i + gap / sizeof hidden < words.size() ? ~*opaque(&hidden) : 0;
+        }
+    }
+
+    Heap& heap_;
+    std::atomic<int> deaths_{0};
+    Root<Mortal> root_;
+    std::uintptr_t hidden_ = 0;
+};
+
+TEST_P(StaleWords, AnExplicitCollectionSeesNone) {
+    Heap heap{flags()};
+    Bait bait{heap};
+    bait.strew();
+    heap.collect();
+    EXPECT_TRUE(bait.has_died());
+}
+
+TEST_P(StaleWords, AnAllocationThatCollectsSeesNone) {
+    // Every eighth allocation collects the whole heap.
+    Heap heap{flags("-Xmx16m -XX:GCStressInterval=1")};
+    Bait bait{heap};
+    for (int i = 0; i < 8; ++i) {
+        bait.strew();
+        make<Node>();
+    }
+    EXPECT_TRUE(bait.has_died());
+}
+
+TEST_P(StaleWords, AnAllocationInAFullHeapSeesNone) {
+    Heap heap{flags("-Xmx8m")};
+    static std::uintptr_t hidden;
+    hidden =
+        ~out_of_line([] { return reinterpret_cast<std::uintptr_t>(make_array<char>(5 * mb)); });
+    scrub_stack();
+    out_of_line([] {
+        std::array<std::uintptr_t, 2048> words;
+        for (volatile std::uintptr_t& word : words) {
+            word = ~*opaque(&hidden);
+        }
+    });
+    EXPECT_NO_THROW(make_array<char>(5 * mb));
+}
+
+TEST_P(StaleWords, ABlockingScopeSeesNone) {
+    Heap heap{flags()};
+    Bait bait{heap};
+    bait.strew();
+    {
+        const Blocking blocking;
+        std::jthread{[&] { heap.collect(); }}.join();
+    }
+    EXPECT_TRUE(bait.has_died());
+}
+
+/// Another thread collects once `ready` is set, and then sets `done`.
+struct LateCollection {
+    explicit LateCollection(Heap& heap)
+        : thread{[&] {
+              EXPECT_TRUE(eventually([&] { return ready.load(); }));
+              heap.collect();
+              done = true;
+          }} {}
+
+    std::atomic<bool> ready{false};
+    std::atomic<bool> done{false};
+    std::jthread thread;
+};
+
+TEST_P(StaleWords, TheSignalFrameAndTheHandlerSeeNone) {
+    Heap heap{flags()};
+    Bait bait{heap};
+    LateCollection collection{heap};
+    bait.strew(256);                // the red zone counts as live
+    detail::os::scrub_below({}, 0); // for the registers
+    collection.ready = true;
+    while (!collection.done) {
+    }
+    EXPECT_TRUE(bait.has_died());
+}
+
+TEST_P(StaleWords, ABarrierThatPollsSeesNone) {
+    Heap heap{flags("-Xmx16m -XX:-UseStopSignal")};
+    Node* const node = make<Node>();
+    Bait bait{heap};
+    LateCollection collection{heap};
+    bait.drop();
+    collection.ready = true;
+    while (!collection.done) {
+        bait.strew();
+        node->next = opaque(node);
+        bait.strew();
+        opaque(node->next.get());
+    }
+    EXPECT_TRUE(bait.has_died());
+}
+
+TEST_P(StaleWords, AVectorRegisterStillHoldsItsObject) {
+    Heap heap{flags()};
+    Bait bait{heap};
+    LateCollection collection{heap};
+    using Pair = std::uintptr_t __attribute__((vector_size(16)));
+    const auto hold = [](Pair & pair) __attribute__((always_inline)) {
+#if defined(__x86_64__)
+        asm volatile("" : "+x"(pair));
+#else
+        asm volatile("" : "+w"(pair));
+#endif
+    };
+    bait.drop();
+    scrub_stack();
+    detail::os::scrub_below({}, 0);
+    Pair pair{~std::uintptr_t{0}, bait.hidden()};
+    hold(pair);
+    pair = ~pair;
+    hold(pair);
+    collection.ready = true;
+    while (!collection.done) {
+        hold(pair);
+    }
+    EXPECT_FALSE(bait.has_died());
+}
+
+} // namespace
+} // namespace tenure::test
+
+#endif
