@@ -16,7 +16,7 @@ constexpr std::size_t reachable_bytes = compressed_refs ? cage_bytes : SIZE_MAX;
 const char this_build = 0;
 
 bool is_built_in(Collector collector) {
-    return !compressed_refs || (collector != Collector::zgc && collector != Collector::c4);
+    return !compressed_refs || descriptor_of(collector).moving != Moving::concurrently;
 }
 
 void fit_defaults_to_references(Config& config) {

@@ -81,7 +81,7 @@ void settle_logs(const Settings& settings, Config& config) {
     if (config.g1_print_heap_regions && config.collector == Collector::g1) {
         apply_xlog("gc+region=trace", config.logs);
     }
-    if (config.print_gc && config.moves_concurrently()) {
+    if (config.print_gc && config.descriptor().dialect == LogDialect::cycles) {
         apply_xlog((config.print_gc_details ? "gc*" : "gc") +
                        (to_file ? ":\"" + config.log_gc_file + '"' : ""),
                    config.logs);
@@ -98,7 +98,7 @@ unsigned Config::concurrent_threads() const {
 }
 
 bool Config::has_legacy_log() const {
-    return !moves_concurrently() &&
+    return descriptor().dialect != LogDialect::cycles &&
            (print_gc || print_tenuring_distribution || print_adaptive_size_policy ||
             print_gc_application_stopped_time || print_gc_application_concurrent_time);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/collector_descriptor.hpp"
 #include "config/log_settings.hpp"
 
 #include <tenure/options.hpp>
@@ -118,20 +119,16 @@ struct Config {
     /// About flags that could not be obeyed as they were given. The heap prints them as it starts.
     std::vector<std::string> warnings;
 
+    [[nodiscard]] const CollectorDescriptor& descriptor() const { return descriptor_of(collector); }
     [[nodiscard]] bool moves_concurrently() const {
-        return collector == Collector::zgc || collector == Collector::c4;
+        return descriptor().moving == Moving::concurrently;
     }
     [[nodiscard]] unsigned concurrent_threads() const;
-    [[nodiscard]] unsigned g1_pause_goal_millis() const {
-        return max_gc_pause_millis.value_or(200);
-    }
+    [[nodiscard]] unsigned pause_goal_millis() const { return max_gc_pause_millis.value_or(200); }
     [[nodiscard]] bool has_legacy_log() const;
 
     [[nodiscard]] bool has_parallel_young() const {
         return collector != Collector::cms || use_par_new_gc;
-    }
-    [[nodiscard]] bool has_parallel_full() const {
-        return collector != Collector::parallel || use_parallel_old_gc;
     }
 };
 

@@ -8,7 +8,7 @@
 
 namespace tenure::detail {
 
-/// The choice of a collector, the sizes of the heap, and the numbers of threads.
+/// The sizes of the heap, and the numbers of threads.
 std::vector<Flag> heap_flags();
 
 /// Those of G1, CMS, ZGC and C4.
@@ -20,11 +20,22 @@ std::vector<Flag> runtime_flags();
 /// Checks, logs and tools.
 std::vector<Flag> observing_flags();
 
-inline std::vector<Collector> copying_in_pauses() {
-    return {Collector::serial, Collector::parallel, Collector::cms, Collector::g1};
+inline std::vector<Collector> collectors_that_move(Moving moving) {
+    std::vector<Collector> found;
+    for (const Collector collector : all_collectors()) {
+        if (descriptor_of(collector).moving == moving) {
+            found.push_back(collector);
+        }
+    }
+    return found;
 }
 
-inline std::vector<Collector> copying_concurrently() { return {Collector::zgc, Collector::c4}; }
+inline std::vector<Collector> copying_in_pauses() {
+    return collectors_that_move(Moving::in_pauses);
+}
+inline std::vector<Collector> copying_concurrently() {
+    return collectors_that_move(Moving::concurrently);
+}
 
 inline constexpr FlagValue max_ratio = 1'000'000;
 inline constexpr FlagValue max_unsigned = std::numeric_limits<unsigned>::max();

@@ -126,7 +126,8 @@ std::vector<FlagHelp> flag_help() {
 std::vector<CollectorHelp> collector_help() {
     std::vector<CollectorHelp> help;
     for (const detail::Flag& flag : detail::flag_table()) {
-        if (!flag.collector_name.empty() && detail::is_built_in(*flag.selects)) {
+        if (!flag.collector_name.empty() && detail::is_built_in(*flag.selects) &&
+            detail::descriptor_of(*flag.selects).moving != detail::Moving::never) {
             help.push_back(
                 {*flag.selects, std::string{flag.collector_name}, detail::syntax_of(flag)});
         }

@@ -2,8 +2,6 @@
 
 #include "config/flag_groups.hpp"
 
-#include <tenure/errors.hpp>
-
 #include <algorithm>
 #include <array>
 
@@ -12,6 +10,13 @@ namespace {
 
 std::vector<Flag> make_table() {
     std::vector<Flag> table;
+    for (const Collector collector : all_collectors()) {
+        const CollectorDescriptor& descriptor = descriptor_of(collector);
+        table.push_back({.name = descriptor.flag,
+                         .selects = collector,
+                         .collector_name = descriptor.name,
+                         .meaning = descriptor.meaning});
+    }
     for (const std::vector<Flag>& group :
          {heap_flags(), collector_flags(), runtime_flags(), observing_flags()}) {
         table.insert(table.end(), group.begin(), group.end());
@@ -46,14 +51,7 @@ const Flag* find_flag(std::string_view name) {
     return found == table.end() ? nullptr : &*found;
 }
 
-const Flag& flag_of(Collector collector) {
-    for (const Flag& flag : flag_table()) {
-        if (flag.selects == collector && !flag.collector_name.empty()) {
-            return flag;
-        }
-    }
-    throw OptionError{"Options::collector is not one of tenure::Collector's values"};
-}
+const Flag& flag_of(Collector collector) { return *find_flag(descriptor_of(collector).flag); }
 
 const FlagField& field_of(const Flag& flag) {
     return flag.stands_for.empty() ? flag.field : find_flag(flag.stands_for.front())->field;

@@ -4,7 +4,7 @@
 
 namespace tenure::detail {
 
-void CollectionTally::on_event(const Event& event) {
+void CollectionTally::on_event(const HeapEvent& event) {
     using enum Event::Kind;
     const std::lock_guard lock{lock_};
     if (event.kind == pause || event.kind == checkpoint) {

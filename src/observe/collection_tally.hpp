@@ -40,7 +40,7 @@ public:
 
     explicit CollectionTally(bool moves_concurrently) : moves_concurrently_{moves_concurrently} {}
 
-    void on_event(const Event& event) override;
+    void on_event(const HeapEvent& event) override;
 
     /// Any thread may call it.
     [[nodiscard]] Figures figures() const;

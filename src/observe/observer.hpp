@@ -1,13 +1,13 @@
 #pragma once
 
-#include <tenure/stats.hpp>
+#include "events/heap_event.hpp"
 
 namespace tenure::detail {
 
 /// Hears a heap's events: one at a time, from any thread, outside pauses.
 class Observer {
 public:
-    virtual void on_event(const Event& event) = 0;
+    virtual void on_event(const HeapEvent& event) = 0;
     virtual ~Observer() = default;
 };
 

@@ -3,6 +3,8 @@
 #include "observe/log_file.hpp"
 #include "observe/log_text.hpp"
 
+#include <tenure/stats.hpp>
+
 #include <array>
 #include <list>
 #include <utility>
@@ -20,6 +22,12 @@ public:
 
     /// `tags` is a list with commas, such as "gc,heap".
     void line(std::string_view tags, const std::string& message, LogLevel level = LogLevel::info);
+
+    /// The same, after the number of the event's collection.
+    void line(const Event& event, std::string_view tags, const std::string& message,
+              LogLevel level = LogLevel::info) {
+        line(tags, "GC(" + std::to_string(event.id) + ") " + message, level);
+    }
 
     /// Writes the lines since the last call.
     void flush();
@@ -41,5 +49,11 @@ private:
     LogClock clock_;
     std::list<Output> outputs_;
 };
+
+/// The name, and the cause in brackets.
+inline std::string title_of(const Event& event) {
+    return std::string{event.name} +
+           (event.cause.empty() ? "" : " (" + std::string{event.cause} + ")");
+}
 
 } // namespace tenure::detail

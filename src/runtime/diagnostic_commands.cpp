@@ -16,7 +16,7 @@ std::string collect_on_command(Heap& heap, std::string_view /*argument*/) {
 
 std::string heap_info_on_command(Heap& heap, std::string_view /*argument*/) {
     const Stats stats = heap.stats();
-    const std::string collector{flag_of(heap.collector()).collector_name};
+    const std::string collector{descriptor_of(heap.collector()).name};
     std::string text =
         os::text("%s heap: used %zuK, committed %zuK, max %zuK\n", collector.c_str(),
                  stats.used_bytes / kb, stats.committed_bytes / kb, stats.max_bytes / kb);

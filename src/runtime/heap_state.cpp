@@ -1,9 +1,6 @@
 #include "runtime/heap_state.hpp"
 
-#include "collectors/cms/cms_collector.hpp"
-#include "collectors/concurrent/concurrent_collector.hpp"
-#include "collectors/g1/g1_collector.hpp"
-#include "collectors/parallel/parallel_collector.hpp"
+#include "collectors/registry.hpp"
 #include "heap/verification.hpp"
 #include "observe/legacy_log.hpp"
 #include "observe/unified_log.hpp"
@@ -15,25 +12,6 @@
 #include <cstdio>
 
 namespace tenure::detail {
-namespace {
-
-std::unique_ptr<CollectorPolicy> make_policy(HeapCore& core) {
-    switch (core.config.collector) {
-    case Collector::cms:
-        return std::make_unique<CmsCollector>(core);
-    case Collector::g1:
-        return std::make_unique<G1Collector>(core);
-    case Collector::zgc:
-    case Collector::c4:
-        return std::make_unique<ConcurrentCollector>(core);
-    case Collector::serial:
-    case Collector::parallel:
-        break;
-    }
-    return std::make_unique<ParallelCollector>(core);
-}
-
-} // namespace
 
 HeapState::HeapState(const Config& config, Heap& heap) : heap_{&heap}, config_{config} {
     for (const std::string& warning : config.warnings) {

@@ -7,7 +7,7 @@ void CardRefiner::start() {
         full_ = &memory_.flip_cards();
         armed_ = false;
         region_count_ = memory_.regions.high_water();
-        next_region_ = 0;
+        next_region_.reset();
         kept_ = 0;
     }
 }
@@ -43,10 +43,10 @@ void CardRefiner::settle(std::size_t region, const Settled& settled) {
 
 bool CardRefiner::run(WorkerPool& workers, const Interrupt& interrupt, const Settled& settled) {
     while (full_ != nullptr && !interrupt()) {
-        if (next_region_ < region_count_) {
+        if (next_region_.claimed() < region_count_) {
             workers.run([&](unsigned /*worker*/) {
-                for (std::size_t region = next_region_++; region < region_count_;
-                     region = next_region_++) {
+                for (std::size_t region = next_region_.claim(); region < region_count_;
+                     region = next_region_.claim()) {
                     armed_ ? settle(region, settled) : arm(region);
                     if (interrupt()) {
                         break;
@@ -61,7 +61,7 @@ bool CardRefiner::run(WorkerPool& workers, const Interrupt& interrupt, const Set
             // Until the handshake, a store that began before the switch could add to the full
             // table.
             region_count_ = memory_.regions.high_water();
-            next_region_ = 0;
+            next_region_.reset();
         }
     }
     return full_ == nullptr;

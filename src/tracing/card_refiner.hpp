@@ -43,7 +43,7 @@ private:
     CardTable* full_ = nullptr;
     bool armed_ = false;
     std::size_t region_count_ = 0; ///< no region from here on has a slot in the full table
-    std::atomic<std::size_t> next_region_{0};
+    WorkCounter next_region_;
     std::atomic<std::size_t> kept_{0};
 };
 

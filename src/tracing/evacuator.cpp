@@ -124,7 +124,7 @@ void Evacuator::run_workers(Work&& work) {
 void Evacuator::copy_live_objects() {
     CardTable& cards = memory_.flip_cards();
     const std::size_t region_count = memory_.regions.high_water();
-    std::atomic<std::size_t> next_region{0};
+    WorkCounter next_region;
     RootTable::Cursor roots{roots_};
     run_workers([&](auto& worker, unsigned index) {
         if (index == 0) {
@@ -136,7 +136,8 @@ void Evacuator::copy_live_objects() {
         while (roots.visit_block([&](Slot slot) { worker.scan_root(slot); })) {
             worker.drain();
         }
-        for (std::size_t region = next_region++; region < region_count; region = next_region++) {
+        for (std::size_t region = next_region.claim(); region < region_count;
+             region = next_region.claim()) {
             if (cards.is_dirty(region)) {
                 worker.scan_cards(cards, region);
                 worker.drain();

@@ -28,9 +28,9 @@ void OldMarking::shade_roots(const StackWords& stacks, WorkerPool& workers) {
 
 void OldMarking::shade_from(RegionKind kind, WorkerPool& workers) {
     const std::size_t count = memory_.regions.high_water();
-    std::atomic<std::size_t> next{0};
+    WorkCounter next;
     shade_in_parallel(workers, [&](const auto& shade) {
-        for (std::size_t region = next++; region < count; region = next++) {
+        for (std::size_t region = next.claim(); region < count; region = next.claim()) {
             if (memory_.regions.kind(region) == kind) {
                 memory_.for_each_object(region, [&](Object object) {
                     __builtin_prefetch(pointer_to(object.address() + 2 * kib));
@@ -82,7 +82,7 @@ void OldMarking::end_marking(WeakProcessor& weak, WorkerPool& workers) {
         const bool tail = memory_.regions.kind(region) == RegionKind::humongous_tail;
         unswept_[region] = predates(region) && !tail ? 1 : 0;
     }
-    next_to_sweep_ = 0;
+    next_to_sweep_.reset();
     stage_ = Stage::sweeping;
 }
 
@@ -102,7 +102,7 @@ bool OldMarking::sweep(WorkerPool& workers, const Interrupt& interrupt, bool spa
     const std::size_t count = memory_.regions.high_water();
     workers.run([&](unsigned /*worker*/) {
         while (!interrupt()) {
-            const std::size_t region = next_to_sweep_++;
+            const std::size_t region = next_to_sweep_.claim();
             if (region >= count) {
                 break;
             }
@@ -111,7 +111,7 @@ bool OldMarking::sweep(WorkerPool& workers, const Interrupt& interrupt, bool spa
             }
         }
     });
-    if (next_to_sweep_ < count) {
+    if (next_to_sweep_.claimed() < count) {
         return false;
     }
     stage_ = spare_empty ? Stage::sweeping : Stage::idle;
@@ -120,7 +120,7 @@ bool OldMarking::sweep(WorkerPool& workers, const Interrupt& interrupt, bool spa
 
 void OldMarking::conclude(WorkerPool& workers) {
     if (stage_ != Stage::marking) {
-        next_to_sweep_ = 0;
+        next_to_sweep_.reset();
         sweep(workers, never);
         return;
     }

@@ -101,7 +101,7 @@ private:
     RegionScan survivors_{memory_};
     ObjectList pinned_;
     std::vector<std::uint8_t> unswept_; ///< by region
-    std::atomic<std::size_t> next_to_sweep_{0};
+    WorkCounter next_to_sweep_;
     std::size_t dying_bytes_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include "os/mapped_vector.hpp"
 #include "spaces/space.hpp"
+#include "threads/worker_pool.hpp"
 #include "tracing/interrupt.hpp"
 
 namespace tenure::detail {
@@ -34,7 +35,7 @@ public:
     /// each region that is not humongous.
     template <class Visit, class Passed>
     void work(const Interrupt& interrupt, Visit&& visit, Passed&& passed) {
-        for (std::size_t index = next_++; index < pieces_.size(); index = next_++) {
+        for (std::size_t index = next_.claim(); index < pieces_.size(); index = next_.claim()) {
             for (Piece& piece = pieces_[index]; !piece.is_done();) {
                 if (piece.humongous) {
                     scan_elements(piece, visit);
@@ -51,7 +52,7 @@ public:
     /// After the workers have returned. Says whether the scan is complete.
     bool end_round() {
         pieces_.erase_if([](const Piece& piece) { return piece.is_done(); });
-        next_ = 0;
+        next_.reset();
         return empty();
     }
 
@@ -112,7 +113,7 @@ private:
 
     HeapMemory& memory_;
     MappedVector<Piece> pieces_;
-    std::atomic<std::size_t> next_{0};
+    WorkCounter next_;
 };
 
 } // namespace tenure::detail

@@ -1,5 +1,7 @@
 # Built from the sources, not the library, so that a fake can stand in for the machine.
-file(GLOB config_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/config/*.cpp *.cpp)
+file(GLOB config_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/config/*.cpp *.cpp
+    ${PROJECT_SOURCE_DIR}/src/collectors/registry.cpp
+    ${PROJECT_SOURCE_DIR}/src/collectors/*/descriptor.cpp)
 add_executable(config_tests ${config_sources}
     ${PROJECT_SOURCE_DIR}/src/os/cgroups.cpp ${PROJECT_SOURCE_DIR}/src/os/kernel_text.cpp)
 target_include_directories(config_tests PRIVATE

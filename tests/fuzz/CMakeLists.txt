@@ -11,7 +11,8 @@ endfunction()
 
 # From the few sources that it needs, since the whole library takes long to instrument.
 set(src ${PROJECT_SOURCE_DIR}/src)
-file(GLOB config_sources CONFIGURE_DEPENDS ${src}/config/*.cpp)
+file(GLOB config_sources CONFIGURE_DEPENDS ${src}/config/*.cpp
+    ${src}/collectors/registry.cpp ${src}/collectors/*/descriptor.cpp)
 tenure_fuzzer(flags ${config_sources}
     ${src}/os/cgroups.cpp ${src}/os/kernel_text.cpp ${src}/os/machine.cpp ${src}/os/memory.cpp)
 target_include_directories(fuzz_flags PRIVATE ${PROJECT_SOURCE_DIR}/include ${src})

@@ -1,6 +1,7 @@
 #include "collectors/cms/cms_collector.hpp"
 
 #include "collectors/cms/cms_policy.hpp"
+#include "collectors/registry.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -80,6 +81,10 @@ bool CmsCollector::scavenge(Pause& pause, Cause cause) {
         compact(pause, Cause::promotion_failed, false);
     }
     return !sample.result.failed;
+}
+
+std::unique_ptr<CollectorPolicy> make_cms_policy(HeapCore& core) {
+    return std::make_unique<CmsCollector>(core);
 }
 
 } // namespace tenure::detail

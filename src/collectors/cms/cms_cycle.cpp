@@ -40,9 +40,9 @@ bool CmsCycle::mark() {
 
 bool CmsCycle::shade_saved_slots(WorkerPool& workers, const Interrupt& interrupt) {
     const std::size_t count = memory_.regions.high_water();
-    std::atomic<std::size_t> next{0};
+    WorkCounter next;
     marking_.shade_in_parallel(workers, [&](const auto& shade) {
-        for (std::size_t region = next++; region < count; region = next++) {
+        for (std::size_t region = next.claim(); region < count; region = next.claim()) {
             if (memory_.noted.is_dirty(region)) {
                 memory_.noted.drain(region, shade);
                 if (interrupt()) {
@@ -51,7 +51,7 @@ bool CmsCycle::shade_saved_slots(WorkerPool& workers, const Interrupt& interrupt
             }
         }
     });
-    return next >= count;
+    return next.claimed() >= count;
 }
 
 bool CmsCycle::trace_from_saved_slots() {

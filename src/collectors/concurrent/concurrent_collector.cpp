@@ -1,12 +1,13 @@
 #include "collectors/concurrent/concurrent_collector.hpp"
 
 #include "collectors/housekeeping.hpp"
+#include "collectors/registry.hpp"
 
 namespace tenure::detail {
 
-ConcurrentCollector::ConcurrentCollector(HeapCore& core)
-    : heap_{core}, changes_{heap_, core.config.collector == Collector::c4},
-      demand_{core, ConcurrentAllocator::relocation_reserve(core.config)} {}
+ConcurrentCollector::ConcurrentCollector(HeapCore& core, PhaseChanges::Style style)
+    : heap_{core}, changes_{heap_, style}, demand_{core, ConcurrentAllocator::relocation_reserve(
+                                                             core.config)} {}
 
 void ConcurrentCollector::collect(Scope scope, Cause cause) {
     if (scope == Scope::young) {
@@ -52,6 +53,14 @@ Address ConcurrentCollector::current_address(Word word) const {
     return table != nullptr && table->live_object_at(target) == Object{target}
                ? table->entry(target).load()
                : target;
+}
+
+std::unique_ptr<CollectorPolicy> make_zgc_policy(HeapCore& core) {
+    return std::make_unique<ConcurrentCollector>(core, PhaseChanges::Style::pauses);
+}
+
+std::unique_ptr<CollectorPolicy> make_c4_policy(HeapCore& core) {
+    return std::make_unique<ConcurrentCollector>(core, PhaseChanges::Style::handshakes);
 }
 
 } // namespace tenure::detail

@@ -56,7 +56,7 @@ namespace tenure::detail {
 /// Puts the parts of ZGC or C4 together, and hands each request to one of them.
 class ConcurrentCollector final : public CollectorPolicy {
 public:
-    explicit ConcurrentCollector(HeapCore& core);
+    ConcurrentCollector(HeapCore& core, PhaseChanges::Style style);
 
     Allocator& allocator() override { return allocator_; }
     Barriers& barriers() override { return barriers_; }

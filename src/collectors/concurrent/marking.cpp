@@ -91,7 +91,7 @@ void ConcurrentMarking::scan_remembered(const Cycle& cycle) {
     const Epochs epochs = heap_.epochs;
     CardTable& kept = memory.cards[epochs.parity(colour::young_mark)];
     CardTable& scanned = memory.cards[1 - epochs.parity(colour::young_mark)];
-    std::atomic<std::size_t> next{0};
+    WorkCounter next;
 
     const std::lock_guard still{heap_.old_objects_lock};
     // Read under the lock: until then, the old relocation could move cards into new regions.
@@ -111,7 +111,7 @@ void ConcurrentMarking::scan_remembered(const Cycle& cycle) {
                 kept.add(slot);
             }
         };
-        for (std::size_t region = next++; region < region_count; region = next++) {
+        for (std::size_t region = next.claim(); region < region_count; region = next.claim()) {
             Forwarding* const table =
                 old_.relocator.is_copying()
                     ? old_.relocator.set.find(memory.regions[region].span.start)

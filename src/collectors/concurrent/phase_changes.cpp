@@ -26,8 +26,8 @@ private:
     const bool retire_buffers_;
 };
 
-PhaseChanges::PhaseChanges(ColouredHeap& heap, bool pauseless)
-    : heap_{heap}, pauseless_{pauseless} {
+PhaseChanges::PhaseChanges(ColouredHeap& heap, Style style)
+    : heap_{heap}, pauseless_{style == Style::handshakes} {
     heap.core.threads.set_masks(Epochs{}.masks(pauseless_));
 }
 

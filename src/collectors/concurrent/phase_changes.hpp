@@ -10,6 +10,8 @@ namespace tenure::detail {
 /// The caller holds the young lock.
 class PhaseChanges {
 public:
+    enum class Style { pauses, handshakes };
+
     struct Change {
         const Cycle& cycle;
         const Generation& generation;
@@ -17,7 +19,7 @@ public:
         Word flipped_pairs = 0; ///< of colour bits
     };
 
-    PhaseChanges(ColouredHeap& heap, bool pauseless);
+    PhaseChanges(ColouredHeap& heap, Style style);
 
     [[nodiscard]] bool is_pauseless() const { return pauseless_; }
 

@@ -139,10 +139,10 @@ void ConcurrentRelocation::evacuate_young() {
     const std::function<void(Object)> promoted = [this](Object object) {
         remember_young_slots(object);
     };
-    std::atomic<std::size_t> next{0};
+    WorkCounter next;
     young.workers.run([&](unsigned /*worker*/) {
         CopyBuffers buffers;
-        for (std::size_t table = next++; table < tables.size(); table = next++) {
+        for (std::size_t table = next.claim(); table < tables.size(); table = next.claim()) {
             young.relocator.evacuate(*tables[table], buffers, heap_.current_eden(), promoted);
             waits_.wake();
         }
@@ -168,13 +168,13 @@ void ConcurrentRelocation::evacuate_old() {
     const std::span<Forwarding* const> tables = old.relocator.set.tables();
     const std::span<const std::size_t> staying = old_regions_.staying();
     const std::size_t tasks = staying.size() + tables.size();
-    std::atomic<std::size_t> next{0};
-    while (next < tasks) {
+    WorkCounter next;
+    while (next.claimed() < tasks) {
         const std::lock_guard no_scan{heap_.old_objects_lock};
         old.workers.run([&](unsigned /*worker*/) {
             CopyBuffers buffers;
             do {
-                const std::size_t task = next++;
+                const std::size_t task = next.claim();
                 if (task < staying.size()) {
                     const bool fixed = memory_.regions.kind(staying[task]) == RegionKind::fixed;
                     sweep_region(memory_, staying[task],

@@ -1,5 +1,7 @@
 #include "collectors/g1/g1_collector.hpp"
 
+#include "collectors/registry.hpp"
+
 namespace tenure::detail {
 namespace {
 
@@ -13,7 +15,7 @@ Cause cause_of_young(const Request& request, Cause cause) {
 } // namespace
 
 G1Collector::G1Collector(HeapCore& core)
-    : core_{core}, aim_seconds_{core.config.g1_pause_goal_millis() * 0.5e-3},
+    : core_{core}, aim_seconds_{core.config.pause_goal_millis() * 0.5e-3},
       heap_{core,
             *this,
             {.sizes = {.adaptive = true, .promotes_lasting = true},
@@ -134,6 +136,10 @@ void G1Collector::on_resume() {
         region_changes_->look();
         region_changes_->publish(core_.recorder);
     }
+}
+
+std::unique_ptr<CollectorPolicy> make_g1_policy(HeapCore& core) {
+    return std::make_unique<G1Collector>(core);
 }
 
 } // namespace tenure::detail

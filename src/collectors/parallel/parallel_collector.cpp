@@ -1,22 +1,11 @@
 #include "collectors/parallel/parallel_collector.hpp"
 
+#include "collectors/registry.hpp"
+
 namespace tenure::detail {
-namespace {
 
-GenerationalHeap::Setup parallel_setup(const Config& config) {
-    const bool parallel = config.collector == Collector::parallel;
-    const bool adaptive = parallel && config.use_adaptive_size_policy;
-    return {.sizes = {.adaptive = adaptive,
-                      .promotes_lasting = adaptive,
-                      .uses_initial_survivor_ratio = parallel,
-                      .pause_goal_millis = config.max_gc_pause_millis},
-            .parallel_full = config.use_parallel_old_gc};
-}
-
-} // namespace
-
-ParallelCollector::ParallelCollector(HeapCore& core)
-    : core_{core}, heap_{core, *this, parallel_setup(core.config)} {
+ParallelCollector::ParallelCollector(HeapCore& core, const GenerationalHeap::Setup& setup)
+    : core_{core}, heap_{core, *this, setup} {
     plan_next();
 }
 
@@ -83,6 +72,21 @@ void ParallelCollector::plan_next() {
     // A full collection needs no room for survivors, so before one eden may use it all.
     heap_.open_eden(std::max(sizes.eden_bytes(), skips_young ? room_without_copies() : 0),
                     next_is_full_ ? 0 : sizes.survival_rate());
+}
+
+std::unique_ptr<CollectorPolicy> make_serial_policy(HeapCore& core) {
+    return std::make_unique<ParallelCollector>(core, GenerationalHeap::Setup{.sizes = {}});
+}
+
+std::unique_ptr<CollectorPolicy> make_parallel_policy(HeapCore& core) {
+    const Config& config = core.config;
+    const GenerationalHeap::Setup setup{
+        .sizes = {.adaptive = config.use_adaptive_size_policy,
+                  .promotes_lasting = config.use_adaptive_size_policy,
+                  .uses_initial_survivor_ratio = true,
+                  .pause_goal_millis = config.max_gc_pause_millis},
+        .parallel_full = config.use_parallel_old_gc};
+    return std::make_unique<ParallelCollector>(core, setup);
 }
 
 } // namespace tenure::detail

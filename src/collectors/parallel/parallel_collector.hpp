@@ -14,7 +14,7 @@ namespace tenure::detail {
 /// 3. Adaptive sizing leaves the young pauses out while full ones alone cost less.
 class ParallelCollector final : public CollectorPolicy, PausePolicy {
 public:
-    explicit ParallelCollector(HeapCore& core);
+    ParallelCollector(HeapCore& core, const GenerationalHeap::Setup& setup);
 
     Allocator& allocator() override { return heap_.generations; }
     Barriers& barriers() override { return barriers_; }
