@@ -9,8 +9,8 @@ namespace tenure::detail {
 
 /// Decides when a program is idle, and worth a collection. It reads no clock.
 ///
-/// Data can die without any allocation, so an idle program is collected again, but ever more rarely
-/// until it has done real work.
+/// Data can die without any allocation, so a program that stays idle is collected again. The
+/// interval grows fourfold each time, until the program allocates in earnest.
 class IdlePolicy {
 public:
     /// Less than this is not worth a collection.

@@ -10,7 +10,7 @@ Pause::Pause(HeapCore& core) : core_{core} {
 }
 
 Pause::~Pause() {
-    // Waking the threads may hand this core to one of them, so the clock is read first.
+    // The clock is read before the threads are woken, since one of them may take this processor.
     const Instant end = Clock::now();
     if (event_count_ != 0) {
         events_[event_count_ - 1].duration += end - part_start_.time;

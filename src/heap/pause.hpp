@@ -25,7 +25,7 @@ public:
     /// Ends a step of the event that is recorded next.
     void end_step(Step step);
 
-    /// The time since then.
+    /// The time since the pause began, or since the last record().
     [[nodiscard]] Duration elapsed() const { return Clock::now() - part_start_.time; }
 
 private:

@@ -4,8 +4,8 @@ namespace tenure::detail {
 
 /// Places in a concurrent cycle at which a test can hold it, while the program goes on.
 enum class Phase {
-    // ZGC and C4. At all young ones, and from old_marking_ended to _flipped, the holder has the
-    // young lock, so no young cycle can start.
+    // ZGC and C4. The held thread has the young lock, so that no young cycle can start, at every
+    // young point and at old_marking_ended, old_relocation_selected and old_relocation_flipped.
     young_marking_started, ///< the stacks are known, and nothing has been traced
     young_marking_drained,
     young_marking_ended, ///< no cell has been cleared yet

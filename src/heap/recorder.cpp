@@ -14,7 +14,8 @@ void Recorder::set_budgets(std::size_t eden, std::size_t survivor, std::size_t o
     old_budget_ = old;
 }
 
-// Budgets may overlap, since eden can use what the old generation has yet to. Capacities do not.
+// The collector's budgets may overlap, since eden can borrow room that the old generation has not
+// used yet. The capacities that are reported must not, so the free memory is shared out in turn.
 HeapUse Recorder::use() const {
     const Regions::Usage usage = regions_.usage();
     HeapUse use;

@@ -12,7 +12,7 @@ class Recorder {
 public:
     using Sink = std::function<void(const HeapEvent&)>;
 
-    /// The state of things at the start of an event.
+    /// The clock, the heap's use and the processor times, as read at an event's start or end.
     struct Mark {
         Instant time;
         HeapUse use;
@@ -40,7 +40,8 @@ public:
     /// Without budgets, eden's capacity is all the committed memory that the others leave.
     void set_budgets(std::size_t eden, std::size_t survivor, std::size_t old);
 
-    /// Processor times take a system call that grows with the number of threads.
+    /// Has marks include processor times. That is off until someone listens, since it takes a
+    /// system call whose cost grows with the number of threads.
     void measure_processor_times() { measures_processor_ = true; }
 
     std::uint64_t next_id() { return next_id_++; }

@@ -14,7 +14,8 @@ HeapGraph::HeapGraph(HeapCore& core) : core_{core}, span_{core.memory.regions.sp
     ObjectList pinned;
     core.threads.for_each([&](const Mutator& thread) {
         resolve(thread.snapshot.words(), pinned);
-        // A thread may be filling in the id of a record that holds nothing yet.
+        // A thread that is attaching may be writing its record's id, but its snapshot is empty
+        // then.
         if (!pinned.empty()) {
             held_.append(pinned);
             end_group(RootPath::Start::stack, thread.thread_id());

@@ -5,7 +5,8 @@
 
 namespace tenure::detail::hprof {
 
-/// Whether it is shown as an array of what it holds, whose class says who it is.
+/// Whether a root's holder is dumped as an array of the objects that it holds. The array's class is
+/// then named after the holder.
 inline bool has_own_class(const RootHolder& holder) {
     return holder.kind != RootPath::Start::root || !holder.name.empty();
 }

@@ -2,7 +2,7 @@
 
 #include "leaks/hprof_writer.hpp"
 
-// How a C++ type is shown to a reader that knows only Java's objects and arrays.
+// How a C++ type is shown to a heap-dump reader, which knows only Java's objects and arrays.
 
 namespace tenure::detail::hprof {
 
@@ -108,7 +108,7 @@ struct TypeView {
     }
 
     const TypeInfo* info = nullptr; ///< null if the dump has no object of the type
-    /// Readers know an edge to be weak by the superclass, whose field `referent` it is.
+    /// Readers take an edge for weak if it is the field `referent` of a java.lang.ref superclass.
     JavaClass base = JavaClass::object;
     bool is_weak_map = false;
     bool is_entry = false; ///< of a WeakMap: its key, which comes first, is the referent

@@ -87,7 +87,7 @@ void AttachListener::serve_once() {
         std::this_thread::sleep_for(attach_failure_rest);
     }
 
-    // Read before any command runs, since its time is not the other clients' fault.
+    // The clock is read before any command runs, so a slow command does not time other clients out.
     const Instant now = Clock::now();
     for (std::size_t index = 0; index < count && !ending_; ++index) {
         Client& client = clients_[index];

@@ -64,7 +64,8 @@ void PerfSampler::keep_sampling() {
         } catch (const std::bad_alloc&) {
             continue; // the next sample makes up for it
         } catch (const std::system_error& error) {
-            // Figures that stand still would mislead.
+            // The file is removed, since counters that no longer change would mislead their
+            // readers.
             name_.reset();
             ProcessFile::warn_once(ProcessFile::Kind::counters, error.what());
             return;

@@ -7,7 +7,8 @@
 namespace tenure::detail {
 namespace {
 
-/// It has no lock, which a forked child could inherit closed, and no destructor.
+/// It uses atomics and no lock, since a forked child could inherit a lock that is held. It has no
+/// destructor, so that it still works in exit().
 struct ProcessFileClaim {
     /// A child inherits its parent's id here, which tells it that the file is not its own.
     std::atomic<pid_t> process{0};

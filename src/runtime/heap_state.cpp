@@ -88,7 +88,7 @@ void HeapState::prepare_fork(ForkPlan& plan) {
     if (tally_ != nullptr) {
         tally_->prepare_fork(plan);
     }
-    // The child gets files of its own.
+    // The child leaves the parent's counter file and socket alone, and makes its own on first use.
     plan.in_child([this] {
         if (perf_sampler_ != nullptr) {
             perf_sampler_.release()->leave_to_parent();

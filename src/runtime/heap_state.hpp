@@ -24,7 +24,8 @@ public:
         return listening_ == std::this_thread::get_id();
     }
 
-    /// With -XX:+StartAttachListener. The Heap is whole from the first call until the second.
+    /// Open and close the socket of -XX:+StartAttachListener. Commands use the Heap object, which
+    /// must be fully constructed between the two calls.
     void start_taking_commands();
     void stop_taking_commands();
 
@@ -35,7 +36,7 @@ public:
     /// Waits for collections and listeners, which may need any thread of the program to go on.
     void come_to_rest(ForkPlan& plan);
     void freeze(ForkPlan& plan);
-    /// Takes those that a thread may wait for while it cannot be stopped.
+    /// Takes the locks that a thread may wait for while it cannot be stopped.
     void prepare_fork(ForkPlan& plan);
 
     HeapState* next_forkable = nullptr;

@@ -27,7 +27,7 @@ public:
     void prepare_fork(ForkPlan& plan) { plan.restart(thread_); }
 
 private:
-    /// What a collection might give back.
+    /// The committed memory above -Xms: the most that a collection could give back.
     [[nodiscard]] std::size_t spare_bytes() const;
     void start() noexcept;
     void serve();

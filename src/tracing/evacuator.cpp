@@ -79,7 +79,8 @@ void Evacuator::choose_regions() {
     }
     for (const std::size_t region : plan_.old_regions) {
         fates_[region] = Fate::old;
-        // Its live objects are scanned whole.
+        // The region's cards are not needed: every slot of a live object is scanned as it is
+        // copied.
         memory_.remembered().clear(region);
     }
 }
@@ -219,7 +220,8 @@ void Evacuator::free_dead_humongous(const StackWords& stacks) {
     Regions& regions = memory_.regions;
     for (std::size_t region = 0; region < regions.high_water(); ++region) {
         if (regions.kind(region) == RegionKind::humongous && in_cell_[region] != 0) {
-            // Only a marking can tell when that cell must be cleared.
+            // A cell points to this object, and only a marking can tell whether to clear that cell.
+            // So the object is no longer freed early.
             memory_.sets.forget(region);
         }
         if (regions.kind(region) != RegionKind::humongous || !memory_.sets.is_watched(region) ||

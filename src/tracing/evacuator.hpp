@@ -39,8 +39,9 @@ struct EvacuationResult {
 /// Copies the live objects out of the young regions and some old ones, in a pause, and frees the
 /// regions. It adds the old slots that it meets to the remembered sets of watched regions.
 ///
-/// An object that is pinned, or finds no room, is "kept": it stays, is scanned like a copy, and the
-/// rest of its region becomes holes. A kept object stays in its generation.
+/// This is a parallel form of Cheney's copying collector (1970), depth first and with work
+/// stealing. An object that is pinned, or finds no room, is "kept": it stays, is scanned like a
+/// copy, and the rest of its region becomes holes. A kept object stays in its generation.
 class Evacuator {
 public:
     struct Spaces {
@@ -62,7 +63,8 @@ private:
 
     enum class Fate : std::uint8_t { stays, watched, young, old };
 
-    /// A worker's lists last from pause to pause. Mapping them anew would wait for any page fault.
+    /// A worker's lists last from pause to pause: mmap() would have to wait for the kernel's lock
+    /// on the address space, which a thread in a page fault holds.
     struct alignas(cache_line_bytes) Lists {
         ObjectList kept;
         MappedVector<Address> woken; ///< objects to copy that no slot leads to
@@ -85,7 +87,8 @@ private:
     WorkerPool& workers_;
     Spaces spaces_;
     std::vector<Fate> fates_; ///< by region
-    /// By watched region: a Root or a young object points into it. The workers' end orders these.
+    /// For each watched region: whether a Root or a young object points into it. Workers set these
+    /// with relaxed stores, which are read only after WorkerPool::run() has returned.
     std::vector<std::uint8_t> reached_;
     std::vector<std::uint8_t> in_cell_; ///< a cell points into it
     Waiters waiters_;

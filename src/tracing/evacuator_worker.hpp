@@ -6,8 +6,8 @@ namespace tenure::detail {
 
 /// One thread's part of an evacuation. Its stack holds slots whose targets have yet to move.
 ///
-/// Each slot is visited by one worker, so slots are plain memory here. `Shared`: other workers may
-/// race for the same object, which the header decides.
+/// Each slot is visited by one worker, so slots need no atomics here. With `Shared`, several
+/// workers may reach one object at once, and the one that replaces its header copies it.
 template <bool Shared>
 class Evacuator::Worker {
 public:
@@ -112,7 +112,8 @@ private:
         }
     }
 
-    /// Only an armed slot can be an old object's, and no Root's is armed.
+    /// Whether the slot is in an old object. Such slots are all armed by now and a Root's never is,
+    /// so the test of the colour also keeps a Root's address from being looked up as the heap's.
     [[nodiscard]] TENURE_INLINE bool is_old_slot(Slot slot) const {
         return (slot.colour() & colour::unlogged) != 0 &&
                is_old(memory_.regions.kind_at(slot.address()));
@@ -176,7 +177,8 @@ private:
             }
         }
 
-        // Settled before it is copied: a loser needs only the address, and a kept object changes.
+        // The header is replaced before the body is copied. A worker that loses the race needs only
+        // the new address, and if another has decided to keep the object, its body may be changing.
         const Object copy = Object::starting_at(start);
         const Header original = header;
         if (!settle(object, header, Header::forwarding_to(copy.address()))) [[unlikely]] {

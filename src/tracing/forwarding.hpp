@@ -26,7 +26,8 @@ public:
     Forwarding(std::size_t index, Span span, RegionKind kind, Block* blocks, Entry* entries)
         : region{index}, from{kind}, span_{span}, blocks_{blocks}, entries_{entries} {}
 
-    /// Objects are numbered by counting the runs of marks before them.
+    /// An object's entry is found by its rank: each live object is one run of mark bits, so the
+    /// runs before it are counted.
     [[nodiscard]] Entry& entry(Address object) const {
         const Block& block = block_at(object);
         return entries_[block.first_entry + runs_in(block.marks & (bit_of(object) - 1))];
@@ -35,7 +36,7 @@ public:
     /// The live object that has a word, other than its header, at `address`.
     [[nodiscard]] Object live_object_at(Address address) const;
 
-    /// A thread that reads an old copy holds the region, which fails once it is closed.
+    /// A thread must hold the region while it reads an object's old copy. That fails after close().
     [[nodiscard]] bool try_hold() {
         if ((holders_.fetch_add(1) & closed_bit) == 0) {
             return true;

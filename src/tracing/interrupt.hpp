@@ -4,8 +4,8 @@
 
 namespace tenure::detail {
 
-/// Asked now and then by long work, from any of its threads. Once it is true it stays true until
-/// the work has returned, which keeps its place and can be taken up again.
+/// Tells long work to return early. Any of the work's threads may ask, and once the answer is true
+/// it stays true until the work has returned. Interrupted work keeps its place, and can be resumed.
 using Interrupt = std::function<bool()>;
 
 inline bool never() { return false; }

@@ -22,12 +22,13 @@ public:
 
     OldMarking(const WeakProcessor::Parts& parts, RootTable& roots, Marker& marker, Spaces spaces);
 
-    /// In a pause. Regions that are taken with the new epoch() as their birth stay as they are.
+    /// In a pause: starts a marking. A region that is born in the new epoch() is neither marked nor
+    /// swept: all of it counts as alive.
     void begin();
     [[nodiscard]] std::uint32_t epoch() const { return epoch_; }
     [[nodiscard]] bool is_idle() const { return stage_ == Stage::idle; }
 
-    /// It changes only in pauses, so barriers may ask.
+    /// The answer changes only in pauses, so a barrier may rely on it.
     [[nodiscard]] bool is_marking() const { return stage_ == Stage::marking; }
 
     /// The word's target if it is yet to be marked, or else 0.
@@ -66,7 +67,8 @@ public:
     void end_marking(WeakProcessor& weak, WorkerPool& workers);
     [[nodiscard]] std::size_t dying_bytes() const { return dying_bytes_; }
 
-    /// With `spare_empty` it leaves out the regions in which nothing lives.
+    /// Frees the unmarked objects. With `spare_empty`, regions in which nothing lives are left for
+    /// conclude() to free.
     bool sweep(WorkerPool& workers, const Interrupt& interrupt, bool spare_empty = false);
 
     /// In a pause: forgets a marking that has not ended, or else completes the rest.

@@ -15,7 +15,7 @@ __attribute__((no_sanitize("thread"))) void copy_words(Address to, Address from,
     }
 }
 
-/// Tries to settle an entry, and returns what it is settled as.
+/// Tries to settle an entry as `address`. Returns the address that won.
 Address propose(Forwarding::Entry& entry, Address address) {
     Address settled = 0;
     if (entry.compare_exchange_strong(settled, address)) {
@@ -95,7 +95,8 @@ void Relocator::move_cards(Span from, Address start) {
         if (start == from.start || !cards.is_dirty(memory_.regions.index_of(from.start))) {
             continue;
         }
-        // Upwards, since an object may have slid down over itself.
+        // The cards are moved in rising order, since an object that slid down may overlap its old
+        // place.
         for (Address at = align_down(from.start, block_bytes); at < from.end; at += block_bytes) {
             if (const std::uint64_t slots = cards.block(at) & bits_of(from, at); slots != 0) {
                 cards.remove_block(at, slots);
@@ -150,7 +151,8 @@ void Relocator::evacuate(Forwarding& table, CopyBuffers& buffers, Space& holes,
     table.close();
     table.finished = true;
     memory_.marks.clear(span);
-    // The room that sliding has made is where the next region's objects go.
+    // After sliding, the rest of this region is the only free memory, so the next region's
+    // survivors are copied there.
     Space& refill = young && in_place ? spaces_.survivor : holes;
     memory_.regions.set_kind(table.region, refill.kind());
     free_all_but(memory_, table.region, residents, &refill);

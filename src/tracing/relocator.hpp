@@ -19,8 +19,10 @@ struct CopyBuffers {
 
 /// Moves one generation's objects while the program runs.
 ///
-/// Invariant "one copy": a mutator never holds the address of an object whose entry is unsettled,
-/// so nothing writes to an object while it may be copied. Whoever settles an entry first decides.
+/// An object's entry in its forwarding table is *settled* once it holds the object's final address.
+/// Any thread may copy the object and try to settle the entry; the first to do so wins. Invariant
+/// "one copy": a mutator never holds the address of an object whose entry is unsettled, so nothing
+/// writes to an object while it may be copied.
 class Relocator {
 public:
     struct Spaces {
@@ -30,7 +32,8 @@ public:
 
     Relocator(HeapMemory& memory, Spaces spaces) : set{memory}, memory_{memory}, spaces_{spaces} {}
 
-    /// Before the flip. Until start_copying(), to look an object up is to pin it.
+    /// Builds the forwarding tables, before the flip. Until start_copying(), forward() settles each
+    /// object where it is, since some stack may still point to it.
     void prepare(WorkerPool& workers, std::span<const RelocationSet::Candidate> candidates,
                  bool promote_all);
 

@@ -6,8 +6,8 @@ void WorkQueues::share(Queue& own) {
     if (own.boxed != 0) {
         return;
     }
-    // In a depth-first search the oldest entries stand for the most work. Every second one of
-    // them is about half of it.
+    // In a depth-first search the oldest entries lead to the most work. Giving away every second
+    // one of those splits the work about evenly.
     Stack& stack = own.stack;
     const std::size_t count = std::min<std::size_t>(stack.size() / 2, box_capacity);
     for (std::size_t i = 0; i < count; ++i) {
@@ -21,7 +21,7 @@ void WorkQueues::share(Queue& own) {
     own.boxed = static_cast<std::uint32_t>(count);
 }
 
-// The thief inherits the box's share of `active_`.
+// A full box counts once in `active_`. The thief takes that count over, so it does not add its own.
 bool WorkQueues::try_steal(unsigned worker) {
     for (std::size_t step = 0; step < queues_.size(); ++step) {
         Queue& victim = queues_[(worker + step) % queues_.size()];

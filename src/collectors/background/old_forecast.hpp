@@ -22,7 +22,8 @@ public:
 
     void cycle_took(Duration duration) { cycle_seconds_.add(seconds(duration)); }
 
-    /// It would have taken longer still, which says nothing if it had hardly begun.
+    /// A cycle that a full pause ended would have taken longer than `duration`, so it counts
+    /// double. One that had hardly begun says nothing.
     void cycle_was_cut_short(Duration duration) {
         if (is_trained() && 2 * seconds(duration) > cycle_seconds_.mean()) {
             cycle_took(2 * duration);

@@ -41,8 +41,9 @@ void Director::young_ended(const Reading& reading) {
     const std::size_t eden =
         std::max(least_eden_, as_bytes(rate * young_seconds_.mean() / young_duty));
 
-    // What was allocated during this cycle is already part of the next one's eden. A cycle that
-    // starts with next to nothing to free would only burn time.
+    // What was allocated during this cycle is already part of the next one's eden. The trigger
+    // stays some way above what survived, since a cycle with next to nothing to free only burns
+    // time.
     const std::size_t fresh =
         reading.allocated_bytes - std::min(reading.allocated_bytes, started_.allocated_bytes);
     const std::size_t kept = minus_or_zero(reading.taken_bytes, fresh);

@@ -27,7 +27,8 @@ public:
     /// 0 or 1.
     [[nodiscard]] unsigned parity(Word pair) const { return (good_ & pair & 0xAAAA) != 0 ? 0 : 1; }
 
-    /// A healed word carries only its target's generation, so the other's flips pass it by.
+    /// A healed word has only the colours of its target's generation, so the other generation's
+    /// flips do not make it stale.
     [[nodiscard]] Word colour_for(bool young_target) const {
         return good_ & ~(young_target ? old_bits : young_bits);
     }

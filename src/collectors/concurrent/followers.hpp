@@ -61,8 +61,9 @@ public:
     BarrierBuffers buffers;
 
 private:
-    /// A first null passes every store barrier, so it is armed in the cycle that may promote it. A
-    /// store that has already passed finishes before the next flip, which makes its word stale.
+    /// A slot that has been null since its object was made passes every store barrier, so it must
+    /// be armed in the cycle that may promote the object. A store that had already passed its
+    /// barrier ends before the next flip, and that flip makes the stored word stale.
     [[nodiscard]] bool may_be_promoted(Slot slot) const {
         const Regions& regions = young_.memory.regions;
         return regions.span().contains(slot.address()) &&

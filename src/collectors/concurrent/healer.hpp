@@ -16,8 +16,9 @@ public:
     Healer(HeapMemory& memory, Generation& young, Generation& old)
         : memory_{memory}, young_{young}, old_{old} {}
 
-    /// The table that a stale word must go through, and whose it is. A region can be in both sets,
-    /// if the young generation reused it; only words from before the old flip have that bit stale.
+    /// The forwarding table that a stale word must go through, and its generation. A region can
+    /// have a table in both, if the young generation reused it after an old relocation. The word's
+    /// colour tells which applies: only a word from before the old flip has a stale old remap bit.
     [[nodiscard]] std::pair<Forwarding*, Generation*> table_for(Word word, Epochs epochs) const {
         const Word stale = epochs.stale_bits(word);
         if ((stale & colour::old_remap) != 0) {
@@ -59,8 +60,9 @@ public:
         }
     }
 
-    /// Replaces `word`, unless a store or another healer came first. The result is armed, since
-    /// only a store may vouch that its slot is remembered; a Root's is not, as it has no card.
+    /// Replaces `word`, unless a store or another healer came first. The new word is armed, since
+    /// healing does not put the slot in the card table, and so the next store must. A Root has no
+    /// card, and its word is not armed.
     TENURE_INLINE void repair(Slot slot, Word word, Address target, bool young,
                               Epochs epochs) const {
         const Word arming = memory_.regions.span().contains(slot.address()) ? colour::unlogged : 0;

@@ -22,7 +22,8 @@ double learn(Estimate& unit_cost, Duration time, double units, double least_unit
         add_bounded(unit_cost, seconds(time) / units);
         return seconds(time);
     }
-    // Too high a cost makes pauses too small to measure it. They still bound it.
+    // An estimate that is too high shrinks the pauses until they are too small to correct it. So a
+    // small pause may still lower the estimate.
     if (units > 0 && unit_cost.samples() != 0) {
         unit_cost.add(std::min(unit_cost.mean(), seconds(time) / units));
     }

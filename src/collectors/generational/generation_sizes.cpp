@@ -80,7 +80,8 @@ void GenerationSizes::after_old(std::size_t old_bytes, std::size_t dying_bytes) 
     const std::size_t young = young_is_free_ ? 0 : eden_ + 2 * survivor_;
     limit = std::max(limit, minus_or_zero(config_.initial_heap_bytes, young)) + dying_bytes;
 
-    // The young generation yields to an old one that has outgrown its share, but keeps some room.
+    // An old generation that has outgrown its share takes room from the young one, but not all of
+    // it.
     const std::size_t room = minus_or_zero(heap, old_bytes);
     const std::size_t kept = young_is_free_ ? scaled(room, 0.3) : std::min(young, room / 2);
     old_limit_ = std::min(limit, heap - kept);
@@ -110,7 +111,7 @@ void GenerationSizes::adapt_young(const YoungSample& sample) {
         const double goal = *policy_.pause_goal_millis / 1000.0;
         factor = std::min(factor, std::max(0.5, goal / pause_seconds_.padded(1)));
     }
-    // Growth starts from what eden could really use.
+    // Eden grows from what the program really allocated, which free memory may have capped.
     const std::size_t eden =
         scaled(factor > 1 ? std::min(eden_, sample.eden_bytes) : eden_, factor);
     const std::size_t survivors = sample.result.bytes_by_age[0] + sample.result.survivor_bytes;

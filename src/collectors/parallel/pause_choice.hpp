@@ -28,7 +28,8 @@ public:
         if (counts(sample)) {
             copying_.add(seconds(sample.pause) / number(sample.surviving_bytes));
         }
-        // What has been added since the last full pause is taken to have replaced as much.
+        // The live size is assumed to be steady, so all growth since the last full pause counts as
+        // dead.
         const std::size_t dead = minus_or_zero(sample.used_bytes, last_live_bytes_);
         sample.used_bytes -= dead;
         sample.room_bytes += dead;
@@ -40,13 +41,15 @@ public:
             compacting_.add(seconds(sample.pause) / number(sample.used_bytes));
             last_live_bytes_ = sample.used_bytes;
         }
-        // Young pauses need room for copies, so eden would have been half as large. Between half as
-        // much and as much would have survived it.
+        // With young pauses, eden would have been half as large, to leave room for copies. Its
+        // survivors would have been between half and all of these, so the rate is estimated from
+        // 70% of eden.
         sample.eden_bytes = std::max(sample.eden_bytes / 10 * 7, sample.surviving_bytes);
         judge(sample);
     }
 
-    /// Not after a single verdict: most programs begin by building something that lasts.
+    /// It takes two pauses in a row that favour full ones, since most programs begin by building
+    /// something that lasts.
     [[nodiscard]] bool prefers_full() const { return verdicts_ >= 2; }
 
 private:
