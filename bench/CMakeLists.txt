@@ -32,6 +32,10 @@ foreach(name destructors hash_map large_data monitors start)
     tenure_warnings(bench_${name})
 endforeach()
 
+if(TENURE_PROBE_WORK)
+    add_subdirectory(scaling)
+endif()
+
 find_package(benchmark QUIET CONFIG)
 if(benchmark_FOUND)
     add_executable(bench_primitives primitives.cpp)

@@ -27,6 +27,7 @@ endif()
 option(TENURE_PROBE_WORK "Report the collector's work to bench_scaling, at a cost in speed" OFF)
 if(TENURE_PROBE_WORK)
     add_compile_definitions(TENURE_PROBE_WORK)
+    add_compile_options(-fno-omit-frame-pointer)
 endif()
 
 if(TENURE_SANITIZE)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/clock.hpp"
+#include "os/work_probe.hpp"
 
 #include <array>
 #include <span>
@@ -52,7 +53,11 @@ public:
 
     static constexpr std::size_t capacity = 5;
 
-    void add(Step step, Duration duration) { entries_.at(count_++) = {step, duration}; }
+    /// The step has just ended.
+    void add(Step step, Duration duration) {
+        probe<&WorkProbe::name_step>(text_of(step), duration);
+        entries_.at(count_++) = {step, duration};
+    }
 
     [[nodiscard]] std::span<const Entry> entries() const { return {entries_.data(), count_}; }
 

@@ -6,6 +6,7 @@
 #include "heap/phase_hook.hpp"
 #include "heap/recorder.hpp"
 #include "os/reserve.hpp"
+#include "os/work_probe.hpp"
 #include "references/type_unloader.hpp"
 #include "references/weak_processor.hpp"
 #include "spaces/pager.hpp"
@@ -34,6 +35,7 @@ public:
     /// The caller is not a running mutator of this heap.
     void collect(Scope scope, Cause cause) {
         revival.run_if_due();
+        const ProbedCollecting collecting;
         policy_->collect(scope, cause);
     }
 

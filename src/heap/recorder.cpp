@@ -1,5 +1,7 @@
 #include "heap/recorder.hpp"
 
+#include "os/work_probe.hpp"
+
 namespace tenure::detail {
 
 void Recorder::Durations::add(Duration duration) {
@@ -42,6 +44,7 @@ HeapUse Recorder::use() const {
 }
 
 Recorder::Mark Recorder::mark() const {
+    probe<&WorkProbe::mark_boundary>();
     Mark now{.time = {},
              .use = use(),
              .processor = measures_processor_ ? os::processor_times() : os::ProcessorTimes{}};
@@ -52,6 +55,9 @@ Recorder::Mark Recorder::mark() const {
 HeapEvent Recorder::event(Event::Kind kind, std::uint64_t id, Activity activity, Cause cause,
                           const Mark& start, const Mark& end) const {
     HeapEvent event{kind, activity, cause};
+    if (kind == Event::Kind::pause || kind == Event::Kind::phase) {
+        probe<&WorkProbe::name_phase>(event.name, start.time, end.time);
+    }
     event.id = id;
     event.start = start.time - birth_;
     event.duration = end.time - start.time;

@@ -1,5 +1,7 @@
 #include "os/futex.hpp"
 
+#include "os/work_probe.hpp"
+
 #include <cerrno>
 #include <climits>
 #include <ctime>
@@ -14,6 +16,7 @@ namespace {
 
 // A barrier may wait between a failed call of the program's and its look at errno.
 void wait(const FutexWord& word, std::uint32_t value, const timespec* timeout) {
+    const ProbedWaiting waiting;
     const int saved_errno = errno;
     syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, timeout, nullptr, 0);
     errno = saved_errno;
@@ -33,6 +36,7 @@ void wake_all(const FutexWord& word) {
 }
 
 void Backoff::wait() {
+    const ProbedWaiting waiting;
     constexpr unsigned spins = 200;
     constexpr unsigned yields = 400;
     if (rounds_ < spins) {

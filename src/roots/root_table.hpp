@@ -1,6 +1,7 @@
 #pragma once
 
 #include "os/mapped_vector.hpp"
+#include "os/work_probe.hpp"
 #include "threads/fork_plan.hpp"
 
 #include <tenure/root.hpp>
@@ -75,6 +76,7 @@ public:
     /// Calls `visit(Word*)` for the Roots of one block, or returns false if none is left.
     template <class Visit>
     bool visit_block(Visit&& visit) {
+        probe<&WorkProbe::end_piece>();
         Block* block = next_;
         while (block != nullptr && !next_.compare_exchange_weak(block, block->next)) {
         }

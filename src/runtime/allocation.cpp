@@ -1,5 +1,6 @@
 #include "barriers/slow_path.hpp"
 #include "os/clean_stack.hpp"
+#include "os/work_probe.hpp"
 #include "runtime/heap_dump.hpp"
 #include "runtime/heap_services.hpp"
 #include "threads/attachments.hpp"
@@ -176,6 +177,7 @@ private:
         Outcome outcome = Outcome::try_again;
         {
             const Suspension suspension;
+            const ProbedCollecting collecting;
             outcome = core_.policy().make_room(request);
             // What waits for a destructor is freed by the collection after that.
             constexpr unsigned max_waits = 4;

@@ -2,6 +2,7 @@
 
 #include "os/futex.hpp"
 #include "os/mapped_vector.hpp"
+#include "os/work_probe.hpp"
 #include "threads/fork_plan.hpp"
 
 #include <tenure/pin.hpp>
@@ -58,6 +59,7 @@ private:
             for (os::Backoff backoff; held_.exchange(true);) {
                 backoff.wait();
             }
+            probe<&WorkProbe::count_lock>(this);
         }
         // Release pairs with the exchange in lock().
         void unlock() { held_.store(false, std::memory_order_release); }

@@ -2,6 +2,7 @@
 
 #include "os/futex.hpp"
 #include "os/rules.hpp"
+#include "os/work_probe.hpp"
 
 namespace tenure::detail {
 
@@ -15,6 +16,7 @@ public:
             os::wait_while_equal(serving_, serving);
         }
         holder_.claim();
+        probe<&WorkProbe::count_lock>(this);
     }
 
     [[nodiscard]] bool try_lock() {

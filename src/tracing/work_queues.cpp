@@ -37,6 +37,8 @@ bool WorkQueues::try_steal(unsigned worker) {
 }
 
 bool WorkQueues::steal(unsigned worker, const Interrupt& interrupt) {
+    probe<&WorkProbe::end_piece>();
+    const ProbedWaiting waiting;
     __atomic_fetch_add(&idle_, 1, __ATOMIC_SEQ_CST);
     --active_;
     bool stolen = try_steal(worker);

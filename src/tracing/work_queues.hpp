@@ -3,6 +3,7 @@
 #include "os/futex.hpp"
 #include "os/mapped_vector.hpp"
 #include "os/relaxed.hpp"
+#include "os/work_probe.hpp"
 #include "tracing/interrupt.hpp"
 
 #include <array>
@@ -24,6 +25,13 @@ public:
     void enter() { ++active_; }
 
     void share_if_wanted(unsigned worker, const Stack& own) {
+        if constexpr (probes_work) {
+            // Whenever it has work to spare, a worker would share if another were idle. Reading
+            // the probe's clock each time would cost far more than the work.
+            if (thread_local unsigned chances = 0; own.size() > 1 && ++chances % 2048 == 0) {
+                probe<&WorkProbe::end_piece>();
+            }
+        }
         if (load_relaxed(idle_) != 0 && own.size() > 1) [[unlikely]] {
             share(queues_[worker]);
         }
