@@ -12,7 +12,7 @@ struct ExternalAccount;
 
 /// A member that tells the collector how much memory its holder owns outside the heap, and frees in
 /// its destructor. When the total has doubled, and grown by at least 64 MB and half of the old
-/// generation, the thread that adds to it collects the heap and waits for the destructors.
+/// generation, the thread that adds to it collects the heap.
 ///
 ///     struct Image {
 ///         tenure::ExternalMemory weight{10 << 20};

@@ -112,7 +112,7 @@ public:
 
     template <std::input_iterator Iterator>
     void insert(Iterator first, Iterator last) {
-        const Pin source{detail::storage_of(first)};
+        const detail::StackPin source{detail::storage_of(first)};
         for (; first != last; ++first) {
             const auto& entry = *first;
             try_emplace(entry.first, entry.second);
@@ -233,7 +233,7 @@ private:
         const Table probes{groups};
         Array<Slot>* const slots = detail::make_slots<K, V>(probes.capacity());
         Array<Slot>* const old_slots = slots_;
-        const Pin pins[] = {Pin{groups}, Pin{slots}, Pin{groups_}, Pin{old_slots}};
+        const detail::StackPin pins[] = {detail::StackPin{groups}, detail::StackPin{slots}, detail::StackPin{groups_}, detail::StackPin{old_slots}};
         if (old_slots == nullptr) {
             seed_ = detail::fresh_seed();
         } else {
@@ -259,6 +259,9 @@ private:
 public:
     using Fields = tenure::Fields<HashMap, &HashMap::groups_, &HashMap::slots_>;
 };
+
+template <class K, class V, class Hash, class Equal>
+inline constexpr bool detail::owns_storage<HashMap<K, V, Hash, Equal>> = true;
 
 /// Erases the entries that satisfy `predicate`, and returns how many there were.
 template <class K, class V, class Hash, class Equal, class Predicate>

@@ -9,7 +9,7 @@ namespace tenure {
 namespace detail {
 
 enum class Strength { soft, weak, phantom };
-class ReferenceLinks;
+class ReferenceQueues;
 
 } // namespace detail
 
@@ -40,10 +40,10 @@ protected:
     [[nodiscard]] void* referent() const noexcept;
 
 private:
-    friend class detail::ReferenceLinks;
+    friend class detail::ReferenceQueues;
 
     detail::Cell* cell_ = nullptr;
-    Ref<ReferenceQueue> queue_; ///< null once it has been added
+    AtomicRef<ReferenceQueue> queue_; ///< null once it has been added
     Ref<Reference> next_;
 
 public:
@@ -112,10 +112,11 @@ public:
     }
 
 private:
-    friend class detail::ReferenceLinks;
+    friend class detail::ReferenceQueues;
 
     Ref<Reference> first_;
     Ref<Reference> last_;
+    std::size_t lock_ = 0; ///< which of the heap's locks guards the list
 
 public:
     using Fields = tenure::Fields<ReferenceQueue, &ReferenceQueue::first_, &ReferenceQueue::last_>;

@@ -134,7 +134,7 @@ public:
     iterator emplace(const_iterator position, Args&&... args) {
         const difference_type index = position - begin();
         T value = std::move(emplace_back(std::forward<Args>(args)...));
-        const Pin pin{data()};
+        const detail::StackPin pin{data()};
         std::move_backward(begin() + index, end() - 1, end());
         begin()[index] = std::move(value);
         return begin() + index;
@@ -168,7 +168,7 @@ public:
 
     iterator erase(const_iterator position) { return erase(position, position + 1); }
     iterator erase(const_iterator first, const_iterator last) {
-        const Pin pin{data()};
+        const detail::StackPin pin{data()};
         T* const gap = begin() + (first - begin());
         if (first != last) {
             const T* const new_end = std::move(gap + (last - first), end(), gap);
@@ -183,8 +183,8 @@ public:
     }
 
     friend bool operator==(const Vector& a, const Vector& b) {
-        const Pin pin_a{a.data()};
-        const Pin pin_b{b.data()};
+        const detail::StackPin pin_a{a.data()};
+        const detail::StackPin pin_b{b.data()};
         return std::equal(a.begin(), a.end(), b.begin(), b.end());
     }
 
@@ -213,8 +213,8 @@ private:
     void reallocate(size_type new_capacity) {
         detail::check_element<T>();
         Array<T>* const fresh = make_array<T>(new_capacity);
-        const Pin to{fresh};
-        const Pin from{data()};
+        const detail::StackPin to{fresh};
+        const detail::StackPin from{data()};
         std::move(begin(), end(), fresh->begin());
         storage_ = fresh;
     }
@@ -227,7 +227,7 @@ private:
 
     template <class Iterator>
     void append(Iterator first, Iterator last) {
-        const Pin source{detail::storage_of(first)};
+        const detail::StackPin source{detail::storage_of(first)};
         if constexpr (std::forward_iterator<Iterator>) {
             make_room(static_cast<size_type>(std::ranges::distance(first, last)));
         }
@@ -242,7 +242,7 @@ private:
         const difference_type index = position - begin();
         const size_type old_size = size_;
         append_all();
-        const Pin pin{data()};
+        const detail::StackPin pin{data()};
         std::rotate(begin() + index, begin() + old_size, end());
         return begin() + index;
     }
@@ -253,6 +253,9 @@ private:
 public:
     using Fields = tenure::Fields<Vector, &Vector::storage_>;
 };
+
+template <class T>
+inline constexpr bool detail::owns_storage<Vector<T>> = true;
 
 /// Erases the elements that satisfy `predicate`, and returns how many there were.
 template <class T, class Predicate>

@@ -13,7 +13,8 @@ namespace tenure {
 /// it with make(), and hold it through a Ref.
 ///
 /// A reference to an entry stays valid, and keeps the entry alive. Adding a key invalidates
-/// iterators. Even size() and empty() change the map, so threads that share one need a lock.
+/// iterators. A map that is emptied gives up its storage; if its keys have died, that happens in
+/// size(), empty() or an insertion. Even size() and empty() change the map, so threads that share one need a lock.
 ///
 ///     auto* labels = tenure::make<tenure::WeakMap<tenure::Ref<Node>, int>>();
 ///     (*labels)[node] = 7;
@@ -71,6 +72,7 @@ public:
         if (const iterator found = search(key); found != end()) {
             return {found, false};
         }
+        sample_for_cleared(seeded(key));
         Entry* const entry = make<Entry>(Argument::to_store(key),
                                          detail::value_from<V>(std::forward<Args>(args)...));
         return {add(seeded(key), entry), true};
@@ -100,21 +102,31 @@ public:
             return 0;
         }
         remove(index_of(found));
+        release_if_empty();
         return 1;
     }
 
     iterator erase(const_iterator position) {
         remove(index_of(position));
-        return iterator{place(index_of(position))};
+        const iterator next{place(index_of(position))};
+        release_if_empty();
+        return next;
     }
 
     void clear() noexcept {
         if (size_ != 0) {
             table().for_each_taken([&](size_type index) { remove(index); });
         }
+        release_if_empty();
     }
 
 private:
+    /// See detail::WeakMapAnchor.
+    static constexpr size_type most_unanchored_entries = 256;
+
+    /// Storage up to this capacity is kept, for a map that is often emptied and filled again.
+    static constexpr size_type kept_capacity = 16;
+
     [[nodiscard]] Table table() const noexcept { return Table{groups_}; }
     [[nodiscard]] std::uint64_t seeded(Key key) const { return detail::mix(Hash{}(key) ^ seed_); }
 
@@ -130,7 +142,7 @@ private:
         if (size_ == 0) {
             return {};
         }
-        const Pin owner{this};
+        const detail::StackPin owner{this};
         const std::uint64_t hash = seeded(key);
         Entry* entry = nullptr;
         const size_type found = table().find(hash, [&](size_type index) {
@@ -150,10 +162,16 @@ private:
     }
 
     iterator add(std::uint64_t hash, Entry* entry) {
-        if (room_ == 0) [[unlikely]] {
-            rebuild(size() + size() / 2 + 1);
+        constexpr size_type sparsest = 16;
+        if (room_ == 0 || (size_ + kept_capacity) * sparsest < table().capacity()) [[unlikely]] {
+            const size_type count = size();
+            rebuild(count + count / 2 + 1);
         }
-        const Slot slot{hash, detail::make_entry_cell(this, entry->first.get(), entry)};
+        if (size_ >= most_unanchored_entries && anchor_ == nullptr) [[unlikely]] {
+            anchor_ = make_pinned<detail::WeakMapAnchor>();
+        }
+        const void* const owner = anchor_ != nullptr ? anchor_.get() : static_cast<void*>(this);
+        const Slot slot{hash, detail::make_entry_cell(owner, entry->first.get(), entry)};
         const size_type index = table().find_free(hash);
         room_ -= table().is_empty(index) ? 1 : 0;
         table().take(index, hash);
@@ -163,7 +181,7 @@ private:
     }
 
     void remove(size_type index) const noexcept {
-        const Pin owner{this};
+        const detail::StackPin owner{this};
         detail::drop_cell((*slots_)[index].cell);
         table().release(index);
         room_ += table().is_empty(index) ? 1 : 0;
@@ -171,7 +189,7 @@ private:
     }
 
     void forget_cleared() const noexcept {
-        const Pin owner{this};
+        const detail::StackPin owner{this};
         if (const std::uint64_t now = detail::entry_clearings();
             std::exchange(clearings_, now) != now && size_ != 0) {
             table().for_each_taken([&](size_type index) {
@@ -179,6 +197,29 @@ private:
                     remove(index);
                 }
             });
+            release_if_empty();
+        }
+    }
+
+    /// Looks at one random entry, so cleared ones are noticed as soon as they are common, even if
+    /// nobody asks for the size.
+    void sample_for_cleared(std::uint64_t hash) const noexcept {
+        if (size_ == 0 || detail::entry_clearings() == clearings_) {
+            return;
+        }
+        const detail::StackPin owner{this};
+        const size_type index = table().next_taken(hash % table().capacity());
+        if (index != Table::none && detail::is_cleared((*slots_)[index].cell)) {
+            forget_cleared();
+        }
+    }
+
+    void release_if_empty() const noexcept {
+        if (size_ == 0 && groups_ != nullptr && table().capacity() > kept_capacity) {
+            groups_ = nullptr;
+            slots_ = nullptr;
+            anchor_ = nullptr;
+            room_ = 0;
         }
     }
 
@@ -186,7 +227,7 @@ private:
         Table::Groups* const groups = Table::make_groups(count);
         const Table probes{groups};
         Array<Slot>* const slots = make_array<Slot>(probes.capacity());
-        const Pin pins[] = {Pin{groups}, Pin{slots}, Pin{groups_}, Pin{slots_}};
+        const detail::StackPin pins[] = {detail::StackPin{groups}, detail::StackPin{slots}, detail::StackPin{groups_}, detail::StackPin{slots_}};
         if (size_ != 0) {
             table().for_each_taken([&](size_type old_index) {
                 const Slot slot = (*slots_)[old_index];
@@ -200,15 +241,16 @@ private:
         room_ = probes.usable() - size_;
     }
 
-    Ref<Table::Groups> groups_;
-    Ref<Array<Slot>> slots_;
+    mutable Ref<Table::Groups> groups_;
+    mutable Ref<Array<Slot>> slots_;
+    mutable Ref<detail::WeakMapAnchor> anchor_; ///< null while the map is small
     mutable size_type size_ = 0; ///< with cleared entries that it has not noticed
     mutable size_type room_ = 0; ///< how many more empty slots may be taken
     mutable std::uint64_t clearings_ = 0;
     const std::uint64_t seed_ = detail::fresh_seed();
 
 public:
-    using Fields = tenure::Fields<WeakMap, &WeakMap::groups_, &WeakMap::slots_>;
+    using Fields = tenure::Fields<WeakMap, &WeakMap::groups_, &WeakMap::slots_, &WeakMap::anchor_>;
 };
 
 } // namespace tenure

@@ -1,9 +1,10 @@
 #include "barriers/cells.hpp"
 #include "os/output.hpp"
+#include "runtime/heap_services.hpp"
 #include "spaces/sanitizer.hpp"
 
 #include <tenure/finalizer.hpp>
-#include <tenure/pin.hpp>
+#include <tenure/detail/stack_pin.hpp>
 
 namespace tenure::detail {
 namespace {
@@ -32,9 +33,9 @@ private:
 } // namespace
 
 void add_finalizer(const void* object, std::unique_ptr<Finalizer> finalizer) {
-    const Pin pin{object};
+    const StackPin pin{object};
     require_managed(object, "an object with a finalizer");
-    running_thread("registered a finalizer").core.finalizers.admit_one();
+    HeapServices::admit_finalizable(running_thread("registered a finalizer"));
     std::unique_ptr<FinalizerAction> action =
         std::make_unique<RegisteredFinalizer>(std::move(finalizer));
     sanitizer::expect_unreachable(action.get());

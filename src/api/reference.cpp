@@ -2,52 +2,10 @@
 #include "runtime/heap_services.hpp"
 #include "threads/attachments.hpp"
 
-#include <tenure/pin.hpp>
+#include <tenure/detail/stack_pin.hpp>
 #include <tenure/reference.hpp>
 
 namespace tenure {
-namespace detail {
-
-/// The lists of the ReferenceQueues. The caller holds the heap's lock for them.
-class ReferenceLinks {
-public:
-    static bool append(Reference& reference) {
-        ReferenceQueue* const queue = reference.queue_;
-        if (queue == nullptr) {
-            return false;
-        }
-        reference.queue_ = nullptr;
-        (queue->last_ == nullptr ? queue->first_ : queue->last_->next_) = &reference;
-        queue->last_ = &reference;
-        return true;
-    }
-
-    static Reference* take_first(ReferenceQueue& queue) {
-        Reference* const first = queue.first_;
-        if (first != nullptr) {
-            queue.first_ = first->next_;
-            first->next_ = nullptr;
-            if (queue.first_ == nullptr) {
-                queue.last_ = nullptr;
-            }
-        }
-        return first;
-    }
-};
-
-// Whoever waits in remove() was woken when the cells came, and polls after this lock is released.
-std::unique_lock<PatientMutex> HeapServices::deliver_references() {
-    std::unique_lock lock{queues_lock_};
-    while (Cell* const cell = take_from(core_.outboxes.references)) {
-        auto* const reference = static_cast<Reference*>(read_cell(cell->owner));
-        const Pin owner{reference};
-        cell->kind = Cell::Kind::inactive;
-        ReferenceLinks::append(*reference);
-    }
-    return lock;
-}
-
-} // namespace detail
 
 using namespace detail;
 
@@ -71,7 +29,7 @@ void* Reference::referent() const noexcept {
     if (cell_ == nullptr) {
         return nullptr;
     }
-    const Pin owner{this};
+    const StackPin owner{this};
     if (cell_->kind == Cell::Kind::soft) {
         cell_->extra = WeakProcessor::now_millis();
     }
@@ -80,7 +38,7 @@ void* Reference::referent() const noexcept {
 
 void Reference::clear() noexcept {
     if (cell_ != nullptr) {
-        const Pin owner{this};
+        const StackPin owner{this};
         const SlowPath path{"cleared a reference"};
         store_slot(&cell_->key, 0);
     }
@@ -89,18 +47,19 @@ void Reference::clear() noexcept {
 bool Reference::enqueue() noexcept {
     clear();
     HeapServices& services = HeapServices::current("queued a reference");
-    const std::unique_lock lock = services.deliver_references();
-    const bool added = ReferenceLinks::append(*this);
+    const bool added = services.queues.append(*this);
     services.wake_waiters();
     return added;
 }
 
-ReferenceQueue::ReferenceQueue() { HeapServices::current("made a ReferenceQueue").start_thread(); }
+ReferenceQueue::ReferenceQueue() {
+    HeapServices& services = HeapServices::current("made a ReferenceQueue");
+    services.start_thread();
+    lock_ = services.queues.choose_lock();
+}
 
 Reference* ReferenceQueue::poll() noexcept {
-    const std::unique_lock lock =
-        HeapServices::current("used a ReferenceQueue").deliver_references();
-    return ReferenceLinks::take_first(*this);
+    return HeapServices::current("used a ReferenceQueue").queues.take_first(*this);
 }
 
 Reference* ReferenceQueue::remove(std::chrono::duration<double> timeout) noexcept {

@@ -10,23 +10,26 @@ struct StringAccess {
     static Ref<Array<char>>& bytes_of(String& string) { return string.bytes_; }
 };
 
-// A view that is in use is a pointer on a stack, which keeps the old bytes.
 void HeapServices::deduplicate_strings() {
-    while (Cell* const cell = ending_ ? nullptr : take_from(core_.outboxes.strings)) {
-        auto* const string = static_cast<String*>(read_cell(cell->key));
-        drop_cell(cell);
-        if (string == nullptr) {
-            continue;
+    while (!ending_ && take_cells(core_.outboxes.strings, [&](Cell* cell) { deduplicate(cell); })) {
+    }
+}
+
+// A view that is in use is a pointer on a stack, which keeps the old bytes.
+void HeapServices::deduplicate(Cell* cell) {
+    auto* const string = static_cast<String*>(read_cell(cell->key));
+    drop_cell(cell);
+    if (string == nullptr) {
+        return;
+    }
+    Ref<Array<char>>& bytes = StringAccess::bytes_of(*string);
+    try {
+        void* const shared = shared_bytes_.find(string->view(), bytes.get());
+        if (shared != bytes.get()) {
+            bytes = static_cast<Array<char>*>(shared);
         }
-        Ref<Array<char>>& bytes = StringAccess::bytes_of(*string);
-        try {
-            void* const shared = shared_bytes_.find(string->view(), bytes.get());
-            if (shared != bytes.get()) {
-                bytes = static_cast<Array<char>*>(shared);
-            }
-        } catch (const std::bad_alloc&) {
-            // With no memory for the table, this string keeps its own bytes.
-        }
+    } catch (const std::bad_alloc&) {
+        return; // with no memory for the table, this string keeps its own bytes
     }
 }
 

@@ -4,7 +4,7 @@
 #include "threads/attachments.hpp"
 
 #include <tenure/errors.hpp>
-#include <tenure/pin.hpp>
+#include <tenure/detail/stack_pin.hpp>
 
 #include <stdexcept>
 
@@ -13,8 +13,20 @@ namespace {
 
 constexpr const char* using_a_cell = "used a reference object, WeakMap or finalizer";
 
-void* target_in_cell(HeapThread& thread, Word& slot, Word word) {
-    return word == 0 ? nullptr : pointer_to(thread.core.barriers().read_cell(thread, &slot, word));
+Address target_in_cell(HeapThread& thread, Word& slot, Word word) {
+    return word == 0 ? 0 : thread.core.barriers().read_cell(thread, &slot, word);
+}
+
+/// Repeats `read` until it gives a verdict. In between, the collector answers for this thread.
+template <class Read>
+void* await_verdict(Read read) {
+    for (os::Backoff backoff;;) {
+        if (const Address target = read(); target != Barriers::undecided) [[likely]] {
+            return pointer_to(target);
+        }
+        const Suspension suspension;
+        backoff.wait();
+    }
 }
 
 } // namespace
@@ -42,7 +54,7 @@ void require_whole(const void* object, const char* role) {
 
 Cell* make_cell(const CellRequest& request) {
     HeapCore& core = running_thread(using_a_cell).core;
-    const Pin pins[] = {Pin{request.owner}, Pin{request.key}, Pin{request.value}};
+    const StackPin pins[] = {StackPin{request.owner}, StackPin{request.key}, StackPin{request.value}};
     // Cells take memory, and time in the next pause, that the size of eden does not account for.
     constexpr std::size_t most_new_cells = 256 * kib;
     if (core.memory.cells.new_count() >= most_new_cells &&
@@ -58,7 +70,7 @@ Cell* make_cell(const CellRequest& request) {
         const auto word = [&](const void* target) {
             return target == nullptr ? 0 : coloured(address_of(target), path.thread.masks.good);
         };
-        cell = core.memory.cells.add({request.kind, request.has_queue, request.extra,
+        cell = core.memory.cells.add(path.thread.cells, {request.kind, request.has_queue, request.extra,
                                       word(request.owner), word(request.key), word(request.value)});
     }
     if (cell == nullptr) {
@@ -68,15 +80,21 @@ Cell* make_cell(const CellRequest& request) {
 }
 
 void* read_cell(Word& slot) noexcept {
-    const SlowPath path{using_a_cell};
-    return target_in_cell(path.thread, slot, path.read(&slot));
+    return await_verdict([&] {
+        const SlowPath path{using_a_cell};
+        return target_in_cell(path.thread, slot, path.read(&slot));
+    });
 }
 
-void* read_interned(Word& slot) noexcept {
-    const SlowPath path{using_a_cell};
-    const Word word = path.read(&slot);
-    return path.thread.core.traces_of_the_dead != 0 ? nullptr
-                                                    : target_in_cell(path.thread, slot, word);
+void* read_interned(Cell& cell) noexcept {
+    return await_verdict([&] {
+        const SlowPath path{using_a_cell};
+        const Word word = path.read(&cell.key);
+        const Address target = path.thread.core.traces_of_the_dead != 0
+                                   ? 0
+                                   : target_in_cell(path.thread, cell.key, word);
+        return target == 0 && word != 0 ? Barriers::undecided : target;
+    });
 }
 
 Cell* make_entry_cell(const void* owner, const void* key, const void* value) {

@@ -49,8 +49,11 @@ public:
     /// For a store that is about to overwrite `word`.
     virtual Address before_store(HeapThread& thread, Slot slot, Word word) = 0;
 
+    /// From read_cell(): the thread must let the collection go on, and ask again.
+    static constexpr Address undecided = 1;
+
     /// For a word of a cell that is not null. Its target then stays alive. Returns 0 if a
-    /// collection has found the target dead and has yet to clear the word.
+    /// collection has found the target dead and has yet to clear the word, or `undecided`.
     virtual Address read_cell(HeapThread& /*thread*/, Slot /*slot*/, Word word) {
         return target_of(word);
     }

@@ -59,7 +59,7 @@ public:
     /// Puts unloading off, for whoever reads the names of types after a pause.
     std::shared_mutex type_names_lock;
     Recorder recorder;
-    Finalizers finalizers{memory, threads, config.use_finalizer_thread};
+    Finalizers finalizers{config, memory, threads};
     CellOutboxes outboxes;
     /// Not 0 while a concurrent cycle traces for finalization: an interned object that it has
     /// marked may not be scanned yet. A handshake comes between the increase and the trace.

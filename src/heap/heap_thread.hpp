@@ -1,5 +1,6 @@
 #pragma once
 
+#include "references/cell_table.hpp"
 #include "spaces/local_buffer.hpp"
 #include "threads/mutator.hpp"
 #include "tracing/marker.hpp"
@@ -46,6 +47,7 @@ public:
     std::size_t allocations_since_stress = 0;
     std::size_t unpaced_bytes = 0; ///< taken since the collector last had its say
     std::size_t remembered_slots = 0;
+    CellTable::Cache cells;
     BarrierBuffers barrier;
 
     /// Where it last took memory, or -1 once a collector has read that. Any thread may.

@@ -28,6 +28,7 @@ public:
 
     void count_young_collection() { ++young_collections_; }
     void count_old_collection() { ++old_collections_; }
+    [[nodiscard]] std::uint64_t old_collection_count() const { return old_collections_; }
     [[nodiscard]] std::uint64_t collection_count() const {
         return young_collections_ + old_collections_;
     }

@@ -1,123 +1,111 @@
+// Finalization, as the rest of the library sees it.
+//
+// When an old marking ends, the DestructorSearch lists the dead objects that owe a destructor, and
+// the collector marks them again with all that they refer to, so a destructor finds its Refs whole.
+// They then go to the FinalizerQueue, as do the cells of registered finalizers, and are roots until
+// the FinalizerRunner is done with them. The next old collection frees them. BackPressure keeps the
+// program from outrunning the runner.
 #pragma once
 
-#include "threads/threads.hpp"
-#include "tracing/marker.hpp"
-
-#include <condition_variable>
+#include "config/config.hpp"
+#include "references/back_pressure.hpp"
+#include "references/destructor_search.hpp"
+#include "references/finalizer_runner.hpp"
 
 namespace tenure::detail {
 
-/// What a cell of the kind `finalizer` owns.
-class FinalizerAction {
-public:
-    static FinalizerAction* of(const Cell& cell) { return pointer_to<FinalizerAction>(cell.extra); }
-
-    virtual void run(Cell& cell) noexcept = 0;
-    virtual ~FinalizerAction() = default;
-};
-
-/// Runs the finalizers and destructors of dead objects, on a thread of its own or on demand.
-///
-/// A dead object with a destructor is queued and marked again, with all that it refers to, so the
-/// destructor finds its Refs whole. It is a root until the destructor returns; the next collection
-/// frees it. Such objects never move. The lock is taken only by threads that cannot be stopped.
 class Finalizers {
 public:
-    Finalizers(HeapMemory& memory, Threads& threads, bool has_thread)
-        : memory_{memory}, threads_{threads}, has_thread_{has_thread} {}
+    Finalizers(const Config& config, HeapMemory& memory, Threads& threads);
     ~Finalizers();
     Finalizers(const Finalizers&) = delete;
     Finalizers& operator=(const Finalizers&) = delete;
 
-    /// For a running mutator that is about to make something to finalize. It waits if the queue is
-    /// long, so that it cannot outrun the thread. Throws std::system_error.
+    /// For a running mutator that is about to make something to finalize. It may wait briefly.
+    /// Throws std::system_error.
     void admit_one();
+
+    /// Whether the heap has ever had something to finalize.
     [[nodiscard]] bool is_started() const { return started_; }
 
     /// Whether the calling thread is inside a finalizer or destructor.
-    [[nodiscard]] bool is_runner() const { return runner_.load() == std::this_thread::get_id(); }
+    [[nodiscard]] bool is_runner() const { return runner_.is_caller(); }
 
-    /// The heap is ending, and its destructors are about to run: no more finalizers are queued.
+    // For collectors.
+
+    /// Calls `visit(Object)` for the objects whose destructors have yet to return. They are roots.
+    template <class Visit>
+    void for_each_due(Visit&& visit) {
+        queue_.for_each_object(visit);
+    }
+
+    /// See DestructorSearch::find_dead().
+    std::size_t discover(WorkerPool& workers, const DestructorSearch::RegionFilter& wanted,
+                         const DestructorSearch::Keep& keep) {
+        return started_ ? search_.find_dead(workers, wanted, keep) : 0;
+    }
+
+    /// Lets the destructors of what was discovered run. Call it once that is marked.
+    void release() { search_.move_to(queue_); }
+
+    /// Takes a range of FinalizerBatches of cells.
+    template <class Batches>
+    void add(Batches& found) {
+        queue_.add(found);
+    }
+
+    template <class M>
+    void add_roots_to(M& marker) {
+        for_each_due([&](Object object) { marker.add(object); });
+    }
+    template <class M>
+    std::size_t discover(WorkerPool& workers, M* marker,
+                         const DestructorSearch::RegionFilter& wanted) {
+        return discover(workers, wanted, [marker](Address dead) { marker->add(Object{dead}); });
+    }
+
+    // Waiting for all that is queued so far. The caller is not a running mutator.
+
+    /// For as long as it takes. With no finalizer thread, the caller runs the tasks.
+    void drain();
+
+    /// For when memory has run out. It gives up once a single task takes a second, since that may
+    /// need a lock that the caller holds.
+    void catch_up();
+
+    /// For when memory remains: no longer than BackPressure would.
+    void wait_briefly();
+
+    /// How many tasks have ever been queued, and how many of the first ones have run.
+    [[nodiscard]] std::uint64_t queued_count() const { return queue_.queued(); }
+    [[nodiscard]] std::uint64_t finished_count() const { return queue_.finished(); }
+
+    // The heap's end.
+
+    /// No registered finalizer is queued from here on.
     void close() { closed_ = true; }
     [[nodiscard]] bool is_closed() const { return closed_; }
 
+    /// With the threads stopped: discovers the live objects too. Returns whether there was any.
+    bool discover_all() { return search_.find_all(); }
+
     /// Lets the queue run empty, and ends the thread.
-    void shut_down();
+    void shut_down() { runner_.stop_thread(); }
 
     void prepare_fork(ForkPlan& plan);
 
-    /// Calls `visit(Object)` for the objects whose destructors have yet to return.
-    template <class Visit>
-    void for_each_due(Visit&& visit) {
-        const std::lock_guard lock{lock_};
-        for (std::size_t i = next_; i < queue_.size(); ++i) {
-            if (queue_[i].object) {
-                visit(queue_[i].object);
-            }
-        }
-    }
-
-    void add_roots_to(Marker& marker) {
-        for_each_due([&](Object object) { marker.add(object); });
-    }
-
-    /// Queues the unmarked objects that owe a destructor in the regions for which `wanted(index)`
-    /// holds, and adds them to `marker`; with no marker, all that owe one. Returns their size.
-    std::size_t discover(WorkerPool& workers, Marker* marker,
-                         const std::function<bool(std::size_t)>& wanted);
-
-    /// Lets the thread start on what discover() queued. Call it once that is marked.
-    void release();
-
-    /// Queues the finalizers of cells, and lets the thread start on them.
-    void add(std::span<Cell* const> cells);
-
-    /// Returns once all that is released so far has run: here, if no thread runs. The caller is
-    /// suspended.
-    void drain();
-
-    /// Waits for the thread, if there is one, but gives up once a single object takes long: it may
-    /// need a lock that the caller holds. The caller is suspended.
-    void catch_up() { wait_for(released_, true); }
-
-    /// How many objects have ever been queued, and how many of those are done.
-    [[nodiscard]] std::uint64_t queued_count() const { return released_; }
-    [[nodiscard]] std::uint64_t finished_count() const { return finished_; }
-
 private:
-    /// One of the two is set.
-    struct Task {
-        Object object;
-        Cell* cell = nullptr;
-    };
+    /// Whether another thread is there to be waited for.
+    [[nodiscard]] bool may_wait() const { return runner_.has_thread() && !runner_.is_caller(); }
 
-    void wait_for(std::uint64_t finished, bool impatient);
-    void run_tasks(bool until_shut_down);
-    void run(const Task& task);
-    void forget_runner();
-
-    HeapMemory& memory_;
-    Threads& threads_;
-    const bool has_thread_;
+    CellTable& cells_;
+    const bool uses_thread_;
     std::atomic<bool> started_{false};
-
-    std::mutex discovery_lock_;
-    MappedVector<Task> discovered_;
-
-    std::mutex lock_;
-    std::condition_variable changed_;
-    MappedVector<Task> queue_; ///< those from `next_` on are still owed
-    std::size_t next_ = 0;
-    std::atomic<std::uint64_t> released_{0};
-    std::atomic<std::uint64_t> finished_{0}; ///< in whole batches
-    std::atomic<std::uint64_t> begun_{0};
-    std::atomic<std::uint64_t> quota_{0};          ///< what makers have waited for so far
-    std::atomic<Instant> waits_resume_{Instant{}}; ///< some time after one of them has given up
     std::atomic<bool> closed_{false};
-    bool ending_ = false;
-    std::atomic<std::thread::id> runner_;
-    std::atomic<Cell*> running_cell_{nullptr};
-    os::Thread thread_{"tenure-final", [this] { run_tasks(true); }};
+    DestructorSearch search_;
+    FinalizerQueue queue_;
+    BackPressure pressure_;
+    FinalizerRunner runner_;
 };
 
 } // namespace tenure::detail

@@ -7,77 +7,81 @@
 
 namespace tenure::detail {
 
-/// Objects that live if one or two others are found to. A tracer reports each object that it finds,
-/// once, so a chain of ephemerons takes one lookup a link.
+/// A hash table of objects that live if one or two others are found to: the value of an ephemeron
+/// waits for its key and its map. A tracer reports each object that it finds, once, so a chain of
+/// ephemerons takes one lookup a link, not one pass over all of them.
 class Waiters {
 public:
     struct Waiter {
         Address object = 0;
         std::array<Address, 2> awaited{}; ///< 0 for none; they differ
+        std::array<Address, 2> next{};    ///< the following link in each one's bucket
+        std::uint32_t missing = 0;        ///< how many of `awaited` are yet to be found
     };
 
+    Waiters() = default;
+    ~Waiters() { os::unmap(memory_); }
+    Waiters(const Waiters&) = delete;
+    Waiters& operator=(const Waiters&) = delete;
+
+    [[nodiscard]] bool empty() const { return bucket_count_ == 0; }
+
     void clear() {
-        records_.reset();
-        links_.reset();
-        buckets_.reset();
+        if (memory_.size() > kept_bytes) {
+            os::unmap(std::exchange(memory_, {}));
+        } else {
+            std::fill_n(pointer_to<Address>(memory_.start), bucket_count_, 0);
+        }
+        bucket_count_ = 0;
     }
 
-    void add(const Waiter& waiter) {
-        std::uint32_t missing = 0;
-        for (const Address awaited : waiter.awaited) {
-            if (awaited != 0) {
-                links_.push_back({awaited, static_cast<std::uint32_t>(records_.size()), 0});
-                ++missing;
+    /// For an empty table, which is about to get `count` waiters.
+    void prepare(std::size_t count) {
+        bucket_count_ = std::bit_ceil(2 * count + 2);
+        shift_ = 64 - static_cast<unsigned>(std::countr_zero(bucket_count_));
+        if (bucket_count_ * sizeof(Address) > memory_.size()) {
+            const std::size_t bytes = std::max(kept_bytes, bucket_count_ * sizeof(Address));
+            const Address start = os::map_or_die(bytes, "a work list");
+            os::unmap(std::exchange(memory_, {start, start + bytes}));
+        }
+    }
+
+    /// Several threads may add at once. `waiter` stays where it is until clear().
+    void add(Waiter& waiter) {
+        for (std::size_t side = 0; side < waiter.awaited.size(); ++side) {
+            if (waiter.awaited[side] != 0) {
+                ++waiter.missing;
+                // The end of the workers' task orders this before any wake().
+                waiter.next[side] = __atomic_exchange_n(
+                    &bucket_of(waiter.awaited[side]), address_of(&waiter) | side, __ATOMIC_RELAXED);
             }
         }
-        records_.push_back({waiter.object, missing});
     }
-
-    /// Call it after the last add().
-    void index() {
-        const std::size_t count = std::bit_ceil(links_.size() + 2);
-        shift_ = 64 - static_cast<unsigned>(std::countr_zero(count));
-        while (!links_.empty() && buckets_.size() < count) {
-            buckets_.push_back(0);
-        }
-        for (std::uint32_t link = 0; link < links_.size(); ++link) {
-            links_[link].next = std::exchange(bucket_of(links_[link].awaited), link + 1);
-        }
-    }
-
-    [[nodiscard]] bool empty() const { return buckets_.empty(); }
 
     /// Appends the objects that waited only for `found` to `woken`. Any thread may.
     __attribute__((noinline)) void wake(Address found, MappedVector<Address>& woken) {
-        for (std::uint32_t at = bucket_of(found); at != 0; at = links_[at - 1].next) {
-            if (const Link& link = links_[at - 1];
-                link.awaited == found &&
-                __atomic_sub_fetch(&records_[link.record].missing, 1, __ATOMIC_SEQ_CST) == 0) {
-                woken.push_back(records_[link.record].object);
+        for (Address link = bucket_of(found); link != 0;) {
+            const std::size_t side = link & 1;
+            Waiter& waiter = *pointer_to<Waiter>(link - side);
+            if (waiter.awaited[side] == found &&
+                __atomic_sub_fetch(&waiter.missing, 1, __ATOMIC_SEQ_CST) == 0) {
+                woken.push_back(waiter.object);
             }
+            link = waiter.next[side];
         }
     }
 
 private:
-    struct Record {
-        Address object;
-        std::uint32_t missing;
-    };
+    static constexpr std::size_t kept_bytes = 256 * kib;
 
-    struct Link {
-        Address awaited;
-        std::uint32_t record;
-        std::uint32_t next; ///< like a bucket: an index plus one, or 0
-    };
-
-    std::uint32_t& bucket_of(Address address) {
+    /// A link is 0, or the address of a Waiter plus the index of one of its `awaited`.
+    Address& bucket_of(Address address) {
         constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-        return buckets_[address * golden_ratio >> shift_];
+        return pointer_to<Address>(memory_.start)[address * golden_ratio >> shift_];
     }
 
-    MappedVector<Record> records_;
-    MappedVector<Link> links_;
-    MappedVector<std::uint32_t> buckets_;
+    Span memory_;
+    std::size_t bucket_count_ = 0;
     unsigned shift_ = 0;
 };
 

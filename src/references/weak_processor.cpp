@@ -5,18 +5,6 @@ namespace {
 
 using CellKind = Cell::Kind;
 
-/// What one thread has found in one block.
-template <class T>
-class BlockFindings {
-public:
-    void add(const T& item) { items_[count_++] = item; }
-    [[nodiscard]] std::span<const T> all() const { return std::span{items_}.first(count_); }
-
-private:
-    std::array<T, CellTable::Block::bytes / sizeof(Cell)> items_;
-    std::size_t count_ = 0;
-};
-
 Address dead_target_of(Word& word, const WeakTracer& tracer) {
     return target_of(load_slot(&word)) == 0 ? 0 : tracer.dead_target(&word);
 }
@@ -34,15 +22,61 @@ std::uint64_t WeakProcessor::now_millis() {
                                       std::chrono::milliseconds{1});
 }
 
-template <class Visit>
-void WeakProcessor::for_each_block(Visit&& visit) {
-    // Fewer are done sooner than a worker wakes.
+template <class Task>
+void WeakProcessor::share(Task&& task) {
+    // Fewer pages are done sooner than a worker wakes.
     constexpr std::size_t least_shared = 16;
-    if (blocks_.size() < least_shared) {
-        std::for_each(blocks_.begin(), blocks_.end(),
-                      [&](CellTable::Block* block) { visit(*block); });
+    if (pages_.size() < least_shared) {
+        task(0U);
     } else {
-        workers_.for_each_index(blocks_.size(), [&](std::size_t index) { visit(*blocks_[index]); });
+        workers_.run(task);
+    }
+}
+
+template <class Visit>
+void WeakProcessor::for_each_page(Visit&& visit) {
+    WorkCounter next;
+    share([&](unsigned worker) {
+        for (std::size_t index = next.claim(); index < pages_.size(); index = next.claim()) {
+            visit(*pages_[index], findings_[worker]);
+        }
+    });
+}
+
+void WeakProcessor::keep_findings(const WeakTracer& tracer) {
+    for (Findings& found : findings_) {
+        std::ranges::for_each(found.kept, std::cref(tracer.keep));
+        found.kept.reset();
+    }
+}
+
+void WeakProcessor::index_waiters() {
+    std::size_t count = 0;
+    for (Findings& found : findings_) {
+        count += found.waiters.size();
+        found.next_to_index.reset();
+    }
+    if (count == 0) {
+        return;
+    }
+    waiters_.prepare(count);
+    share([&](unsigned /*worker*/) {
+        constexpr std::size_t step = 1024;
+        for (Findings& found : findings_) {
+            const std::size_t size = found.waiters.size();
+            for (std::size_t from = 0; (from = found.next_to_index.claim() * step) < size;) {
+                for (std::size_t i = from; i < std::min(size, from + step); ++i) {
+                    waiters_.add(found.waiters[i]);
+                }
+            }
+        }
+    });
+}
+
+void WeakProcessor::forget_waiters() {
+    waiters_.clear();
+    for (Findings& found : findings_) {
+        found.waiters.reset();
     }
 }
 
@@ -65,9 +99,10 @@ Waiters::Waiter WeakProcessor::waiter_of(Cell& cell, const WeakTracer& tracer) c
 }
 
 void WeakProcessor::begin(const WeakTracer& tracer, Scope scope) {
-    waiters_.clear();
-    parts_.memory.cells.list_blocks(scope.only_young, blocks_);
-    if (blocks_.empty()) {
+    forget_waiters();
+    only_young_ = scope.only_young;
+    parts_.memory.cells.list_pages(only_young_, pages_);
+    if (pages_.empty()) {
         return;
     }
     const Regions& regions = parts_.memory.regions;
@@ -78,30 +113,27 @@ void WeakProcessor::begin(const WeakTracer& tracer, Scope scope) {
     soft_used_after_ =
         scope.clear_soft || lifetime == 0 ? UINT64_MAX : minus_or_zero(now_millis(), lifetime);
 
-    for_each_block([&](CellTable::Block& block) {
-        BlockFindings<Waiters::Waiter> found;
-        for (Cell& cell : block.cells) {
-            if (const auto waiter = cell.is_in_use() ? waiter_of(cell, tracer) : Waiters::Waiter{};
-                waiter.object != 0) {
-                found.add(waiter);
+    for_each_page([&](const CellPage& page, Findings& found) {
+        for (Cell& cell : page.cells()) {
+            const auto waiter = cell.is_in_use() ? waiter_of(cell, tracer) : Waiters::Waiter{};
+            if (waiter.object == 0) {
+                continue;
             }
-        }
-        const std::lock_guard lock{results_lock_};
-        for (const Waiters::Waiter& waiter : found.all()) {
             if (waiter.awaited[0] == 0 && waiter.awaited[1] == 0) {
-                tracer.keep(waiter.object);
+                found.kept.push_back(waiter.object);
             } else {
-                waiters_.add(waiter);
+                found.waiters.push_back(waiter);
             }
         }
     });
-    waiters_.index();
+    keep_findings(tracer);
+    index_waiters();
 }
 
 void WeakProcessor::clear_weak(const WeakTracer& tracer) {
-    for_each_block([&](CellTable::Block& block) {
+    for_each_page([&](const CellPage& page, Findings& /*found*/) {
         bool entry_died = false;
-        for (Cell& cell : block.cells) {
+        for (Cell& cell : page.cells()) {
             const CellKind kind = cell.kind;
             if (kind == CellKind::soft || kind == CellKind::weak) {
                 if (clear_if_dead(cell.key, tracer)) {
@@ -124,26 +156,26 @@ void WeakProcessor::clear_weak(const WeakTracer& tracer) {
 void WeakProcessor::finalize(const WeakTracer& tracer,
                              const std::function<void()>& find_destructors) {
     const bool closed = parts_.finalizers.is_closed();
-    for_each_block([&](CellTable::Block& block) {
-        BlockFindings<Cell*> dead;
-        for (Cell& cell : block.cells) {
-            if (cell.kind == CellKind::finalizer && !closed &&
-                dead_target_of(cell.key, tracer) != 0) {
-                cell.kind = CellKind::finalizing;
-                dead.add(&cell);
+    const bool has_finalizers = parts_.finalizers.is_started();
+    if (has_finalizers && !closed) {
+        for_each_page([&](const CellPage& page, Findings& found) {
+            for (Cell& cell : page.cells()) {
+                const Address dead =
+                    cell.kind == CellKind::finalizer ? dead_target_of(cell.key, tracer) : 0;
+                if (dead != 0) {
+                    cell.kind = CellKind::finalizing;
+                    found.kept.push_back(dead);
+                    found.finalizers.push_back(FinalizerTask{address_of(&cell)});
+                }
             }
-        }
-        const std::lock_guard lock{results_lock_};
-        for (Cell* const cell : dead.all()) {
-            tracer.keep(target_of(load_slot(&cell->key)));
-            found_finalizers_.push_back(cell);
-        }
-    });
+        });
+        keep_findings(tracer);
+    }
     tracer.drain();
-    if (find_destructors && parts_.finalizers.is_started()) {
+    if (find_destructors && has_finalizers) {
         // A Reference that is kept only for destructors to see must not come back through a queue.
-        for_each_block([&](CellTable::Block& block) {
-            for (Cell& cell : block.cells) {
+        for_each_page([&](const CellPage& page, Findings& /*found*/) {
+            for (Cell& cell : page.cells()) {
                 if (cell.is_in_use() && cell.has_queue && dead_target_of(cell.owner, tracer) != 0) {
                     cell.has_queue = false;
                 }
@@ -152,30 +184,30 @@ void WeakProcessor::finalize(const WeakTracer& tracer,
         find_destructors();
         tracer.drain();
     }
-    waiters_.clear();
+    forget_waiters();
 }
 
 bool WeakProcessor::is_ripe(Cell& cell, const WeakTracer& tracer) const {
     return !tracer.is_young || ++cell.extra >= parts_.config.string_deduplication_age_threshold;
 }
 
-void WeakProcessor::finish_block(CellTable::Block& block, const WeakTracer& tracer) {
-    BlockFindings<Cell*> unused;
-    BlockFindings<Cell*> references;
-    BlockFindings<Cell*> strings;
+void WeakProcessor::finish_page(CellPage& page, Findings& found, const WeakTracer& tracer) {
+    std::array<Cell*, CellPage::capacity> unused; // NOLINT(*-member-init): filled up to the count
+    std::size_t unused_count = 0;
     // Deduplication skips what it cannot keep up with.
     constexpr std::size_t most_waiting_strings = 4 * mib;
     const bool strings_wait = parts_.outboxes.strings.size() >= most_waiting_strings;
-    // Before the cells are read: one that is made meanwhile sets it again.
-    bool concerns_young = block.concerns_young.exchange(false) && !tracer.is_young;
-    for (Cell& cell : block.cells) {
+    // Only a young collection can tell whether the next one must look at this page. The note is
+    // taken before the cells are read, so that a cell which is made meanwhile renews it.
+    bool concerns_young = page.take_young_note() && !tracer.is_young;
+    for (Cell& cell : page.cells()) {
         CellKind kind = cell.kind;
         if (kind == CellKind::free) {
             continue;
         }
         if (kind == CellKind::dropped || dead_target_of(cell.owner, tracer) != 0 ||
             (kind == CellKind::aging && load_slot(&cell.key) == 0)) {
-            unused.add(&cell);
+            unused[unused_count++] = &cell;
             continue;
         }
         dead_target_of(cell.value, tracer);
@@ -185,11 +217,18 @@ void WeakProcessor::finish_block(CellTable::Block& block, const WeakTracer& trac
         if (kind == CellKind::due) {
             cell.kind = cell.has_queue ? CellKind::pending : CellKind::inactive;
             if (cell.has_queue) {
-                references.add(&cell);
+                found.references.push_back(&cell);
+                if (tracer.on_pending) {
+                    tracer.on_pending(load_slot(&cell.owner));
+                }
             }
         } else if (kind == CellKind::aging && is_ripe(cell, tracer)) {
             cell.kind = CellKind::plain;
-            (strings_wait ? unused : strings).add(&cell);
+            if (strings_wait) {
+                unused[unused_count++] = &cell;
+            } else {
+                found.strings.push_back(&cell);
+            }
         } else if (kind == CellKind::aging) {
             concerns_young = true;
         }
@@ -200,20 +239,25 @@ void WeakProcessor::finish_block(CellTable::Block& block, const WeakTracer& trac
         }
     }
     if (concerns_young) {
-        block.concerns_young = true;
+        page.note_young();
     }
-    for (const Cell* const cell : tracer.on_pending ? references.all() : std::span<Cell* const>{}) {
-        tracer.on_pending(load_slot(&cell->owner));
-    }
-    parts_.memory.cells.free(unused.all());
-    parts_.outboxes.references.add(references.all());
-    parts_.outboxes.strings.add(strings.all());
+    page.free({unused.data(), unused_count});
 }
 
 void WeakProcessor::finish(const WeakTracer& tracer) {
-    for_each_block([&](CellTable::Block& block) { finish_block(block, tracer); });
-    parts_.finalizers.add(found_finalizers_);
-    found_finalizers_.reset();
+    for_each_page([&](CellPage& page, Findings& found) { finish_page(page, found, tracer); });
+    for (Findings& found : findings_) {
+        parts_.outboxes.references.add(found.references);
+        parts_.outboxes.strings.add(found.strings);
+        found.references.reset();
+        found.strings.reset();
+    }
+    parts_.finalizers.add(findings_);
+    parts_.memory.cells.offer_freed_cells();
+    // What a young collection frees is about to be used again.
+    if (!only_young_) {
+        parts_.memory.cells.release_empty_pages();
+    }
 }
 
 void WeakProcessor::conclude(const WeakTracer& tracer,

@@ -14,7 +14,7 @@ struct WeakTracer {
     /// find that alive, or else 0. Several threads may call it.
     std::function<Address(Slot)> dead_target;
 
-    /// Has such an object traced.
+    /// Has such an object traced. Only the thread that runs the processor calls it.
     std::function<void(Address)> keep;
 
     /// Traces all that is kept, and reports what it finds to the waiters.
@@ -36,6 +36,7 @@ struct WeakTracer {
 /// 4. finish(): clear phantom references, free the cells of dead owners, hand over the rest.
 ///
 /// Mutators may make, clear and drop cells meanwhile. Two processors never run a step at once.
+/// In each step the workers claim pages of cells, and gather what they find in lists of their own.
 class WeakProcessor {
 public:
     struct Parts {
@@ -51,10 +52,10 @@ public:
     };
 
     WeakProcessor(const Parts& parts, WorkerPool& workers, Waiters& waiters)
-        : parts_{parts}, workers_{workers}, waiters_{waiters} {}
+        : parts_{parts}, workers_{workers}, waiters_{waiters}, findings_(workers.size()) {}
 
     void begin(const WeakTracer& tracer, Scope scope);
-    [[nodiscard]] bool has_cells() const { return !blocks_.empty(); }
+    [[nodiscard]] bool has_cells() const { return !pages_.empty(); }
     void clear_weak(const WeakTracer& tracer);
 
     /// `find_destructors` queues and keeps the dead that owe one.
@@ -68,21 +69,38 @@ public:
     static std::uint64_t now_millis();
 
 private:
+    /// What one worker has found in the current step.
+    struct alignas(cache_line_bytes) Findings : FinalizerBatch {
+        MappedVector<Address> kept;
+        MappedVector<Waiters::Waiter> waiters; ///< the table of waiters points into this
+        WorkCounter next_to_index;
+        MappedVector<Cell*> references;
+        MappedVector<Cell*> strings;
+    };
+
+    /// Calls `task(worker)` on all workers, unless there is too little to share.
+    template <class Task>
+    void share(Task&& task);
+
+    /// Calls `visit(CellPage&, Findings&)` for each listed page.
     template <class Visit>
-    void for_each_block(Visit&& visit);
+    void for_each_page(Visit&& visit);
 
     /// What `cell` would keep alive, and for whom that waits.
     [[nodiscard]] Waiters::Waiter waiter_of(Cell& cell, const WeakTracer& tracer) const;
+    void index_waiters();
+    void forget_waiters();
+    void keep_findings(const WeakTracer& tracer);
     [[nodiscard]] bool is_ripe(Cell& cell, const WeakTracer& tracer) const;
-    void finish_block(CellTable::Block& block, const WeakTracer& tracer);
+    void finish_page(CellPage& page, Findings& found, const WeakTracer& tracer);
 
     const Parts parts_;
     WorkerPool& workers_;
     Waiters& waiters_;
-    MappedVector<CellTable::Block*> blocks_;
+    std::vector<Findings> findings_; ///< by worker
+    MappedVector<CellPage*> pages_;
+    bool only_young_ = false;
     std::uint64_t soft_used_after_ = 0; ///< a soft reference is kept if it was used after this
-    std::mutex results_lock_;
-    MappedVector<Cell*> found_finalizers_;
 };
 
 } // namespace tenure::detail

@@ -66,7 +66,7 @@ public:
 
     void admit_destructor() const {
         if (layout_.info->destroy != nullptr) {
-            core_.finalizers.admit_one();
+            HeapServices::admit_finalizable(thread_);
         }
     }
 

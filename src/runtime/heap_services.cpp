@@ -19,7 +19,7 @@ std::string_view text_of_bytes(const void* bytes) {
 } // namespace
 
 HeapServices::HeapServices(HeapCore& core)
-    : interned{Cell::Kind::interned, text_of_string}, idle{core}, core_{core},
+    : interned{Cell::Kind::interned, text_of_string}, idle{core}, native_memory{core}, queues{core.outboxes.references}, core_{core},
       shared_bytes_{Cell::Kind::plain, text_of_bytes} {}
 
 HeapServices::~HeapServices() { stop_thread(); }
@@ -34,11 +34,11 @@ void HeapServices::start_thread() {
 void HeapServices::hold_tables(ForkPlan& plan) {
     interned.prepare_fork(plan);
     shared_bytes_.prepare_fork(plan);
-    plan.hold(queues_lock_.plain);
+    queues.prepare_fork(plan);
 }
 
 void HeapServices::prepare_fork(ForkPlan& plan) {
-    plan.renew(external->collecting);
+    native_memory.prepare_fork(plan);
     plan.restart(thread_);
     idle.prepare_fork(plan);
 }
@@ -54,17 +54,12 @@ void HeapServices::wake_waiters() {
     os::wake_all(core_.outboxes.signal);
 }
 
-Cell* HeapServices::take_from(CellOutbox& outbox) {
-    const Uninterrupted scope;
-    return outbox.take();
-}
-
 void HeapServices::serve() {
     Mutator& self = Attachments::attach(core_.threads);
     for (std::uint32_t seen = core_.outboxes.signal; !ending_; seen = core_.outboxes.signal) {
-        deliver_references().unlock();
+        queues.deliver();
         deduplicate_strings();
-        // Stale words would keep what it has served.
+        // The stack is hidden, since stale words on it would keep those objects alive.
         const Suspension suspension{false};
         os::wait_while_equal(core_.outboxes.signal, seen);
     }

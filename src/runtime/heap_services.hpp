@@ -2,19 +2,11 @@
 
 #include "barriers/slow_path.hpp"
 #include "runtime/idle_collector.hpp"
+#include "runtime/native_memory.hpp"
+#include "runtime/reference_queues.hpp"
 #include "strings/text_table.hpp"
-#include "threads/turn_lock.hpp"
 
 namespace tenure::detail {
-
-/// The memory that a heap's objects own outside it. An ExternalMemory may outlive the heap.
-struct ExternalAccount {
-    static constexpr std::size_t least_growth = 64 * mib;
-
-    std::atomic<std::size_t> bytes{0};
-    std::atomic<std::size_t> limit{least_growth};
-    TurnLock collecting;
-};
 
 /// The work on references and strings that mutators do for a heap, and the thread that does it in
 /// the background. Unless noted, the caller is a running mutator.
@@ -30,6 +22,10 @@ public:
     static HeapServices& current(const char* action) { return of(running_thread(action)); }
     static HeapServices& of(HeapThread& thread);
 
+    /// Before `thread` makes an object with a destructor, or registers a finalizer. It may collect,
+    /// or wait briefly for the finalizer thread. Throws std::system_error.
+    static void admit_finalizable(HeapThread& thread);
+
     /// Throws std::system_error.
     void start_thread();
 
@@ -39,9 +35,6 @@ public:
     // For a fork. The caller is not a running mutator.
     void hold_tables(ForkPlan& plan);
     void prepare_fork(ForkPlan& plan);
-
-    /// Adds the pending references to their queues, and returns the lock of all queues.
-    [[nodiscard]] std::unique_lock<PatientMutex> deliver_references();
 
     /// Has every thread that waits on a queue, and the background thread, look again.
     void wake_waiters();
@@ -53,17 +46,16 @@ public:
     TextTable interned;
     IdleCollector idle;
     std::once_flag out_of_memory_dump;
-    const std::shared_ptr<ExternalAccount> external = std::make_shared<ExternalAccount>();
+    NativeMemory native_memory;
+    ReferenceQueues queues;
 
 private:
-    static Cell* take_from(CellOutbox& outbox);
-
     void serve();
     void deduplicate_strings();
+    void deduplicate(Cell* cell);
 
     HeapCore& core_;
     TextTable shared_bytes_;
-    PatientMutex queues_lock_;
     std::atomic<bool> ending_{false};
     os::Thread thread_{"tenure-refs", [this] { serve(); }};
 };
@@ -75,10 +67,16 @@ public:
         : HeapThread{heap.threads, heap}, services{own} {}
 
     HeapServices& services;
+    std::uint32_t unreported_owners = 0; ///< see NativeMemory::notice_owner()
 };
 
 inline HeapServices& HeapServices::of(HeapThread& thread) {
     return static_cast<ServedThread&>(thread).services;
+}
+
+inline void HeapServices::admit_finalizable(HeapThread& thread) {
+    thread.core.finalizers.admit_one();
+    of(thread).native_memory.notice_owner(static_cast<ServedThread&>(thread).unreported_owners);
 }
 
 } // namespace tenure::detail

@@ -107,11 +107,10 @@ void HeapState::prepare_fork(ForkPlan& plan) {
 // Destructors may make more objects that have destructors.
 void HeapState::run_all_destructors() {
     Finalizers& finalizers = core_->finalizers;
-    WorkerPool alone{1, ""};
     for (bool found = finalizers.is_started(); found;) {
         finalizers.drain();
         core_->policy().inspect([&] {
-            found = finalizers.discover(alone, nullptr, [](std::size_t) { return true; }) != 0;
+            found = finalizers.discover_all();
             finalizers.release();
             found = found || finalizers.finished_count() != finalizers.queued_count();
         });

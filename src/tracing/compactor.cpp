@@ -30,7 +30,7 @@ void Compactor::compact(WorkerPool& workers) {
             update(slot);
         }
         // A target that is pinned may end up young.
-        CellTable::Block::of(&cell).concerns_young = true;
+        CellPage::of(&cell).note_young();
     });
     workers.for_each_index(staying_.size() + sliding_.size(), [&](std::size_t task) {
         if (task < staying_.size()) {

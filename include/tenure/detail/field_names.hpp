@@ -24,6 +24,7 @@ struct NamedField {
 /// An array's offsets count from the start of an element.
 struct TypeContent {
     Offsets reference_offsets; ///< that of a compressed reference has bit 0 set
+    Offsets storage_offsets;   ///< the Refs from its Vectors and HashMaps to their elements
     std::vector<NamedField>
         fields; ///< for people to read: no collector does, and some may be missing
 };

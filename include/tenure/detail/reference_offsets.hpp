@@ -27,6 +27,10 @@ inline constexpr bool is_slot<AtomicRef<T>> = true;
 template <>
 inline constexpr bool is_slot<Value> = true;
 
+/// A container whose Refs lead to arrays that are its alone, and are destroyed after its owner.
+template <class T>
+inline constexpr bool owns_storage = false;
+
 /// A base of the types that a collector knows by their own address. They move but cannot be copied.
 struct WholeObject {};
 
@@ -89,6 +93,9 @@ void add_member(TypeContent& content, std::size_t base, FieldPath path, Member H
     // In the Itanium ABI, a pointer to a data member is the member's offset.
     add_offsets<std::remove_cv_t<Member>>(content, base + std::bit_cast<std::size_t>(in_owner),
                                           &path);
+    if constexpr (owns_storage<Holder>) {
+        content.storage_offsets.push_back(base + std::bit_cast<std::size_t>(in_owner));
+    }
 }
 
 template <class T, auto... Members>

@@ -13,6 +13,12 @@ struct WeakEntry : std::pair<const K, V> {
     using Fields = ExtendedBy<WeakEntry, tenure::Fields<WeakEntry, &Pair::first>, &Pair::second, V>;
 };
 
+/// Stands in for a large WeakMap as the owner of its cells, and lives as long as the map does.
+///
+/// A young collection looks at every cell whose owner is young, and a map that a local variable
+/// points to is pinned, and so stays young. Its anchor is born old.
+struct WeakMapAnchor : WholeObject {};
+
 /// A WeakMap's storage is plain data. It keeps the hash, because a dead key cannot be asked.
 struct WeakSlot {
     std::uint64_t hash;
@@ -71,7 +77,7 @@ public:
 
 private:
     void seek(std::size_t index) noexcept {
-        const Pin owner{place_.map};
+        const StackPin owner{place_.map};
         for (entry_ = nullptr; entry_ == nullptr; index = place_.index + 1) {
             place_.index = place_.table.next_taken(index);
             if (place_.index == ProbeTable::none) {

@@ -1,0 +1,139 @@
+#pragma once
+
+#include "object/object.hpp"
+#include "os/futex.hpp"
+#include "os/mapped_vector.hpp"
+#include "spaces/cell_table.hpp"
+#include "threads/fork_plan.hpp"
+
+namespace tenure::detail {
+
+/// One finalizer or destructor that is owed: the address of its cell or object, and two flags.
+/// Only the thread that runs the batch changes it, while collectors read it as a root.
+class FinalizerTask {
+public:
+    explicit FinalizerTask(Address address) : word_{address} {}
+
+    [[nodiscard]] Object object() const { return Object{address()}; }
+    [[nodiscard]] Cell* cell() const { return pointer_to<Cell>(address()); }
+
+    /// A forked child must not run it again.
+    void begin() { set(word() | begun_bit); }
+    [[nodiscard]] bool is_begun() const { return (word() & begun_bit) != 0; }
+
+    /// It is the storage of a container in another task's object, and waits for that destructor.
+    void subordinate() { set(word() | subordinate_bit); }
+    [[nodiscard]] bool is_subordinate() const { return (word() & subordinate_bit) != 0; }
+
+    /// From here on it keeps nothing alive.
+    void finish() { set(0); }
+    [[nodiscard]] bool is_finished() const { return word() == 0; }
+
+private:
+    static constexpr Address begun_bit = 1;
+    static constexpr Address subordinate_bit = 2;
+
+    // The acquire pairs with the release in finish(), so a collector that frees the object comes
+    // after its destructor.
+    [[nodiscard]] Address word() const { return __atomic_load_n(&word_, __ATOMIC_ACQUIRE); }
+    void set(Address word) { __atomic_store_n(&word_, word, __ATOMIC_RELEASE); }
+    [[nodiscard]] Address address() const { return word() & ~(begun_bit | subordinate_bit); }
+
+    Address word_;
+};
+
+/// The tasks that one or more collections have found, by kind.
+struct FinalizerBatch {
+    [[nodiscard]] std::size_t size() const {
+        return finalizers.size() + objects.size() + arrays.size();
+    }
+
+    /// Takes all of `other`'s tasks.
+    void absorb(FinalizerBatch& other);
+    void reset();
+
+    MappedVector<FinalizerTask> finalizers;
+    MappedVector<FinalizerTask> objects;
+    MappedVector<FinalizerTask> arrays;
+};
+
+/// Hands tasks from the collectors to the one thread that runs them, and counts its progress.
+///
+/// A pause takes the lock, so a mutator takes it only while it is suspended.
+class FinalizerQueue {
+public:
+    /// For a collector. Takes the tasks of all of `found` in one step, since an owner and its
+    /// containers' storage must end up in the same batch.
+    template <class Batches>
+    void add(Batches& found) {
+        std::size_t count = 0;
+        {
+            const std::lock_guard lock{lock_};
+            for (FinalizerBatch& batch : found) {
+                count += batch.size();
+                waiting_.absorb(batch);
+            }
+            queued_ += count;
+        }
+        if (count != 0) {
+            wake_all();
+        }
+    }
+
+    /// Calls `visit(Object)` for the objects whose destructors have yet to return.
+    template <class Visit>
+    void for_each_object(Visit&& visit) {
+        const std::lock_guard lock{lock_};
+        for (const auto* list :
+             {&running_.objects, &running_.arrays, &waiting_.objects, &waiting_.arrays}) {
+            for (const FinalizerTask& task : *list) {
+                if (const Object object = task.object()) {
+                    visit(object);
+                }
+            }
+        }
+    }
+
+    // For the thread that runs the tasks.
+
+    /// All that waits, or what is left of the batch that a fork interrupted. Null if that is none.
+    FinalizerBatch* begin_batch();
+    void count_task();
+    void end_batch();
+
+    /// Returns false once the queue is empty and closed.
+    bool wait_for_tasks();
+    void close();
+
+    // Counts of tasks since the heap began.
+    [[nodiscard]] std::uint64_t queued() const { return queued_; }
+    [[nodiscard]] std::uint64_t done() const { return done_; }
+    /// It counts whole batches. So unlike done(), it shows that the first so many tasks have run.
+    [[nodiscard]] std::uint64_t finished() const { return finished_; }
+
+    // Each returns whether its count has reached `target` in time. The caller is suspended.
+    bool wait_for_done(std::uint64_t target, Duration limit);
+    bool wait_for_finished(std::uint64_t target, Duration limit);
+
+    void prepare_fork(ForkPlan& plan) { plan.hold(lock_); }
+
+    /// In a forked child that lacks the running thread. Begun tasks count as done.
+    void abandon_begun_tasks();
+
+private:
+    template <class Condition>
+    bool wait(Duration limit, Condition is_met);
+    void wake_all();
+
+    std::mutex lock_; ///< guards the sizes of both batches
+    FinalizerBatch waiting_;
+    FinalizerBatch running_;
+    std::atomic<bool> closed_{false};
+    os::FutexWord changes_{0}; ///< every waiter sleeps on it
+    std::atomic<std::uint64_t> queued_{0};
+    std::atomic<std::uint64_t> finished_{0};
+    std::atomic<std::uint64_t> done_{0};
+    std::atomic<std::uint64_t> wake_at_{UINT64_MAX}; ///< the lowest `done_` that is waited for
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "references/finalizer_queue.hpp"
+
+#include <functional>
+
+namespace tenure::detail {
+
+/// Makes the elements of a Vector or HashMap outlive the object that the container is part of.
+///
+/// A container has no destructor: its elements are in an array, its storage, which dies in the same
+/// collection as the owner and has a task of its own. That task is made subordinate, and runs only
+/// if the storage still belongs to the owner when the owner's destructor has returned. Storage that
+/// is still alive, since a stack points to an element, has no task and is left alone.
+///
+/// It is for the thread that runs the batch, which reads the containers through the barriers.
+class MemberStorage {
+public:
+    /// Finds the subordinate tasks.
+    void survey(FinalizerBatch& batch);
+
+    /// Calls `destroy` for the subordinate tasks of the storage that `owner` has now, at any depth,
+    /// each before those of the containers among its elements.
+    void destroy_members_of(Object owner, const std::function<void(FinalizerTask&)>& destroy) const;
+
+    [[nodiscard]] bool has_subordinates() const { return has_subordinates_; }
+
+    void reset();
+
+private:
+    struct DeadArray {
+        Object array;
+        FinalizerTask* task;
+    };
+
+    /// Null unless the array has a task that has not begun.
+    [[nodiscard]] FinalizerTask* task_of(Object array) const;
+
+    template <class Enter>
+    void walk(Object owner, Enter enter) const;
+
+    MappedVector<DeadArray> arrays_; ///< sorted by address; such arrays never move
+    bool has_subordinates_ = false;
+};
+
+} // namespace tenure::detail
