@@ -57,8 +57,8 @@ Cell* make_cell(const CellRequest& request) {
     const StackPin pins[] = {StackPin{request.owner}, StackPin{request.key}, StackPin{request.value}};
     // Cells take memory, and time in the next pause, that the size of eden does not account for.
     constexpr std::size_t most_new_cells = 256 * kib;
-    if (core.memory.cells.new_count() >= most_new_cells &&
-        core.memory.cells.reset_new_count() >= most_new_cells) {
+    if (core.cells.new_count() >= most_new_cells &&
+        core.cells.reset_new_count() >= most_new_cells) {
         const Suspension suspension;
         core.collect(Scope::young, Cause::many_references);
     }
@@ -70,7 +70,7 @@ Cell* make_cell(const CellRequest& request) {
         const auto word = [&](const void* target) {
             return target == nullptr ? 0 : coloured(address_of(target), path.thread.masks.good);
         };
-        cell = core.memory.cells.add(path.thread.cells, {request.kind, request.has_queue, request.extra,
+        cell = core.cells.add(path.thread.cells, {request.kind, request.has_queue, request.extra,
                                       word(request.owner), word(request.key), word(request.value)});
     }
     if (cell == nullptr) {

@@ -47,19 +47,20 @@ public:
         threads.for_each([&](Mutator& mutator) { visit(HeapThread::of(mutator)); });
     }
 
-    WeakProcessor::Parts weak_parts() { return {config, memory, finalizers, outboxes}; }
+    WeakProcessor::Parts weak_parts() { return {config, memory, cells, finalizers, outboxes}; }
 
     const Config config;
     const os::Reserve reserve_for_lists;
     ForkRevival revival;
     HeapMemory memory;
+    CellTable cells;
     const RootTable::Owner roots = RootTable::make();
     Threads threads;
     TypeUnloader types{config.class_unloading};
     /// Puts unloading off, for whoever reads the names of types after a pause.
     std::shared_mutex type_names_lock;
     Recorder recorder;
-    Finalizers finalizers{config, memory, threads};
+    Finalizers finalizers{config, memory, cells, threads};
     CellOutboxes outboxes;
     /// Not 0 while a concurrent cycle traces for finalization: an interned object that it has
     /// marked may not be scanned yet. A handshake comes between the increase and the trace.

@@ -5,7 +5,7 @@
 namespace tenure::detail {
 
 std::optional<Finding> find_fault(HeapCore& core, const VerifyRules& rules) {
-    return verify_heap(core.memory, *core.roots, rules,
+    return verify_heap(core.memory, *core.roots, core.cells, rules,
                        {core.threads.masks().store_bad, core.config.check_refs});
 }
 

@@ -32,7 +32,7 @@ HeapGraph::HeapGraph(HeapCore& core) : core_{core}, span_{core.memory.regions.sp
     hold_cells(Cell::Kind::pending, &Cell::owner);
     end_group(RootPath::Start::reference_queue);
 
-    core.memory.cells.for_each([&](const Cell& cell) {
+    core.cells.for_each([&](const Cell& cell) {
         const Object owner = target(load_slot(&cell.owner));
         const Object key = target(load_slot(&cell.key));
         if (owner && key) {
@@ -83,7 +83,7 @@ void HeapGraph::hold(Object object) {
 }
 
 void HeapGraph::hold_cells(Cell::Kind kind, Word Cell::*strong) {
-    core_.memory.cells.for_each([&](const Cell& cell) {
+    core_.cells.for_each([&](const Cell& cell) {
         if (cell.kind == kind) {
             hold(target(load_slot(&(cell.*strong))));
         }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "os/futex.hpp"
-#include "spaces/cell_table.hpp"
+#include "references/cell_table.hpp"
 #include "threads/fork_plan.hpp"
 
 namespace tenure::detail {

@@ -14,14 +14,14 @@ namespace tenure::detail {
 class DestructorSearch {
 public:
     using RegionFilter = std::function<bool(std::size_t region)>;
-    using Keep = std::function<void(Address object)>;
+    using Offer = std::function<void(std::span<const Address> objects)>;
 
     DestructorSearch(HeapMemory& memory, unsigned max_workers)
         : memory_{memory}, found_(max_workers) {}
 
     /// Lists the unmarked ones in the regions that `wanted` accepts, and returns their size. The
-    /// calling thread then gives each to `keep`, which has it marked with all that it refers to.
-    std::size_t find_dead(WorkerPool& workers, const RegionFilter& wanted, const Keep& keep);
+    /// workers also give them to `offer`, in batches, to be marked later with all that they reach.
+    std::size_t find_dead(WorkerPool& workers, const RegionFilter& wanted, const Offer& offer);
 
     /// Lists them all, dead or alive, and returns whether there was any.
     bool find_all();
@@ -32,7 +32,9 @@ public:
 private:
     struct alignas(cache_line_bytes) Findings : FinalizerBatch {};
 
-    std::size_t search(std::size_t region, bool only_unmarked, FinalizerBatch& found);
+    /// Lists the objects that owe a destructor and for which `takes(Object)` holds.
+    template <class Takes>
+    void search(std::size_t region, FinalizerBatch& found, Takes takes);
 
     HeapMemory& memory_;
     std::vector<Findings> found_; ///< by worker

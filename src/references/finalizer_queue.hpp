@@ -3,7 +3,7 @@
 #include "object/object.hpp"
 #include "os/futex.hpp"
 #include "os/mapped_vector.hpp"
-#include "spaces/cell_table.hpp"
+#include "references/cell_table.hpp"
 #include "threads/fork_plan.hpp"
 
 namespace tenure::detail {

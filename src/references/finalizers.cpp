@@ -4,8 +4,8 @@
 
 namespace tenure::detail {
 
-Finalizers::Finalizers(const Config& config, HeapMemory& memory, Threads& threads)
-    : cells_{memory.cells}, uses_thread_{config.use_finalizer_thread},
+Finalizers::Finalizers(const Config& config, HeapMemory& memory, CellTable& cells, Threads& threads)
+    : cells_{cells}, uses_thread_{config.use_finalizer_thread},
       search_{memory, std::max({1U, config.parallel_gc_threads, config.conc_gc_threads})},
       runner_{queue_, threads} {}
 

@@ -16,7 +16,7 @@ namespace tenure::detail {
 
 class Finalizers {
 public:
-    Finalizers(const Config& config, HeapMemory& memory, Threads& threads);
+    Finalizers(const Config& config, HeapMemory& memory, CellTable& cells, Threads& threads);
     ~Finalizers();
     Finalizers(const Finalizers&) = delete;
     Finalizers& operator=(const Finalizers&) = delete;
@@ -41,8 +41,8 @@ public:
 
     /// See DestructorSearch::find_dead().
     std::size_t discover(WorkerPool& workers, const DestructorSearch::RegionFilter& wanted,
-                         const DestructorSearch::Keep& keep) {
-        return started_ ? search_.find_dead(workers, wanted, keep) : 0;
+                         const DestructorSearch::Offer& offer) {
+        return started_ ? search_.find_dead(workers, wanted, offer) : 0;
     }
 
     /// Lets the destructors of what was discovered run. Call it once that is marked.
@@ -52,16 +52,6 @@ public:
     template <class Batches>
     void add(Batches& found) {
         queue_.add(found);
-    }
-
-    template <class M>
-    void add_roots_to(M& marker) {
-        for_each_due([&](Object object) { marker.add(object); });
-    }
-    template <class M>
-    std::size_t discover(WorkerPool& workers, M* marker,
-                         const DestructorSearch::RegionFilter& wanted) {
-        return discover(workers, wanted, [marker](Address dead) { marker->add(Object{dead}); });
     }
 
     // Waiting for all that is queued so far. The caller is not a running mutator.

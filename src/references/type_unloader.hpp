@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spaces/cell_table.hpp"
+#include "references/cell_table.hpp"
 #include "threads/fork_plan.hpp"
 
 #include <memory>

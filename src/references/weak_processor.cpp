@@ -45,7 +45,7 @@ void WeakProcessor::for_each_page(Visit&& visit) {
 
 void WeakProcessor::keep_findings(const WeakTracer& tracer) {
     for (Findings& found : findings_) {
-        std::ranges::for_each(found.kept, std::cref(tracer.keep));
+        tracer.keep(found.kept);
         found.kept.reset();
     }
 }
@@ -101,7 +101,7 @@ Waiters::Waiter WeakProcessor::waiter_of(Cell& cell, const WeakTracer& tracer) c
 void WeakProcessor::begin(const WeakTracer& tracer, Scope scope) {
     forget_waiters();
     only_young_ = scope.only_young;
-    parts_.memory.cells.list_pages(only_young_, pages_);
+    parts_.cells.list_pages(only_young_, pages_);
     if (pages_.empty()) {
         return;
     }
@@ -253,10 +253,10 @@ void WeakProcessor::finish(const WeakTracer& tracer) {
         found.strings.reset();
     }
     parts_.finalizers.add(findings_);
-    parts_.memory.cells.offer_freed_cells();
+    parts_.cells.offer_freed_cells();
     // What a young collection frees is about to be used again.
     if (!only_young_) {
-        parts_.memory.cells.release_empty_pages();
+        parts_.cells.release_empty_pages();
     }
 }
 

@@ -14,8 +14,8 @@ struct WeakTracer {
     /// find that alive, or else 0. Several threads may call it.
     std::function<Address(Slot)> dead_target;
 
-    /// Has such an object traced. Only the thread that runs the processor calls it.
-    std::function<void(Address)> keep;
+    /// Has such objects traced. Only the thread that runs the processor calls it.
+    std::function<void(std::span<const Address>)> keep;
 
     /// Traces all that is kept, and reports what it finds to the waiters.
     std::function<void()> drain;
@@ -42,6 +42,7 @@ public:
     struct Parts {
         const Config& config;
         HeapMemory& memory;
+        CellTable& cells;
         Finalizers& finalizers;
         CellOutboxes& outboxes;
     };

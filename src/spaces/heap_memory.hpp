@@ -1,7 +1,6 @@
 #pragma once
 
 #include "spaces/card_table.hpp"
-#include "spaces/cell_table.hpp"
 #include "spaces/mark_bitmap.hpp"
 #include "spaces/object_starts.hpp"
 #include "spaces/regions.hpp"
@@ -55,7 +54,6 @@ public:
     /// Slots of old objects that a collector has noted for later. Freeing memory takes them out.
     CardTable noted;
     RememberedSets sets;
-    CellTable cells;
 
 private:
     void poison(Span dead) const;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "references/stripe_lock.hpp"
-#include "spaces/cell_table.hpp"
+#include "references/cell_table.hpp"
 
 #include <array>
 #include <string_view>

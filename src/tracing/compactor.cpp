@@ -4,8 +4,8 @@
 
 namespace tenure::detail {
 
-Compactor::Compactor(HeapMemory& memory, RootTable& roots, Spaces spaces)
-    : memory_{memory}, roots_{roots}, spaces_{spaces}, plan_{memory},
+Compactor::Compactor(HeapMemory& memory, CellTable& cells, RootTable& roots, Spaces spaces)
+    : memory_{memory}, cells_{cells}, roots_{roots}, spaces_{spaces}, plan_{memory},
       roles_(memory.regions.count()) {}
 
 void Compactor::plan(WorkerPool& workers, const ObjectList& pinned, bool thorough) {
@@ -25,7 +25,7 @@ void Compactor::compact(WorkerPool& workers) {
         }
     };
     roots_.for_each(update);
-    memory_.cells.for_each([&](Cell& cell) {
+    cells_.for_each(workers, [&](Cell& cell) {
         for (const Word* const slot : {&cell.owner, &cell.key, &cell.value}) {
             update(slot);
         }

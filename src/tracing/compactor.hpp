@@ -1,5 +1,6 @@
 #pragma once
 
+#include "references/cell_table.hpp"
 #include "roots/root_table.hpp"
 #include "spaces/space.hpp"
 #include "threads/worker_pool.hpp"
@@ -20,7 +21,7 @@ public:
         Space& fixed;
     };
 
-    Compactor(HeapMemory& memory, RootTable& roots, Spaces spaces);
+    Compactor(HeapMemory& memory, CellTable& cells, RootTable& roots, Spaces spaces);
 
     /// The spaces have no holes. Unless `thorough`, regions that are nearly all live stay put.
     void plan(WorkerPool& workers, const ObjectList& pinned, bool thorough);
@@ -41,6 +42,7 @@ private:
     Space& space_of(std::size_t region);
 
     HeapMemory& memory_;
+    CellTable& cells_;
     RootTable& roots_;
     Spaces spaces_;
     SlidePlan plan_;

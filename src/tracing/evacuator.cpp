@@ -166,13 +166,16 @@ Address Evacuator::dead_target(Slot slot) {
 void Evacuator::process_cells() {
     const WeakTracer tracer{
         .dead_target = [this](Slot slot) { return dead_target(slot); },
-        .keep = [this](Address object) { wanted_.push_back(object); },
+        .keep = [this](std::span<const Address> objects) { wanted_.append(objects); },
         .drain =
             [this] {
                 if (!wanted_.empty()) {
-                    run_workers([&](auto& worker, unsigned index) {
-                        if (index == 0) {
-                            worker.copy_all(wanted_);
+                    constexpr std::size_t step = 512;
+                    const std::span<const Address> all = wanted_;
+                    WorkCounter next;
+                    run_workers([&](auto& worker, unsigned /*index*/) {
+                        for (std::size_t at = 0; (at = next.claim() * step) < all.size();) {
+                            worker.copy_all(all.subspan(at, std::min(step, all.size() - at)));
                         }
                     });
                     wanted_.reset();

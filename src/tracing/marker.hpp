@@ -27,6 +27,7 @@ public:
     // The rest is for the thread that leads the marking.
 
     void add(Object object) { queues_.stack(0).push_back(object.address()); }
+    void add(std::span<const Address> objects) { queues_.stack(0).append(objects); }
 
     /// Calls `find(Stack&)` on each worker, and adds the objects that those calls push.
     template <class Find>

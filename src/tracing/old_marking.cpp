@@ -23,7 +23,7 @@ void OldMarking::shade_roots(const StackWords& stacks, WorkerPool& workers) {
     }
     marker_.add_roots(workers, roots_,
                       [&] { return [&](Slot slot) { return unmarked_target(load_slot(slot)); }; });
-    finalizers_.add_roots_to(marker_);
+    finalizers_.for_each_due([&](Object object) { marker_.add(object); });
 }
 
 void OldMarking::shade_from(RegionKind kind, WorkerPool& workers) {
@@ -62,7 +62,7 @@ bool OldMarking::trace(WorkerPool& workers, const Interrupt& interrupt) {
 
 WeakTracer OldMarking::weak_tracer() {
     return {.dead_target = [this](Slot slot) { return unmarked_target(load_slot(slot)); },
-            .keep = [this](Address object) { marker_.add(Object{object}); },
+            .keep = [this](std::span<const Address> objects) { marker_.add(objects); },
             .drain = {}};
 }
 
@@ -72,8 +72,8 @@ void OldMarking::end_marking(WeakProcessor& weak, WorkerPool& workers) {
     WeakTracer tracer = weak_tracer();
     tracer.drain = [&] { trace(workers, never); };
     weak.conclude(tracer, [&] {
-        dying_bytes_ = finalizers_.discover(workers, &marker_,
-                                            [&](std::size_t region) { return predates(region); });
+        dying_bytes_ = finalizers_.discover(workers, 
+                                            [&](std::size_t region) { return predates(region); }, [&](std::span<const Address> dead) { marker_.offer(dead); });
     });
     finalizers_.release();
 

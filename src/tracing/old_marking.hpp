@@ -3,6 +3,7 @@
 #include "references/weak_processor.hpp"
 #include "roots/conservative.hpp"
 #include "roots/root_table.hpp"
+#include "tracing/marker.hpp"
 #include "tracing/region_scan.hpp"
 
 namespace tenure::detail {

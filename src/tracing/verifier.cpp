@@ -19,7 +19,7 @@ public:
     Verifier(const Verifier&) = delete;
     Verifier& operator=(const Verifier&) = delete;
 
-    std::optional<Finding> run(RootTable& roots) {
+    std::optional<Finding> run(RootTable& roots, CellTable& cells) {
         for (std::size_t region = 0; region < regions_.high_water() && !finding_; ++region) {
             find_objects(region);
         }
@@ -36,7 +36,7 @@ public:
                 report("a Root points to %p, %s", pointer_to(target), fault);
             }
         });
-        memory_.cells.for_each([&](const Cell& cell) {
+        cells.for_each([&](const Cell& cell) {
             for (const Word word : {cell.owner, cell.key, cell.value}) {
                 if (const char* fault = target_fault(address_in(word))) {
                     report("a reference object, finalizer or WeakMap entry points to %p, %s",
@@ -230,9 +230,9 @@ private:
 
 } // namespace
 
-std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, const VerifyRules& rules,
+std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, CellTable& cells, const VerifyRules& rules,
                                    VerifyRequest request) {
-    return Verifier{memory, rules, request}.run(roots);
+    return Verifier{memory, rules, request}.run(roots, cells);
 }
 
 } // namespace tenure::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "references/cell_table.hpp"
 #include "roots/root_table.hpp"
 #include "spaces/heap_memory.hpp"
 
@@ -34,7 +35,7 @@ struct VerifyRequest {
 
 /// Checks every object and Root, dead or alive, since a stale stack word may revive any. Returns
 /// the first fault. The threads are stopped and hold no buffers.
-std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, const VerifyRules& rules,
+std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, CellTable& cells, const VerifyRules& rules,
                                    VerifyRequest request);
 
 } // namespace tenure::detail

@@ -24,7 +24,7 @@ Root<Vector<Ref<long>>> fill_with_new_keys(CountMap* map) {
 
 std::vector<detail::CellPage*> cell_pages(const Heap& heap, bool only_young) {
     detail::MappedVector<detail::CellPage*> pages;
-    internals(heap).memory.cells.list_pages(only_young, pages);
+    internals(heap).cells.list_pages(only_young, pages);
     return {pages.begin(), pages.end()};
 }
 

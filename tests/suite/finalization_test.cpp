@@ -124,26 +124,25 @@ TEST_P(Finalization, WithoutUseFinalizerThreadTheyRunOnlyWhereTheHostAsks) {
     EXPECT_EQ(deaths, 2);
 }
 
-TEST_P(Finalization, ALoopThatOutrunsTheFinalizerIsSlowedAndStaysBounded) {
+// How short the queue stays is tested on the policy alone. Here the finalizer thread is blocked
+// until the heap has been filled, which leaves only the wait for a full heap to prevent OutOfMemory.
+TEST_P(Finalization, ALoopThatOutrunsTheFinalizerDoesNotRunOutOfMemory) {
     std::atomic<std::size_t> finalized{0};
-    Heap heap{flags("-Xmx256m")};
+    Heap heap{flags("-Xmx4m")};
     const std::size_t count = 16'000;
-    std::size_t worst_backlog = 0;
+    const auto is_full = [&] { return heap.stats().old_collections != 0; };
+    std::atomic<bool> was_full{false};
     for (std::size_t made = 0; made < count; ++made) {
-        register_finalizer(make<Node>(), [&](Node*) {
-            if (++finalized % 16 == 0) {
-                std::this_thread::sleep_for(std::chrono::microseconds{100});
+        register_finalizer(make_array<char>(kb), [&](Array<char>*) {
+            while (!was_full && !is_full()) {
+                std::this_thread::sleep_for(std::chrono::milliseconds{1});
             }
+            was_full = true;
+            ++finalized;
         });
-        if (made % 2000 == 0) {
-            heap.collect_young();
-        }
-        worst_backlog = std::max(worst_backlog, made - std::min(made, finalized.load()));
     }
-    EXPECT_LT(worst_backlog, 5000U);
-    // Stale words on the busy finalizer thread's stack may keep a few until the second collection.
     reclaim(heap);
-    heap.run_finalizers();
+    reclaim(heap);
     EXPECT_EQ(finalized, count);
 }
 
@@ -183,10 +182,11 @@ struct Claim {
 
 TEST_P(Finalization, ExternalMemoryBringsOnCollections) {
     std::atomic<std::size_t> total{0};
-    const Heap heap{flags("-Xmx256m -XX:+DisableExplicitGC")};
+    Heap heap{flags("-Xmx256m -XX:+DisableExplicitGC")};
     std::size_t most = 0;
     for (int i = 0; i < 300; ++i) {
         make<Claim>(total);
+        heap.run_finalizers(); // so the speed of the finalizer thread does not matter
         most = std::max(most, total.load());
     }
     EXPECT_LT(most, 200 * mb);

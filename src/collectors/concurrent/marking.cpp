@@ -24,6 +24,13 @@ private:
 } // namespace
 
 void ConcurrentMarking::start(const Cycle& cycle) {
+    // The last resort before OutOfMemory must clear every soft reference, read or not.
+    if (cycle.thorough) {
+        young_.gate.seal();
+        if (cycle.major) {
+            old_.gate.seal();
+        }
+    }
     const Epochs next = heap_.epochs.load().flipped(mark_pairs(cycle));
     const std::uint32_t epoch = ++young_.mark_epoch;
     heap_.edens[next.parity(colour::young_mark)].restart(epoch);
@@ -36,7 +43,7 @@ void ConcurrentMarking::start(const Cycle& cycle) {
         old_.marking = true;
         core_.types.begin_census(false);
         // Before the flip: a destructor that ends after it may have stored its Refs elsewhere.
-        core_.finalizers.add_roots_to(old_.marker);
+        core_.finalizers.for_each_due([&](Object object) { old_.marker.add(object); });
     }
 
     const Activity pause =
@@ -164,9 +171,9 @@ std::size_t ConcurrentMarking::mark_old(const Cycle& cycle) {
     std::size_t dying_bytes = 0;
     const auto find_destructors = [&] {
         dying_bytes =
-            core_.finalizers.discover(old_.workers, &old_.marker, [&](std::size_t region) {
+            core_.finalizers.discover(old_.workers, [&](std::size_t region) {
                 return old_.predates_marking(region);
-            });
+            }, [&](std::span<const Address> dead) { old_.marker.offer(dead); });
     };
     run_phase(core_.recorder, cycle, old_, Activity::process_non_strong,
               [&] { cells_.conclude(old_, tracer, find_destructors); });

@@ -23,9 +23,16 @@ Address WeakCells::read(HeapThread& thread, Slot slot, Word word) {
     const bool young = healer_.is_young_object(target);
     Generation& generation = young ? heap_.young : heap_.old;
     // In this order: the gate closes before `marking` ends.
-    if (generation.needs_marking(target) && generation.gate.try_revive()) {
-        healer_.shade(target, young, thread.barrier);
-        return target;
+    if (generation.needs_marking(target)) {
+        switch (generation.gate.ask_to_revive()) {
+        case WeakGate::Verdict::revive:
+            healer_.shade(target, young, thread.barrier);
+            return target;
+        case WeakGate::Verdict::wait:
+            return Barriers::undecided;
+        case WeakGate::Verdict::too_late:
+            break;
+        }
     }
     return generation.gate.is_closed() && generation.is_unmarked(target) ? 0 : target;
 }
@@ -46,7 +53,7 @@ WeakTracer WeakCells::tracer_for(Generation& generation) {
                    ? target
                    : 0;
     };
-    tracer.keep = [&generation](Address object) { generation.marker.add(Object{object}); };
+    tracer.keep = [&generation](std::span<const Address> objects) { generation.marker.add(objects); };
     if (&generation == &heap_.young) {
         tracer.is_young = [](Word word) { return (word & colour::young_remap) != 0; };
         // The old marking may have passed this cell by while its owner was not yet strong.

@@ -13,7 +13,7 @@ Collections::Collections(GenerationalHeap& heap)
                  {heap.generations.eden, heap.generations.survivor, heap.generations.old},
                  core_.weak_parts(),
                  heap.workers_for_cells(heap.young_workers)},
-      compactor_{core_.memory,
+      compactor_{core_.memory, core_.cells,
                  *core_.roots,
                  {heap.generations.eden, heap.generations.old, heap.generations.fixed}} {}
 
@@ -61,19 +61,19 @@ std::size_t Collections::mark_heap(bool clear_soft) {
     }
     const auto follow = [](Slot slot) { return slot.target(); };
     marker.add_roots(heap_.full_workers, *core_.roots, [&] { return follow; });
-    core_.finalizers.add_roots_to(marker);
+    core_.finalizers.for_each_due([&](Object object) { marker.add(object); });
     const WeakTracer tracer{
         .dead_target =
             [&](Slot slot) { return marks.is_marked(slot.target()) ? 0 : slot.target(); },
-        .keep = [&](Address object) { marker.add(Object{object}); },
+        .keep = [&](std::span<const Address> objects) { marker.add(objects); },
         .drain = [&] { marker.drain(heap_.full_workers, [&] { return follow; }); }};
     tracer.drain();
     heap_.weak.begin(tracer, {.clear_soft = clear_soft});
     tracer.drain();
     std::size_t dying_bytes = 0;
     heap_.weak.conclude(tracer, [&] {
-        dying_bytes = core_.finalizers.discover(heap_.full_workers, &heap_.marker,
-                                                [](std::size_t /*region*/) { return true; });
+        dying_bytes = core_.finalizers.discover(heap_.full_workers, 
+                                                [](std::size_t /*region*/) { return true; }, [&](std::span<const Address> dead) { marker.offer(dead); });
     });
     return dying_bytes;
 }

@@ -1,4 +1,4 @@
-#include "spaces/cell_table.hpp"
+#include "references/cell_table.hpp"
 
 namespace tenure::detail {
 

@@ -2,6 +2,7 @@
 
 #include "object/slot.hpp"
 #include "os/mapped_vector.hpp"
+#include "threads/worker_pool.hpp"
 
 #include <array>
 #include <atomic>
@@ -57,6 +58,15 @@ public:
 
     static CellPage& of(const Cell* cell);
     [[nodiscard]] std::span<Cell> cells() const;
+
+    template <class Visit>
+    void for_each(Visit& visit) const {
+        for (Cell& cell : cells()) {
+            if (cell.is_in_use()) {
+                visit(cell);
+            }
+        }
+    }
 
     /// Has the next young collection look at this page. Call it after changing a cell.
     void note_young() {
@@ -127,15 +137,20 @@ public:
     /// Gives the memory of empty pages back to the system.
     void release_empty_pages();
 
+    /// Calls `visit(Cell&)` for each cell that is in use.
     template <class Visit>
     void for_each(Visit&& visit) {
-        for_each_page([&](const CellPage& page) {
-            for (Cell& cell : page.cells()) {
-                if (cell.is_in_use()) {
-                    visit(cell);
-                }
-            }
-        });
+        for_each_page([&](const CellPage& page) { page.for_each(visit); });
+    }
+
+    /// The same in a pause, shared among the workers.
+    template <class Visit>
+    void for_each(WorkerPool& workers, Visit&& visit) {
+        MappedVector<CellPage*> pages;
+        for_each_page([&](CellPage& page) { pages.push_back(&page); });
+        if (!pages.empty()) {
+            workers.for_each_index(pages.size(), [&](std::size_t i) { pages[i]->for_each(visit); });
+        }
     }
 
 private:
