@@ -233,7 +233,8 @@ private:
         const Table probes{groups};
         Array<Slot>* const slots = detail::make_slots<K, V>(probes.capacity());
         Array<Slot>* const old_slots = slots_;
-        const detail::StackPin pins[] = {detail::StackPin{groups}, detail::StackPin{slots}, detail::StackPin{groups_}, detail::StackPin{old_slots}};
+        const detail::StackPin pins[] = {detail::StackPin{groups}, detail::StackPin{slots},
+                                         detail::StackPin{groups_}, detail::StackPin{old_slots}};
         if (old_slots == nullptr) {
             seed_ = detail::fresh_seed();
         } else {

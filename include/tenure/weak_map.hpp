@@ -14,7 +14,8 @@ namespace tenure {
 ///
 /// A reference to an entry stays valid, and keeps the entry alive. Adding a key invalidates
 /// iterators. A map that is emptied gives up its storage; if its keys have died, that happens in
-/// size(), empty() or an insertion. Even size() and empty() change the map, so threads that share one need a lock.
+/// size(), empty() or an insertion. Even size() and empty() change the map, so threads that share
+/// one need a lock.
 ///
 ///     auto* labels = tenure::make<tenure::WeakMap<tenure::Ref<Node>, int>>();
 ///     (*labels)[node] = 7;
@@ -227,7 +228,8 @@ private:
         Table::Groups* const groups = Table::make_groups(count);
         const Table probes{groups};
         Array<Slot>* const slots = make_array<Slot>(probes.capacity());
-        const detail::StackPin pins[] = {detail::StackPin{groups}, detail::StackPin{slots}, detail::StackPin{groups_}, detail::StackPin{slots_}};
+        const detail::StackPin pins[] = {detail::StackPin{groups}, detail::StackPin{slots},
+                                         detail::StackPin{groups_}, detail::StackPin{slots_}};
         if (size_ != 0) {
             table().for_each_taken([&](size_type old_index) {
                 const Slot slot = (*slots_)[old_index];
@@ -244,8 +246,8 @@ private:
     mutable Ref<Table::Groups> groups_;
     mutable Ref<Array<Slot>> slots_;
     mutable Ref<detail::WeakMapAnchor> anchor_; ///< null while the map is small
-    mutable size_type size_ = 0; ///< with cleared entries that it has not noticed
-    mutable size_type room_ = 0; ///< how many more empty slots may be taken
+    mutable size_type size_ = 0;                ///< with cleared entries that it has not noticed
+    mutable size_type room_ = 0;                ///< how many more empty slots may be taken
     mutable std::uint64_t clearings_ = 0;
     const std::uint64_t seed_ = detail::fresh_seed();
 

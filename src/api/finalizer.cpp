@@ -3,8 +3,8 @@
 #include "runtime/heap_services.hpp"
 #include "spaces/sanitizer.hpp"
 
-#include <tenure/finalizer.hpp>
 #include <tenure/detail/stack_pin.hpp>
+#include <tenure/finalizer.hpp>
 
 namespace tenure::detail {
 namespace {

@@ -3,8 +3,8 @@
 #include "barriers/object_start.hpp"
 #include "threads/attachments.hpp"
 
-#include <tenure/errors.hpp>
 #include <tenure/detail/stack_pin.hpp>
+#include <tenure/errors.hpp>
 
 #include <stdexcept>
 
@@ -54,7 +54,8 @@ void require_whole(const void* object, const char* role) {
 
 Cell* make_cell(const CellRequest& request) {
     HeapCore& core = running_thread(using_a_cell).core;
-    const StackPin pins[] = {StackPin{request.owner}, StackPin{request.key}, StackPin{request.value}};
+    const StackPin pins[] = {StackPin{request.owner}, StackPin{request.key},
+                             StackPin{request.value}};
     // Cells take memory, and time in the next pause, that the size of eden does not account for.
     constexpr std::size_t most_new_cells = 256 * kib;
     if (core.cells.new_count() >= most_new_cells &&
@@ -70,8 +71,9 @@ Cell* make_cell(const CellRequest& request) {
         const auto word = [&](const void* target) {
             return target == nullptr ? 0 : coloured(address_of(target), path.thread.masks.good);
         };
-        cell = core.cells.add(path.thread.cells, {request.kind, request.has_queue, request.extra,
-                                      word(request.owner), word(request.key), word(request.value)});
+        cell = core.cells.add(path.thread.cells,
+                              {request.kind, request.has_queue, request.extra, word(request.owner),
+                               word(request.key), word(request.value)});
     }
     if (cell == nullptr) {
         throw OutOfMemory{"the system refused memory for the table of weak references"};

@@ -1,5 +1,6 @@
 #include "references/finalizer_runner.hpp"
 
+#include "os/clean_stack.hpp"
 #include "os/rules.hpp"
 #include "threads/attachments.hpp"
 
@@ -75,14 +76,14 @@ void FinalizerRunner::run_batches(bool is_finalizer_thread) {
 void FinalizerRunner::run_batch(FinalizerBatch& batch) {
     for (FinalizerTask& task : batch.finalizers) {
         if (!task.is_finished()) {
-            run_finalizer(task);
+            os::call_on_clean_stack<run_finalizer>(this, &task);
         }
     }
     survey(batch);
     for (auto* const list : {&batch.objects, &batch.arrays}) {
         for (FinalizerTask& task : *list) {
             if (is_ready(task)) {
-                run_destructor(task);
+                os::call_on_clean_stack<run_destructor>(this, &task);
             }
         }
     }
@@ -96,30 +97,30 @@ __attribute__((noinline)) void FinalizerRunner::survey(FinalizerBatch& batch) {
     members_.survey(batch);
 }
 
-__attribute__((noinline)) void FinalizerRunner::run_finalizer(FinalizerTask& task) {
-    task.begin();
+void FinalizerRunner::run_finalizer(FinalizerRunner* self, FinalizerTask* task) {
+    task->begin();
     {
-        const std::unique_ptr<FinalizerAction> action{FinalizerAction::of(*task.cell())};
-        action->run(*task.cell());
-        // No collection may reuse the cell between these two: a fork would drop it again.
-        const Uninterrupted scope;
-        CellTable::drop(task.cell());
-        task.finish();
+        const std::unique_ptr<FinalizerAction> action{FinalizerAction::of(*task->cell())};
+        action->run(*task->cell());
+        // No collection may reuse the cell between these two: a forked child would drop it again.
+        const BetweenPauses scope;
+        CellTable::drop(task->cell());
+        task->finish();
     }
-    queue_.count_task();
+    self->queue_.count_task();
 }
 
-__attribute__((noinline)) void FinalizerRunner::run_destructor(FinalizerTask& task) {
-    call_destructor(task);
-    if (members_.has_subordinates()) {
-        members_.destroy_members_of(task.object(), [this](FinalizerTask& storage) {
+void FinalizerRunner::run_destructor(FinalizerRunner* self, FinalizerTask* task) {
+    call_destructor(*task);
+    if (self->members_.has_subordinates()) {
+        self->members_.destroy_members_of(task->object(), [self](FinalizerTask& storage) {
             call_destructor(storage);
             storage.finish();
-            queue_.count_task();
+            self->queue_.count_task();
         });
     }
-    task.finish();
-    queue_.count_task();
+    task->finish();
+    self->queue_.count_task();
 }
 
 // Storage that is left over was moved out of its owner by a destructor, perhaps into a live object.

@@ -47,10 +47,11 @@ private:
     void run_batch(FinalizerBatch& batch);
 
     // The only functions that hold the address of a task's object. None is inlined, so that the
-    // frames and registers of the loops above keep nothing alive.
+    // frames and registers of the loops above keep nothing alive, and each task starts on zeroed
+    // stack and scratch registers, so that it does not inherit the words of the one before.
     void survey(FinalizerBatch& batch);
-    void run_finalizer(FinalizerTask& task);
-    void run_destructor(FinalizerTask& task);
+    static void run_finalizer(FinalizerRunner* self, FinalizerTask* task);
+    static void run_destructor(FinalizerRunner* self, FinalizerTask* task);
     void postpone(FinalizerTask& task);
 
     FinalizerQueue& queue_;

@@ -128,8 +128,8 @@ NativeMemory::Wait NativeMemory::check_declared() {
         }
         for_declared_.reset();
         // The allowance grows with both kinds of live memory, so the collections cost linear time.
-        const std::size_t live = minus_or_zero(account->bytes.load(),
-                                               account->added.load() - added_at_collection_);
+        const std::size_t live =
+            minus_or_zero(account->bytes.load(), account->added.load() - added_at_collection_);
         account->limit = live + std::max({ExternalAccount::least_growth, live,
                                           core_.memory.regions.usage().old / 2});
         if (account->bytes <= account->limit) {

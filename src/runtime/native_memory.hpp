@@ -1,6 +1,7 @@
 #pragma once
 
 #include "heap/heap_core.hpp"
+#include "os/clean_stack.hpp"
 #include "os/resident.hpp"
 #include "references/resident_policy.hpp"
 #include "threads/turn_lock.hpp"
@@ -32,7 +33,8 @@ public:
     /// For each new object with a destructor or finalizer. `unreported` is the thread's own count.
     void notice_owner(std::uint32_t& unreported) {
         if (++unreported >= report_interval_ || os::coarse_time() != last_reading_.load()) {
-            report_owners(std::exchange(unreported, 0));
+            // It may collect, and stale words in its frames would then keep garbage alive.
+            os::call_on_clean_stack<report>(this, std::exchange(unreported, 0));
         }
     }
 
@@ -53,6 +55,7 @@ private:
         std::int64_t bytes = 0; ///< the memory at that time, or at the last patient wait
     };
 
+    static void report(NativeMemory* self, std::uint32_t count) { self->report_owners(count); }
     void report_owners(std::uint32_t count);
     Wait check_resident();
     Wait check_declared();

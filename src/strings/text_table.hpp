@@ -1,7 +1,7 @@
 #pragma once
 
-#include "references/stripe_lock.hpp"
 #include "references/cell_table.hpp"
+#include "references/stripe_lock.hpp"
 
 #include <array>
 #include <string_view>

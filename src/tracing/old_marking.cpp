@@ -72,8 +72,9 @@ void OldMarking::end_marking(WeakProcessor& weak, WorkerPool& workers) {
     WeakTracer tracer = weak_tracer();
     tracer.drain = [&] { trace(workers, never); };
     weak.conclude(tracer, [&] {
-        dying_bytes_ = finalizers_.discover(workers, 
-                                            [&](std::size_t region) { return predates(region); }, [&](std::span<const Address> dead) { marker_.offer(dead); });
+        dying_bytes_ = finalizers_.discover(
+            workers, [&](std::size_t region) { return predates(region); },
+            [&](std::span<const Address> dead) { marker_.offer(dead); });
     });
     finalizers_.release();
 

@@ -230,8 +230,8 @@ private:
 
 } // namespace
 
-std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, CellTable& cells, const VerifyRules& rules,
-                                   VerifyRequest request) {
+std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, CellTable& cells,
+                                   const VerifyRules& rules, VerifyRequest request) {
     return Verifier{memory, rules, request}.run(roots, cells);
 }
 

@@ -35,7 +35,7 @@ struct VerifyRequest {
 
 /// Checks every object and Root, dead or alive, since a stale stack word may revive any. Returns
 /// the first fault. The threads are stopped and hold no buffers.
-std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, CellTable& cells, const VerifyRules& rules,
-                                   VerifyRequest request);
+std::optional<Finding> verify_heap(HeapMemory& memory, RootTable& roots, CellTable& cells,
+                                   const VerifyRules& rules, VerifyRequest request);
 
 } // namespace tenure::detail

@@ -51,8 +51,8 @@ TEST_P(CellCosts, TheEntriesOfALargeMapDieWithIt) {
 
 TEST_P(CellCosts, AnEmptiedMapGivesUpItsStorageAndItsCells) {
     enum class By { erasing_keys, erasing_iterators, clearing, asking_size, inserting };
-    for (const By by : {By::erasing_keys, By::erasing_iterators, By::clearing, By::asking_size,
-                        By::inserting}) {
+    for (const By by :
+         {By::erasing_keys, By::erasing_iterators, By::clearing, By::asking_size, By::inserting}) {
         Heap heap{flags("-Xmx64m")};
         const Root map = make<CountMap>();
         Root keys = fill_with_new_keys(map);

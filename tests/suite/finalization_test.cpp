@@ -125,7 +125,8 @@ TEST_P(Finalization, WithoutUseFinalizerThreadTheyRunOnlyWhereTheHostAsks) {
 }
 
 // How short the queue stays is tested on the policy alone. Here the finalizer thread is blocked
-// until the heap has been filled, which leaves only the wait for a full heap to prevent OutOfMemory.
+// until the heap has been filled, which leaves only the wait for a full heap to prevent
+// OutOfMemory.
 TEST_P(Finalization, ALoopThatOutrunsTheFinalizerDoesNotRunOutOfMemory) {
     std::atomic<std::size_t> finalized{0};
     Heap heap{flags("-Xmx4m")};

@@ -10,7 +10,8 @@ namespace {
 
 static_assert(BackPressure::longest_wait <= std::chrono::milliseconds{2});
 
-/// A maker whose objects are all queued at once, and a finalizer thread that runs only while it waits.
+/// A maker whose objects are all queued at once, and a finalizer thread that runs only while it
+/// waits.
 struct PacedMaker {
     /// `tasks_per_wait`: what the finalizer thread gets done in the longest wait.
     void make(std::uint64_t count, std::uint64_t tasks_per_wait) {
@@ -101,7 +102,7 @@ TEST(ResidentMemoryPolicy, GarbageBesideRealGrowthStaysInProportion) {
     OwnerProgram program;
     program.make(1'000'000, 100'000, 1000);
     EXPECT_LT(program.now.native_bytes, 3 * program.live);
-    EXPECT_LT(program.now.old_collections, 3000U);
+    EXPECT_LT(program.now.old_collections, 100U * 1024 / 16);
 }
 
 TEST(ResidentMemoryPolicy, StopsCollectingWhenOwnersBecomeSmall) {

@@ -170,10 +170,9 @@ std::size_t ConcurrentMarking::mark_old(const Cycle& cycle) {
     // No mutator can reach the dead, so marking from them needs no barrier.
     std::size_t dying_bytes = 0;
     const auto find_destructors = [&] {
-        dying_bytes =
-            core_.finalizers.discover(old_.workers, [&](std::size_t region) {
-                return old_.predates_marking(region);
-            }, [&](std::span<const Address> dead) { old_.marker.offer(dead); });
+        dying_bytes = core_.finalizers.discover(
+            old_.workers, [&](std::size_t region) { return old_.predates_marking(region); },
+            [&](std::span<const Address> dead) { old_.marker.offer(dead); });
     };
     run_phase(core_.recorder, cycle, old_, Activity::process_non_strong,
               [&] { cells_.conclude(old_, tracer, find_destructors); });

@@ -53,7 +53,9 @@ WeakTracer WeakCells::tracer_for(Generation& generation) {
                    ? target
                    : 0;
     };
-    tracer.keep = [&generation](std::span<const Address> objects) { generation.marker.add(objects); };
+    tracer.keep = [&generation](std::span<const Address> objects) {
+        generation.marker.add(objects);
+    };
     if (&generation == &heap_.young) {
         tracer.is_young = [](Word word) { return (word & colour::young_remap) != 0; };
         // The old marking may have passed this cell by while its owner was not yet strong.

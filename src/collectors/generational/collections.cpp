@@ -13,7 +13,8 @@ Collections::Collections(GenerationalHeap& heap)
                  {heap.generations.eden, heap.generations.survivor, heap.generations.old},
                  core_.weak_parts(),
                  heap.workers_for_cells(heap.young_workers)},
-      compactor_{core_.memory, core_.cells,
+      compactor_{core_.memory,
+                 core_.cells,
                  *core_.roots,
                  {heap.generations.eden, heap.generations.old, heap.generations.fixed}} {}
 
@@ -72,8 +73,9 @@ std::size_t Collections::mark_heap(bool clear_soft) {
     tracer.drain();
     std::size_t dying_bytes = 0;
     heap_.weak.conclude(tracer, [&] {
-        dying_bytes = core_.finalizers.discover(heap_.full_workers, 
-                                                [](std::size_t /*region*/) { return true; }, [&](std::span<const Address> dead) { marker.offer(dead); });
+        dying_bytes = core_.finalizers.discover(
+            heap_.full_workers, [](std::size_t /*region*/) { return true; },
+            [&](std::span<const Address> dead) { marker.offer(dead); });
     });
     return dying_bytes;
 }
