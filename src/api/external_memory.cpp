@@ -6,6 +6,12 @@ namespace tenure {
 
 using namespace detail;
 
+namespace {
+
+void notice_growth(NativeMemory* native) { native->notice_declared_growth(); }
+
+} // namespace
+
 ExternalMemory::~ExternalMemory() {
     if (account_ != nullptr) {
         account_->bytes -= bytes_;
@@ -27,7 +33,7 @@ void ExternalMemory::resize(std::size_t bytes) {
     const std::size_t growth = bytes - std::exchange(bytes_, bytes);
     account_->added += growth;
     if ((account_->bytes += growth) > account_->limit) {
-        native.notice_declared_growth();
+        os::call_on_clean_stack<notice_growth>(&native);
     }
 }
 

@@ -9,6 +9,15 @@ namespace tenure {
 
 using namespace detail;
 
+namespace {
+
+void wait_for_references(const os::FutexWord* signal, std::uint32_t seen, const Duration* limit) {
+    const Suspension suspension;
+    os::wait_while_equal(*signal, seen, *limit);
+}
+
+} // namespace
+
 Reference::Reference(Strength strength, const void* object, ReferenceQueue* queue) : queue_{queue} {
     require_whole(this, "a Soft, Weak or Phantom");
     if (queue != nullptr) {
@@ -31,7 +40,10 @@ void* Reference::referent() const noexcept {
     }
     const StackPin owner{this};
     if (cell_->kind == Cell::Kind::soft) {
-        cell_->extra = WeakProcessor::now_millis();
+        // Threads that read one reference then write its cache line once a millisecond.
+        if (const std::uint64_t now = WeakProcessor::now_millis(); cell_->extra != now) {
+            cell_->extra = now;
+        }
     }
     return read_cell(cell_->key);
 }
@@ -73,8 +85,9 @@ Reference* ReferenceQueue::remove(std::chrono::duration<double> timeout) noexcep
             return reference;
         }
         constexpr double longest_wait = 3600;
-        const Suspension suspension;
-        os::wait_while_equal(signal, seen, from_seconds(std::min(left, longest_wait)));
+        const Duration limit = from_seconds(std::min(left, longest_wait));
+        // The poll has left addresses where the frames of this long wait will be.
+        os::call_on_clean_stack<wait_for_references>(&signal, seen, &limit);
     }
 }
 

@@ -17,16 +17,52 @@ Address target_in_cell(HeapThread& thread, Word& slot, Word word) {
     return word == 0 ? 0 : thread.core.barriers().read_cell(thread, &slot, word);
 }
 
-/// Repeats `read` until it gives a verdict. In between, the collector answers for this thread.
-template <class Read>
-void* await_verdict(Read read) {
-    for (os::Backoff backoff;;) {
-        if (const Address target = read(); target != Barriers::undecided) [[likely]] {
+Address try_read(Word* slot) {
+    const SlowPath path{using_a_cell};
+    return target_in_cell(path.thread, *slot, path.read(slot));
+}
+
+// An interned object keeps its cell until after finalization, so that no second one appears for a
+// text while a finalizer can still bring the first one back. Dead but not cleared is undecided.
+Address try_read_interned(Word* slot) {
+    const SlowPath path{using_a_cell};
+    const Word word = path.read(slot);
+    const Address target =
+        path.thread.core.traces_of_the_dead != 0 ? 0 : target_in_cell(path.thread, *slot, word);
+    return target == 0 && word != 0 ? Barriers::undecided : target;
+}
+
+void wait_suspended(os::Backoff* backoff) {
+    const Suspension suspension;
+    backoff->wait();
+}
+
+/// Repeats `Read` until it gives a verdict. In between, the collector answers for this thread.
+template <auto Read>
+void* await_verdict(Word* slot) {
+    for (os::Backoff backoff;; os::call_on_clean_stack<wait_suspended>(&backoff)) {
+        if (const Address target = enter_slow_path<Read>(slot); target != Barriers::undecided)
+            [[likely]] {
             return pointer_to(target);
         }
-        const Suspension suspension;
-        backoff.wait();
     }
+}
+
+void collect_for_cells(HeapCore* core) {
+    const Suspension suspension;
+    core->collect(Scope::young, Cause::many_references);
+}
+
+Cell* add_cell(const CellRequest* request) {
+    const SlowPath path{using_a_cell};
+    HeapThread& thread = path.thread;
+    thread.poll();
+    const auto word = [&](const void* target) {
+        return target == nullptr ? 0 : coloured(address_of(target), thread.masks.good);
+    };
+    return thread.core.cells.add(thread.cells,
+                                 {request->kind, request->has_queue, request->extra,
+                                  word(request->owner), word(request->key), word(request->value)});
 }
 
 } // namespace
@@ -60,44 +96,18 @@ Cell* make_cell(const CellRequest& request) {
     constexpr std::size_t most_new_cells = 256 * kib;
     if (core.cells.new_count() >= most_new_cells &&
         core.cells.reset_new_count() >= most_new_cells) {
-        const Suspension suspension;
-        core.collect(Scope::young, Cause::many_references);
+        os::call_on_clean_stack<collect_for_cells>(&core);
     }
-
-    Cell* cell = nullptr;
-    {
-        const SlowPath path{using_a_cell};
-        path.thread.poll();
-        const auto word = [&](const void* target) {
-            return target == nullptr ? 0 : coloured(address_of(target), path.thread.masks.good);
-        };
-        cell = core.cells.add(path.thread.cells,
-                              {request.kind, request.has_queue, request.extra, word(request.owner),
-                               word(request.key), word(request.value)});
-    }
+    Cell* const cell = enter_slow_path<add_cell>(&request);
     if (cell == nullptr) {
         throw OutOfMemory{"the system refused memory for the table of weak references"};
     }
     return cell;
 }
 
-void* read_cell(Word& slot) noexcept {
-    return await_verdict([&] {
-        const SlowPath path{using_a_cell};
-        return target_in_cell(path.thread, slot, path.read(&slot));
-    });
-}
+void* read_cell(Word& slot) noexcept { return await_verdict<try_read>(&slot); }
 
-void* read_interned(Cell& cell) noexcept {
-    return await_verdict([&] {
-        const SlowPath path{using_a_cell};
-        const Word word = path.read(&cell.key);
-        const Address target = path.thread.core.traces_of_the_dead != 0
-                                   ? 0
-                                   : target_in_cell(path.thread, cell.key, word);
-        return target == 0 && word != 0 ? Barriers::undecided : target;
-    });
-}
+void* read_interned(Cell& cell) noexcept { return await_verdict<try_read_interned>(&cell.key); }
 
 Cell* make_entry_cell(const void* owner, const void* key, const void* value) {
     require_whole(owner, "a WeakMap");

@@ -2,6 +2,7 @@
 
 #include "os/futex.hpp"
 #include "os/rules.hpp"
+#include "os/work_probe.hpp"
 #include "threads/attachments.hpp"
 #include "threads/fork_plan.hpp"
 
@@ -16,6 +17,7 @@ class StripeLock {
 public:
     void lock() {
         TENURE_RULE(!is_held_by_caller(), "a table's lock is not taken twice by one thread");
+        probe<&WorkProbe::count_lock>(this);
         if (!spin()) {
             const Suspension suspension;
             while (state_.exchange(contended) != unlocked) {

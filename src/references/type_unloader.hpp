@@ -14,7 +14,7 @@ struct LoadedType {
     std::uint32_t index = 0;
     std::size_t metaspace_bytes = 0;
     LoadedType* next = nullptr;
-    std::shared_ptr<LoadedType> self; ///< the loader's share; a derived type's is the only other
+    std::shared_ptr<LoadedType> self; ///< the loader's ownership; a derived type is a second owner
 };
 
 /// What stands for a managed loader outside the heap.
@@ -22,14 +22,17 @@ struct LoaderRecord {
     Cell* cell = nullptr; ///< cleared once nothing can reach the loader again
     LoadedType* types = nullptr;
     LoaderRecord* next = nullptr;
-    bool watched = false;
+    bool watched = false; ///< the running census counts the instances of its types
 };
 
 /// Finds the loaders that are dead along with all instances of their types.
 ///
-/// A marking that visits every live object clears Layout::unseen for each. If the loader was dead
-/// when it began, an instance can be made only by whoever has another, so a type that stays unseen
-/// has none once the dead are swept. The lock is taken only by threads that cannot be stopped.
+/// It takes a census during a marking of the whole heap: it sets Layout::unseen for the types in
+/// question, and the marker clears that for each object that it visits. If the loader was dead when
+/// the marking began, only a thread that has an instance can make another, so a type that stays
+/// unseen has no instance once the dead are swept.
+///
+/// A pause takes the lock, so a mutator takes it only while it cannot be stopped.
 class TypeUnloader {
 public:
     explicit TypeUnloader(bool enabled) : enabled_{enabled} {}
@@ -41,10 +44,11 @@ public:
     void add(LoaderRecord& loader);
     void add(LoaderRecord& loader, LoadedType& type);
 
-    /// Before a marking. If the threads stay stopped until its end, loaders may die in it too.
+    /// Before a marking. It watches the loaders that are dead already, or all of them if the
+    /// threads stay stopped until its end, since then no instance can appear meanwhile.
     void begin_census(bool threads_stay_stopped);
 
-    /// Once no object that the marking left out is in the heap.
+    /// Once the objects that the marking found dead have been swept.
     void end_census();
 
     /// Frees what the censuses have found, and returns the number of types. Never in a pause.

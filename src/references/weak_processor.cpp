@@ -152,7 +152,8 @@ void WeakProcessor::clear_weak(const WeakTracer& tracer) {
     });
 }
 
-// A finalizer may resurrect what it reaches, so those objects' destructors wait for a later turn.
+// A finalizer may resurrect what it reaches. So that is traced first, and only what is still dead
+// then has its destructor queued.
 void WeakProcessor::finalize(const WeakTracer& tracer,
                              const std::function<void()>& find_destructors) {
     const bool closed = parts_.finalizers.is_closed();
@@ -210,7 +211,7 @@ void WeakProcessor::finish_page(CellPage& page, Findings& found, const WeakTrace
             unused[unused_count++] = &cell;
             continue;
         }
-        dead_target_of(cell.value, tracer);
+        dead_target_of(cell.value, tracer); // only to bring the word up to date
         if (clear_if_dead(cell.key, tracer) && kind == CellKind::phantom) {
             kind = CellKind::due;
         }

@@ -92,6 +92,7 @@ private:
     void index_waiters();
     void forget_waiters();
     void keep_findings(const WeakTracer& tracer);
+    /// Ages a string's cell, and says whether the string is now old enough to be deduplicated.
     [[nodiscard]] bool is_ripe(Cell& cell, const WeakTracer& tracer) const;
     void finish_page(CellPage& page, Findings& found, const WeakTracer& tracer);
 

@@ -8,8 +8,10 @@
 
 namespace tenure::detail {
 
-/// The work on references and strings that mutators do for a heap, and the thread that does it in
-/// the background. Unless noted, the caller is a running mutator.
+/// The parts of a heap that run as mutators, with barriers, and so cannot be in HeapCore: the
+/// intern table, the reference queues, string deduplication, and the watches on idleness and native
+/// memory. One background thread delivers references and deduplicates. Unless noted, the caller is
+/// a running mutator.
 class HeapServices {
 public:
     explicit HeapServices(HeapCore& core);
