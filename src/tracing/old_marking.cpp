@@ -23,7 +23,7 @@ void OldMarking::shade_roots(const StackWords& stacks, WorkerPool& workers) {
     }
     marker_.add_roots(workers, roots_,
                       [&] { return [&](Slot slot) { return unmarked_target(load_slot(slot)); }; });
-    finalizers_.for_each_due([&](Object object) { marker_.add(object); });
+    finalizers_.for_each_due([&](Object due) { marker_.add(due); });
 }
 
 void OldMarking::shade_from(RegionKind kind, WorkerPool& workers) {

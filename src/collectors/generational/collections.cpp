@@ -62,7 +62,7 @@ std::size_t Collections::mark_heap(bool clear_soft) {
     }
     const auto follow = [](Slot slot) { return slot.target(); };
     marker.add_roots(heap_.full_workers, *core_.roots, [&] { return follow; });
-    core_.finalizers.for_each_due([&](Object object) { marker.add(object); });
+    core_.finalizers.for_each_due([&](Object due) { marker.add(due); });
     const WeakTracer tracer{
         .dead_target =
             [&](Slot slot) { return marks.is_marked(slot.target()) ? 0 : slot.target(); },
