@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from .cases import GROUPS, Case
-from .contestants import COMPRESSED, NATIVE_PEERS, PEERS
+from .contestants import COMPRESSED, EPSILON, NATIVE_PEERS, PEERS
 from .processes import BenchError
 
 
@@ -44,7 +44,7 @@ def choose_cases(wanted: str | None, cases: list[Case]) -> list[Case]:
 
 def choose_peers(wanted: str | None) -> list[str]:
     if wanted is None:
-        return PEERS
+        return [name for name in PEERS if name != EPSILON]
     return _choose(wanted, {name: _parts(name) for name in PEERS}, "--peers")
 
 

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from .cases import LATENCY, Case
+from .cases import LATENCY, THROUGHPUT, Case
 from .jdks import Jdk
+from .machine import MEGABYTE, at_most_available
 from .processes import output_of, report_of
 
 JAVA_SOURCE = Path(__file__).resolve().parent.parent / "peers" / "Workloads.java"
@@ -37,7 +38,10 @@ DEBIAN_JDK = 17
 # Each peer's Debian package.
 NATIVE_PEERS = {"boehm": "libgc-dev", "shared_ptr": "libmimalloc-dev"}
 
-PEERS = [*NATIVE_PEERS, *HOTSPOT_PEERS]
+# Tenure with no collection at all. It needs much memory, so it runs only when it is named.
+EPSILON = "epsilon"
+
+PEERS = [*NATIVE_PEERS, *HOTSPOT_PEERS, EPSILON]
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,8 @@ class Contestant:
         return self.name in PEERS
 
     def enters(self, case: Case) -> bool:
+        if self.name == EPSILON:
+            return case.name in THROUGHPUT
         if case.workers is not None:
             return self.name not in NATIVE_PEERS and not self.name.endswith("-serial")
         if case.heap_factor is not None:
@@ -93,6 +99,21 @@ def tenure_collectors(programs: Path, build: str) -> list[Contestant]:
     runs = report_of([program, "compare", "binary-trees", "--depth", "6", "--json"])["runs"]
     return [_tenure_collector(program, f"{build}-{run['collector']}", run["collector_flag"])
             for run in runs]
+
+
+def epsilon_peer(programs: Path) -> Contestant:
+    """Its heap holds all that a case allocates, and is touched before the timing starts."""
+    serial = _tenure_collector(programs / "tenure", "", "-XX:+UseSerialGC")
+    epsilon = _tenure_collector(programs / "tenure", "", "-XX:+UseEpsilonGC -XX:+AlwaysPreTouch")
+
+    @cache
+    def needed_mb(case: Case) -> int:
+        # The case's own heap makes room for what is allocated before the timed part.
+        allocated: int = report_of(serial.command(case, []))["allocated_bytes"]
+        return at_most_available(allocated // MEGABYTE + 2 * (case.heap_mb or 0))
+
+    return Contestant(EPSILON, lambda case, extra: epsilon.command(
+        replace(case, heap_mb=needed_mb(case)), extra))
 
 
 def native_peer(name: str, programs: Path) -> Contestant:

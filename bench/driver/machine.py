@@ -50,9 +50,10 @@ def machine_line() -> str:
     return f"Processor: {name}, family {family}, model {model}; {machine['cpus']} in use."
 
 
-def _available_bytes() -> int | None:
+def at_most_available(size_mb: int) -> int:
+    """`size_mb`, or as much of it as can be touched without swapping."""
     kilobytes = _labelled(_kernel_text("/proc/meminfo")).get("MemAvailable")
-    return None if kilobytes is None else int(kilobytes.split()[0]) << 10
+    return size_mb if kilobytes is None else min(size_mb, int(kilobytes.split()[0]) * 7 // 8 >> 10)
 
 
 def _touch(pages: int, advice: int) -> None:
@@ -70,9 +71,7 @@ def touch_and_free(heap_mb: int) -> float:
     ran before it. The kernel hands out the pages that were freed last, but takes small and huge
     ones from different lists, so both kinds are touched.
     """
-    size = round(heap_mb * (1 + _BEYOND_HEAP_SHARE) + _BEYOND_HEAP_MB) * MEGABYTE
-    if (available := _available_bytes()) is not None:
-        size = min(size, available * 7 // 8)
+    size = at_most_available(round(heap_mb * (1 + _BEYOND_HEAP_SHARE) + _BEYOND_HEAP_MB)) * MEGABYTE
     start = time.monotonic()
     for advice in (mmap.MADV_NOHUGEPAGE, mmap.MADV_HUGEPAGE):
         _touch(size // mmap.PAGESIZE, advice)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from . import choices, contestants
 from .cases import FULL, QUICK
-from .contestants import BASELINE, COMPRESSED, NATIVE_PEERS, PEERS, Contestant, MissingPeer
+from .contestants import (BASELINE, COMPRESSED, EPSILON, NATIVE_PEERS, PEERS, Contestant,
+                          MissingPeer)
 from .jdks import find_jdks
 from .machine import machine_line
 from .processes import BenchError, output_of
@@ -33,7 +34,7 @@ def _parse_arguments() -> argparse.Namespace:
         "cache-huge)")
     add("--collectors", metavar="NAMES", help="Tenure's, such as serial,parallel, and those of "
         "the build with 4-byte Refs, such as compressed-parallel (default: all but the latter)")
-    add("--peers", metavar="NAMES", help=f"of {', '.join(PEERS)} (default: all)")
+    add("--peers", metavar="NAMES", help=f"of {', '.join(PEERS)} (default: all but {EPSILON})")
     add("--rounds", type=int, metavar="N", help="runs of each (default: 5, or 1 with --quick)")
     add("--quick", action="store_true", help="tiny sizes, to check the set-up and not to measure")
     add("--flag", action="append", default=[], metavar="NAMES=FLAG",
@@ -91,6 +92,8 @@ def _gather(arguments: argparse.Namespace, scratch: Path) -> list[Contestant]:
         try:
             if name in NATIVE_PEERS:
                 entrants.append(contestants.native_peer(name, programs))
+            elif name == EPSILON:
+                entrants.append(contestants.epsilon_peer(programs))
             else:
                 entrants.append(contestants.hotspot_peer(name, jdks, scratch))
         except MissingPeer as remedy:
@@ -117,7 +120,8 @@ def _benchmark(arguments: argparse.Namespace) -> list[str]:
 
     collectors = [entrant.name for entrant in entrants if not entrant.is_peer]
     peers = [entrant.name for entrant in entrants if entrant.is_peer]
-    versions = {run.contestant: run.report.get("version") for run in results.runs if run.report}
+    versions = {run.contestant: run.report.get("version", "this build")
+                for run in results.runs if run.report}
     for peer in peers:
         print(f"{peer}: {versions.get(peer, 'no run succeeded')}")
     print(machine_line())

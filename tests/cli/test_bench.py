@@ -104,6 +104,16 @@ class Driver(unittest.TestCase):
         self.assertAlmostEqual(ratio["median"], after / before)
         self.assertIn(f"family {results['machine']['processor']['family']}", printed)
 
+    def test_epsilon_gets_a_heap_in_which_it_never_collects(self) -> None:
+        _, results = self.results("--workloads=splay,window,fragger", "--collectors=serial",
+                                  "--peers=epsilon")
+        reports = {run["case"]: run["report"] for run in results["runs"]
+                   if run["contestant"] == "epsilon"}
+        self.assertEqual(list(reports), ["splay", "window"])
+        for case, report in reports.items():
+            self.assertEqual(report["young_collections"] + report["old_collections"], 0)
+            self.assertIn("epsilon", results["ratios"][case]["tenure-serial"])
+
     def test_one_worker_and_two_take_turns(self) -> None:
         _, results = self.results("--workloads=window/workers", "--collectors=serial,parallel",
                                   "--peers=none", "--rounds=2", "--no-touch")
