@@ -1,5 +1,7 @@
 #include "os/clean_stack.hpp"
 
+#include "os/processor.hpp"
+
 #include <algorithm>
 
 // tenure_clean_and_jump() and tenure_scrub() are in assembly because a compiled function would have
@@ -115,11 +117,6 @@ void scrub_below(Span stack, std::size_t bytes) {
     const Address frame = address_of(__builtin_frame_address(0));
     // Half of what is left, since a fiber's span may begin with a guard page.
     const std::size_t room = stack.contains(frame) ? (frame - stack.start) / 2 : 0;
-#if defined(__x86_64__)
-    const bool has_avx512 = __builtin_cpu_supports("avx512vl");
-#else
-    const bool has_avx512 = false;
-#endif
     tenure_scrub(std::max(step, align_down(std::min(bytes, room), step)), has_avx512);
 }
 
