@@ -1,15 +1,22 @@
-// What one allocation, load, store or use of a Root costs on each collector.
+// What one allocation, load, store or use of a Root or Pin costs on each collector.
 
 #include <tenure/array.hpp>
+#include <tenure/attach.hpp>
 #include <tenure/fields.hpp>
 #include <tenure/heap.hpp>
 #include <tenure/make.hpp>
+#include <tenure/pin.hpp>
 #include <tenure/ref.hpp>
 #include <tenure/root.hpp>
 
 #include <benchmark/benchmark.h>
 
+#include <atomic>
 #include <cstdio>
+#include <memory>
+#include <optional>
+#include <thread>
+#include <vector>
 
 namespace {
 
@@ -98,6 +105,55 @@ void root_make_destroy(State& state, Heap& /*heap*/) {
     }
 }
 
+/// The other thread does the same all the while. Each has its own object.
+void root_make_destroy_two_threads(State& state, Heap& heap) {
+    std::atomic<bool> started = false;
+    std::atomic<bool> ending = false;
+    std::thread other{[&] {
+        const tenure::Attach attach{heap};
+        Pair* const pair = make<Pair>();
+        started = true;
+        while (!ending) {
+            Root<Pair> root = pair;
+            DoNotOptimize(root);
+        }
+    }};
+    while (!started) {
+        std::this_thread::yield();
+    }
+    root_make_destroy(state, heap);
+    ending = true;
+    other.join();
+}
+
+/// So many at once that most are freed outside the page that the thread is filling.
+void root_make_destroy_many(State& state, Heap& /*heap*/) {
+    constexpr benchmark::IterationCount count = 100'000;
+    Pair* const pair = make<Pair>();
+    std::vector<Root<Pair>> roots;
+    while (state.KeepRunningBatch(count)) {
+        for (benchmark::IterationCount made = 0; made < count; ++made) {
+            roots.emplace_back(pair);
+        }
+        roots.clear();
+    }
+}
+
+void pin_on_stack(State& state, Heap& /*heap*/) {
+    Pair* const pair = make<Pair>();
+    for ([[maybe_unused]] auto step : state) {
+        const tenure::Pin pin{pair};
+    }
+}
+
+void pin_off_stack(State& state, Heap& /*heap*/) {
+    Pair* const pair = make<Pair>();
+    const auto place = std::make_unique<std::optional<tenure::Pin>>();
+    for ([[maybe_unused]] auto step : state) {
+        place->emplace(pair);
+    }
+}
+
 void root_copy_destroy(State& state, Heap& /*heap*/) {
     const Root<Pair> root = make<Pair>();
     for ([[maybe_unused]] auto step : state) {
@@ -139,8 +195,12 @@ int main(int argc, char** argv) {
     add_on_each_collector("store_old_again", store_old_again);
     add_on_each_collector("store_old_first", store_old_first);
     add_on_each_collector("root_make_destroy", root_make_destroy);
+    add_on_each_collector("root_make_destroy_two_threads", root_make_destroy_two_threads);
+    add_on_each_collector("root_make_destroy_many", root_make_destroy_many);
     add_on_each_collector("root_copy_destroy", root_copy_destroy);
     add_on_each_collector("root_read", root_read);
+    add_on_each_collector("pin_on_stack", pin_on_stack);
+    add_on_each_collector("pin_off_stack", pin_off_stack);
     try {
         return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 2;
     } catch (const std::exception& error) {

@@ -1,7 +1,8 @@
 #include "barriers/slow_path.hpp"
 #include "os/fatal.hpp"
 
-#include <tenure/errors.hpp>
+#include <tenure/detail/barriers.hpp>
+#include <tenure/detail/object_start.hpp>
 
 namespace tenure::detail {
 namespace {
@@ -94,19 +95,6 @@ TENURE_INLINE void* swap_in(Slot slot, const void* const* expected, const void* 
     }
 }
 
-TENURE_INLINE void* load_from_root(RootSlot* slot) {
-    const SlowPath path{"read a Root"};
-    HeapCore& core = path.thread.core;
-    const Word word = path.read(&slot->word);
-    if (target_of(word) != 0 && &RootTable::of(slot) != core.roots.get()) {
-        fatal("a thread read a Root of one heap while it was attached to another");
-    }
-    if ((word & path.thread.masks.store_bad) == 0 || target_of(word) == 0) {
-        return pointer_in(word);
-    }
-    return pointer_to(core.barriers().heal(path.thread, &slot->word, word));
-}
-
 } // namespace
 
 void report_unattached(const char* action) {
@@ -143,48 +131,5 @@ void* swap_slow(NarrowWord* slot, const void* const* expected, const void* desir
     return enter_slow_path<swap_in>(slot, expected, desired);
 }
 #endif
-
-void* load_root_slow(RootSlot* slot) noexcept { return enter_slow_path<load_from_root>(slot); }
-
-RootSlot* assign_root(RootSlot* slot, const void* target) {
-    RootSlot* fresh = nullptr;
-    if (target != nullptr) {
-        {
-            const SlowPath path{"made a Root"};
-            path.thread.poll();
-            const HeapCore& core = path.thread.core;
-            if (!core.memory.regions.span().contains(address_of(target))) {
-                fatal("a Root was pointed at %p, which is not in the heap that this thread is "
-                      "attached to",
-                      target);
-            }
-            const Word word = good_word(path.thread, checked_start(target, "a Root"));
-            if (slot != nullptr && slot->owners == 1 && &RootTable::of(slot) == core.roots.get()) {
-                store_slot(&slot->word, word);
-                return slot;
-            }
-            fresh = core.roots->add(word);
-        }
-        if (fresh == nullptr) {
-            throw OutOfMemory{"the system refused memory for the table of Roots"};
-        }
-    }
-    if (slot != nullptr) {
-        release_root(slot);
-    }
-    return fresh;
-}
-
-void release_root(RootSlot* slot) noexcept {
-    if (--slot->owners != 0) {
-        return;
-    }
-    RootTable* orphan = nullptr;
-    {
-        const Uninterrupted scope;
-        orphan = RootTable::free(slot);
-    }
-    delete orphan;
-}
 
 } // namespace tenure::detail

@@ -21,7 +21,6 @@ HeapCore::HeapCore(const Config& settings, Recorder::Sink sink, Threads::Factory
 void HeapCore::prepare_fork(ForkPlan& plan) {
     threads.prepare_fork(plan);
     memory.regions.prepare_fork(plan);
-    roots->prepare_fork(plan);
     types.prepare_fork(plan);
     finalizers.prepare_fork(plan);
     outboxes.references.prepare_fork(plan);

@@ -11,6 +11,7 @@
 namespace tenure::detail {
 
 class HeapCore;
+class RootPage;
 
 /// What a thread needs to run the barriers of a concurrent collector.
 struct BarrierBuffers {
@@ -44,6 +45,7 @@ public:
 
     HeapCore& core;
     const Construction* constructing = nullptr;
+    RootPage* root_page = nullptr; ///< where its new Roots go
     std::size_t allocations_since_stress = 0;
     std::size_t unpaced_bytes = 0; ///< taken since the collector last had its say
     std::size_t remembered_slots = 0;

@@ -94,7 +94,7 @@ private:
         if (!Width<Word>::may_overwrite(word)) {
             return false;
         }
-        store_slot(&slot->word, word);
+        RootPage::of(slot).point(*slot, word, RootTable::parity_of(word));
         return true;
     }
 

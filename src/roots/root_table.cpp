@@ -1,63 +1,93 @@
 #include "roots/root_table.hpp"
 
-#include "object/slot.hpp"
+#include "os/memory.hpp"
+
+#include <new>
+#include <utility>
 
 namespace tenure::detail {
+namespace {
 
-RootTable::~RootTable() {
-    for (Block* block = head_; block != nullptr;) {
-        const Address start = address_of(std::exchange(block, block->next));
-        os::unmap({start, start + Block::bytes});
-    }
+/// An address has at most 48 bits, so a page's number leaves 30 for the count of changes.
+constexpr std::uint64_t offered_change = (std::uint64_t{1} << 48) / RootPage::bytes;
+
+RootPage* top_of_offered(std::uint64_t stack) {
+    return pointer_to<RootPage>(stack % offered_change * RootPage::bytes);
 }
+
+std::uint64_t offered_with_top(std::uint64_t stack, const RootPage* top) {
+    return align_down(stack, offered_change) + offered_change + address_of(top) / RootPage::bytes;
+}
+
+} // namespace
 
 void RootTable::Abandon::operator()(RootTable* table) const {
-    // Roots that outlive the heap read as null.
-    table->for_each([](Word* word) {
-        store_slot(word, present_bit);
-        reinterpret_cast<RootSlot*>(word)->outlived_heap = true;
-    });
-    table->abandoned_ = true;
-    if (--table->holders_ == 0) {
-        delete table;
+    for (RootPage* page = table->pages_; page != nullptr;) {
+        std::exchange(page, page->next)->abandon();
+    }
+    table->drop_hold();
+}
+
+void RootTable::drop_hold() {
+    if (--holds_ == 0) {
+        delete this;
     }
 }
 
-bool RootTable::grow() {
-    static_assert(sizeof(Block) <= Block::bytes);
-    const Address start = os::try_map(Block::bytes, Block::bytes);
+RootPage* RootTable::claim_page(RootPage* exhausted) {
+    for (RootPage* page = exhausted;;) {
+        if (page != nullptr) {
+            page->leave();
+        }
+        page = take_offered();
+        page = page != nullptr ? page : add_page();
+        if (page == nullptr) {
+            return nullptr;
+        }
+        page->sweep();
+        // A thread that was slow to offer the page may have done so after it filled up again.
+        if (page->has_free_slot()) {
+            return page;
+        }
+    }
+}
+
+RootPage* RootTable::add_page() {
+    const Address start = os::try_map(RootPage::bytes, RootPage::bytes);
     if (start == 0) {
-        return false;
-    }
-    auto* const block = new (pointer_to(start)) Block{this, head_, {}, {}};
-    for (std::size_t i = Block::capacity; i-- > 0;) {
-        free_.push_back(&block->slots[i]);
-    }
-    head_ = block;
-    return true;
-}
-
-RootSlot* RootTable::add(Word word) {
-    const std::lock_guard lock{lock_};
-    if (free_.empty() && !grow()) {
         return nullptr;
     }
-    RootSlot* const slot = free_.pop_back();
-    ++holders_;
-    ++Block::of(slot).in_use;
-    store_slot(&slot->word, word);
-    slot->owners = 1;
-    return slot;
+    ++holds_;
+    auto* const page = new (pointer_to(start)) RootPage{*this};
+    page->next = pages_;
+    while (!pages_.compare_exchange_weak(page->next, page)) {
+    }
+    return page;
 }
 
-RootTable* RootTable::free(RootSlot* slot) {
-    RootTable& table = of(slot);
-    if (!table.abandoned_) {
-        const std::lock_guard lock{table.lock_};
-        --Block::of(slot).in_use;
-        table.free_.push_back(slot);
+// No page is unmapped while the heap lives, so the link of one that another thread took is safe.
+RootPage* RootTable::take_offered() {
+    for (std::uint64_t stack = offered_;;) {
+        RootPage* const top = top_of_offered(stack);
+        if (top == nullptr ||
+            offered_.compare_exchange_weak(stack, offered_with_top(stack, top->next_offered))) {
+            return top;
+        }
     }
-    return --table.holders_ == 0 ? &table : nullptr;
+}
+
+void RootTable::offer(RootPage& page) {
+    std::uint64_t stack = offered_;
+    do {
+        page.next_offered = top_of_offered(stack);
+    } while (!offered_.compare_exchange_weak(stack, offered_with_top(stack, &page)));
+}
+
+void RootTable::list_as_remembered(RootPage& page, unsigned parity) {
+    RootPage* first = remembered_pages_[parity];
+    do {
+        page.remembered[parity].next = first;
+    } while (!remembered_pages_[parity].compare_exchange_weak(first, &page));
 }
 
 } // namespace tenure::detail

@@ -1,21 +1,24 @@
 #pragma once
 
-#include "os/mapped_vector.hpp"
 #include "os/work_probe.hpp"
-#include "threads/fork_plan.hpp"
-
-#include <tenure/root.hpp>
+#include "roots/root_page.hpp"
 
 #include <array>
+#include <atomic>
 #include <memory>
-#include <mutex>
+#include <optional>
 
 namespace tenure::detail {
 
-/// The slots behind a heap's Roots. It outlives the heap for as long as a Root does.
+/// The slots behind a heap's Roots, in pages. It outlives the heap for as long as a Root does.
 ///
-/// Collectors scan it without the lock. Only a running mutator fills a slot, but any thread frees
-/// one, at any time: that only zeroes its count of owners.
+/// It has no lock. Only a running mutator fills a slot, but any thread frees one, at any time, even
+/// during a pause or a fork. A thread that a fork leaves behind can at worst lose a page.
+///
+/// A young collection scans only a *remembered set* of slots: those written since the last one, and
+/// those that it then put back because their targets were young. ZGC and C4 drain a set while the
+/// program runs, so there are two, and the parity of a thread's young mark colour says which one it
+/// adds to. Under the other collectors that parity is always 0.
 class RootTable {
 public:
     struct Abandon {
@@ -24,83 +27,103 @@ public:
     using Owner = std::unique_ptr<RootTable, Abandon>;
 
     static Owner make() { return Owner{new RootTable}; }
-    static RootTable& of(const RootSlot* slot) { return *Block::of(slot).table; }
+    static RootTable& of(const RootSlot* slot) { return RootPage::of(slot).table; }
 
-    /// Returns null if the system refuses memory. The caller is Uninterrupted, as for free().
-    RootSlot* add(Word word);
+    /// Of a word that a thread has just given its good colour.
+    static unsigned parity_of(Word word) {
+        return (word & std::bit_floor(colour::young_mark)) != 0 ? 1 : 0;
+    }
 
-    /// `slot` has no owners left. Returns the table if the caller must now delete it.
-    [[nodiscard]] static RootTable* free(RootSlot* slot);
+    /// Has the next young collection scan a slot that a cursor has visited.
+    static void remember(const Word* word, unsigned parity = 0) {
+        RootPage::of(word).remember(*reinterpret_cast<const RootSlot*>(word), parity);
+    }
 
-    void prepare_fork(ForkPlan& plan) { plan.hold(lock_); }
+    static bool is_remembered(const Word* word) {
+        return RootPage::of(word).is_remembered(*reinterpret_cast<const RootSlot*>(word));
+    }
 
-    /// Hands out the table's blocks, each to one of several threads.
+    /// Leaves `exhausted`, which may be null, and claims a page that has a free slot. Returns null
+    /// if the system refuses memory. The caller is a running mutator in a slow path.
+    RootPage* claim_page(RootPage* exhausted);
+
+    /// Hands out pages, each to one of the workers that share it.
     class Cursor;
 
+    /// Calls `visit(Word*)` for every Root, on the calling thread.
     template <class Visit>
-    void for_each(Visit&& visit);
+    void for_each(Visit&& visit) {
+        for (RootPage* page = pages_; page != nullptr; page = page->next) {
+            page->for_each(visit);
+        }
+    }
 
-    ~RootTable();
     RootTable(const RootTable&) = delete;
     RootTable& operator=(const RootTable&) = delete;
 
 private:
-    struct Block {
-        static constexpr std::size_t bytes = 16 * kib;
-        static constexpr std::size_t capacity = bytes / sizeof(RootSlot) - 2;
-        static Block& of(const RootSlot* slot) {
-            return *pointer_to<Block>(align_down(address_of(slot), bytes));
-        }
-
-        RootTable* table;
-        Block* next;
-        std::atomic<std::size_t> in_use;
-        std::array<RootSlot, capacity> slots;
-    };
+    friend class RootPage;
 
     RootTable() = default;
-    bool grow();
+    ~RootTable() = default;
 
-    std::mutex lock_;
-    std::atomic<Block*> head_{nullptr};
-    MappedVector<RootSlot*> free_;
-    std::atomic<std::size_t> holders_{1}; ///< the heap, and the slots in use
-    /// From then on the lock is not taken, since a fork no longer looks after it.
-    std::atomic<bool> abandoned_{false};
+    RootPage* add_page();
+    RootPage* take_offered();
+    void offer(RootPage& page);
+    void list_as_remembered(RootPage& page, unsigned parity);
+    void drop_hold();
+
+    std::atomic<RootPage*> pages_{nullptr};
+    std::array<std::atomic<RootPage*>, 2> remembered_pages_{};
+    /// A Treiber stack of pages with room: the top one's number, and a count of changes against
+    /// ABA.
+    std::atomic<std::uint64_t> offered_{0};
+    std::atomic<std::size_t> holds_{1}; ///< the heap's, and one for each page
 };
 
 class RootTable::Cursor {
 public:
-    explicit Cursor(const RootTable& table) : next_{table.head_.load()} {}
+    static Cursor over_all(const RootTable& table) { return {table.pages_, std::nullopt}; }
 
-    /// Calls `visit(Word*)` for the Roots of one block, or returns false if none is left.
+    /// Empties a remembered set. No mutator adds to it until every page has been visited, but a
+    /// visitor may. The cursor must be run to its end.
+    static Cursor over_remembered(RootTable& table, unsigned parity = 0) {
+        return {table.remembered_pages_[parity].exchange(nullptr), parity};
+    }
+
+    /// Calls `visit(Word*)` for the Roots of one page, or returns false if none is left.
     template <class Visit>
-    bool visit_block(Visit&& visit) {
+    bool visit_page(Visit&& visit) {
         probe<&WorkProbe::end_piece>();
-        Block* block = next_;
-        while (block != nullptr && !next_.compare_exchange_weak(block, block->next)) {
+        RootPage* page = next_;
+        while (page != nullptr && !next_.compare_exchange_weak(page, after(*page))) {
         }
-        if (block == nullptr) {
+        if (page == nullptr) {
             return false;
         }
-        if (block->in_use != 0) {
-            for (RootSlot& slot : block->slots) {
-                if (slot.owners != 0) {
-                    visit(&slot.word);
-                }
-            }
+        if (parity_) {
+            page->drain_remembered(*parity_, visit);
+        } else {
+            page->for_each(visit);
         }
         return true;
     }
 
-private:
-    std::atomic<Block*> next_;
-};
-
-template <class Visit>
-void RootTable::for_each(Visit&& visit) {
-    for (Cursor cursor{*this}; cursor.visit_block(visit);) {
+    template <class Visit>
+    void visit_pages(Visit&& visit) {
+        while (visit_page(visit)) {
+        }
     }
-}
+
+private:
+    Cursor(RootPage* first, std::optional<unsigned> parity) : next_{first}, parity_{parity} {}
+
+    [[nodiscard]] RootPage* after(const RootPage& page) const {
+        return parity_ ? page.remembered[*parity_].next.load() : page.next;
+    }
+
+    std::atomic<RootPage*> next_;
+    const std::optional<unsigned> parity_; ///< none for all Roots
+};
 
 } // namespace tenure::detail

@@ -24,8 +24,8 @@ void Compactor::compact(WorkerPool& workers) {
             slot.point_to(plan_.destination(target), present_bit);
         }
     };
-    roots_.for_each(update);
     cells_.for_each(workers, [&](Cell& cell) {
+    update_roots(workers);
         for (const Word* const slot : {&cell.owner, &cell.key, &cell.value}) {
             update(slot);
         }
@@ -48,6 +48,22 @@ void Compactor::compact(WorkerPool& workers) {
         }
     });
     finish_sliding();
+}
+
+// Even an old target may end up young: a pinned object's region can go to eden.
+void Compactor::update_roots(WorkerPool& workers) {
+    RootTable::Cursor roots = RootTable::Cursor::over_all(roots_);
+    workers.run([&](unsigned /*worker*/) {
+        roots.visit_pages([&](const Word* root) {
+            if (const Address target = target_of(*root); target != 0) {
+                const Address destination = plan_.destination(target);
+                Slot{root}.point_to(destination, present_bit);
+                if (is_young(memory_.regions.kind_at(destination))) {
+                    RootTable::remember(root);
+                }
+            }
+        });
+    });
 }
 
 void Compactor::assign_roles(WorkerPool& workers, bool thorough) {

@@ -33,6 +33,7 @@ public:
 private:
     enum class Role : std::uint8_t { none, stays, slides, slid };
 
+    void update_roots(WorkerPool& workers);
     void assign_roles(WorkerPool& workers, bool thorough);
     void remember(Slot slot, Address target);
     void update_slots(Object object, Address destination);

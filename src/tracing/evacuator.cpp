@@ -126,7 +126,9 @@ void Evacuator::copy_live_objects() {
     CardTable& cards = memory_.flip_cards();
     const std::size_t region_count = memory_.regions.high_water();
     WorkCounter next_region;
-    RootTable::Cursor roots{roots_};
+    // Roots have no remembered set for each old region, so a mixed collection reads them all.
+    RootTable::Cursor roots = plan_.old_regions.empty() ? RootTable::Cursor::over_remembered(roots_)
+                                                        : RootTable::Cursor::over_all(roots_);
     run_workers([&](auto& worker, unsigned index) {
         if (index == 0) {
             for (const Object object : pinned_) {
@@ -134,7 +136,7 @@ void Evacuator::copy_live_objects() {
             }
             worker.drain();
         }
-        while (roots.visit_block([&](Slot slot) { worker.scan_root(slot); })) {
+        while (roots.visit_page([&](const Word* root) { worker.scan_root(root); })) {
             worker.drain();
         }
         for (std::size_t region = next_region.claim(); region < region_count;

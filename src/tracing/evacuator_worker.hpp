@@ -43,7 +43,20 @@ public:
              fate_of(object.address()) == Fate::old ? colour::unlogged : 0);
     }
 
-    void scan_root(Slot slot) { consider(slot); }
+    /// A Root stays remembered if its target may be young after this collection. So does one to a
+    /// watched humongous object, which the next would free if nothing reached it.
+    void scan_root(const Word* root) {
+        const Address target = target_of(*root);
+        if (target == 0) {
+            return;
+        }
+        if (const Fate fate = fate_of(target);
+            fate >= Fate::young ||
+            (fate == Fate::watched && memory_.regions.kind_at(target) == RegionKind::humongous)) {
+            RootTable::remember(root);
+        }
+        consider(root);
+    }
 
     void scan_cards(CardTable& cards, std::size_t region) {
         const Instant start = Clock::now();

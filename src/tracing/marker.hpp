@@ -39,7 +39,7 @@ public:
     /// Adds what the Roots lead to. `make_follower` is as for drain().
     template <class MakeFollower>
     void add_roots(WorkerPool& workers, const RootTable& roots, MakeFollower&& make_follower) {
-        RootTable::Cursor cursor{roots};
+        RootTable::Cursor cursor = RootTable::Cursor::over_all(roots);
         gather(workers, [&](Stack& found) {
             auto follow = make_follower();
             const auto push_target = [&](Slot slot) {
@@ -47,8 +47,7 @@ public:
                     found.push_back(target);
                 }
             };
-            while (cursor.visit_block(push_target)) {
-            }
+            cursor.visit_pages(push_target);
         });
     }
 

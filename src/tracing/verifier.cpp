@@ -30,10 +30,14 @@ public:
                 }
             });
         }
-        roots.for_each([&](Slot slot) {
-            const Address target = address_in(slot.get());
+        roots.for_each([&](const Word* root) {
+            const Address target = address_in(*root);
             if (const char* fault = target_fault(target)) {
                 report("a Root points to %p, %s", pointer_to(target), fault);
+            } else if (target != 0 && is_young(regions_.kind_at(target)) &&
+                       !RootTable::is_remembered(root)) {
+                report("a Root points to %p, which is young, but the Root is not remembered",
+                       pointer_to(target));
             }
         });
         cells.for_each([&](const Cell& cell) {

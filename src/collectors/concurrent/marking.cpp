@@ -76,7 +76,7 @@ void ConcurrentMarking::mark_young(const Cycle& cycle) {
     WeakTracer tracer = cells_.tracer_for(young_);
     tracer.drain = [&] { young_.marker.drain(young_.workers, make_follower); };
     run_phase(core_.recorder, cycle, young_, Activity::mark, [&] {
-        young_.marker.add_roots(young_.workers, *core_.roots, make_follower);
+        scan_roots(cycle);
         scan_remembered(cycle);
         tracer.drain();
         young_.weak.begin(tracer, {.only_young = true, .clear_soft = cycle.thorough});
@@ -91,6 +91,30 @@ void ConcurrentMarking::mark_young(const Cycle& cycle) {
     }
     core_.phase_hook.reach(Phase::young_marking_ended);
     cells_.conclude(young_, tracer, {});
+}
+
+// As with a card, a Root is remembered for as long as its word has young colour bits. Any other
+// points to an old object, and no flip of the young colours concerns it.
+void ConcurrentMarking::scan_roots(const Cycle& cycle) {
+    const Epochs epochs = heap_.epochs;
+    const unsigned parity = epochs.parity(colour::young_mark);
+    RootTable::Cursor remembered = RootTable::Cursor::over_remembered(*core_.roots, 1 - parity);
+    RootTable::Cursor all = RootTable::Cursor::over_all(*core_.roots);
+    young_.marker.gather(young_.workers, [&](Marker::Stack& found) {
+        YoungFollower follow{heap_.healer, young_, epochs, mark_pairs(cycle), false};
+        const auto scan = [&](const Word* root) {
+            if (const Address target = follow(root)) {
+                found.push_back(target);
+            }
+            if (Epochs::has_young_bits(load_slot(root))) {
+                RootTable::remember(root, parity);
+            }
+        };
+        remembered.visit_pages(scan);
+        if (cycle.major) {
+            all.visit_pages(scan);
+        }
+    });
 }
 
 void ConcurrentMarking::scan_remembered(const Cycle& cycle) {

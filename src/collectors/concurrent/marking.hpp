@@ -21,6 +21,7 @@ public:
 
 private:
     void start(const Cycle& cycle);
+    void scan_roots(const Cycle& cycle);
     void scan_remembered(const Cycle& cycle);
     bool try_end(const Cycle& cycle, Generation& generation);
 

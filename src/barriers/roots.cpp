@@ -1,0 +1,119 @@
+// Reading, pointing and releasing a Root's slot.
+#include "barriers/slow_path.hpp"
+#include "os/fatal.hpp"
+#include "roots/root_table.hpp"
+
+#include <tenure/errors.hpp>
+
+namespace tenure::detail {
+namespace {
+
+/// The calling thread, if its inline paths are open: it is attached, runs, and no collector wants
+/// it. The caller is Uninterrupted, so no pause begins until that ends.
+TENURE_INLINE HeapThread* undisturbed_thread() {
+    return Width<Word>::may_overwrite(null_word) ? &HeapThread::of(*Mutator::current()) : nullptr;
+}
+
+/// Whether the slot can be pointed elsewhere without a copy of its Root noticing.
+TENURE_INLINE bool is_reusable(const RootSlot* slot, const HeapThread& thread) {
+    return slot != nullptr && slot->owners == 1 && &RootTable::of(slot) == thread.core.roots.get();
+}
+
+/// Returns `slot` itself or a new one, or null if the thread needs another page.
+TENURE_INLINE RootSlot* try_point(RootSlot* slot, Word word, const HeapThread& thread) {
+    const unsigned parity = RootTable::parity_of(word);
+    if (is_reusable(slot, thread)) {
+        RootPage::of(slot).point(*slot, word, parity);
+        return slot;
+    }
+    RootPage* const page = thread.root_page;
+    return page != nullptr && page->has_free_slot() ? &page->take_slot(word, parity) : nullptr;
+}
+
+TENURE_INLINE RootSlot* point_root_quickly(RootSlot* slot, const void* target) {
+    const Uninterrupted scope;
+    const HeapThread* const thread = undisturbed_thread();
+    if (thread == nullptr || !thread->core.memory.regions.span().contains(address_of(target)) ||
+        !is_header(word_before(target))) [[unlikely]] {
+        return nullptr;
+    }
+    return try_point(slot, with_good_colour(target), *thread);
+}
+
+/// Returns null if the system refuses memory.
+TENURE_INLINE RootSlot* point_root_slowly(RootSlot* slot, const void* target) {
+    const SlowPath path{"made a Root"};
+    HeapThread& thread = path.thread;
+    thread.poll();
+    if (!thread.core.memory.regions.span().contains(address_of(target))) {
+        fatal("a Root was pointed at %p, which is not in the heap that this thread is attached to",
+              target);
+    }
+    const Word word = coloured(address_of(checked_start(target, "a Root")), thread.masks.good);
+    if (RootSlot* const pointed = try_point(slot, word, thread)) {
+        return pointed;
+    }
+    thread.root_page = thread.core.roots->claim_page(thread.root_page);
+    return try_point(slot, word, thread);
+}
+
+/// For a slot that has no other owner. Fails unless the thread has claimed its page.
+TENURE_INLINE bool try_recycle(RootSlot& slot) {
+    const Uninterrupted scope;
+    const HeapThread* const thread = undisturbed_thread();
+    if (thread == nullptr || thread->root_page != &RootPage::of(&slot)) {
+        return false;
+    }
+    thread->root_page->put_in_free_list(slot);
+    return true;
+}
+
+TENURE_INLINE void* load_from_root(RootSlot* slot) {
+    const SlowPath path{"read a Root"};
+    HeapCore& core = path.thread.core;
+    const Word word = path.read(&slot->word);
+    if (target_of(word) != 0 && &RootTable::of(slot) != core.roots.get()) {
+        fatal("a thread read a Root of one heap while it was attached to another");
+    }
+    if ((word & path.thread.masks.store_bad) == 0 || target_of(word) == 0) {
+        return pointer_in(word);
+    }
+    return pointer_to(core.barriers().heal(path.thread, &slot->word, word));
+}
+
+} // namespace
+
+void* load_root_slow(RootSlot* slot) noexcept { return enter_slow_path<load_from_root>(slot); }
+
+RootSlot* assign_root(RootSlot* slot, const void* target) {
+    RootSlot* pointed = nullptr;
+    if (target != nullptr) {
+        pointed = point_root_quickly(slot, target);
+        if (pointed == nullptr) [[unlikely]] {
+            pointed = enter_slow_path<point_root_slowly>(slot, target);
+        }
+        if (pointed == nullptr) [[unlikely]] {
+            throw OutOfMemory{"the system refused memory for the table of Roots"};
+        }
+    }
+    if (slot != nullptr && slot != pointed) {
+        release_root(slot);
+    }
+    return pointed;
+}
+
+void release_root(RootSlot* slot) noexcept {
+    // The only owner needs no read-modify-write: no other Root exists that a thread could copy.
+    if (slot->owners == 1) {
+        if (try_recycle(*slot)) {
+            return;
+        }
+        // Release pairs with the load in the sweep that reuses the slot.
+        slot->owners.store(0, std::memory_order_release);
+    } else if (--slot->owners != 0) {
+        return;
+    }
+    RootPage::of(slot).note_freed_slot();
+}
+
+} // namespace tenure::detail
