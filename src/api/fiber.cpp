@@ -20,6 +20,30 @@ SideStack* acquire_fiber_stack(void* stack, std::size_t bytes) {
     return &running_thread(using_a_fiber).threads().side_stacks.acquire({start, start + bytes});
 }
 
+void switch_stacks(SideStack* next) {
+    HeapThread& thread = running_thread(using_a_fiber);
+    if (next != nullptr && &next->table != &thread.threads().side_stacks) {
+        throw std::invalid_argument{"tenure: this fiber belongs to another heap"};
+    }
+    SideStack& left = thread.copy_running_stack();
+    SideStack& entered = next != nullptr ? *next : thread.own_side_stack();
+    if (&left == &entered) {
+        return;
+    }
+    const SlowPath path{using_a_fiber};
+    // Invariant "no colour from the future": the fiber may have last run on a thread that has
+    // already answered a handshake, and so hold words that this thread's masks cannot judge.
+    thread.poll();
+    // Collections remember the unfinished objects of running stacks only. A sleeping constructor
+    // makes no stores, so remembering its object once, now, is enough.
+    for (const Construction* open = thread.constructing; open != nullptr; open = open->outer()) {
+        thread.remember_slots(Object{address_of(open->object())});
+    }
+    left.constructing = thread.constructing;
+    thread.enter(entered);
+    thread.constructing = static_cast<const Construction*>(entered.constructing);
+}
+
 } // namespace
 
 Fiber::Fiber(void* stack, std::size_t bytes) : stack_{acquire_fiber_stack(stack, bytes)} {}
@@ -27,25 +51,7 @@ Fiber::Fiber(void* stack, std::size_t bytes) : stack_{acquire_fiber_stack(stack,
 Fiber::~Fiber() { stack_->table.release(*stack_); }
 
 void Fiber::switch_to(Fiber* next) {
-    HeapThread& thread = running_thread(using_a_fiber);
-    if (next != nullptr && &next->stack_->table != &thread.threads().side_stacks) {
-        throw std::invalid_argument{"tenure: this fiber belongs to another heap"};
-    }
-    SideStack& left = thread.copy_running_stack();
-    SideStack& entered = next != nullptr ? *next->stack_ : thread.own_side_stack();
-    if (&left == &entered) {
-        return;
-    }
-    const SlowPath path{using_a_fiber};
-    // Invariant "no colour from the future": the fiber may come from a thread that has flipped.
-    thread.poll();
-    // A constructor that sleeps makes no stores, so once is enough.
-    for (const Construction* open = thread.constructing; open != nullptr; open = open->outer()) {
-        thread.remember_slots(Object{address_of(open->object())});
-    }
-    left.constructing = thread.constructing;
-    thread.enter(entered);
-    thread.constructing = static_cast<const Construction*>(entered.constructing);
+    os::call_on_clean_stack<switch_stacks>(next != nullptr ? next->stack_ : nullptr);
 }
 
 } // namespace tenure

@@ -11,6 +11,16 @@ namespace tenure {
 
 using namespace detail;
 
+namespace {
+
+std::cv_status wait_on_monitor(const HeldLock* held, Instant::rep deadline) noexcept {
+    return Monitor{held->object()}.wait(Instant{Instant::duration{deadline}})
+               ? std::cv_status::no_timeout
+               : std::cv_status::timeout;
+}
+
+} // namespace
+
 HeldLock& Synchronized::lock(const void* object) {
     const HeapCore& core = running_thread("locked a monitor").core;
     const Object whole =
@@ -52,8 +62,7 @@ Instant Synchronized::deadline_after(std::chrono::duration<double> timeout) noex
 
 // The depth stays in the lock stack, so one release gives up every level.
 std::cv_status Synchronized::wait_until(Instant deadline) noexcept {
-    return Monitor{held_.object()}.wait(deadline) ? std::cv_status::no_timeout
-                                                  : std::cv_status::timeout;
+    return os::call_on_clean_stack<wait_on_monitor>(&held_, deadline.time_since_epoch().count());
 }
 
 } // namespace tenure

@@ -1,4 +1,5 @@
 #include "c_api/errors.hpp"
+#include "os/clean_stack.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/attach.hpp>
@@ -68,7 +69,7 @@ tenure_attachment* tenure_attach(tenure_heap* heap) {
 
 void tenure_detach(tenure_attachment* attachment) { delete attachment; }
 
-bool tenure_begin_blocking() { return tenure::detail::Attachments::suspend(); }
+bool tenure_begin_blocking() { return tenure::detail::os::call_on_clean_stack<tenure::detail::Attachments::suspend>(true); }
 
 void tenure_end_blocking(bool begun) {
     if (begun) {

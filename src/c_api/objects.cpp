@@ -1,23 +1,36 @@
 #include "c_api/errors.hpp"
+#include "os/clean_stack.hpp"
 
 #include <tenure/c/objects.h>
 #include <tenure/detail/allocation.hpp>
 #include <tenure/detail/object_start.hpp>
 #include <tenure/identity.hpp>
 
-void* tenure_new_slow(const tenure_type* type, size_t length) {
+namespace {
+
+void* new_movable(const tenure_type* type, size_t length) {
     return tenure::detail::guarded([&] {
         tenure::detail::TypeHandle handle{type->header, nullptr};
         return tenure::detail::allocate_slow(handle, length);
     });
 }
 
-void* tenure_new_pinned(const tenure_type* type, size_t length) {
+void* new_pinned(const tenure_type* type, size_t length) {
     using namespace tenure::detail;
     return guarded([&] {
         TypeHandle handle{type->header, nullptr};
         return Construction{handle, length, Placement::fixed}.object();
     });
+}
+
+} // namespace
+
+void* tenure_new_slow(const tenure_type* type, size_t length) {
+    return tenure::detail::os::call_on_clean_stack<new_movable>(type, length);
+}
+
+void* tenure_new_pinned(const tenure_type* type, size_t length) {
+    return tenure::detail::os::call_on_clean_stack<new_pinned>(type, length);
 }
 
 tenure_value tenure_load_slow(tenure_slot* slot) {

@@ -56,7 +56,7 @@ HeldLock* LockStack::find(const RootTable& roots, Object object) {
 
 void LockStack::make_room() {
     if (spare == nullptr) {
-        drop_spares_at_exit.arm();
+        drop_spares_at_exit.enable();
         spare = new HeldLock;
     }
     if (listed_count == most_listed) {

@@ -1,6 +1,7 @@
 #include "monitors/monitor.hpp"
 
 #include "monitors/wait_queue.hpp"
+#include "os/clean_stack.hpp"
 #include "os/machine.hpp"
 #include "threads/attachments.hpp"
 
@@ -60,6 +61,8 @@ bool park(const Waiter& waiter, Instant deadline = Instant::max()) {
     return true;
 }
 
+void park_until_woken(const Waiter* waiter) { park(*waiter); }
+
 /// What a thread that was woken must set when it gets the lock, so that the next is woken too.
 std::uint64_t flags_owed_by(const Waiter& waiter) {
     return waiter.others_remain ? Header::inflated_bit : 0;
@@ -73,7 +76,7 @@ void Monitor::contend(std::uint64_t flags) const {
     while (!spin(flags)) {
         Waiter waiter{object_};
         if (inflate(waiter)) {
-            park(waiter);
+            os::call_on_clean_stack<park_until_woken>(&waiter);
             flags = flags_owed_by(waiter);
         }
     }

@@ -34,8 +34,7 @@ private:
     }
 
     /// Volatile, since a compiler assumes that malloc reads none of the program's variables.
-    static constinit inline thread_local volatile int depth
-        __attribute__((tls_model("initial-exec"))) = 0;
+    static constinit thread_local volatile int depth __attribute__((tls_model("initial-exec")));
 
     bool applies_;
 };

@@ -86,7 +86,7 @@ ThreadExitHook::~ThreadExitHook() {
     }
 }
 
-void ThreadExitHook::arm() {
+void ThreadExitHook::enable() {
     pthread_key_t key = key_;
     int error = 0;
     if (pthread_key_t made{}; key == none && (error = pthread_key_create(&made, function_)) == 0) {

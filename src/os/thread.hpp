@@ -51,13 +51,13 @@ private:
 class ThreadExitHook {
 public:
     constexpr explicit ThreadExitHook(void (*function)(void*)) : function_{function} {}
-    /// After dlclose() the function is gone.
+    /// Removes the hook, since after dlclose() the function no longer exists.
     ~ThreadExitHook();
     ThreadExitHook(const ThreadExitHook&) = delete;
     ThreadExitHook& operator=(const ThreadExitHook&) = delete;
 
     /// For the calling thread. Throws std::system_error.
-    void arm();
+    void enable();
 
 private:
     static constexpr pthread_key_t none = ~pthread_key_t{0};

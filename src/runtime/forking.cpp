@@ -21,7 +21,7 @@ constinit HeapState* first_forkable = nullptr;
 
 struct ForkInProgress {
     const Suspension suspension;
-    const std::lock_guard<std::mutex> alone{ForkableHeaps::lock};
+    const std::lock_guard<CheckedMutex> alone{ForkableHeaps::lock};
     ForkPlan plan;
 };
 
@@ -31,7 +31,8 @@ void before_fork() noexcept {
     if (ForkableHeaps::is_in_listener) {
         fatal("a listener for a heap's events called fork()");
     }
-    // A static that another thread was initialising would stay locked in the child.
+    // These initialise function-local statics. If another thread were doing that at the moment of
+    // the fork, the static's guard would stay locked in the child.
     hash_bytes({});
     fresh_seed();
 
@@ -71,10 +72,12 @@ __attribute__((constructor(101))) void install_fork_handlers() {
 } // namespace
 
 void ForkableHeaps::add(HeapState& heap) {
+    TENURE_HOLDS(lock);
     heap.next_forkable = std::exchange(first_forkable, &heap);
 }
 
 void ForkableHeaps::remove(HeapState& heap) {
+    TENURE_HOLDS(lock);
     HeapState** link = &first_forkable;
     while (*link != &heap) {
         link = &(*link)->next_forkable;

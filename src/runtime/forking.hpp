@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mutex>
+#include "os/rules.hpp"
 
 namespace tenure::detail {
 
@@ -10,7 +10,7 @@ class HeapState;
 class ForkableHeaps {
 public:
     /// A fork waits while it is held. The holder is not a running mutator.
-    static constinit inline std::mutex lock;
+    static constinit inline CheckedMutex lock;
 
     // The caller holds the lock.
     static void add(HeapState& heap);

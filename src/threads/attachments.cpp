@@ -20,7 +20,7 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     if (threads.signal_) {
         threads.signal_->unblock();
     }
-    at_thread_exit.arm();
+    at_thread_exit.enable();
     os::find_own_stack();
 
     // Suspended first, so that the outer heap cannot stop this thread while it holds a lock of
@@ -112,10 +112,11 @@ void Attachments::detach_all(const Threads& threads) {
 }
 
 void Attachments::end_all(void* /*unused*/) {
-    // Waits for one round, in which the program's own key destructors may still use a heap.
+    // pthreads calls key destructors in rounds. This one lets the first round pass, since the
+    // program's own destructors may still use a heap in it.
     static constinit thread_local bool has_waited = false;
     if (Mutator::innermost != nullptr && !std::exchange(has_waited, true)) {
-        at_thread_exit.arm();
+        at_thread_exit.enable();
         return;
     }
     while (Mutator::innermost != nullptr) {

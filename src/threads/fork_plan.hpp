@@ -12,7 +12,8 @@
 
 namespace tenure::detail {
 
-/// What one fork() owes, gathered before it from each part that other threads may be using.
+/// The steps to take after one fork(). Before it, each part that other threads may be using adds its
+/// own: locks to release, state to reset in the child, and threads to restart there.
 ///
 /// A child starts no thread and does no work until it uses the heap: most children only call
 /// exec(), and some, such as unshare(), need to have a single thread.
@@ -33,7 +34,8 @@ public:
         renew(lock);
     }
 
-    /// For what other threads may hold or wait on, but that guards nothing which they change.
+    /// Constructs `state` anew in the child. For a lock or a condition variable that a thread which
+    /// the child lacks may have been using, and that guards no data which that thread changes.
     template <class T>
     void renew(T& state) {
         in_child([&state] { std::construct_at(&state); });

@@ -11,6 +11,10 @@ namespace tenure::detail {
 
 constinit __thread ThreadBlock thread_block __attribute__((tls_model("initial-exec")));
 
+void report_nested_scope() noexcept {
+    fatal("a rule of the library is broken: Uninterrupted and SlowPath scopes do not nest");
+}
+
 Mutator::Mutator(Threads& threads)
     : snapshot{threads.heap_}, threads_{threads}, calls_{threads.calls_}, leaving_{threads.heap_} {}
 
@@ -115,6 +119,7 @@ void Mutator::enter(SideStack& next) {
 }
 
 void Mutator::check_in(const os::Interruption* interruption) {
+    TENURE_RULE(this == innermost && !suspended_, "only a record's own running thread checks in");
     stop_dozing();
     close_fast_paths();
     // A signal may have interrupted malloc, so only a thread that polls waits for a fork.
@@ -151,6 +156,8 @@ void Mutator::check_in(const os::Interruption* interruption) {
 }
 
 void Mutator::doze(const os::SystemCall& call) {
+    // If the thread wakes and makes a Pin, that calls the library, which takes the record back.
+    thread_block.scanned_bytes = 0;
     sleep_.begin(call);
     dozing_ = true;
     give_up_ownership();

@@ -6,8 +6,8 @@
 
 namespace tenure::detail {
 
-/// A lock that a stopped thread may hold. Whoever waits for it is suspended, or with no stop signal
-/// the pause would wait for that thread in turn.
+/// A lock that a stopped thread may hold. A thread that must wait for it suspends itself first.
+/// Otherwise, under -XX:-UseStopSignal, the pause would wait for the waiter, and that for the pause.
 class PatientMutex {
 public:
     void lock() {

@@ -31,6 +31,9 @@ TENURE_INLINE bool is_in_scanned_frame(const Mutator& thread, Address place) {
     return is_local(frames, place);
 }
 
+/// A Pin can hand a thread a pointer that is not in the snapshot that it dozed with.
+void end_any_doze() { const BetweenPauses scope; }
+
 } // namespace
 
 PinTable& PinTable::of_process() { return lasting_pins.table; }
@@ -96,6 +99,7 @@ void PinTable::prepare_fork(ForkPlan& plan) {
 }
 
 PinTicket add_pin(Address place, const void* pointer) noexcept {
+    end_any_doze();
     const Mutator* const thread = Mutator::current();
     const bool runs = thread != nullptr && !thread->is_suspended();
     if ((runs && is_in_scanned_frame(*thread, place)) || pointer == nullptr) {
@@ -110,6 +114,9 @@ PinTicket add_pin(Address place, const void* pointer) noexcept {
     return ticket;
 }
 
-void remove_pin(PinTicket ticket) noexcept { PinTable::of_process().remove(ticket); }
+void remove_pin(PinTicket ticket) noexcept {
+    end_any_doze();
+    PinTable::of_process().remove(ticket);
+}
 
 } // namespace tenure::detail

@@ -1,5 +1,7 @@
 #include "threads/side_stacks.hpp"
 
+#include "os/rules.hpp"
+
 #include <tenure/detail/thread_block.hpp>
 
 namespace tenure::detail {
@@ -11,14 +13,10 @@ SideStacks::~SideStacks() {
 }
 
 SideStack& SideStacks::acquire(Span span) {
-    SideStack* stack = nullptr;
-    {
-        const Uninterrupted scope;
-        const std::lock_guard lock{lock_};
-        if (free_ != nullptr) {
-            stack = std::exchange(free_, free_->next_free_);
-        }
-    }
+    SideStack* stack = spare_.with_any([&](SideStack*& spare) {
+        spare = spare != nullptr ? spare : released_.exchange(nullptr);
+        return spare != nullptr ? std::exchange(spare, spare->next_free_) : nullptr;
+    });
     if (stack == nullptr) {
         stack = new SideStack{*this};
         stack->next_ = head_;
@@ -34,28 +32,35 @@ SideStack& SideStacks::acquire(Span span) {
 void SideStacks::release(SideStack& stack) {
     const Uninterrupted scope;
     wake(stack);
-    const std::lock_guard lock{lock_};
-    stack.next_free_ = std::exchange(free_, &stack);
+    stack.next_free_ = released_;
+    while (!released_.compare_exchange_weak(stack.next_free_, &stack)) {
+    }
 }
 
 void SideStacks::put_to_sleep(SideStack& stack) {
+    TENURE_RULE(read_field(thread_block.busy), "a side stack is locked only while Uninterrupted");
     const std::lock_guard lock{stack.lock_};
     stack.asleep_ = true;
 }
 
-// Each nap is reported, since in C4 a thread that has yet to check in may put it to sleep again.
+// Every waking during a gathering is reported, not only the first: in C4, a thread that has not yet
+// answered the handshake may put the stack to sleep again, with other words.
 void SideStacks::wake(SideStack& stack) {
-    const std::lock_guard own_lock{stack.lock_};
+    const std::lock_guard lock{stack.lock_};
     if (std::exchange(stack.asleep_, false) && gathering_) {
-        const std::lock_guard lock{lock_};
-        if (gathering_) {
-            woken_words_.append(stack.words);
-        }
+        woken_words_.with_any([&](MappedVector<Address>& words) {
+            // Otherwise the collector may have emptied this lane, and the next would find these.
+            if (gathering_) {
+                words.append(stack.words);
+            }
+        });
     }
 }
 
+// A thread that the child lacks may have been in a lane. The child forgets what the lanes hold.
 void SideStacks::prepare_fork(ForkPlan& plan) {
-    plan.hold(lock_);
+    plan.renew(spare_);
+    plan.renew(woken_words_);
     plan.in_child([this] {
         for (SideStack* stack = head_; stack != nullptr; stack = stack->next_) {
             std::construct_at(&stack->lock_);

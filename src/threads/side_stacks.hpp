@@ -1,5 +1,6 @@
 #pragma once
 
+#include "os/lanes.hpp"
 #include "os/mapped_vector.hpp"
 #include "threads/fork_plan.hpp"
 #include "threads/pin_table.hpp"
@@ -34,7 +35,8 @@ private:
     SideStack* next_free_ = nullptr;
 };
 
-/// A heap's side stacks. Their locks are taken only by threads that cannot be stopped.
+/// A heap's side stacks. A thread holds a stack's lock only while Uninterrupted, so that a pause
+/// can take it. No lock is shared by all the program's threads.
 ///
 /// A concurrent collector gathers their words after its handshake, so that pauses do not grow with
 /// their number. A stack that wakes before the collector has come to it reports its own words.
@@ -45,10 +47,11 @@ public:
     SideStacks(const SideStacks&) = delete;
     SideStacks& operator=(const SideStacks&) = delete;
 
-    /// It starts awake, with no words. The caller of these two can be stopped.
+    /// A new stack is awake, and has no words. The caller of these two is not Uninterrupted.
     SideStack& acquire(Span span);
     void release(SideStack& stack);
 
+    /// The caller of these two is Uninterrupted.
     static void put_to_sleep(SideStack& stack);
     void wake(SideStack& stack);
 
@@ -66,9 +69,10 @@ public:
         for_each_asleep(add);
         PinTable::of_process().end_gathering();
         gathering_ = false;
-        const std::lock_guard lock{lock_};
-        add(std::span<const Address>{woken_words_});
-        woken_words_.reset();
+        woken_words_.for_each([&](MappedVector<Address>& words) {
+            add(std::span<const Address>{words});
+            words.reset();
+        });
     }
 
     /// All of that, for a pause. The Pins that are on no stack count as one that always sleeps.
@@ -84,12 +88,13 @@ public:
     }
 
 private:
-    std::mutex lock_;
-    /// Records are reused and never unlinked, so the list is read without the lock.
+    /// Records are reused and never unlinked, so the list is read without a lock.
     std::atomic<SideStack*> head_{nullptr};
-    SideStack* free_ = nullptr;
+    /// Released records. A lane takes the whole list at once, so no ABA problem arises.
+    std::atomic<SideStack*> released_{nullptr};
+    Lanes<SideStack*> spare_;
     std::atomic<bool> gathering_{false};
-    MappedVector<Address> woken_words_;
+    Lanes<MappedVector<Address>> woken_words_;
 };
 
 } // namespace tenure::detail

@@ -78,6 +78,7 @@ void Threads::let_go() {
 }
 
 void Threads::set_masks(Masks masks) {
+    TENURE_RULE(is_stopping() || attached_ == 0, "masks are set only while no thread runs");
     const std::lock_guard lock{membership_};
     masks_ = masks;
     for_each([&](Mutator& mutator) { mutator.masks = masks; });
@@ -86,7 +87,28 @@ void Threads::set_masks(Masks masks) {
 void Threads::stop_all() {
     begin_request(nullptr, masks_);
     malloc_ban_.emplace();
-    await_answers();
+    // A dozing thread that wakes during the pause may copy a pointer from a Pin that then ends.
+    PinTable::of_process().begin_gathering();
+    do {
+        await_answers();
+    } while (recall_woken_dozers());
+}
+
+// A thread that woke after its record was claimed may have been handed a pointer by one that was
+// still running. If none has, there was an instant at which every snapshot was current.
+bool Threads::recall_woken_dozers() {
+    bool recalled = false;
+    for (Mutator* mutator = asked_; mutator != nullptr; mutator = mutator->next_) {
+        if (mutator->dozing_ && !mutator->sleep_.is_unbroken(mutator->id_)) {
+            --mutator->answered_;
+            mutator->status_ = Mutator::Status::running;
+            recalled = true;
+        }
+    }
+    if (recalled) {
+        os::wake_all(stopping_);
+    }
+    return recalled;
 }
 
 void Threads::resume_all() {
@@ -94,6 +116,7 @@ void Threads::resume_all() {
     for (Mutator* mutator = asked_; mutator != nullptr; mutator = mutator->next_) {
         mutator->status_ = Mutator::Status::suspended;
     }
+    PinTable::of_process().end_gathering();
     malloc_ban_.reset();
     stopping_ = 0;
     os::wake_all(stopping_);
@@ -159,7 +182,8 @@ void Threads::begin_request(Checkpoint* checkpoint, Masks masks) {
     ++calls_.epoch;
 }
 
-// `before` and `after` are how long the wait had lasted at the previous signal, and has now.
+// `before` is how long the wait had lasted at the previous round of signals, and `after` how long it
+// has now. A long wait may mean that the host has replaced the handler, so that is checked too.
 Threads::Urgency Threads::urgency_between(Duration before, Duration after) const {
     const auto passes = [&](Duration mark) { return before < mark && mark <= after; };
     if (signal_ && before / 100ms != after / 100ms) {
@@ -209,7 +233,7 @@ void Threads::await_answers() {
             break;
         }
         if (urgency != Urgency::trip) {
-            // Sleeping may give this processor away for a whole time slice, so that comes late.
+            // This thread spins at first: if it slept, it might lose its processor for a time slice.
             awaits_progress_ = waited > 200us;
             next_signal = Clock::now() + interval;
             interval = std::min<Duration>(2 * interval, 2ms);
@@ -284,6 +308,10 @@ void Threads::pursue(Mutator& mutator, Urgency urgency) {
 }
 
 void Threads::answer(Mutator& mutator, Instant start) {
+    TENURE_RULE(mutator.status_ == Mutator::Status::claimed || &mutator == Mutator::current(),
+                "only a record's owner runs its checkpoint");
+    // Any checkpoint may come to run in the handler, so none may use the allocator.
+    const os::MallocBan ban;
     checkpoint_->run(mutator);
     mutator.masks = masks_;
     raise_to(longest_checkpoint_, Duration{Clock::now() - start});

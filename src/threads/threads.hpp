@@ -92,6 +92,7 @@ private:
     friend class Mutator;
     friend class Attachments;
 
+    /// What is done about a running thread that has not answered. Each includes those before it.
     enum class Urgency { trip, signal, insist, complain };
 
     Mutator& acquire_record(bool holds_heap);
@@ -101,7 +102,10 @@ private:
     void end() { std::exchange(end_heap, {})(); }
 
     void await_answers();
+    /// With every record claimed: asks again those whose thread has woken, and says if there are any.
+    bool recall_woken_dozers();
     [[nodiscard]] Urgency urgency_between(Duration before, Duration after) const;
+    /// Contacts a running thread, or claims a suspended one's record and answers for it.
     void pursue(Mutator& mutator, Urgency urgency);
     /// Trips a running thread's masks and may signal it. Returns false if it is not running.
     bool contact(Mutator& mutator, Urgency urgency);

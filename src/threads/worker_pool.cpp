@@ -1,5 +1,6 @@
 #include "threads/worker_pool.hpp"
 
+#include "os/malloc_rule.hpp"
 #include "os/rules.hpp"
 
 namespace tenure::detail {
@@ -38,12 +39,13 @@ void WorkerPool::run_erased(void* task, Call call, const char* caller) {
         return;
     }
     TENURE_RULE(joined_ == 0, "a pool runs one task at a time");
-    // A helper that is woken on the caller's processor is no help.
-    if (placement_.avoid_only(os::Placement::current_processor())) {
-        for (const os::Thread& helper : helpers_) {
-            placement_.place(helper, 1);
-        }
+    // A helper that is woken on the caller's processor is no help. With two processors the first
+    // would not even get to run, so it is moved from here. The others move themselves.
+    callers_processor_ = os::Placement::current_processor();
+    if (placement_.avoid_only(callers_processor_)) {
+        placement_.place(helpers_.front(), 1);
     }
+    bans_malloc_ = os::MallocBan::is_in_force();
     task_ = task;
     call_ = call;
     probe<&WorkProbe::begin_task>(this, caller);
@@ -66,6 +68,7 @@ void WorkerPool::work_as(unsigned worker) {
 }
 
 void WorkerPool::serve(unsigned worker) {
+    int avoided = -1;
     for (std::uint32_t seen = 0; !ending_;) {
         if (round_ == seen) {
             os::wait_while_equal(round_, seen);
@@ -76,6 +79,11 @@ void WorkerPool::serve(unsigned worker) {
         while ((joined & open_bit) != 0 && !joined_.compare_exchange_weak(joined, joined + 1)) {
         }
         if ((joined & open_bit) != 0) {
+            if (worker > 1 && os::Placement::current_processor() == callers_processor_ &&
+                std::exchange(avoided, callers_processor_) != callers_processor_) {
+                placement_.place(pthread_self(), 1);
+            }
+            const os::MallocBan ban{bans_malloc_};
             work_as(worker);
             --joined_;
         }

@@ -1,5 +1,6 @@
 // Each test fills the dead part of a stack with the address of an object, as earlier calls might
 // have, and then has the library put its frames there.
+#include "barriers/slow_path.hpp"
 #include "host/hosts.hpp"
 #include "os/clean_stack.hpp"
 #include "support/sanitizers.hpp"
@@ -12,12 +13,23 @@ namespace {
 
 TENURE_SUITE(StaleWords);
 
+std::uintptr_t hide(const void* object) { return ~reinterpret_cast<std::uintptr_t>(object); }
+
+/// Fills the stack below the caller with `~hidden`, but for the first `gap` bytes.
+__attribute__((noinline)) void write_below(std::uintptr_t hidden, std::size_t gap = 0) {
+    std::array<std::uintptr_t, 2048> words;
+    volatile std::uintptr_t* const first = opaque(words.data());
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        first[i] = i + gap / sizeof hidden < words.size() ? ~hidden : 0;
+    }
+}
+
 /// An object that nothing refers to.
 class Bait {
 public:
     explicit Bait(Heap& heap) : heap_{heap} {
         out_of_line([&] { root_ = make<Mortal>(deaths_); });
-        hidden_ = ~out_of_line([&] { return reinterpret_cast<std::uintptr_t>(root_.get()); });
+        hidden_ = out_of_line([&] { return hide(root_.get()); });
     }
 
     /// Lets go of the object, and leaves its address all over the stack, from `gap` bytes down.
@@ -36,14 +48,6 @@ public:
     }
 
 private:
-    __attribute__((noinline)) static void write_below(std::uintptr_t hidden, std::size_t gap) {
-        std::array<std::uintptr_t, 2048> words;
-        for (std::size_t i = 0; i < words.size(); ++i) {
-            static_cast<volatile std::uintptr_t&>(words[i]) =
-                i + gap / sizeof hidden < words.size() ? ~*opaque(&hidden) : 0;
-        }
-    }
-
     Heap& heap_;
     std::atomic<int> deaths_{0};
     Root<Mortal> root_;
@@ -71,16 +75,9 @@ TEST_P(StaleWords, AnAllocationThatCollectsSeesNone) {
 
 TEST_P(StaleWords, AnAllocationInAFullHeapSeesNone) {
     Heap heap{flags("-Xmx8m")};
-    static std::uintptr_t hidden;
-    hidden =
-        ~out_of_line([] { return reinterpret_cast<std::uintptr_t>(make_array<char>(5 * mb)); });
-    scrub_stack();
-    out_of_line([] {
-        std::array<std::uintptr_t, 2048> words;
-        for (volatile std::uintptr_t& word : words) {
-            word = ~*opaque(&hidden);
-        }
-    });
+    const std::uintptr_t hidden =
+        out_of_line([] { return hide(make_array<char>(5 * mb)); });
+    write_below(hidden);
     EXPECT_NO_THROW(make_array<char>(5 * mb));
 }
 
@@ -128,11 +125,15 @@ TEST_P(StaleWords, ABarrierThatPollsSeesNone) {
     LateCollection collection{heap};
     bait.drop();
     collection.ready = true;
-    while (!collection.done) {
-        bait.strew();
-        node->next = opaque(node);
-        bait.strew();
-        opaque(node->next.get());
+    for (bool stores = true; !collection.done;) {
+        if (detail::is_tripped()) {
+            bait.strew();
+            if (std::exchange(stores, !stores)) {
+                node->next = opaque(node);
+            } else {
+                opaque(node->next.get());
+            }
+        }
     }
     EXPECT_TRUE(bait.has_died());
 }

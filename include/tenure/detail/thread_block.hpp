@@ -81,10 +81,20 @@ TENURE_INLINE void write_field(T& field, T value) noexcept {
     __atomic_store_n(&field, value, __ATOMIC_RELAXED); // see ThreadBlock
 }
 
+[[noreturn]] TENURE_SLOW void report_nested_scope() noexcept;
+
 /// A few instructions in which the stop signal is declined. Does not nest.
 class Uninterrupted {
 public:
-    TENURE_INLINE Uninterrupted() noexcept { set(true); }
+    TENURE_INLINE Uninterrupted() noexcept {
+#ifdef TENURE_CHECK_RULES
+        if (read_field(own_block().busy)) {
+            report_nested_scope();
+        }
+#endif
+        set(true);
+    }
+
     TENURE_INLINE ~Uninterrupted() { set(false); }
     Uninterrupted(const Uninterrupted&) = delete;
     Uninterrupted& operator=(const Uninterrupted&) = delete;
