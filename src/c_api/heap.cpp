@@ -69,7 +69,9 @@ tenure_attachment* tenure_attach(tenure_heap* heap) {
 
 void tenure_detach(tenure_attachment* attachment) { delete attachment; }
 
-bool tenure_begin_blocking() { return tenure::detail::os::call_on_clean_stack<tenure::detail::Attachments::suspend>(true); }
+bool tenure_begin_blocking() {
+    return tenure::detail::os::call_on_clean_stack<tenure::detail::Attachments::suspend>(true);
+}
 
 void tenure_end_blocking(bool begun) {
     if (begun) {

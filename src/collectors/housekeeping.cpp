@@ -1,5 +1,7 @@
 #include "collectors/housekeeping.hpp"
 
+#include "spaces/waste.hpp"
+
 namespace tenure::detail {
 
 void unload_types(HeapCore& core) {
@@ -21,13 +23,8 @@ void note_busy_processors(HeapCore& core, os::Placement& placement) {
 }
 
 void release_free_memory(HeapCore& core, std::initializer_list<Space*> spaces) {
-    Regions& regions = core.memory.regions;
-    regions.uncommit_down_to(core.config.min_heap_bytes);
-    if (regions.committed_bytes() > core.config.min_heap_bytes) {
-        for (Space* space : spaces) {
-            space->release_holes();
-        }
-    }
+    core.memory.regions.uncommit_down_to(core.config.min_heap_bytes);
+    release_idle_waste(core.memory.regions, spaces, core.config.min_heap_bytes);
 }
 
 } // namespace tenure::detail

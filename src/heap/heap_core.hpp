@@ -68,7 +68,7 @@ public:
     PhaseHook phase_hook;
 
 private:
-    const std::unique_ptr<Pager> pager_; ///< null where it would not help
+    Pager pager_;
 
     // Last, since a policy and its threads use all of the above.
     const std::unique_ptr<CollectorPolicy> policy_;

@@ -38,7 +38,7 @@ std::size_t HeapThread::next_buffer_bytes() {
     // One that keeps coming back shows that most of the others are idle.
     const unsigned busy = threads().attached_count() >> std::min<std::size_t>(refills_++ / 16, 31);
     const std::size_t share = core.allocator().eden_bytes() / 50 / std::max(1U, busy);
-    return std::bit_floor(std::clamp(share, 2 * kib, std::min(256 * kib, region_bytes / 2)));
+    return std::bit_floor(std::clamp(share, 2 * kib, std::min(4 * mib, region_bytes / 2)));
 }
 
 Address HeapThread::allocate_young(std::size_t bytes) {

@@ -44,10 +44,12 @@ public:
         end_ = std::copy(values.begin(), values.end(), end_);
     }
 
-    /// Only a hint, which does nothing if the system refuses.
+    /// Only a hint, which does nothing if the system refuses. Most of such room is never used, so a
+    /// core file leaves it out.
     void reserve(std::size_t count) {
         if (count > static_cast<std::size_t>(limit_ - begin_)) {
             if (const Address start = os::try_map(count * sizeof(T))) {
+                os::include_in_core({start, start + count * sizeof(T)}, false);
                 move_to(pointer_to<T>(start), count);
             }
         }

@@ -1,6 +1,8 @@
 #include "os/memory.hpp"
 
 #include "os/valgrind.hpp"
+
+#include <algorithm>
 #include <cerrno>
 #include <string>
 #include <sys/mman.h>
@@ -34,6 +36,14 @@ Address map_at(std::size_t bytes, Position position) {
     }
 }
 
+/// A thread may give memory back in the middle of the program's own error handling.
+bool advise(Span span, int advice) {
+    const int callers_errno = errno;
+    const bool taken = span.empty() || madvise(pointer_to(span.start), span.size(), advice) == 0;
+    errno = callers_errno;
+    return taken;
+}
+
 } // namespace
 
 std::size_t page_bytes() { return static_cast<std::size_t>(getpagesize()); }
@@ -57,16 +67,17 @@ void unmap(Span span) {
     }
 }
 
-bool release_pages(Span span) {
+Span pages_inside(Span span) {
     const Address start = align_up(span.start, page_bytes());
-    const Address end = align_down(span.end, page_bytes());
-    if (start >= end) {
-        return true;
-    }
-    if (madvise(pointer_to(start), end - start, MADV_DONTNEED) != 0) {
+    return {start, std::max(start, align_down(span.end, page_bytes()))};
+}
+
+bool release_pages(Span span) {
+    const Span pages = pages_inside(span);
+    if (!advise(pages, MADV_DONTNEED)) {
         return false;
     }
-    valgrind::make_defined({start, end});
+    valgrind::make_defined(pages);
     return true;
 }
 
@@ -78,14 +89,20 @@ void touch_pages(Span span) {
 
 void fault_in(Span span) {
     constexpr int populate_write = 23; // MADV_POPULATE_WRITE, which older headers lack
-    madvise(pointer_to(span.start), span.size(), populate_write);
+    advise(span, populate_write);
 }
 
-void use_huge_pages(Span span, bool wanted) {
+bool use_huge_pages(Span span, bool wanted) {
     // Beside larger pages, a huge one has 32 or 512 MB: too much to clear in one allocation.
-    wanted = wanted && page_bytes() == 4 * kib;
+    if (wanted && page_bytes() != 4 * kib) {
+        return false;
+    }
     // Only advice: a kernel without huge pages refuses it, and the heap works all the same.
-    madvise(pointer_to(span.start), span.size(), wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    return advise(span, wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void include_in_core(Span span, bool included) {
+    advise(span, included ? MADV_DODUMP : MADV_DONTDUMP);
 }
 
 Mapping::Mapping(std::size_t bytes, const char* purpose, Position position) {

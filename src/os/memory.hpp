@@ -15,17 +15,26 @@ Address try_map(std::size_t bytes, std::size_t alignment = 1);
 
 void unmap(Span span);
 
+/// The whole pages inside `span`, which may end before it starts. Empty if there is none.
+Span pages_inside(Span span);
+
 /// Gives back the whole pages inside `span`, which then read as zero. Never splits the mapping.
 /// Returns false, and may leave them as they are, if the system refuses: locked memory stays.
 bool release_pages(Span span);
 
-/// For memory that nobody is using.
+/// Makes the pages resident by writing a zero to each, so nobody may be using them.
 void touch_pages(Span span);
 
 /// Like touch_pages(), but leaves the bytes alone. It does nothing before Linux 5.14.
 void fault_in(Span span);
 
-void use_huge_pages(Span span, bool wanted);
+// Each of the next two splits the mapping where its advice changes.
+
+/// Returns false if `span` cannot have what is `wanted`.
+bool use_huge_pages(Span span, bool wanted);
+
+/// Whether a core file gets these pages. At first it does.
+void include_in_core(Span span, bool included);
 
 /// Where a mapping must start: `offset` bytes after a multiple of `alignment`.
 struct Position {

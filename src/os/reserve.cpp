@@ -47,11 +47,16 @@ constinit ReserveRest reserve_rest;
 constinit std::atomic<unsigned> reserve_users{0};
 constinit std::atomic<bool> warned_of_reserve{false};
 
+void replace_reserve(Span fresh) {
+    include_in_core(fresh, false);
+    unmap(reserve_rest.exchange(fresh));
+}
+
 } // namespace
 
 Reserve::Reserve() {
     if (reserve_rest.size() < bytes) {
-        unmap(reserve_rest.exchange(Mapping{bytes, "the collector's reserve"}.release()));
+        replace_reserve(Mapping{bytes, "the collector's reserve"}.release());
     }
     ++reserve_users;
 }
@@ -66,7 +71,7 @@ Reserve::~Reserve() {
 
 void Reserve::refill() {
     if (const Address start = reserve_rest.size() < bytes ? try_map(bytes) : 0) {
-        unmap(reserve_rest.exchange({start, start + bytes}));
+        replace_reserve({start, start + bytes});
     }
 }
 

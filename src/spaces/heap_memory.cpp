@@ -1,5 +1,7 @@
 #include "spaces/heap_memory.hpp"
 
+#include "spaces/hole_lists.hpp"
+
 namespace tenure::detail {
 
 HeapMemory::HeapMemory(const Config& config)
@@ -22,7 +24,12 @@ void HeapMemory::poison(Span dead) const {
     constexpr int poison_byte = 0xDB;
     if (poisons_) {
         sanitizer::allow(dead);
-        std::memset(pointer_to(dead.start), poison_byte, dead.size());
+        for (Span page{dead.start, dead.start}; page.end != dead.end;) {
+            page = {page.end, std::min(dead.end, align_up(page.end + 1, os::page_bytes()))};
+            if (regions.released_in(page) == 0) {
+                std::memset(pointer_to(page.start), poison_byte, page.size());
+            }
+        }
     }
     sanitizer::forbid(dead);
 }
@@ -39,10 +46,12 @@ void HeapMemory::free_region(std::size_t index) {
     regions.free(index);
 }
 
-void HeapMemory::free_cells(Span dead) {
+void HeapMemory::free_chunks(Span dead) {
     if (dead.empty()) {
         return;
     }
+    // Only where objects have slid can a filler begin in a released page.
+    regions.recommit({dead.start, std::min(dead.end, dead.start + min_hole_bytes)});
     poison(dead);
     sanitizer::allow({dead.start, dead.start + word_bytes});
     fill(dead);

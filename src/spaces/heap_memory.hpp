@@ -19,7 +19,7 @@ public:
     void free_region(std::size_t index);
 
     /// Turns dead memory in a walkable region into one filler.
-    void free_cells(Span dead);
+    void free_chunks(Span dead);
 
     /// For a thread that has allocated, and can be stopped again.
     void note_growth() { leak_roots_.cover(regions.touched().size()); }
@@ -56,6 +56,7 @@ public:
     RememberedSets sets;
 
 private:
+    /// `dead` lies in one region.
     void poison(Span dead) const;
 
     sanitizer::LeakRoots leak_roots_{regions.span()};

@@ -1,29 +1,44 @@
 #include "spaces/pager.hpp"
 
 #include "os/placement.hpp"
-#include "os/thread.hpp"
 
 namespace tenure::detail {
 
-Pager::Pager(Regions& regions) : regions_{regions} { thread_.start(); }
+Pager::Pager(Regions& regions) : regions_{regions} {
+    try {
+        while (threads_.size() < regions.fault_ahead().thread_count()) {
+            threads_.emplace_back("tenure-pager", [this] { serve(); }).start();
+        }
+    } catch (...) {
+        shut_down();
+        throw;
+    }
+}
 
-Pager::~Pager() {
+void Pager::shut_down() {
     ending_ = true;
-    ++regions_.growth_signal;
-    os::wake_all(regions_.growth_signal);
+    regions_.fault_ahead().wake();
+    threads_.clear();
+}
+
+void Pager::prepare_fork(ForkPlan& plan) {
+    for (os::Thread& thread : threads_) {
+        plan.restart(thread);
+    }
 }
 
 void Pager::serve() {
+    FaultAhead& plan = regions_.fault_ahead();
     for (os::Placement placement;;) {
-        const std::uint32_t seen = regions_.growth_signal;
+        const std::uint32_t seen = plan.signal;
         if (ending_) {
             return;
         }
-        if (placement.avoid_only(regions_.growing_processor)) {
+        if (placement.avoid_only(plan.growing_processor)) {
             placement.place(pthread_self(), 1);
         }
         if (!regions_.fault_in_next()) {
-            os::wait_while_equal(regions_.growth_signal, seen);
+            os::wait_while_equal(plan.signal, seen);
         }
     }
 }

@@ -1,29 +1,32 @@
 #pragma once
 
-#include "os/futex.hpp"
+#include "os/thread.hpp"
 #include "spaces/regions.hpp"
 #include "threads/fork_plan.hpp"
 
+#include <list>
+
 namespace tenure::detail {
 
-/// Faults memory in on a thread of its own, a little ahead of a growing heap. The first touch of a
-/// huge page takes the kernel longer than anything else that an allocation waits for.
+/// Threads that fault memory in a little ahead of a growing heap. The first touch of a huge page
+/// takes the kernel longer than anything else that an allocation waits for.
 class Pager {
 public:
-    /// Throws std::system_error.
+    /// Starts as many threads as FaultAhead plans for, which may be none. Throws std::system_error.
     explicit Pager(Regions& regions);
-    ~Pager();
+    ~Pager() { shut_down(); }
     Pager(const Pager&) = delete;
     Pager& operator=(const Pager&) = delete;
 
-    void prepare_fork(ForkPlan& plan) { plan.restart(thread_); }
+    void prepare_fork(ForkPlan& plan);
 
 private:
     void serve();
+    void shut_down();
 
     Regions& regions_;
     std::atomic<bool> ending_{false};
-    os::Thread thread_{"tenure-pager", [this] { serve(); }};
+    std::list<os::Thread> threads_;
 };
 
 } // namespace tenure::detail

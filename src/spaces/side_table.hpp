@@ -13,7 +13,12 @@ public:
     SideTable(Span heap, const char* purpose)
         // One entry to spare, for the address just past the heap.
         : mapping_{((heap.size() >> Shift) + 1) * sizeof(T), purpose},
-          biased_{mapping_.span().start - (heap.start >> Shift) * sizeof(T)} {}
+          biased_{mapping_.span().start - (heap.start >> Shift) * sizeof(T)} {
+        // A debugger needs no side table to read objects, and khugepaged would refill what
+        // release() gives back.
+        os::include_in_core(mapping_.span(), false);
+        os::use_huge_pages(mapping_.span(), false);
+    }
 
     T& operator[](Address address) const {
         return *pointer_to<T>(biased_ + (address >> Shift) * sizeof(T));

@@ -1,100 +1,101 @@
 #include "spaces/space.hpp"
 
+#include "os/rules.hpp"
+
+#include <sched.h>
+
 namespace tenure::detail {
 namespace {
 
-/// One class for each size below 256 bytes, two for each doubling from there to 16 MB.
-unsigned class_of(std::size_t bytes) {
-    if (bytes < 256) {
-        return static_cast<unsigned>(bytes / word_bytes);
-    }
-    const unsigned log = static_cast<unsigned>(std::bit_width(bytes)) - 1;
-    return std::min(63U, 32 + 2 * (log - 8) + static_cast<unsigned>(bytes >> (log - 1) & 1));
+/// What is written when `bytes` are cut off a hole: those, and the header and link of the rest.
+Span written_by_cut(Span hole, std::size_t bytes) {
+    return {hole.start, std::min(hole.end, hole.start + bytes + min_hole_bytes)};
 }
 
 } // namespace
 
-void Space::link(Span hole) {
-    if (hole.size() >= least_hole_) {
-        const unsigned size_class = class_of(hole.size());
-        set_next_hole(hole.start, std::exchange(lists_[size_class], hole.start));
-        occupied_classes_ |= std::uint64_t{1} << size_class;
-        hole_bytes_ += hole.size();
+// In a full heap, the last hole may be in another thread's hands for a moment. Failing would cost a
+// collection, so this tries again, but only a few times: that thread may have stalled.
+Span Space::take(std::size_t least, std::size_t wanted, std::size_t reserve) {
+    constexpr unsigned max_attempts = 16;
+    for (unsigned attempt = 1;; ++attempt) {
+        const std::uint32_t ended_before = takes_ended_;
+        ++takes_begun_;
+        const Span taken = try_take(least, wanted, reserve);
+        const bool alone = takes_begun_ == ended_before + 1;
+        ++takes_ended_;
+        if (!taken.empty() || alone || attempt == max_attempts) {
+            return taken;
+        }
+        sched_yield();
     }
 }
 
-Span Space::unlink(Found found) {
-    const Span hole{found.hole, found.hole + cell_bytes(found.hole)};
-    const unsigned size_class = class_of(hole.size());
-    const Address next = next_hole(hole.start);
-    if (found.previous != 0) {
-        set_next_hole(found.previous, next);
-    } else {
-        lists_[size_class] = next;
+Span Space::try_take(std::size_t least, std::size_t wanted, std::size_t reserve) {
+    Regions& regions = memory_.regions;
+    // A buffer of a few objects is not worth a refill while there are regions to spare.
+    const bool choosy =
+        thrift_bytes_ > least && regions.free_bytes() > reserve + regions.max_bytes() / 4;
+    const std::size_t acceptable = choosy ? std::min(wanted, thrift_bytes_) : least;
+    if (const Span hole = holes_.remove(acceptable, wanted); !hole.empty()) {
+        return cut(hole, wanted, hole.size());
     }
-    if (lists_[size_class] == 0) {
-        occupied_classes_ &= ~(std::uint64_t{1} << size_class);
+    // Before a new region, or nearly empty regions would use up the address range.
+    if (const Span taken = take_released(least, wanted, reserve); !taken.empty()) {
+        return taken;
     }
-    hole_bytes_ -= hole.size();
-    return hole;
+    if (const Region* const region = regions.take(kind_, birth_, reserve)) {
+        sanitizer::forbid(region->span);
+        return cut(region->span, wanted, 0);
+    }
+    const Span hole = choosy ? holes_.remove(least, wanted) : Span{};
+    return hole.empty() ? hole : cut(hole, wanted, hole.size());
 }
 
-Space::Found Space::find_hole(std::size_t least, std::size_t wanted) const {
-    if (occupied_classes_ == 0) {
+Span Space::take_released(std::size_t least, std::size_t wanted, std::size_t reserve) {
+    const Span hole = released_holes_.remove(least, wanted);
+    if (hole.empty()) {
         return {};
     }
-    // The smallest class whose first hole has all that is wanted...
-    for (std::uint64_t classes = occupied_classes_ >> class_of(wanted) << class_of(wanted);
-         classes != 0; classes &= classes - 1) {
-        const Address first = lists_[static_cast<unsigned>(std::countr_zero(classes))];
-        if (cell_bytes(first) >= wanted) {
-            return {first};
+    const std::size_t counted_bytes = committed_in(hole);
+    for (const std::size_t bytes : {wanted, least}) {
+        if (memory_.regions.try_recommit(written_by_cut(hole, bytes), reserve)) {
+            return cut(hole, bytes, counted_bytes);
         }
     }
-    // ...or else the largest, which leaves small holes the time to merge with dead neighbours.
-    const auto largest = static_cast<unsigned>(std::bit_width(occupied_classes_)) - 1;
-    if (largest < class_of(least)) {
-        return {};
-    }
-    constexpr unsigned max_probes = 32;
-    Found found{lists_[largest]};
-    for (unsigned probe = 0; found.hole != 0 && probe < max_probes; ++probe) {
-        if (cell_bytes(found.hole) >= least) {
-            return found;
-        }
-        found = {next_hole(found.hole), found.hole};
-    }
+    released_holes_.add(hole);
     return {};
 }
 
-Span Space::take(std::size_t least, std::size_t wanted, std::size_t reserve) {
-    const std::lock_guard lock{lock_};
-    Span hole;
-    const Found found = find_hole(least, wanted);
-    const Regions& regions = memory_.regions;
-    // A buffer of a few objects is not worth the lock while there are regions to spare.
-    const bool too_small = found.hole != 0 &&
-                           cell_bytes(found.hole) < std::min(wanted, thrift_bytes_) &&
-                           regions.free_bytes() > reserve + regions.max_bytes() / 4;
-    const Region* const region =
-        found.hole == 0 || too_small ? memory_.regions.take(kind_, birth_, reserve) : nullptr;
-    if (region != nullptr) {
-        hole = region->span;
-        sanitizer::forbid(hole);
-    } else if (found.hole != 0) {
-        hole = unlink(found);
-    } else {
-        return {};
-    }
-
-    const Span taken{hole.start, hole.start + std::min(wanted, hole.size())};
+// The caller owns `hole`, of which `hole_bytes_` still includes `counted_bytes`.
+Span Space::cut(Span hole, std::size_t bytes, std::size_t counted_bytes) {
+    TENURE_RULE(memory_.regions.released_in(written_by_cut(hole, bytes)) == 0,
+                "a released page is committed again before it is written");
+    const Span taken{hole.start, hole.start + std::min(bytes, hole.size())};
     const Span rest{taken.end, hole.end};
     sanitizer::allow({taken.start, std::min(hole.end, rest.start + word_bytes)});
     fill(rest);
-    link(rest);
+    if (rest.size() >= least_hole_) {
+        const std::size_t committed = committed_in(rest);
+        // Before another thread can take the rest and subtract it. The difference may wrap.
+        hole_bytes_ += committed - counted_bytes;
+        (committed == rest.size() ? holes_ : released_holes_).add(rest);
+    } else {
+        hole_bytes_ -= counted_bytes;
+    }
     memory_.starts.note(taken.start);
     memory_.regions.at(taken.start).used += taken.size();
     return taken;
+}
+
+bool Space::can_take(std::size_t bytes, std::size_t reserve) const {
+    const Regions& regions = memory_.regions;
+    if (holes_.surely_has(bytes) || regions.can_take(reserve)) {
+        return true;
+    }
+    // A hole's first page is never released.
+    const std::size_t most_to_commit = align_up(bytes + min_hole_bytes, os::page_bytes());
+    return released_holes_.surely_has(bytes) && regions.free_bytes() >= most_to_commit + reserve;
 }
 
 void Space::give_back(Span& unused) {
@@ -109,41 +110,29 @@ void Space::give_back(Span& unused) {
 
 void Space::add_hole(Span hole) {
     if (hole.size() >= least_hole_) {
-        const std::lock_guard lock{lock_};
-        link(hole);
+        const std::size_t committed = committed_in(hole);
+        hole_bytes_ += committed;
+        (committed == hole.size() ? holes_ : released_holes_).add(hole);
     }
 }
 
 void Space::add_holes_of(std::size_t region) {
     for (Span rest = memory_.regions[region].span; !rest.empty();) {
-        const Span cell{rest.start, rest.start + cell_bytes(rest.start)};
-        rest.start = cell.end;
-        if (Object::starting_at(cell.start).header().is_filler()) {
-            add_hole(cell);
+        const Span chunk{rest.start, rest.start + cell_bytes(rest.start)};
+        rest.start = chunk.end;
+        if (Object::starting_at(chunk.start).header().is_filler()) {
+            add_hole(chunk);
         }
     }
 }
 
 void Space::restart(std::uint32_t birth) {
-    const std::lock_guard lock{lock_};
+    TENURE_RULE(takes_begun_ == takes_ended_, "no thread takes from a space that is restarted");
     birth_ = birth;
-    occupied_classes_ = 0;
-    lists_ = {};
+    holes_.clear();
+    released_holes_.clear();
     hole_bytes_ = 0;
-}
-
-bool Space::has_hole(std::size_t bytes) {
-    const std::lock_guard lock{lock_};
-    return find_hole(bytes, bytes).hole != 0;
-}
-
-void Space::release_holes() {
-    const std::lock_guard lock{lock_};
-    for (unsigned size_class = class_of(64 * kib); size_class < class_count; ++size_class) {
-        for (Address hole = lists_[size_class]; hole != 0; hole = next_hole(hole)) {
-            os::release_pages({hole + min_hole_bytes, hole + cell_bytes(hole)});
-        }
-    }
+    hole_bytes_after_release_ = 0;
 }
 
 } // namespace tenure::detail

@@ -1,28 +1,20 @@
 #pragma once
 
 #include "spaces/heap_memory.hpp"
+#include "spaces/hole_lists.hpp"
 
 namespace tenure::detail {
 
-// A hole's link lies where a dead object's first field did, so the sanitizer forbids it to others.
-
-__attribute__((no_sanitize("address"))) inline Address next_hole(Address hole) {
-    return *reinterpret_cast<const Address*>(hole + word_bytes);
-}
-
-__attribute__((no_sanitize("address"))) inline void set_next_hole(Address hole, Address next) {
-    *reinterpret_cast<Address*>(hole + word_bytes) = next;
-}
-
-/// Hands out memory in regions of one kind. Its free memory is holes, kept in lists by size class
-/// and linked through the fillers themselves; a new region is one large hole. Threads take a hole,
-/// or part of one, and allocate from it by bumping a pointer.
-///
+/// Hands out memory in regions of one kind. Its free memory is holes, and a new region is one large
+/// hole. A thread takes a hole, cuts its buffer (TLAB) off the front, and offers the rest again.
 /// Eden thus flows around pinned objects, and a swept space refills its gaps, by the same means.
+///
+/// It has no lock. A thread that finds the only hole in another's hands takes a new region, so a
+/// busy space soon has a hole for each thread that is refilling. Page faults happen with one hole
+/// in hand and nothing else.
 class Space {
 public:
-    /// A header and a link; also the smallest object.
-    static constexpr std::size_t min_hole_bytes = 2 * word_bytes;
+    static constexpr std::size_t min_hole_bytes = detail::min_hole_bytes;
 
     /// Gaps smaller than `least_hole` are left unused, and those smaller than `thrift_bytes` until
     /// three quarters of the heap are taken.
@@ -30,9 +22,12 @@ public:
           std::size_t thrift_bytes = 0)
         : memory_{memory}, kind_{kind}, least_hole_{least_hole}, thrift_bytes_{thrift_bytes} {}
 
-    /// Returns between `least` and `wanted` bytes, not zeroed, or nothing. It takes a new region
-    /// only if that leaves `reserve` bytes free.
+    /// Returns between `least` and `wanted` bytes, not zeroed, or nothing. It takes a new region,
+    /// or released pages, only if that leaves `reserve` bytes free.
     Span take(std::size_t least, std::size_t wanted, std::size_t reserve = 0);
+
+    /// If true, take() would find `bytes`. Any thread may ask at any time.
+    [[nodiscard]] bool can_take(std::size_t bytes, std::size_t reserve = 0) const;
 
     /// Takes back the end of something that take() returned, and empties `unused`.
     void give_back(Span& unused);
@@ -44,37 +39,56 @@ public:
     void add_holes_of(std::size_t region);
 
     /// Drops every hole, because the regions are about to be collected. New ones get `birth`.
+    /// No thread is taking from this space, or has a buffer to give back to it.
     void restart(std::uint32_t birth);
 
-    [[nodiscard]] bool has_hole(std::size_t bytes);
+    /// The memory in holes that is part of Regions::taken_bytes().
     [[nodiscard]] std::size_t hole_bytes() const { return hole_bytes_; }
+    /// How much that has grown since the last release_holes().
+    [[nodiscard]] std::size_t new_hole_bytes() const {
+        return minus_or_zero(hole_bytes_, hole_bytes_after_release_);
+    }
     [[nodiscard]] RegionKind kind() const { return kind_; }
 
-    /// Gives the system the pages inside large holes.
-    void release_holes();
+    /// Releases the pages inside each hole for which `wanted(pages)` holds. The caller keeps
+    /// collections out.
+    template <class Wanted>
+    void release_holes(Wanted&& wanted) {
+        const auto release = [&](Span hole) {
+            hole_bytes_ -= committed_in(hole);
+            const Span pages = os::pages_inside({hole.start + min_hole_bytes, hole.end});
+            if (!pages.empty() && wanted(pages)) {
+                memory_.regions.release_pages(pages);
+            }
+            add_hole(hole);
+        };
+        released_holes_.remove_each(os::page_bytes(), release);
+        holes_.remove_each(os::page_bytes(), release);
+        hole_bytes_after_release_ = hole_bytes_.load();
+    }
 
 private:
-    static constexpr unsigned class_count = 64;
+    [[nodiscard]] std::size_t committed_in(Span hole) const {
+        return hole.size() - memory_.regions.released_in(hole);
+    }
 
-    struct Found {
-        Address hole = 0;
-        Address previous = 0; ///< in its list, or 0 if it is the first
-    };
-
-    // The caller of these holds the lock.
-    void link(Span hole);
-    Span unlink(Found found);
-    [[nodiscard]] Found find_hole(std::size_t least, std::size_t wanted) const;
+    Span try_take(std::size_t least, std::size_t wanted, std::size_t reserve);
+    Span take_released(std::size_t least, std::size_t wanted, std::size_t reserve);
+    Span cut(Span hole, std::size_t bytes, std::size_t counted_bytes);
 
     HeapMemory& memory_;
     const RegionKind kind_;
     const std::size_t least_hole_;
     const std::size_t thrift_bytes_;
-    std::mutex lock_;
-    std::uint32_t birth_ = 0;
-    std::uint64_t occupied_classes_ = 0;
-    std::array<Address, class_count> lists_{};
+    std::atomic<std::uint32_t> birth_{0};
+    std::atomic<std::size_t> hole_bytes_after_release_{0};
+
+    HoleLists holes_{memory_.regions.span()};
+    /// Those with a released page, which costs free bytes to use.
+    HoleLists released_holes_{memory_.regions.span()};
     std::atomic<std::size_t> hole_bytes_{0};
+    std::atomic<std::uint32_t> takes_begun_{0};
+    std::atomic<std::uint32_t> takes_ended_{0};
 };
 
 } // namespace tenure::detail

@@ -12,8 +12,8 @@
 
 namespace tenure::detail {
 
-/// The steps to take after one fork(). Before it, each part that other threads may be using adds its
-/// own: locks to release, state to reset in the child, and threads to restart there.
+/// The steps to take after one fork(). Before it, each part that other threads may be using adds
+/// its own: locks to release, state to reset in the child, and threads to restart there.
 ///
 /// A child starts no thread and does no work until it uses the heap: most children only call
 /// exec(), and some, such as unshare(), need to have a single thread.

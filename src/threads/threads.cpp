@@ -182,8 +182,8 @@ void Threads::begin_request(Checkpoint* checkpoint, Masks masks) {
     ++calls_.epoch;
 }
 
-// `before` is how long the wait had lasted at the previous round of signals, and `after` how long it
-// has now. A long wait may mean that the host has replaced the handler, so that is checked too.
+// `before` is how long the wait had lasted at the previous round of signals, and `after` how long
+// it has now. A long wait may mean that the host has replaced the handler, so that is checked too.
 Threads::Urgency Threads::urgency_between(Duration before, Duration after) const {
     const auto passes = [&](Duration mark) { return before < mark && mark <= after; };
     if (signal_ && before / 100ms != after / 100ms) {
@@ -233,7 +233,8 @@ void Threads::await_answers() {
             break;
         }
         if (urgency != Urgency::trip) {
-            // This thread spins at first: if it slept, it might lose its processor for a time slice.
+            // This thread spins at first: if it slept, it might lose its processor for a time
+            // slice.
             awaits_progress_ = waited > 200us;
             next_signal = Clock::now() + interval;
             interval = std::min<Duration>(2 * interval, 2ms);

@@ -102,7 +102,8 @@ private:
     void end() { std::exchange(end_heap, {})(); }
 
     void await_answers();
-    /// With every record claimed: asks again those whose thread has woken, and says if there are any.
+    /// With every record claimed: asks again those whose thread has woken, and says if there are
+    /// any.
     bool recall_woken_dozers();
     [[nodiscard]] Urgency urgency_between(Duration before, Duration after) const;
     /// Contacts a running thread, or claims a suspended one's record and answers for it.

@@ -83,8 +83,8 @@ private:
     Call call_ = nullptr;
     int callers_processor_ = -1;
     bool bans_malloc_ = false; ///< the task is part of a pause
-    os::FutexWord round_{0};  ///< the futex that helpers sleep on; bumped for each task
-    os::FutexWord joined_{0}; ///< helpers inside the task, and open_bit while more may join
+    os::FutexWord round_{0};   ///< the futex that helpers sleep on; bumped for each task
+    os::FutexWord joined_{0};  ///< helpers inside the task, and open_bit while more may join
     std::atomic<bool> ending_{false};
     os::Placement placement_;
     std::list<os::Thread> helpers_;

@@ -84,6 +84,7 @@ Address Relocator::slide(const Forwarding& table, Span live, Address start) {
     if (!entry.compare_exchange_strong(settled, Forwarding::sliding)) {
         return settled;
     }
+    memory_.regions.recommit({start, start + live.size()});
     std::memmove(pointer_to(start), pointer_to(live.start), live.size());
     move_cards(live, start);
     entry = start + word_bytes;

@@ -36,7 +36,7 @@ public:
 private:
     void free_up_to(Address end) {
         const Span dead{cursor_, end};
-        memory_.free_cells(dead);
+        memory_.free_chunks(dead);
         if (refill_ != nullptr && dead.size() > word_bytes) {
             set_next_hole(dead.start, std::exchange(holes_, dead.start));
         }

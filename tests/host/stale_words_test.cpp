@@ -75,8 +75,7 @@ TEST_P(StaleWords, AnAllocationThatCollectsSeesNone) {
 
 TEST_P(StaleWords, AnAllocationInAFullHeapSeesNone) {
     Heap heap{flags("-Xmx8m")};
-    const std::uintptr_t hidden =
-        out_of_line([] { return hide(make_array<char>(5 * mb)); });
+    const std::uintptr_t hidden = out_of_line([] { return hide(make_array<char>(5 * mb)); });
     write_below(hidden);
     EXPECT_NO_THROW(make_array<char>(5 * mb));
 }

@@ -1,6 +1,7 @@
 #include "collectors/concurrent/concurrent_allocator.hpp"
 
 #include "os/rules.hpp"
+#include "spaces/waste.hpp"
 #include "threads/attachments.hpp"
 
 namespace tenure::detail {
@@ -48,11 +49,10 @@ void ConcurrentAllocator::pace(std::size_t bytes) {
 bool ConcurrentAllocator::has_room(const Request& request) {
     const std::size_t reserve = kept_free();
     if (request.kind == RegionKind::humongous) {
-        return regions_.free_bytes() >= regions_.run_bytes(request.bytes) + reserve &&
-               regions_.fits_humongous(request.bytes);
+        return regions_.fits_humongous(request.bytes, reserve);
     }
     Space& space = request.kind == RegionKind::eden ? heap_.current_eden() : heap_.current_fixed();
-    return regions_.free_bytes() > reserve || space.has_hole(request.bytes);
+    return space.can_take(request.bytes, reserve);
 }
 
 Outcome ConcurrentAllocator::stall(const Request& request) {
@@ -99,6 +99,11 @@ bool ConcurrentAllocator::collect_for(const Request& request) {
         claimed_bytes_ = humongous ? regions_.run_bytes(request.bytes) : 0;
         cycles_.run_complete_major(Cause::allocation_stall, true);
         claimed_bytes_ = 0;
+        if (!has_room(request)) {
+            const std::lock_guard young{heap_.young.lock};
+            release_all_waste(regions_, {&heap_.current_eden(), &heap_.survivor_space,
+                                         &heap_.old_space, &heap_.current_fixed()});
+        }
         room = has_room(request);
     }
     return room ||

@@ -4,6 +4,7 @@
 #include "heap/pause.hpp"
 #include "heap/verification.hpp"
 #include "os/rules.hpp"
+#include "spaces/waste.hpp"
 
 namespace tenure::detail {
 
@@ -98,6 +99,9 @@ void Cycles::finish_major(const Cycle& cycle) {
     core_.recorder.count_old_collection();
 
     const std::lock_guard young{heap_.young.lock};
+    const Config& config = core_.config;
+    release_waste_if_due(heap_.memory.regions, {&heap_.current_eden(), &heap_.current_fixed()},
+                         config.z_uncommit ? config.min_heap_bytes : config.max_heap_bytes);
     major_runs_ = false;
     end(cycle);
 }

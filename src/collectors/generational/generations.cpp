@@ -1,5 +1,7 @@
 #include "collectors/generational/generations.hpp"
 
+#include "spaces/waste.hpp"
+
 namespace tenure::detail {
 
 Space& Generations::space_for(HeapThread& /*thread*/, RegionKind kind) {
@@ -55,11 +57,18 @@ void Generations::refund_old(std::size_t bytes) {
 }
 
 bool Generations::can_satisfy(const Request& request) {
+    if (!has_room(request)) {
+        release_all_waste(regions_, {&eden, &old, &fixed});
+    }
+    return has_room(request);
+}
+
+bool Generations::has_room(const Request& request) const {
     if (request.kind == RegionKind::humongous) {
         return regions_.fits_humongous(request.bytes);
     }
-    Space& space = request.kind == RegionKind::eden ? eden : fixed;
-    return regions_.free_bytes() != 0 || space.has_hole(request.bytes);
+    const Space& space = request.kind == RegionKind::eden ? eden : fixed;
+    return space.can_take(request.bytes);
 }
 
 void Generations::open_eden(std::size_t bytes, double survival_rate) {

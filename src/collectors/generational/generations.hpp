@@ -22,7 +22,8 @@ public:
     Object take_humongous(HeapThread& thread, std::size_t bytes) override;
     [[nodiscard]] std::size_t eden_bytes() const override { return eden_bytes_; }
 
-    /// Whether there is memory for the request, whatever the allowances.
+    /// Whether there is memory for the request, whatever the allowances. If there is none, it first
+    /// releases the pages that hold no object. For a pause.
     [[nodiscard]] bool can_satisfy(const Request& request);
 
     /// Eden ends after `bytes`, or where the free memory would no longer hold `survival_rate` of
@@ -66,6 +67,7 @@ public:
     Space fixed;
 
 private:
+    [[nodiscard]] bool has_room(const Request& request) const;
     bool charge_old(std::size_t bytes);
     void refund_old(std::size_t bytes);
 

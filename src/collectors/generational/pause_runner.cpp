@@ -2,6 +2,7 @@
 
 #include "collectors/housekeeping.hpp"
 #include "os/rules.hpp"
+#include "spaces/waste.hpp"
 
 namespace tenure::detail {
 
@@ -69,16 +70,22 @@ void PauseRunner::give_back_memory(bool requested) {
     TENURE_HOLDS(heap_.lock);
     unload_types(core_);
     Regions& regions = core_.memory.regions;
+    Generations& generations = heap_.generations;
+    const Config& config = core_.config;
+    const std::optional<unsigned> free_percent = config.max_heap_free_ratio;
+    release_waste_if_due(regions, {&generations.eden, &generations.fixed},
+                         free_percent == 100U ? config.max_heap_bytes : config.min_heap_bytes);
     if (!requested) {
         regions.uncommit_down_to(policy_.capacity());
-    } else if (const std::optional<unsigned> free_percent = core_.config.max_heap_free_ratio) {
-        if (*free_percent < 100) {
-            regions.uncommit_down_to(std::max(core_.config.min_heap_bytes,
-                                              regions.taken_bytes() * 100 / (100 - *free_percent)));
-        }
-    } else {
-        Generations& generations = heap_.generations;
+    } else if (!free_percent) {
         release_free_memory(core_, {&generations.eden, &generations.old, &generations.fixed});
+    } else if (*free_percent < 100) {
+        const auto with_free_share = [&](std::size_t bytes) {
+            return std::max(config.min_heap_bytes, bytes * 100 / (100 - *free_percent));
+        };
+        regions.uncommit_down_to(with_free_share(regions.taken_bytes()));
+        release_idle_waste(regions, {&generations.eden, &generations.old, &generations.fixed},
+                           with_free_share(regions.usage().total()));
     }
 }
 
