@@ -23,7 +23,8 @@ TENURE_API void remove_pin(PinTicket ticket) noexcept;
 ///
 /// On the stack of an attached thread it costs a few instructions, and holds an object of that
 /// thread's heap while the thread stays attached. Anywhere else, such as a coroutine's frame, a
-/// global or a member, it takes an entry in a table, and any thread may destroy it at any time.
+/// global or a member, it takes an entry in a table, and any thread may destroy it at any time. A
+/// `thread_local` Pin may count as one on the stack.
 ///
 ///     tenure::Pin pin{file};
 ///     std::fputs("hello", file->stream);

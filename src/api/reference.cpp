@@ -52,7 +52,7 @@ void Reference::clear() noexcept {
     if (cell_ != nullptr) {
         const StackPin owner{this};
         const SlowPath path{"cleared a reference"};
-        store_slot(&cell_->key, 0);
+        store_slot(&cell_->key, {});
     }
 }
 

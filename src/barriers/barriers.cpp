@@ -22,28 +22,28 @@ bool is_in_heap(const HeapThread& thread, Slot slot) {
 }
 
 /// Does what must precede overwriting `word`, and returns its target.
-Address prepare_store(HeapThread& thread, Slot slot, Word word) {
-    word = is_immediate(word) ? colour::armed : word;
-    return is_in_heap(thread, slot) && (word & thread.masks.store_bad) != 0
+Address prepare_store(HeapThread& thread, Slot slot, ColouredWord word) {
+    word = word.is_immediate() ? ColouredWord{colour::armed} : word;
+    return is_in_heap(thread, slot) && word.has_any(thread.masks.store_bad)
                ? thread.core.barriers().before_store(thread, slot, word)
-               : target_of(word);
+               : word.good_target();
 }
 
-Word good_word(const HeapThread& thread, const void* value) {
-    return coloured(address_of(value), thread.masks.good);
+ColouredWord good_word(const HeapThread& thread, const void* value) {
+    return ColouredWord{address_of(value), thread.masks.good};
 }
 
 /// A narrow local does not say which cage it points into.
-Word read(const SlowPath& path, Slot slot) {
-    const Word word = path.read(slot);
-    if (!slot.is_narrow() || target_of(word) == 0) {
+ColouredWord read(const SlowPath& path, Slot slot) {
+    const ColouredWord word = path.read(slot);
+    if (!slot.is_narrow() || !word.has_target()) {
         return word;
     }
-    return coloured(thread_block.base + target_of(word) % cage_bytes, colour_of(word));
+    return ColouredWord{thread_block.base + word.good_target() % cage_bytes, word.colour()};
 }
 
 /// A narrow word would silently drop the bits that show a target to be elsewhere.
-Word word_for(const HeapThread& thread, Slot slot, const void* value) {
+ColouredWord word_for(const HeapThread& thread, Slot slot, const void* value) {
     if (slot.is_narrow() && value != nullptr && thread.core.config.check_refs &&
         !thread.core.memory.regions.span().contains(address_of(value))) {
         fatal("-Xcheck:refs found a mistake: a Ref to %p, which is outside this heap: a stack "
@@ -55,17 +55,17 @@ Word word_for(const HeapThread& thread, Slot slot, const void* value) {
 
 TENURE_INLINE Word load_from(Slot slot) {
     const SlowPath path{"read a Ref"};
-    const Word word = read(path, slot);
+    const ColouredWord word = read(path, slot);
     const bool in_heap = is_in_heap(path.thread, slot);
-    if (is_immediate(word)) {
-        return word;
+    if (word.is_immediate()) {
+        return word.bits();
     }
-    if ((word & path.thread.masks.load_bad) == 0) {
-        return target_of(word);
+    if (!word.has_any(path.thread.masks.load_bad)) {
+        return word.good_target();
     }
     if (!in_heap) {
-        store_slot(slot, good_word(path.thread, pointer_in(word)));
-        return target_of(word);
+        store_slot(slot, good_word(path.thread, pointer_to(word.good_target())));
+        return word.good_target();
     }
     return path.thread.core.barriers().heal(path.thread, slot, word);
 }
@@ -80,13 +80,14 @@ TENURE_INLINE void initialise_in(Slot slot, const void* value) {
 TENURE_INLINE void store_in(Slot slot, Word bits) {
     const SlowPath path{"assigned a Ref"};
     prepare_store(path.thread, slot, read(path, slot));
-    store_slot(slot, is_immediate(bits) ? bits : word_for(path.thread, slot, pointer_to(bits)));
+    store_slot(slot, is_immediate(bits) ? ColouredWord{bits}
+                                        : word_for(path.thread, slot, pointer_to(bits)));
 }
 
 TENURE_INLINE void* swap_in(Slot slot, const void* const* expected, const void* desired) {
     const SlowPath path{"used an AtomicRef"};
     for (;;) {
-        const Word word = read(path, slot);
+        const ColouredWord word = read(path, slot);
         void* const found = pointer_to(prepare_store(path.thread, slot, word));
         if ((expected != nullptr && found != *expected) ||
             replace_slot(slot, word, word_for(path.thread, slot, desired))) {

@@ -13,8 +13,8 @@ namespace {
 
 constexpr const char* using_a_cell = "used a reference object, WeakMap or finalizer";
 
-Address target_in_cell(HeapThread& thread, Word& slot, Word word) {
-    return word == 0 ? 0 : thread.core.barriers().read_cell(thread, &slot, word);
+Address target_in_cell(HeapThread& thread, Word& slot, ColouredWord word) {
+    return word.is_cleared() ? 0 : thread.core.barriers().read_cell(thread, &slot, word);
 }
 
 Address try_read(Word* slot) {
@@ -26,10 +26,10 @@ Address try_read(Word* slot) {
 // text while a finalizer can still bring the first one back. Dead but not cleared is undecided.
 Address try_read_interned(Word* slot) {
     const SlowPath path{using_a_cell};
-    const Word word = path.read(slot);
+    const ColouredWord word = path.read(slot);
     const Address target =
         path.thread.core.traces_of_the_dead != 0 ? 0 : target_in_cell(path.thread, *slot, word);
-    return target == 0 && word != 0 ? Barriers::undecided : target;
+    return target == 0 && !word.is_cleared() ? Barriers::undecided : target;
 }
 
 void wait_suspended(os::Backoff* backoff) {
@@ -58,7 +58,8 @@ Cell* add_cell(const CellRequest* request) {
     HeapThread& thread = path.thread;
     thread.poll();
     const auto word = [&](const void* target) {
-        return target == nullptr ? 0 : coloured(address_of(target), thread.masks.good);
+        return target == nullptr ? ColouredWord{}
+                                 : ColouredWord{address_of(target), thread.masks.good};
     };
     return thread.core.cells.add(thread.cells,
                                  {request->kind, request->has_queue, request->extra,
@@ -117,7 +118,7 @@ Cell* make_entry_cell(const void* owner, const void* key, const void* value) {
 
 void* read_entry_cell(Cell* cell) noexcept { return read_cell(cell->value); }
 
-bool is_cleared(const Cell* cell) noexcept { return load_slot(&cell->key) == 0; }
+bool is_cleared(const Cell* cell) noexcept { return load_slot(&cell->key).is_cleared(); }
 
 void drop_cell(Cell* cell) noexcept { CellTable::drop(cell); }
 

@@ -35,6 +35,18 @@ bool is_header_around(std::uint64_t word, Object object, Address address, Addres
     return length < room && bytes <= room && address < object.start() + bytes;
 }
 
+/// A pause marks the headers of pinned objects, and a thread that was dozing may have woken in one.
+void wait_out_pause() {
+    if (!read_field(thread_block.busy)) {
+        const BetweenPauses scope;
+    }
+}
+
+bool is_interior(const void* pointer) {
+    wait_out_pause();
+    return !is_header(word_before(pointer));
+}
+
 using InteriorText = std::array<char, 512>;
 
 /// Completes "... points to".
@@ -58,6 +70,7 @@ Object search_for_object_around(Address address) {
     if (mutator == nullptr) {
         return {};
     }
+    wait_out_pause();
     Regions& regions = HeapThread::of(*mutator).core.memory.regions;
     if (!regions.span().contains(address) || regions.kind_at(address) == RegionKind::free) {
         return {};
@@ -80,7 +93,7 @@ Object search_for_object_around(Address address) {
 }
 
 void require_start(const void* pointer, const char* role) {
-    if (!is_header(word_before(pointer))) [[unlikely]] {
+    if (!is_header(word_before(pointer)) && is_interior(pointer)) [[unlikely]] {
         throw std::invalid_argument{std::string{"tenure: "} + role +
                                     " must be at the start of its object, but the pointer is to " +
                                     describe_interior(pointer).data()};
@@ -90,7 +103,7 @@ void require_start(const void* pointer, const char* role) {
 // An address outside the heap is left to -Xcheck:refs, as it is for a Ref.
 void refuse_interior(const void* pointer, const char* holder) noexcept {
     const Regions& regions = running_thread("stored a reference").core.memory.regions;
-    if (regions.span().contains(address_of(pointer))) {
+    if (regions.span().contains(address_of(pointer)) && is_interior(pointer)) {
         fatal("%s must point to the start of an object, but was pointed at %s", holder,
               describe_interior(pointer).data());
     }

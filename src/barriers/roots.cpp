@@ -20,7 +20,7 @@ TENURE_INLINE bool is_reusable(const RootSlot* slot, const HeapThread& thread) {
 }
 
 /// Returns `slot` itself or a new one, or null if the thread needs another page.
-TENURE_INLINE RootSlot* try_point(RootSlot* slot, Word word, const HeapThread& thread) {
+TENURE_INLINE RootSlot* try_point(RootSlot* slot, ColouredWord word, const HeapThread& thread) {
     const unsigned parity = RootTable::parity_of(word);
     if (is_reusable(slot, thread)) {
         RootPage::of(slot).point(*slot, word, parity);
@@ -37,7 +37,7 @@ TENURE_INLINE RootSlot* point_root_quickly(RootSlot* slot, const void* target) {
         !is_header(word_before(target))) [[unlikely]] {
         return nullptr;
     }
-    return try_point(slot, with_good_colour(target), *thread);
+    return try_point(slot, ColouredWord{with_good_colour(target)}, *thread);
 }
 
 /// Returns null if the system refuses memory.
@@ -49,7 +49,8 @@ TENURE_INLINE RootSlot* point_root_slowly(RootSlot* slot, const void* target) {
         fatal("a Root was pointed at %p, which is not in the heap that this thread is attached to",
               target);
     }
-    const Word word = coloured(address_of(checked_start(target, "a Root")), thread.masks.good);
+    const ColouredWord word =
+        ColouredWord{address_of(checked_start(target, "a Root")), thread.masks.good};
     if (RootSlot* const pointed = try_point(slot, word, thread)) {
         return pointed;
     }
@@ -71,12 +72,12 @@ TENURE_INLINE bool try_recycle(RootSlot& slot) {
 TENURE_INLINE void* load_from_root(RootSlot* slot) {
     const SlowPath path{"read a Root"};
     HeapCore& core = path.thread.core;
-    const Word word = path.read(&slot->word);
-    if (target_of(word) != 0 && &RootTable::of(slot) != core.roots.get()) {
+    const ColouredWord word = path.read(&slot->word);
+    if (word.has_target() && &RootTable::of(slot) != core.roots.get()) {
         fatal("a thread read a Root of one heap while it was attached to another");
     }
-    if ((word & path.thread.masks.store_bad) == 0 || target_of(word) == 0) {
-        return pointer_in(word);
+    if (!word.has_any(path.thread.masks.store_bad) || !word.has_target()) {
+        return pointer_to(word.good_target());
     }
     return pointer_to(core.barriers().heal(path.thread, &slot->word, word));
 }

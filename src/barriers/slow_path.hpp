@@ -47,8 +47,8 @@ public:
     /// Invariant "no colour from the future": the thread's masks can judge the word returned. A
     /// thread that has already adopted newer masks may have written it, so this one polls after
     /// reading, and reads again if it had a handshake to answer.
-    Word read(Slot slot) const {
-        Word word = 0;
+    ColouredWord read(Slot slot) const {
+        ColouredWord word;
         do {
             word = load_slot_in_order(slot);
         } while (thread.poll());

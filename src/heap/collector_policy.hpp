@@ -2,11 +2,10 @@
 #pragma once
 
 #include "events/cause.hpp"
+#include "os/callback.hpp"
 #include "spaces/space.hpp"
 #include "threads/fork_plan.hpp"
 #include "tracing/verifier.hpp"
-
-#include <functional>
 
 namespace tenure::detail {
 
@@ -44,18 +43,18 @@ protected:
 class Barriers {
 public:
     /// For a load, of a Ref or a Root. Leaves a word in the slot that passes the barrier.
-    virtual Address heal(HeapThread& thread, Slot slot, Word word) = 0;
+    virtual Address heal(HeapThread& thread, Slot slot, ColouredWord word) = 0;
 
     /// For a store that is about to overwrite `word`.
-    virtual Address before_store(HeapThread& thread, Slot slot, Word word) = 0;
+    virtual Address before_store(HeapThread& thread, Slot slot, ColouredWord word) = 0;
 
     /// From read_cell(): the thread must let the collection go on, and ask again.
     static constexpr Address undecided = 1;
 
     /// For a word of a cell that is not null. Its target then stays alive. Returns 0 if a
     /// collection has found the target dead and has yet to clear the word, or `undecided`.
-    virtual Address read_cell(HeapThread& /*thread*/, Slot /*slot*/, Word word) {
-        return target_of(word);
+    virtual Address read_cell(HeapThread& /*thread*/, Slot /*slot*/, ColouredWord word) {
+        return word.good_target();
     }
 
     /// The card table in which `thread` remembers slots of old objects.
@@ -96,7 +95,7 @@ public:
     virtual void collect(Scope scope, Cause cause) = 0;
 
     /// Calls `action` with all threads stopped and the heap walkable. It is not counted as a pause.
-    virtual void inspect(const std::function<void()>& action) = 0;
+    virtual void inspect(const Callback<void()>& action) = 0;
 
     /// For a fork: takes the locks that keep collections out, and plans for the collector's
     /// threads.

@@ -48,14 +48,14 @@ HeapEvent& Pause::record_young(std::uint64_t id, Activity activity, Cause cause,
     return event;
 }
 
-void prepare_threads(HeapCore& core, StackWords& stacks) {
+void prepare_threads(HeapCore& core, WorkerPool& workers, StackWords& stacks) {
     stacks.clear();
     core.for_each_thread([&](HeapThread& thread) {
         thread.retire_buffers();
         stacks.add(thread.snapshot.words());
     });
     core.threads.side_stacks.for_each_asleep([&](auto words) { stacks.add(words); });
-    stacks.sort(core.memory.regions.span());
+    stacks.sort(core.memory.regions.span(), workers);
 }
 
 } // namespace tenure::detail

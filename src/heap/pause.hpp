@@ -40,6 +40,6 @@ private:
 };
 
 /// In a pause: retires every thread's buffers, and gathers the words of their stacks.
-void prepare_threads(HeapCore& core, StackWords& stacks);
+void prepare_threads(HeapCore& core, WorkerPool& workers, StackWords& stacks);
 
 } // namespace tenure::detail

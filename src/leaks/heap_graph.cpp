@@ -4,7 +4,7 @@
 
 namespace tenure::detail {
 
-void HeapGraph::stop_for(HeapCore& core, const std::function<void()>& action) {
+void HeapGraph::stop_for(HeapCore& core, const Callback<void()>& action) {
     const Suspension suspension;
     const std::lock_guard lock{RootNames::lock};
     core.policy().inspect(action);
@@ -45,9 +45,10 @@ HeapGraph::HeapGraph(HeapCore& core) : core_{core}, span_{core.memory.regions.sp
     std::ranges::sort(cell_ends_, {}, &CellEnd::object);
 }
 
-Object HeapGraph::target(Word word) const {
-    return span_.contains(target_of(word)) ? Object{core_.policy().current_address(word)}
-                                           : Object{};
+Object HeapGraph::target(ColouredWord word) const {
+    return word.has_target() && span_.contains(word.stale_target().key())
+               ? Object{core_.policy().current_address(word)}
+               : Object{};
 }
 
 Object HeapGraph::object_at(Address address) const {
@@ -69,8 +70,9 @@ std::span<const HeapGraph::CellEnd> HeapGraph::cell_ends(Object object) const {
 void HeapGraph::resolve(std::span<const Address> words, ObjectList& objects) const {
     StackWords stack;
     stack.add(words);
-    stack.sort(span_);
-    stack.resolve(core_.memory, objects, [](std::size_t) { return true; });
+    WorkerPool only_this_thread{1, ""};
+    stack.sort(span_, only_this_thread);
+    stack.resolve(core_.memory, only_this_thread, objects, [](std::size_t) { return true; });
     objects.erase_if([&](Object object) {
         return object.header().type() == blank_type || core_.policy().is_condemned(object);
     });

@@ -2,6 +2,7 @@
 
 #include "heap/heap_core.hpp"
 #include "leaks/root_names.hpp"
+#include "os/callback.hpp"
 #include "roots/conservative.hpp"
 
 #include <tenure/leaks.hpp>
@@ -27,7 +28,7 @@ public:
     };
 
     /// Calls `action` in a pause in which a HeapGraph may be made.
-    static void stop_for(HeapCore& core, const std::function<void()>& action);
+    static void stop_for(HeapCore& core, const Callback<void()>& action);
 
     explicit HeapGraph(HeapCore& core);
 
@@ -35,7 +36,7 @@ public:
     [[nodiscard]] Span span() const { return span_; }
 
     /// Where the word of a Ref, a Root or a cell leads, if anywhere.
-    [[nodiscard]] Object target(Word word) const;
+    [[nodiscard]] Object target(ColouredWord word) const;
 
     /// The object that `address` points into, if any.
     [[nodiscard]] Object object_at(Address address) const;

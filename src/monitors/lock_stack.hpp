@@ -74,7 +74,7 @@ public:
         } else {
             remove_from_index(lock);
         }
-        store_slot(&lock.slot->word, null_word);
+        store_slot(&lock.slot->word, ColouredWord{null_word});
         lock.next = std::exchange(spare, &lock);
     }
 
@@ -90,8 +90,8 @@ private:
             return false;
         }
         const Uninterrupted scope;
-        const Word word = with_good_colour(pointer_to(object.address()));
-        if (!Width<Word>::may_overwrite(word)) {
+        const ColouredWord word{with_good_colour(pointer_to(object.address()))};
+        if (!Width<Word>::may_overwrite(word.bits())) {
             return false;
         }
         RootPage::of(slot).point(*slot, word, RootTable::parity_of(word));

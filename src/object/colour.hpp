@@ -4,6 +4,8 @@
 
 #include <tenure/detail/thread_block.hpp>
 
+#include <type_traits>
+
 // A reference word:
 //
 //     63     16 15  11    10 9     8 7      6 5      4 3        2         1         0
@@ -35,12 +37,67 @@ struct Masks {
     Word good = present_bit;
 };
 
-/// 0 for an immediate.
-inline Address target_of(Word word) { return is_immediate(word) ? 0 : word >> colour_bits; }
-/// A null that nothing has stored or armed. The C API leaves new slots as zeros.
-inline bool is_first_null(Word word) { return (word & ~null_word) == 0; }
+// Three types keep apart what would otherwise all be 64-bit numbers:
+//
+//   ColouredWord  what a slot holds
+//   StaleAddress  the address in such a word, from which a concurrent collector may have moved
+//                 the object
+//   Address       where an object is now, which may be read and written (also as an Object)
 
-inline Word colour_of(Word word) { return word & ((Word{1} << colour_bits) - 1); }
-inline Word coloured(Address target, Word colour) { return target << colour_bits | colour; }
+/// It becomes an Address through its region's forwarding table, or because there is none.
+class StaleAddress {
+public:
+    explicit constexpr StaleAddress(Address address) : address_{address} {}
+
+    /// For looking it up. The memory there may have been reused.
+    [[nodiscard]] constexpr std::size_t key() const { return address_; }
+
+    /// For when no forwarding table covers it, so that the object has not moved.
+    [[nodiscard]] constexpr Address unmoved() const { return address_; }
+
+private:
+    Address address_;
+};
+
+class ColouredWord {
+public:
+    /// All zeros: a cleared word of a cell.
+    constexpr ColouredWord() = default;
+    explicit constexpr ColouredWord(Word bits) : bits_{bits} {}
+    constexpr ColouredWord(Address target, Word colour) : bits_{target << colour_bits | colour} {}
+
+    [[nodiscard]] constexpr Word bits() const { return bits_; }
+    [[nodiscard]] constexpr Word colour() const { return bits_ & ((Word{1} << colour_bits) - 1); }
+    [[nodiscard]] constexpr bool has_any(Word mask) const { return (bits_ & mask) != 0; }
+    [[nodiscard]] constexpr bool is_immediate() const { return has_any(immediate_bit); }
+    [[nodiscard]] constexpr bool is_cleared() const { return bits_ == 0; }
+
+    /// Neither null nor an immediate.
+    [[nodiscard]] constexpr bool has_target() const { return good_target() != 0; }
+
+    /// A null that nothing has stored or armed. The C API leaves new slots as zeros.
+    [[nodiscard]] constexpr bool is_first_null() const { return !has_any(~null_word); }
+
+    /// For a word that has a target.
+    [[nodiscard]] constexpr StaleAddress stale_target() const {
+        return StaleAddress{bits_ >> colour_bits};
+    }
+
+    /// For a word with no stale remap bit, which is every word where objects move only in pauses.
+    /// 0 for a null or an immediate.
+    [[nodiscard]] constexpr Address good_target() const {
+        return is_immediate() ? 0 : bits_ >> colour_bits;
+    }
+
+    friend constexpr bool operator==(ColouredWord, ColouredWord) = default;
+
+private:
+    Word bits_ = 0;
+};
+
+static_assert(!std::is_convertible_v<ColouredWord, Address> &&
+              !std::is_convertible_v<Address, ColouredWord> &&
+              !std::is_convertible_v<StaleAddress, Address> &&
+              !std::is_convertible_v<Address, StaleAddress>);
 
 } // namespace tenure::detail

@@ -16,8 +16,8 @@ inline Address narrow_target(NarrowWord word, Address in_heap) {
     return quarters == 0 ? 0 : align_down(in_heap, cage_bytes) + quarters * 4;
 }
 
-/// The place of a reference. It is read and written as a Word, whatever its width. A narrow one
-/// that is read must be in the heap.
+/// The place of a reference. It is read and written as a ColouredWord, whatever its width. A
+/// narrow one that is read must be in the heap.
 class Slot {
 public:
     Slot() = default;
@@ -33,27 +33,28 @@ public:
     /// The same slot in a copy of its object.
     [[nodiscard]] Slot moved(Address from, Address to) const { return Slot{tagged_ - from + to}; }
 
-    // These treat it as plain memory.
+    // These treat it as plain memory, and its word as good. They are for pauses.
 
-    [[nodiscard]] Word get() const { return is_narrow() ? widened(narrow()) : wide(); }
+    [[nodiscard]] ColouredWord get() const {
+        return is_narrow() ? widened(narrow()) : ColouredWord{wide()};
+    }
     [[nodiscard]] bool holds_immediate() const { return !is_narrow() && is_immediate(wide()); }
     [[nodiscard]] Address target() const {
-        return is_narrow() ? narrow_target(narrow(), tagged_) : target_of(wide());
+        return is_narrow() ? narrow_target(narrow(), tagged_) : ColouredWord{wide()}.good_target();
     }
 
-    void set(Word word) const { point_to(word >> colour_bits, colour_of(word)); }
     void point_to(Address target, Word colour) const {
         if (is_narrow()) {
             narrow() = narrowed(target, colour);
         } else {
-            wide() = coloured(target, colour);
+            wide() = ColouredWord{target, colour}.bits();
         }
     }
 
     // The same, for one that holds no immediate.
 
     [[nodiscard]] Word colour() const {
-        return is_narrow() ? narrow_colour(narrow()) : colour_of(wide());
+        return is_narrow() ? narrow_colour(narrow()) : ColouredWord{wide()}.colour();
     }
 
     /// target(), if that is known not to be null.
@@ -72,16 +73,16 @@ public:
         }
     }
 
-    friend Word load_slot(Slot slot);
-    friend Word load_slot_in_order(Slot slot);
-    friend void store_slot(Slot slot, Word word);
-    friend bool replace_slot(Slot slot, Word expected, Word word);
+    friend ColouredWord load_slot(Slot slot);
+    friend ColouredWord load_slot_in_order(Slot slot);
+    friend void store_slot(Slot slot, ColouredWord word);
+    friend bool replace_slot(Slot slot, ColouredWord expected, ColouredWord word);
 
 private:
     template <int Order>
-    [[nodiscard]] Word load() const {
+    [[nodiscard]] ColouredWord load() const {
         return is_narrow() ? widened(__atomic_load_n(&narrow(), Order))
-                           : __atomic_load_n(&wide(), Order);
+                           : ColouredWord{__atomic_load_n(&wide(), Order)};
     }
 
     template <class T>
@@ -94,13 +95,15 @@ private:
         return narrow_word_of(pointer_to(target)) |
                ((colour & colour::unlogged) != 0 ? narrow_unlogged : 0);
     }
-    static NarrowWord narrowed(Word word) { return narrowed(word >> colour_bits, word); }
+    static NarrowWord narrowed(ColouredWord word) {
+        return narrowed(word.bits() >> colour_bits, word.bits());
+    }
 
     static Word narrow_colour(NarrowWord word) {
         return present_bit | (word & narrow_unlogged) * colour::unlogged;
     }
-    [[nodiscard]] Word widened(NarrowWord word) const {
-        return coloured(narrow_target(word, tagged_), narrow_colour(word));
+    [[nodiscard]] ColouredWord widened(NarrowWord word) const {
+        return {narrow_target(word, tagged_), narrow_colour(word)};
     }
 
     [[nodiscard]] Word& wide() const { return *pointer_to<Word>(tagged_); }
@@ -113,21 +116,21 @@ private:
 
 // Acquire and release pair as they do in the inline barriers: they publish the target's bytes.
 
-inline Word load_slot(Slot slot) { return slot.load<__ATOMIC_ACQUIRE>(); }
-inline Word load_slot_in_order(Slot slot) { return slot.load<__ATOMIC_SEQ_CST>(); }
+inline ColouredWord load_slot(Slot slot) { return slot.load<__ATOMIC_ACQUIRE>(); }
+inline ColouredWord load_slot_in_order(Slot slot) { return slot.load<__ATOMIC_SEQ_CST>(); }
 
-inline void store_slot(Slot slot, Word word) {
+inline void store_slot(Slot slot, ColouredWord word) {
     if (slot.is_narrow()) {
         __atomic_store_n(&slot.narrow(), Slot::narrowed(word), __ATOMIC_RELEASE);
     } else {
-        __atomic_store_n(&slot.wide(), word, __ATOMIC_RELEASE);
+        __atomic_store_n(&slot.wide(), word.bits(), __ATOMIC_RELEASE);
     }
 }
 
-inline bool replace_slot(Slot slot, Word expected, Word word) {
+inline bool replace_slot(Slot slot, ColouredWord expected, ColouredWord word) {
     return slot.is_narrow()
                ? Slot::exchange_if(slot.narrow(), Slot::narrowed(expected), Slot::narrowed(word))
-               : Slot::exchange_if(slot.wide(), expected, word);
+               : Slot::exchange_if(slot.wide(), expected.bits(), word.bits());
 }
 
 } // namespace tenure::detail

@@ -78,7 +78,7 @@ asm(".pushsection .text\n.balign 16\n"
     b.ne 1b
     add sp, sp, #1024
     .cfi_adjust_cfa_offset -1024
-    .irp n, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 17
+    .irp n, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 17, 18
     mov x\n, xzr
     .endr
     br x16
@@ -92,7 +92,7 @@ asm(".pushsection .text\n.balign 16\n"
     b.ne 1b
     mov sp, x16
     .cfi_def_cfa_register sp
-    .irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17
+    .irp n, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18
     mov x\n, xzr
     .endr
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31

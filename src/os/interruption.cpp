@@ -1,5 +1,7 @@
 #include "os/interruption.hpp"
 
+#include "os/own_stack.hpp"
+
 #include <csignal>
 #include <ucontext.h>
 
@@ -29,7 +31,9 @@ bool Interruption::was_on_alternate_stack() const {
     if (!exact_) {
         return sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0;
     }
-    return stack.ss_size != 0 && stack_pointer() - address_of(stack.ss_sp) <= stack.ss_size;
+    // As the kernel has it: a stack pointer at the very bottom is that of the frame below the
+    // array.
+    return stack_pointer() - address_of(stack.ss_sp) - 1 < stack.ss_size;
 }
 
 #if defined(__x86_64__)
@@ -136,6 +140,9 @@ std::optional<SystemCall> Interruption::system_call() const {
     constexpr std::uint32_t svc = 0xd4000001;
     constexpr std::size_t smallest_page = 4 * kib;
     const Address at = instruction();
+    if (!is_readable(align_down(at, word_bytes))) {
+        return std::nullopt; // execute-only code
+    }
     if (frame_field<std::uint32_t>(at) == svc) {
         return SystemCall{stack_pointer(), at + sizeof svc, registers()[0]};
     }

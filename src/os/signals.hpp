@@ -14,7 +14,7 @@ using StopHandler = void (*)(const Interruption& interruption);
 /// this copy of the library or another. A handler of the host's gets the signals that Tenure did
 /// not send, and is put back at the end.
 ///
-/// The caller of every member but number() and unblock() holds a SignalTurn, which keeps the other
+/// The caller of every member but unblock() holds a SignalTurn, which keeps the other
 /// copies away from the handlers.
 class StopSignal {
 public:
@@ -23,8 +23,6 @@ public:
     ~StopSignal();
     StopSignal(const StopSignal&) = delete;
     StopSignal& operator=(const StopSignal&) = delete;
-
-    [[nodiscard]] int number() const { return number_; }
 
     /// Lets the calling thread receive it.
     void unblock() const;

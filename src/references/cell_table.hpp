@@ -108,9 +108,9 @@ public:
         Cell::Kind kind = Cell::Kind::plain;
         bool has_queue = false;
         std::uint64_t extra = 0;
-        Word owner = 0;
-        Word key = 0;
-        Word value = 0;
+        ColouredWord owner{};
+        ColouredWord key{};
+        ColouredWord value{};
     };
 
     CellTable() = default;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "os/callback.hpp"
 #include "references/finalizer_queue.hpp"
 #include "spaces/heap_memory.hpp"
 #include "threads/worker_pool.hpp"
 
-#include <functional>
 #include <vector>
 
 namespace tenure::detail {
@@ -13,8 +13,8 @@ namespace tenure::detail {
 /// list of its own. One search runs at a time.
 class DestructorSearch {
 public:
-    using RegionFilter = std::function<bool(std::size_t region)>;
-    using Offer = std::function<void(std::span<const Address> objects)>;
+    using RegionFilter = Callback<bool(std::size_t region)>;
+    using Offer = Callback<void(std::span<const Address> objects)>;
 
     DestructorSearch(HeapMemory& memory, unsigned max_workers)
         : memory_{memory}, found_(max_workers) {}

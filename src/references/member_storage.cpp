@@ -97,7 +97,7 @@ void MemberStorage::survey(FinalizerBatch& batch) {
 }
 
 void MemberStorage::destroy_members_of(Object owner,
-                                       const std::function<void(FinalizerTask&)>& destroy) const {
+                                       const Callback<void(FinalizerTask&)>& destroy) const {
     if (has_containers(owner)) {
         walk(owner, [&](FinalizerTask& task) {
             const bool subordinate = task.is_subordinate();

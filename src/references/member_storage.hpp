@@ -1,8 +1,7 @@
 #pragma once
 
+#include "os/callback.hpp"
 #include "references/finalizer_queue.hpp"
-
-#include <functional>
 
 namespace tenure::detail {
 
@@ -21,7 +20,7 @@ public:
 
     /// Calls `destroy` for the subordinate tasks of the storage that `owner` has now, at any depth,
     /// each before those of the containers among its elements.
-    void destroy_members_of(Object owner, const std::function<void(FinalizerTask&)>& destroy) const;
+    void destroy_members_of(Object owner, const Callback<void(FinalizerTask&)>& destroy) const;
 
     [[nodiscard]] bool has_subordinates() const { return has_subordinates_; }
 

@@ -7,7 +7,7 @@
 namespace tenure::detail {
 namespace {
 
-bool is_dead(const LoaderRecord& loader) { return load_slot(&loader.cell->key) == 0; }
+bool is_dead(const LoaderRecord& loader) { return load_slot(&loader.cell->key).is_cleared(); }
 
 } // namespace
 

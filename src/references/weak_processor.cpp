@@ -6,7 +6,7 @@ namespace {
 using CellKind = Cell::Kind;
 
 Address dead_target_of(Word& word, const WeakTracer& tracer) {
-    return target_of(load_slot(&word)) == 0 ? 0 : tracer.dead_target(&word);
+    return !load_slot(&word).has_target() ? 0 : tracer.dead_target(&word);
 }
 
 /// Returns false if the target lives, or the program has cleared the word first.
@@ -140,7 +140,7 @@ void WeakProcessor::clear_weak(const WeakTracer& tracer) {
                     cell.kind = CellKind::due;
                 }
             } else if (kind == CellKind::entry && clear_if_dead(cell.key, tracer)) {
-                store_slot(&cell.value, 0);
+                store_slot(&cell.value, {});
                 entry_died = true;
             } else if (kind == CellKind::plain || kind == CellKind::aging) {
                 clear_if_dead(cell.key, tracer);
@@ -154,8 +154,7 @@ void WeakProcessor::clear_weak(const WeakTracer& tracer) {
 
 // A finalizer may resurrect what it reaches. So that is traced first, and only what is still dead
 // then has its destructor queued.
-void WeakProcessor::finalize(const WeakTracer& tracer,
-                             const std::function<void()>& find_destructors) {
+void WeakProcessor::finalize(const WeakTracer& tracer, const Callback<void()>& find_destructors) {
     const bool closed = parts_.finalizers.is_closed();
     const bool has_finalizers = parts_.finalizers.is_started();
     if (has_finalizers && !closed) {
@@ -207,7 +206,7 @@ void WeakProcessor::finish_page(CellPage& page, Findings& found, const WeakTrace
             continue;
         }
         if (kind == CellKind::dropped || dead_target_of(cell.owner, tracer) != 0 ||
-            (kind == CellKind::aging && load_slot(&cell.key) == 0)) {
+            (kind == CellKind::aging && load_slot(&cell.key).is_cleared())) {
             unused[unused_count++] = &cell;
             continue;
         }
@@ -233,10 +232,10 @@ void WeakProcessor::finish_page(CellPage& page, Findings& found, const WeakTrace
         } else if (kind == CellKind::aging) {
             concerns_young = true;
         }
-        for (const Word word :
+        for (const ColouredWord word :
              {load_slot(&cell.owner), load_slot(&cell.key), load_slot(&cell.value)}) {
-            concerns_young = concerns_young ||
-                             (tracer.is_young && target_of(word) != 0 && tracer.is_young(word));
+            concerns_young =
+                concerns_young || (tracer.is_young && word.has_target() && tracer.is_young(word));
         }
     }
     if (concerns_young) {
@@ -261,8 +260,7 @@ void WeakProcessor::finish(const WeakTracer& tracer) {
     }
 }
 
-void WeakProcessor::conclude(const WeakTracer& tracer,
-                             const std::function<void()>& find_destructors) {
+void WeakProcessor::conclude(const WeakTracer& tracer, const Callback<void()>& find_destructors) {
     clear_weak(tracer);
     finalize(tracer, find_destructors);
     finish(tracer);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "os/callback.hpp"
 #include "references/cell_outbox.hpp"
 #include "references/finalizers.hpp"
 #include "references/waiters.hpp"
@@ -12,19 +13,19 @@ namespace tenure::detail {
 struct WeakTracer {
     /// Brings a word that is not null up to date. Returns its target if the collection has yet to
     /// find that alive, or else 0. Several threads may call it.
-    std::function<Address(Slot)> dead_target;
+    Callback<Address(Slot)> dead_target;
 
     /// Has such objects traced. Only the thread that runs the processor calls it.
-    std::function<void(std::span<const Address>)> keep;
+    Callback<void(std::span<const Address>)> keep;
 
     /// Traces all that is kept, and reports what it finds to the waiters.
-    std::function<void()> drain;
+    Callback<void()> drain;
 
     /// Set by young collections: whether the next one must look at this word again.
-    std::function<bool(Word)> is_young{};
+    Callback<bool(ColouredWord)> is_young{};
 
     /// Told of each Reference that becomes pending.
-    std::function<void(Word)> on_pending{};
+    Callback<void(ColouredWord)> on_pending{};
 };
 
 /// Decides the fate of the cells in one collection, in java.lang.ref's order of strength:
@@ -60,11 +61,11 @@ public:
     void clear_weak(const WeakTracer& tracer);
 
     /// `find_destructors` queues and keeps the dead that owe one.
-    void finalize(const WeakTracer& tracer, const std::function<void()>& find_destructors);
+    void finalize(const WeakTracer& tracer, const Callback<void()>& find_destructors);
     void finish(const WeakTracer& tracer);
 
     /// Steps 2 to 4, for a pause. The caller releases the destructors.
-    void conclude(const WeakTracer& tracer, const std::function<void()>& find_destructors);
+    void conclude(const WeakTracer& tracer, const Callback<void()>& find_destructors);
 
     /// The clock of soft references' last use.
     static std::uint64_t now_millis();

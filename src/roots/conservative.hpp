@@ -1,7 +1,9 @@
 #pragma once
 
+#include "os/callback.hpp"
 #include "os/mapped_vector.hpp"
 #include "spaces/heap_memory.hpp"
+#include "threads/worker_pool.hpp"
 
 namespace tenure::detail {
 
@@ -23,10 +25,7 @@ public:
     }
 
     /// Call it after the last add().
-    void sort(Span heap) {
-        addresses_.erase_if([&](Address address) { return !heap.contains(address); });
-        std::sort(addresses_.begin(), addresses_.end());
-    }
+    void sort(Span heap, WorkerPool& workers);
 
     [[nodiscard]] std::span<const Address> addresses() const { return addresses_; }
 
@@ -37,24 +36,10 @@ public:
 
     /// Fills `pinned`, in address order, from the regions for which `wanted(index)` holds. No
     /// thread has a buffer in those.
-    template <class Wanted>
-    void resolve(HeapMemory& memory, ObjectList& pinned, Wanted&& wanted) const {
-        pinned.clear();
-        Address known_start = 0;
-        for (const Address address : addresses_) {
-            const std::size_t index = memory.regions.index_of(address);
-            if (memory.regions.kind(index) != RegionKind::free && wanted(index)) {
-                const Object object = object_at(memory, address, known_start);
-                if (object && (pinned.empty() || pinned[pinned.size() - 1] != object)) {
-                    pinned.push_back(object);
-                }
-            }
-        }
-    }
+    void resolve(HeapMemory& memory, WorkerPool& workers, ObjectList& pinned,
+                 const Callback<bool(std::size_t region)>& wanted) const;
 
 private:
-    static Object object_at(HeapMemory& memory, Address address, Address& known_start);
-
     MappedVector<Address> addresses_;
 };
 

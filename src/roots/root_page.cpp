@@ -44,7 +44,7 @@ void RootPage::add_to_remembered(std::size_t index, unsigned parity) {
 void RootPage::abandon() {
     for (RootSlot& slot : slots_) {
         if (slot.owners != 0) {
-            store_slot(&slot.word, null_word);
+            store_slot(&slot.word, ColouredWord{null_word});
             slot.outlived_heap = true;
         }
     }

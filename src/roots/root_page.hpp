@@ -32,7 +32,7 @@ public:
 
     [[nodiscard]] bool has_free_slot() const { return first_free_ != nullptr; }
 
-    RootSlot& take_slot(Word word, unsigned parity) {
+    RootSlot& take_slot(ColouredWord word, unsigned parity) {
         RootSlot& slot = *first_free_;
         first_free_ = next_free(slot);
         point(slot, word, parity);
@@ -45,7 +45,7 @@ public:
     void put_in_free_list(RootSlot& slot) {
         // Relaxed pairs with nothing: only this thread reuses the slot.
         slot.owners.store(0, std::memory_order_relaxed);
-        store_slot(&slot.word, address_of(first_free_) | immediate_bit);
+        store_slot(&slot.word, ColouredWord{address_of(first_free_) | immediate_bit});
         first_free_ = &slot;
     }
 
@@ -62,7 +62,7 @@ public:
 
     /// The write barrier of a Root, for a running mutator that passed its masks in this
     /// Uninterrupted scope. `parity` is that of its colours.
-    void point(RootSlot& slot, Word word, unsigned parity) {
+    void point(RootSlot& slot, ColouredWord word, unsigned parity) {
         store_slot(&slot.word, word);
         remember(slot, parity);
     }
@@ -131,7 +131,7 @@ private:
     static constexpr std::uint32_t offered_bit = 1U << 31;
 
     static RootSlot* next_free(const RootSlot& slot) {
-        return pointer_to<RootSlot>(load_slot(&slot.word) & ~immediate_bit);
+        return pointer_to<RootSlot>(load_slot(&slot.word).bits() & ~immediate_bit);
     }
 
     template <class Visit>

@@ -30,8 +30,8 @@ public:
     static RootTable& of(const RootSlot* slot) { return RootPage::of(slot).table; }
 
     /// Of a word that a thread has just given its good colour.
-    static unsigned parity_of(Word word) {
-        return (word & std::bit_floor(colour::young_mark)) != 0 ? 1 : 0;
+    static unsigned parity_of(ColouredWord word) {
+        return word.has_any(std::bit_floor(colour::young_mark)) ? 1 : 0;
     }
 
     /// Has the next young collection scan a slot that a cursor has visited.

@@ -6,8 +6,8 @@
 #include "threads/attachments.hpp"
 
 #include <tenure/array.hpp>
+#include <tenure/detail/stack_pin.hpp>
 #include <tenure/errors.hpp>
-#include <tenure/pin.hpp>
 
 namespace tenure::detail {
 namespace {
@@ -121,7 +121,7 @@ private:
             object.length(layout_) = length_;
         }
         if (layout_.element_bytes != 0 || layout_.info->defined != nullptr) {
-            object.for_each_slot(layout_, [&](Slot slot) { slot.set(null); });
+            object.for_each_slot(layout_, [&](Slot slot) { slot.point_to(0, null); });
         }
     }
 
@@ -144,7 +144,7 @@ private:
 
     /// Clearing takes long, so it is done under a blank header while collections go on.
     Object try_humongous(Construction* construction) {
-        std::optional<Pin> pin;
+        std::optional<StackPin> pin;
         Object object;
         {
             const SlowPath path{allocating};

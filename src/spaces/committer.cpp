@@ -16,7 +16,7 @@ constexpr std::size_t release_step_bytes = 16 * mib;
 } // namespace
 
 Committer::Committer(const Config& config, RegionMap& map, PageLedger& ledger, FreeRegions& free,
-                     std::function<void(Span)> on_release)
+                     Callback<void(Span)> on_release)
     : huge_pages{map, ledger, config.use_transparent_huge_pages},
       fault_ahead{config, map.count()}, map_{map}, ledger_{ledger}, free_{free},
       pre_touch_{config.always_pre_touch}, on_release_{std::move(on_release)} {
@@ -100,6 +100,11 @@ bool Committer::fault_in_next() {
     ++faulting_;
     lock.unlock();
     os::fault_in(map_.span_of(first, due->end));
+    // A thread that passed -Xmx may have given these regions back meanwhile, before they were
+    // resident.
+    for (std::size_t region = first; region < due->end; ++region) {
+        ledger_.commit_if_empty(region);
+    }
     --faulting_;
     return true;
 }

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "os/callback.hpp"
 #include "spaces/fault_ahead.hpp"
 #include "spaces/free_regions.hpp"
 #include "spaces/huge_pages.hpp"
 #include "spaces/page_ledger.hpp"
 #include "threads/fork_plan.hpp"
 
-#include <functional>
 #include <mutex>
 
 namespace tenure::detail {
@@ -17,7 +17,7 @@ class Committer {
 public:
     /// `on_release` is told of free regions whose memory has gone back, while they are claimed.
     Committer(const Config& config, RegionMap& map, PageLedger& ledger, FreeRegions& free,
-              std::function<void(Span)> on_release);
+              Callback<void(Span)> on_release);
 
     // Any thread may call these two, and never waits for another.
 
@@ -51,7 +51,7 @@ private:
     PageLedger& ledger_;
     FreeRegions& free_;
     const bool pre_touch_;
-    const std::function<void(Span)> on_release_;
+    const Callback<void(Span)> on_release_;
 
     /// Keeps the Pager from committing while a collector gives memory back. No mutator takes it.
     std::mutex pager_lock_;

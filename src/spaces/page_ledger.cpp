@@ -17,30 +17,28 @@ bool PageLedger::try_charge(std::size_t bytes, std::size_t reserve) {
     return false;
 }
 
-bool PageLedger::commit(std::size_t region) {
+void PageLedger::commit(std::size_t region) {
     if (is_whole(region)) {
-        return false;
+        return;
     }
     committed_ += map_.region_bytes();
     committed_ -= by_region_[region].exchange(static_cast<std::uint32_t>(map_.region_bytes()));
     committed_regions_.set(region, region + 1);
-    return true;
 }
 
 // A taken region always keeps its first page, so this cannot hit one that has released pages.
-bool PageLedger::commit_if_empty(std::size_t region) {
+void PageLedger::commit_if_empty(std::size_t region) {
     std::uint32_t empty = 0;
     if (by_region_[region] != empty) {
-        return false;
+        return;
     }
     const auto whole = static_cast<std::uint32_t>(map_.region_bytes());
     committed_ += whole;
     if (!by_region_[region].compare_exchange_strong(empty, whole)) {
         committed_ -= whole;
-        return false;
+        return;
     }
     committed_regions_.set(region, region + 1);
-    return true;
 }
 
 // The bit is cleared first, so that a racing commit_if_empty() leaves it set.

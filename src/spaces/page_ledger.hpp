@@ -33,9 +33,8 @@ public:
 
     // Whole regions. The caller has claimed the region, except for commit_if_empty().
 
-    /// Both return false if they changed nothing.
-    bool commit(std::size_t region);
-    bool commit_if_empty(std::size_t region);
+    void commit(std::size_t region);
+    void commit_if_empty(std::size_t region);
     void uncommit(std::size_t region);
 
     /// For a region that is being freed. Returns what it is charged.

@@ -5,7 +5,7 @@
 
 namespace tenure::detail {
 
-Regions::Regions(const Config& config, std::function<void(Span)> on_release)
+Regions::Regions(const Config& config, Callback<void(Span)> on_release)
     : RegionMap{config}, free_{count()}, ledger_{*this, config.max_heap_bytes},
       committer_{config, *this, ledger_, free_, std::move(on_release)}, dumped_{span()} {}
 

@@ -1,12 +1,11 @@
 #pragma once
 
+#include "os/callback.hpp"
 #include "spaces/committer.hpp"
 #include "spaces/dumped_part.hpp"
 #include "spaces/free_regions.hpp"
 #include "spaces/page_ledger.hpp"
 #include "spaces/region_map.hpp"
-
-#include <functional>
 
 namespace tenure::detail {
 
@@ -18,7 +17,7 @@ namespace tenure::detail {
 class Regions : public RegionMap {
 public:
     /// `on_release` is told of free regions whose memory goes back to the system.
-    Regions(const Config& config, std::function<void(Span)> on_release);
+    Regions(const Config& config, Callback<void(Span)> on_release);
 
     /// Takes one region, if that leaves at least `reserve` bytes free.
     Region* take(RegionKind kind, std::uint32_t birth, std::size_t reserve = 0);

@@ -62,8 +62,10 @@ public:
             }
             add_hole(hole);
         };
+        ++takes_begun_; // so that a refill which misses these holes tries again
         released_holes_.remove_each(os::page_bytes(), release);
         holes_.remove_each(os::page_bytes(), release);
+        ++takes_ended_;
         hole_bytes_after_release_ = hole_bytes_.load();
     }
 

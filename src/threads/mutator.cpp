@@ -81,7 +81,8 @@ Span Mutator::stack_around(Address address) const {
 Span Mutator::stack() const { return stack_around(address_of(__builtin_frame_address(0))); }
 
 void Mutator::scrub_dead_frames(std::size_t bytes) const {
-    os::scrub_below(stack_around(address_of(__builtin_frame_address(0)) - 2 * bytes), bytes);
+    os::scrub_below(stack_around(address_of(__builtin_frame_address(0)) - 2 * bytes),
+                    snapshot.may_be_nested() ? 0 : bytes);
 }
 
 // A thread that calls the library has finished any switch of stacks, so it needs no carried words.

@@ -36,7 +36,8 @@ struct alignas(cache_line_bytes) ThreadCalls {
 /// - It may move its plain pointers about and use them, as in a Blocking scope: the snapshot is a
 ///   copy, and pins all their objects.
 ///
-/// A thread that has woken is signalled again, so its dead pointers keep nothing.
+/// A thread that has woken is signalled again, so its dead pointers keep nothing. One that is
+/// straight back in the same call, as in a retry loop, cannot be told from one that slept on.
 class Mutator {
 public:
     explicit Mutator(Threads& threads);

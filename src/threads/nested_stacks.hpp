@@ -21,6 +21,9 @@ public:
     [[nodiscard]] bool ends_a_context(Address word) const {
         Address difference = word + negated_context_end_;
         asm("" : "+r"(difference));
+#if defined(__aarch64__)
+        difference <<= 25; // pointer authentication signs a saved return address, from bit 39 up
+#endif
         return difference == 0;
     }
 

@@ -28,13 +28,16 @@ SignalTurn::SignalTurn() {
     // Joining while another copy waits could keep it waiting for ever.
     if (turn.is_wanted() || !join_turn()) {
         turn.lock();
+        turn.hand_over(); // whichever sharer is last unlocks it
         turn_sharers = 1;
     }
 }
 
 SignalTurn::~SignalTurn() {
     if (--turn_sharers == 0) {
-        process_turn.load()->unlock();
+        TurnLock& turn = *process_turn;
+        turn.take_over();
+        turn.unlock();
     }
 }
 

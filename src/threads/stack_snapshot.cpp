@@ -36,8 +36,9 @@ inline void StackSnapshot::consider(Address word) {
     if (heap_.contains(word)) {
         words_.push_back(word);
     }
-    if (heap_.contains(target_of(word))) {
-        words_.push_back(target_of(word));
+    // A Ref on a stack pins its target, so its word never goes stale.
+    if (const Address uncoloured = ColouredWord{word}.good_target(); heap_.contains(uncoloured)) {
+        words_.push_back(uncoloured);
     }
     if constexpr (compressed_refs) {
         for (const Address half : {word, word >> 32}) {
@@ -60,7 +61,7 @@ __attribute__((no_sanitize("address", "thread"))) bool StackSnapshot::scan(Span 
         if (fake_stack != nullptr) {
             nested = scan(fake_frame_at(fake_stack, word), nullptr) || nested;
         }
-        if (signs.ends_a_context(word)) [[unlikely]] {
+        if (signs.ends_a_context(word) && !is_on_fiber_) [[unlikely]] {
             nested = true;
             const Span saved = NestedStacks::registers_of_successor(at, memory);
             for (Address slot = saved.start; slot < saved.end; slot += word_bytes) {
@@ -70,15 +71,14 @@ __attribute__((no_sanitize("address", "thread"))) bool StackSnapshot::scan(Span 
             nested = true;
         }
     }
-    return nested;
+    return nested && !is_on_fiber_;
 }
 
-// A fiber that makecontext() started always shows the sign, so only the thread's own stack heeds
-// it.
 void StackSnapshot::scan_frames(const Span* fiber, Address lowest) {
     const Span stack = fiber != nullptr ? *fiber : os::own_stack(lowest);
     const Address start = align_up(std::max(lowest, stack.start), word_bytes);
-    if (scan({start, stack.end}, own_fake_stack()) && fiber == nullptr) {
+    may_be_nested_ = scan({start, stack.end}, own_fake_stack());
+    if (may_be_nested_) {
         scan({os::own_stack(0).start, start}, own_fake_stack());
     }
 }
@@ -117,6 +117,7 @@ __attribute__((noinline)) void StackSnapshot::take(const Span* fiber,
     __builtin_unwind_init();
     const valgrind::Muted muted;
     words_.clear();
+    is_on_fiber_ = fiber != nullptr;
     if (interruption != nullptr && interruption->is_exact()) {
         // The handler's frames and the signal frame lie over dead frames, so they are left out.
         scan_frames(fiber, interruption->lowest_live_address());

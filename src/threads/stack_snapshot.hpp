@@ -18,16 +18,22 @@ public:
     void clear() { words_.clear(); }
     [[nodiscard]] std::span<const Address> words() const { return words_; }
 
+    /// Whether the thread may have been running in a local array, with live frames beneath it.
+    [[nodiscard]] bool may_be_nested() const { return may_be_nested_; }
+
 private:
     void scan_from_here(const Span* fiber);
     void scan_frames(const Span* fiber, Address lowest);
-    /// Returns whether it met a sign of a nested stack.
+    /// Returns whether it met a sign of a nested stack. A fiber that makecontext() started always
+    /// shows one, so there they are ignored.
     bool scan(Span memory, void* fake_stack);
     void scan_registers(const os::Interruption& interruption);
     void consider(Address word);
 
     Span heap_; ///< includes the address just past the last object
     MappedVector<Address> words_;
+    bool is_on_fiber_ = false;
+    bool may_be_nested_ = false;
 };
 
 /// Whether `address` is in a local variable of the calling thread.

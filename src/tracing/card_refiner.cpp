@@ -12,16 +12,17 @@ void CardRefiner::start() {
     }
 }
 
-bool CardRefiner::points_to_young(Word word) const {
-    return target_of(word) != 0 && is_young(memory_.regions.kind_at(target_of(word)));
+bool CardRefiner::points_to_young(ColouredWord word) const {
+    return word.has_target() && is_young(memory_.regions.kind_at(word.good_target()));
 }
 
 void CardRefiner::arm(std::size_t region) {
     full_->for_each_card(region, [&](Address card, std::uint64_t slots) {
         for_each_bit(slots, card, [&](Address address) {
             const Slot slot{address};
-            if (const Word word = load_slot(slot); !is_immediate(word) && !points_to_young(word)) {
-                replace_slot(slot, word, word | colour::armed);
+            if (const ColouredWord word = load_slot(slot);
+                !word.is_immediate() && !points_to_young(word)) {
+                replace_slot(slot, word, ColouredWord{word.bits() | colour::armed});
             }
         });
     });
@@ -30,12 +31,12 @@ void CardRefiner::arm(std::size_t region) {
 void CardRefiner::settle(std::size_t region, const Settled& settled) {
     std::size_t kept = 0;
     full_->drain(region, [&](Slot slot) {
-        const Word word = load_slot(slot);
-        if ((word & (colour::unlogged | immediate_bit)) == 0 || points_to_young(word)) {
+        const ColouredWord word = load_slot(slot);
+        if (!word.has_any(colour::unlogged | immediate_bit) || points_to_young(word)) {
             memory_.remembered().add(slot);
             ++kept;
-        } else if (target_of(word) != 0) {
-            settled(slot, target_of(word));
+        } else if (word.has_target()) {
+            settled(slot, word.good_target());
         }
     });
     kept_ += kept;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "os/callback.hpp"
 #include "spaces/heap_memory.hpp"
 #include "threads/threads.hpp"
 #include "threads/worker_pool.hpp"
@@ -17,7 +18,7 @@ namespace tenure::detail {
 /// The caller excludes pauses during each call.
 class CardRefiner {
 public:
-    using Settled = std::function<void(Slot slot, Address target)>;
+    using Settled = Callback<void(Slot slot, Address target)>;
 
     CardRefiner(HeapMemory& memory, Threads& threads) : memory_{memory}, threads_{threads} {}
 
@@ -36,7 +37,7 @@ public:
 private:
     void arm(std::size_t region);
     void settle(std::size_t region, const Settled& settled);
-    [[nodiscard]] bool points_to_young(Word word) const;
+    [[nodiscard]] bool points_to_young(ColouredWord word) const;
 
     HeapMemory& memory_;
     Threads& threads_;

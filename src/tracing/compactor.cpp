@@ -1,7 +1,6 @@
 #include "tracing/compactor.hpp"
 
 #include "os/rules.hpp"
-#include "os/work_probe.hpp"
 #include "tracing/sweep.hpp"
 
 namespace tenure::detail {
@@ -90,7 +89,7 @@ void Compactor::update_roots(WorkerPool& workers) {
     RootTable::Cursor roots = RootTable::Cursor::over_all(roots_);
     workers.run([&](unsigned /*worker*/) {
         roots.visit_pages([&](const Word* root) {
-            if (const Address target = target_of(*root); target != 0) {
+            if (const Address target = Slot{root}.target(); target != 0) {
                 const Address destination = plan_.destination(target);
                 Slot{root}.point_to(destination, present_bit);
                 if (is_young(memory_.regions.kind_at(destination))) {
@@ -231,7 +230,7 @@ void Compactor::slide(std::size_t step) {
         commit_destinations();
         walk(false, true);
     }
-    if (regions.taken_bytes() > regions.max_bytes() && own.destinations.end <= step) {
+    if (regions.taken_bytes() > regions.max_bytes()) {
         release_vacated(own);
     }
     roles_[own.region] = Role::vacated;
@@ -241,10 +240,11 @@ void Compactor::slide(std::size_t step) {
 // have left goes back at once, and not when the pause ends.
 void Compactor::release_vacated(const SlidePlan::Step& step) {
     const Span span = memory_.regions[step.region].span;
-    Address from = span.start + min_hole_bytes;
+    const std::span<const SlidePlan::Move> moves = plan_.moves_of(step);
+    Address from = std::max(span.start, moves.empty() ? 0 : moves.back().to.end) + min_hole_bytes;
     for (const Span obstacle : plan_.obstacles_of(step)) {
         memory_.regions.release_pages({from, obstacle.start});
-        from = obstacle.end;
+        from = std::max(from, obstacle.end);
     }
     memory_.regions.release_pages({from, span.end});
     released_pages_ = true;

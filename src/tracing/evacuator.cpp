@@ -34,7 +34,7 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
     result_ = {};
     survivor_room_ = plan.survivor_bytes;
     choose_regions();
-    stacks.resolve(memory_, pinned_,
+    stacks.resolve(memory_, workers_, pinned_,
                    [&](std::size_t region) { return fates_[region] >= Fate::young; });
     for (const Object object : pinned_) {
         object.set_flag(Header::kept_bit);
@@ -184,7 +184,9 @@ void Evacuator::process_cells() {
                 }
             },
         .is_young =
-            [this](Word word) { return is_young(memory_.regions.kind_at(target_of(word))); }};
+            [this](ColouredWord word) {
+                return is_young(memory_.regions.kind_at(word.good_target()));
+            }};
     weak_.begin(tracer, {.only_young = plan_.old_regions.empty()});
     tracer.drain();
     weak_.conclude(tracer, {});

@@ -46,7 +46,7 @@ public:
     /// A Root stays remembered if its target may be young after this collection. So does one to a
     /// watched humongous object, which the next would free if nothing reached it.
     void scan_root(const Word* root) {
-        const Address target = target_of(*root);
+        const Address target = Slot{root}.target();
         if (target == 0) {
             return;
         }
@@ -239,18 +239,20 @@ private:
             return start;
         }
         Space& space = evacuator_.spaces_.survivor;
-        return survivors_.refill(space, bytes, buffer_bytes_,
-                                 [&](std::size_t least, std::size_t wanted) {
-                                     std::size_t room = evacuator_.survivor_room_;
-                                     do {
-                                         if (within_budget && room < least) {
-                                             survivors_full_ = room < buffer_bytes_;
-                                             return Span{};
-                                         }
-                                     } while (!evacuator_.survivor_room_.compare_exchange_weak(
-                                         room, minus_or_zero(room, wanted)));
-                                     return space.take(least, wanted);
-                                 });
+        return survivors_.refill(
+            space, bytes, buffer_bytes_, [&](std::size_t least, std::size_t wanted) {
+                std::size_t room = evacuator_.survivor_room_;
+                do {
+                    if (within_budget && room < least) {
+                        survivors_full_ = room < buffer_bytes_;
+                        return Span{};
+                    }
+                } while (!evacuator_.survivor_room_.compare_exchange_weak(
+                    room, minus_or_zero(room, wanted)));
+                const Span taken = space.take(least, wanted);
+                evacuator_.survivor_room_ += minus_or_zero(std::min(room, wanted), taken.size());
+                return taken;
+            });
     }
 
     __attribute__((noinline)) void undo(Span allocation, bool promoted) {

@@ -88,8 +88,9 @@ public:
     /// Replaces the tables. No thread can still reach a word that needs the old ones.
     void build(WorkerPool& workers, std::span<const Candidate> candidates);
 
-    [[nodiscard]] Forwarding* find(Address address) const {
-        return by_region_[memory_.regions.index_of(address)];
+    [[nodiscard]] Forwarding* of_region(std::size_t region) const { return by_region_[region]; }
+    [[nodiscard]] Forwarding* find(StaleAddress address) const {
+        return of_region(memory_.regions.index_of(address.key()));
     }
     [[nodiscard]] std::span<Forwarding* const> tables() const { return tables_; }
 

@@ -17,7 +17,7 @@ void OldMarking::begin() {
 }
 
 void OldMarking::shade_roots(const StackWords& stacks, WorkerPool& workers) {
-    stacks.resolve(memory_, pinned_, [&](std::size_t region) { return predates(region); });
+    stacks.resolve(memory_, workers, pinned_, [&](std::size_t region) { return predates(region); });
     for (const Object object : pinned_) {
         marker_.add(object);
     }

@@ -33,7 +33,7 @@ public:
     [[nodiscard]] bool is_marking() const { return stage_ == Stage::marking; }
 
     /// The word's target if it is yet to be marked, or else 0.
-    [[nodiscard]] TENURE_INLINE Address unmarked_target(Word word) const {
+    [[nodiscard]] TENURE_INLINE Address unmarked_target(ColouredWord word) const {
         const Address target = subject_in(word);
         return target != 0 && !memory_.marks.is_marked(target) ? target : 0;
     }
@@ -85,8 +85,8 @@ public:
 private:
     enum class Stage { idle, marking, sweeping };
 
-    [[nodiscard]] TENURE_INLINE Address subject_in(Word word) const {
-        const Address target = target_of(word);
+    [[nodiscard]] TENURE_INLINE Address subject_in(ColouredWord word) const {
+        const Address target = word.good_target();
         return target != 0 && predates(memory_.regions.index_of(target)) ? target : 0;
     }
 

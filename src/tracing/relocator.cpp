@@ -38,7 +38,7 @@ void Relocator::prepare(WorkerPool& workers, std::span<const RelocationSet::Cand
 
 void Relocator::start_copying(const StackWords& stacks) {
     for (const Address address : stacks.addresses()) {
-        if (const Forwarding* const table = set.find(address)) {
+        if (const Forwarding* const table = set.find(StaleAddress{address})) {
             if (const Object object = table->live_object_at(address)) {
                 propose(table->entry(object.address()), object.address());
             }
@@ -109,7 +109,7 @@ void Relocator::move_cards(Span from, Address start) {
 }
 
 void Relocator::evacuate(Forwarding& table, CopyBuffers& buffers, Space& holes,
-                         const std::function<void(Object)>& promoted) {
+                         const Callback<void(Object)>& promoted) {
     const Span span = memory_.regions[table.region].span;
     const bool young = is_young(table.from);
     ObjectList residents;
@@ -152,6 +152,12 @@ void Relocator::evacuate(Forwarding& table, CopyBuffers& buffers, Space& holes,
     table.close();
     table.finished = true;
     memory_.marks.clear(span);
+    // Sliding into released pages has made them resident, so the vacated ones go in their stead.
+    if (Regions& regions = memory_.regions;
+        in_place && regions.taken_bytes() > regions.max_bytes()) {
+        regions.release_pages({occupied_end + min_hole_bytes, span.end});
+        regions.settle_releases();
+    }
     // After sliding, the rest of this region is the only free memory, so the next region's
     // survivors are copied there.
     Space& refill = young && in_place ? spaces_.survivor : holes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "os/callback.hpp"
 #include "roots/conservative.hpp"
 #include "spaces/local_buffer.hpp"
 #include "tracing/forwarding.hpp"
@@ -44,16 +45,17 @@ public:
 
     /// The settled address of a live object. It moves the object if nobody has, and leaves it where
     /// it is if there is no room.
-    Address forward(Forwarding& table, Address object, CopyBuffers& buffers) {
-        const Address settled = table.entry(object);
-        return settled > Forwarding::sliding ? settled : settle(table, Object{object}, buffers);
+    Address forward(Forwarding& table, StaleAddress object, CopyBuffers& buffers) {
+        const Address settled = table.entry(object.key());
+        return settled > Forwarding::sliding ? settled
+                                             : settle(table, Object{object.key()}, buffers);
     }
 
     /// For a collector thread: settles all of a region's objects, and frees the rest of it. With no
     /// room elsewhere, it slides them to the front. `holes` gets what is free around pinned ones.
     /// Each object that it promotes, or finds promoted, is passed to `promoted`.
     void evacuate(Forwarding& table, CopyBuffers& buffers, Space& holes,
-                  const std::function<void(Object)>& promoted);
+                  const Callback<void(Object)>& promoted);
 
     RelocationSet set;
 

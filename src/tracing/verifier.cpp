@@ -31,7 +31,7 @@ public:
             });
         }
         roots.for_each([&](const Word* root) {
-            const Address target = address_in(*root);
+            const Address target = address_in(ColouredWord{*root});
             if (const char* fault = target_fault(target)) {
                 report("a Root points to %p, %s", pointer_to(target), fault);
             } else if (target != 0 && is_young(regions_.kind_at(target)) &&
@@ -41,7 +41,8 @@ public:
             }
         });
         cells.for_each([&](const Cell& cell) {
-            for (const Word word : {cell.owner, cell.key, cell.value}) {
+            for (const Word bits : {cell.owner, cell.key, cell.value}) {
+                const ColouredWord word{bits};
                 if (const char* fault = target_fault(address_in(word))) {
                     report("a reference object, finalizer or WeakMap entry points to %p, %s",
                            pointer_to(address_in(word)), fault);
@@ -134,8 +135,9 @@ private:
         return bytes;
     }
 
-    [[nodiscard]] Address address_in(Word word) const {
-        return heap_.contains(target_of(word)) ? rules_.current_address(word) : target_of(word);
+    [[nodiscard]] Address address_in(ColouredWord word) const {
+        const Address unmoved = word.has_target() ? word.stale_target().unmoved() : 0;
+        return heap_.contains(unmoved) ? rules_.current_address(word) : unmoved;
     }
 
     /// Invariant "closed": a reference is null or the address of an object.
@@ -163,7 +165,7 @@ private:
             region != regions_.index_of(slot.address()) && !memory_.noted.contains(slot)) {
             return "whose region's remembered set lacks the slot";
         }
-        if ((slot.get() & request_.store_bad) == 0) {
+        if (!slot.get().has_any(request_.store_bad)) {
             return "but the slot is neither armed nor remembered: was it overwritten without a "
                    "Ref?";
         }
@@ -176,7 +178,7 @@ private:
         object.for_each_slot([&](Slot slot) {
             const Address target = address_in(slot.get());
             const char* fault = target_fault(target);
-            if (fault == nullptr && target != 0 && (slot.get() & present_bit) == 0) {
+            if (fault == nullptr && target != 0 && !slot.get().has_any(present_bit)) {
                 fault = "but the word has no colour";
             }
             if (fault == nullptr && old && !slot.holds_immediate()) {
@@ -203,8 +205,9 @@ private:
         for (Address at = align_up(words.start, word_bytes); at + word_bytes <= words.end;
              at += word_bytes) {
             const Word word = *reinterpret_cast<const volatile Word*>(at);
-            if ((word & present_bit) != 0 && is_object(address_in(word))) {
-                report_field(object, at, "an unlisted Ref", address_in(word),
+            if (const ColouredWord as_ref{word};
+                as_ref.has_any(present_bit) && is_object(address_in(as_ref))) {
+                report_field(object, at, "an unlisted Ref", address_in(as_ref),
                              "which no collector will see: add the member to Fields");
             } else if (const Object target = object_reached_by(word); target && target != object) {
                 report_field(

@@ -13,7 +13,9 @@ namespace tenure::detail {
 class VerifyRules {
 public:
     /// Where the target of a word is now.
-    [[nodiscard]] virtual Address current_address(Word word) const { return target_of(word); }
+    [[nodiscard]] virtual Address current_address(ColouredWord word) const {
+        return word.good_target();
+    }
 
     /// Whether an object is dead and waits to be swept. Nothing but its like may point to it.
     [[nodiscard]] virtual bool is_condemned(Object /*object*/) const { return false; }

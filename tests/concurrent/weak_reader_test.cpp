@@ -11,7 +11,7 @@ TENURE_CONCURRENT_SUITE(WeakReaders);
 /// One step of a read of `cell`, which returns Barriers::undecided where get() would wait.
 detail::Address try_to_read(detail::Cell* cell) {
     const detail::SlowPath path{"read a cell"};
-    const detail::Word word = path.read(&cell->key);
+    const detail::ColouredWord word = path.read(&cell->key);
     return path.thread.core.barriers().read_cell(path.thread, &cell->key, word);
 }
 

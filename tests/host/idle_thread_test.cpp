@@ -154,5 +154,25 @@ TEST_P(IdleThreads, ThoseThatWakeDuringCollectionsKeepTheirObjects) {
     heap.verify();
 }
 
+// A young pause marks the headers of pinned objects while it copies the others.
+TEST_P(IdleThreads, OneThatWakesInAPauseStillFindsTheStartOfItsYoungObject) {
+    Heap heap{flags("-Xmx256m -Xmn96m")};
+    std::atomic<bool> done{false};
+    const std::jthread sleeper = attached_thread(heap, [&] {
+        while (!done) {
+            Node* const young = make<Node>();
+            const std::size_t hash = identity_hash(young);
+            std::this_thread::sleep_for(2ms);
+            ASSERT_EQ(identity_hash(young), hash);
+        }
+    });
+    for (std::size_t round = 0; round < scaled(20); ++round) {
+        const Root list = make_list(scaled(400'000));
+        heap.collect_young();
+        heap.collect_young();
+    }
+    done = true;
+}
+
 } // namespace
 } // namespace tenure::test

@@ -46,7 +46,7 @@ TEST_P(KernelAdvice, MemoryThatWasGivenBackSharesNoHugePageWithLiveObjects) {
     const Root dense = make_array<char>(8 * mb);
     std::vector<Address> addresses;
     for (std::size_t index = 0; index < blocks.size(); ++index) {
-        addresses.push_back(address_of(blocks[index]));
+        addresses.push_back(address_of(blocks[index].get()));
         blocks[index] = index % 4 == 0 ? blocks[index] : nullptr;
     }
     reclaim(heap);

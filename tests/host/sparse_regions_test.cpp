@@ -155,6 +155,18 @@ TEST_P(SparseRegions, OfEveryKindAtOnceLeaveFourFifthsOfTheHeapUsableAgainAndAga
     EXPECT_LT(peak_growth(), heap_bytes + 2 * overhead_bytes);
 }
 
+// Three such buffers fill a region, however it is compacted, and leave a quarter of it unused.
+TEST_P(SparseRegions, AtTheEndsOfOldRegionsDoNotMakeANearlyFullHeapThrash) {
+    Heap heap{flags("-Xmx64m")};
+    Buffers buffers;
+    buffers.add(heap_bytes / 100 * (GetParam().collector < Collector::zgc ? 74 : 69),
+                region_bytes / 4);
+    const std::uint64_t before = heap.stats().young_collections + heap.stats().old_collections;
+    make_garbage(heap_bytes);
+    EXPECT_LT(heap.stats().young_collections + heap.stats().old_collections - before, 40U);
+    EXPECT_TRUE(buffers.are_whole());
+}
+
 TEST_P(SparseRegions, AreNotResidentAfterACollection) {
     Heap heap{flags("-Xmx64m")};
     const auto kept = scatter_immovables();

@@ -102,6 +102,29 @@ TEST_P(StackBounds, AContextInALocalArrayHidesNoFrames) {
     explicit_bzero(local.data(), local.size());
     scrub_stack();
 }
+
+TEST_P(StackBounds, WaitingOnAContextInALocalArrayWritesNothingBeneathIt) {
+    static ucontext_t outside;
+    static ucontext_t inside;
+    Heap heap{flags(poisons_the_dead)};
+    constexpr std::size_t stack_bytes = 12 * kb;
+    std::array<char, 32 * kb> local{};
+    const std::span beneath = std::span{local}.first(local.size() - stack_bytes);
+    std::ranges::fill(beneath, 'x');
+    getcontext(&inside);
+    inside.uc_stack.ss_sp = local.data() + beneath.size();
+    inside.uc_stack.ss_size = stack_bytes;
+    inside.uc_link = &outside;
+    static Heap* collected = nullptr;
+    collected = &heap;
+    heap.collect_young(); // binds the symbols that it needs, which takes much stack
+    makecontext(
+        &inside, [] { collected->collect_young(); }, 0);
+    swapcontext(&outside, &inside);
+    EXPECT_EQ(std::ranges::count(beneath, 'x'), beneath.size());
+    explicit_bzero(local.data(), local.size());
+    scrub_stack();
+}
 #endif
 
 bool set_stack_limit(rlim_t bytes) {

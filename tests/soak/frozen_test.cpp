@@ -142,7 +142,9 @@ TEST_P(Frozen, WhileOneHoldsUpTheCycleTheOthersCanUseMostOfTheHeap) {
     trial.chooses = [](std::uint32_t /*visit*/) {
         const bool is_wanted =
             detail::read_field(detail::thread_block.load_bad) == detail::armed_mask;
-        return is_wanted && !has_frozen.exchange(true);
+        // Only while it is busy does the thread decline the signal, and so hold up the cycle.
+        return is_wanted && detail::read_field(detail::thread_block.busy) &&
+               !has_frozen.exchange(true);
     };
     EXPECT_EQ(freeze_and_watch(flags("-Xmx64m"), trial, 30, 40 * mb), 1U);
 }

@@ -99,7 +99,7 @@ void CycleThread::complete_cycle() {
     os::wake_all(ended_);
 }
 
-bool CycleThread::steps(const std::function<bool()>& job) {
+bool CycleThread::steps(const Callback<bool()>& job) {
     for (;;) {
         if (is_refinement_due()) {
             refine_if_wanted();
@@ -111,7 +111,7 @@ bool CycleThread::steps(const std::function<bool()>& job) {
     }
 }
 
-bool CycleThread::phase(Phase point, Activity activity, const std::function<bool()>& work) {
+bool CycleThread::phase(Phase point, Activity activity, const Callback<bool()>& work) {
     Recorder& recorder = core_.recorder;
     const Recorder::Mark start = recorder.mark();
     recorder.report(Event::Kind::phase_start, cycle_.id, activity, Event::Generation::old, start);
@@ -121,8 +121,7 @@ bool CycleThread::phase(Phase point, Activity activity, const std::function<bool
     return completed;
 }
 
-bool CycleThread::pause_for(Phase point, Activity activity,
-                            const std::function<void(Pause&)>& job) {
+bool CycleThread::pause_for(Phase point, Activity activity, const Callback<void(Pause&)>& job) {
     core_.phase_hook.reach(point);
     return steps([&] {
         pauses_.stop_world([&](Pause& pause) {

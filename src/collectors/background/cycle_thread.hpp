@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collectors/generational/pause_runner.hpp"
+#include "os/callback.hpp"
 #include "os/placement.hpp"
 #include "tracing/interrupt.hpp"
 
@@ -15,11 +16,11 @@ class CycleThread {
 public:
     struct Work {
         /// All of a cycle after its first pause. Returns false if the cycle was cut short.
-        std::function<bool()> run_cycle;
+        Callback<bool()> run_cycle;
         /// Called after want_refinement(), also in the middle of a cycle. It takes the lock itself.
-        std::function<void()> refine;
+        Callback<void()> refine;
         /// Under the lock, after each cycle. Gets its duration, if it ran to its end.
-        std::function<void(std::optional<Duration>)> after_cycle;
+        Callback<void(std::optional<Duration>)> after_cycle;
     };
 
     CycleThread(GenerationalHeap& heap, PauseRunner& pauses, unsigned threads, Work work);
@@ -30,13 +31,13 @@ public:
     // For the work, which starts with no lock held. Each returns false once the cycle is cut short.
 
     /// Calls `job` under the lock until it returns true.
-    bool steps(const std::function<bool()>& job);
+    bool steps(const Callback<bool()>& job);
 
     /// Reports `work` as a concurrent phase. A test can hold the cycle at `point`, before it.
-    bool phase(Phase point, Activity activity, const std::function<bool()>& work);
+    bool phase(Phase point, Activity activity, const Callback<bool()>& work);
 
     /// Calls `job` in a pause.
-    bool pause_for(Phase point, Activity activity, const std::function<void(Pause&)>& job);
+    bool pause_for(Phase point, Activity activity, const Callback<void(Pause&)>& job);
 
     /// Returns early if the cycle is cut short.
     void sleep_for(Duration duration);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collectors/background/old_cycles.hpp"
+#include "os/callback.hpp"
 
 namespace tenure::detail {
 
@@ -8,7 +9,7 @@ namespace tenure::detail {
 class CmsCycle {
 public:
     /// A young collection inside the remark pause. Returns false if it had to compact the heap.
-    using Scavenge = std::function<bool(Pause&)>;
+    using Scavenge = Callback<bool(Pause&)>;
 
     CmsCycle(GenerationalHeap& heap, OldCycles& cycles, Scavenge scavenge)
         : heap_{heap}, memory_{heap.core.memory}, cycles_{cycles}, thread_{cycles.thread},

@@ -11,7 +11,7 @@ public:
     ColouredBarriers(ColouredHeap& heap, WeakCells& cells)
         : memory_{heap.memory}, healer_{heap.healer}, cells_{cells} {}
 
-    Address heal(HeapThread& thread, Slot slot, Word word) override {
+    Address heal(HeapThread& thread, Slot slot, ColouredWord word) override {
         const Epochs view{thread.masks};
         const Address target = healer_.resolve(word, view, thread.barrier);
         healer_.repair(slot, word, target, target != 0 && healer_.is_young_object(target), view);
@@ -19,16 +19,16 @@ public:
     }
 
     // Resolving the overwritten word shades its target, which is the SATB barrier.
-    Address before_store(HeapThread& thread, Slot slot, Word word) override {
+    Address before_store(HeapThread& thread, Slot slot, ColouredWord word) override {
         if (is_old(memory_.regions.kind_at(slot.address()))) {
             cards_for(thread).add(slot);
         }
         const Epochs view{thread.masks};
-        return view.stale_bits(word) == 0 ? target_of(word)
+        return view.stale_bits(word) == 0 ? word.good_target()
                                           : healer_.resolve(word, view, thread.barrier);
     }
 
-    Address read_cell(HeapThread& thread, Slot slot, Word word) override {
+    Address read_cell(HeapThread& thread, Slot slot, ColouredWord word) override {
         return cells_.read(thread, slot, word);
     }
 

@@ -46,8 +46,7 @@ void ConcurrentAllocator::pace(std::size_t bytes) {
     }
 }
 
-bool ConcurrentAllocator::has_room(const Request& request) {
-    const std::size_t reserve = kept_free();
+bool ConcurrentAllocator::has_room(const Request& request, std::size_t reserve) {
     if (request.kind == RegionKind::humongous) {
         return regions_.fits_humongous(request.bytes, reserve);
     }
@@ -56,7 +55,7 @@ bool ConcurrentAllocator::has_room(const Request& request) {
 }
 
 Outcome ConcurrentAllocator::stall(const Request& request) {
-    if (has_room(request)) {
+    if (has_room(request, kept_free())) {
         return Outcome::try_again;
     }
     Recorder& recorder = core_.recorder;
@@ -73,7 +72,7 @@ Outcome ConcurrentAllocator::stall(const Request& request) {
 // itself.
 Outcome ConcurrentAllocator::wait_for_room(const Request& request) {
     const std::uint64_t next_young = demand_.young_begun_count() + 1;
-    for (MemoryWaits::Waiter waiter{waits_}; !has_room(request); waiter.wait()) {
+    for (MemoryWaits::Waiter waiter{waits_}; !has_room(request, kept_free()); waiter.wait()) {
         if (demand_.young_ended_count() >= next_young && heap_.old.lock.try_lock()) {
             const bool is_full = !collect_for(request);
             heap_.old.lock.unlock();
@@ -98,13 +97,13 @@ bool ConcurrentAllocator::collect_for(const Request& request) {
     for (int attempt = 0; attempt < 2 && !room; ++attempt) {
         claimed_bytes_ = humongous ? regions_.run_bytes(request.bytes) : 0;
         cycles_.run_complete_major(Cause::allocation_stall, true);
-        claimed_bytes_ = 0;
-        if (!has_room(request)) {
+        if (!has_room(request, reserve_bytes_)) {
             const std::lock_guard young{heap_.young.lock};
             release_all_waste(regions_, {&heap_.current_eden(), &heap_.survivor_space,
                                          &heap_.old_space, &heap_.current_fixed()});
         }
-        room = has_room(request);
+        room = has_room(request, reserve_bytes_);
+        claimed_bytes_ = 0;
     }
     return room ||
            (!humongous && core_.recorder.allocated_bytes() >= allocated + regions_.region_bytes());

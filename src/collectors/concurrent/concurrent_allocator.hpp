@@ -27,7 +27,7 @@ public:
 
 private:
     [[nodiscard]] std::size_t kept_free() const { return reserve_bytes_ + claimed_bytes_; }
-    [[nodiscard]] bool has_room(const Request& request);
+    [[nodiscard]] bool has_room(const Request& request, std::size_t reserve);
     [[nodiscard]] Outcome wait_for_room(const Request& request);
     [[nodiscard]] bool collect_for(const Request& request);
 

@@ -26,7 +26,7 @@ void ConcurrentCollector::collect(Scope scope, Cause cause) {
     scheduler_.run_on_old_thread(std::ref(task));
 }
 
-void ConcurrentCollector::inspect(const std::function<void()>& action) {
+void ConcurrentCollector::inspect(const Callback<void()>& action) {
     {
         const std::lock_guard old{heap_.old.lock};
         const std::lock_guard young{heap_.young.lock};
@@ -46,13 +46,13 @@ void ConcurrentCollector::hold_collections(ForkPlan& plan) {
     scheduler_.prepare_fork(plan);
 }
 
-Address ConcurrentCollector::current_address(Word word) const {
+Address ConcurrentCollector::current_address(ColouredWord word) const {
     const Forwarding* const table = heap_.healer.table_for(word, heap_.epochs).first;
-    const Address target = target_of(word);
+    const StaleAddress target = word.stale_target();
     // The verifier also passes words that only look like references.
-    return table != nullptr && table->live_object_at(target) == Object{target}
-               ? table->entry(target).load()
-               : target;
+    return table != nullptr && table->live_object_at(target.key()) == Object{target.key()}
+               ? table->entry(target.key()).load()
+               : target.unmoved();
 }
 
 std::unique_ptr<CollectorPolicy> make_zgc_policy(HeapCore& core) {

@@ -50,6 +50,7 @@
 #include "collectors/concurrent/coloured_barriers.hpp"
 #include "collectors/concurrent/concurrent_allocator.hpp"
 #include "collectors/concurrent/scheduler.hpp"
+#include "os/callback.hpp"
 
 namespace tenure::detail {
 
@@ -62,9 +63,9 @@ public:
     Barriers& barriers() override { return barriers_; }
     Outcome make_room(const Request& request) override { return allocator_.stall(request); }
     void collect(Scope scope, Cause cause) override;
-    void inspect(const std::function<void()>& action) override;
+    void inspect(const Callback<void()>& action) override;
     void hold_collections(ForkPlan& plan) override;
-    [[nodiscard]] Address current_address(Word word) const override;
+    [[nodiscard]] Address current_address(ColouredWord word) const override;
 
 private:
     ColouredHeap heap_;

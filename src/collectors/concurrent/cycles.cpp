@@ -100,13 +100,14 @@ void Cycles::finish_major(const Cycle& cycle) {
 
     const std::lock_guard young{heap_.young.lock};
     const Config& config = core_.config;
-    release_waste_if_due(heap_.memory.regions, {&heap_.current_eden(), &heap_.current_fixed()},
+    release_waste_if_due(heap_.memory.regions,
+                         {&heap_.current_eden(), &heap_.old_space, &heap_.current_fixed()},
                          config.z_uncommit ? config.min_heap_bytes : config.max_heap_bytes);
     major_runs_ = false;
     end(cycle);
 }
 
-void Cycles::inspect(const std::function<void()>& action) {
+void Cycles::inspect(const Callback<void()>& action) {
     const Pause pause{core_};
     core_.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
     action();

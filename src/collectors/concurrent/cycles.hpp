@@ -3,6 +3,7 @@
 #include "collectors/concurrent/cycle_demand.hpp"
 #include "collectors/concurrent/marking.hpp"
 #include "collectors/concurrent/relocation.hpp"
+#include "os/callback.hpp"
 
 namespace tenure::detail {
 
@@ -19,7 +20,7 @@ public:
     };
 
     /// `before_young` is called under the young lock at the start of each young cycle.
-    Cycles(const Parts& parts, std::function<void()> before_young)
+    Cycles(const Parts& parts, Callback<void()> before_young)
         : heap_{parts.heap}, core_{heap_.core}, demand_{parts.demand}, waits_{parts.waits},
           rules_{parts.rules}, has_checkpoints_{parts.changes.is_pauseless()},
           before_young_{std::move(before_young)}, marking_{heap_, parts.changes, parts.cells},
@@ -38,7 +39,7 @@ public:
     void run_complete_major(Cause cause, bool thorough);
 
     /// Under both locks. As CollectorPolicy::inspect().
-    void inspect(const std::function<void()>& action);
+    void inspect(const Callback<void()>& action);
 
     // For any thread.
     [[nodiscard]] bool major_runs() const { return major_runs_; }
@@ -57,7 +58,7 @@ private:
     MemoryWaits& waits_;
     const VerifyRules& rules_;
     const bool has_checkpoints_;
-    const std::function<void()> before_young_;
+    const Callback<void()> before_young_;
     ConcurrentMarking marking_;
     ConcurrentRelocation relocation_;
     std::atomic<bool> major_runs_{false};

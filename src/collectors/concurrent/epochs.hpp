@@ -18,10 +18,13 @@ public:
 
     [[nodiscard]] Epochs flipped(Word pairs) const { return Epochs{Masks{.good = good_ ^ pairs}}; }
 
-    [[nodiscard]] Word stale_bits(Word word) const { return word & all_bits & ~good_; }
+    [[nodiscard]] Word stale_bits(ColouredWord word) const { return stale_among(word.bits()); }
 
-    static bool has_young_bits(Word word) {
-        return (word & young_bits) != 0 && !is_immediate(word);
+    /// The bit of each of these pairs that is not current.
+    [[nodiscard]] Word stale_among(Word pairs) const { return pairs & all_bits & ~good_; }
+
+    static bool has_young_bits(ColouredWord word) {
+        return word.has_any(young_bits) && !word.is_immediate();
     }
 
     /// 0 or 1.
@@ -35,8 +38,8 @@ public:
 
     /// With `marked_loads`, a load also makes sure that its target is marked.
     [[nodiscard]] Masks masks(bool marked_loads) const {
-        return {.load_bad = stale_bits(marked_loads ? all_bits : remap_bits),
-                .store_bad = stale_bits(all_bits) | colour::unlogged,
+        return {.load_bad = stale_among(marked_loads ? all_bits : remap_bits),
+                .store_bad = stale_among(all_bits) | colour::unlogged,
                 .good = good_};
     }
 

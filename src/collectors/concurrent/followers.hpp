@@ -12,7 +12,7 @@ public:
     /// `watched` are the bits whose staleness matters to this cycle.
     YoungFollower(const Healer& healer, const Generation& young, Epochs epochs, Word watched,
                   bool promote_all)
-        : healer_{healer}, young_{young}, epochs_{epochs}, stale_{epochs.stale_bits(watched)},
+        : healer_{healer}, young_{young}, epochs_{epochs}, stale_{epochs.stale_among(watched)},
           promote_all_{promote_all} {}
 
     ~YoungFollower() {
@@ -24,15 +24,15 @@ public:
     YoungFollower& operator=(const YoungFollower&) = delete;
 
     TENURE_INLINE Address operator()(Slot slot) {
-        const Word word = load_slot(slot);
-        if ((word & stale_) == 0 || is_immediate(word)) {
-            if (is_first_null(word) && may_be_promoted(slot)) [[unlikely]] {
-                replace_slot(slot, word, colour::armed);
+        const ColouredWord word = load_slot(slot);
+        if (!word.has_any(stale_) || word.is_immediate()) {
+            if (word.is_first_null() && may_be_promoted(slot)) [[unlikely]] {
+                replace_slot(slot, word, ColouredWord{colour::armed});
             }
             return 0;
         }
         const Address target =
-            target_of(word) == 0 ? 0 : healer_.remap(word, epochs_, buffers.copies);
+            !word.has_target() ? 0 : healer_.remap(word, epochs_, buffers.copies);
         const bool young = target != 0 && healer_.is_young_object(target);
         healer_.repair(slot, word, target, young, epochs_);
         if (young) {
@@ -47,8 +47,8 @@ public:
     /// For a remembered slot, in the young marking that opens an old one. If the slot now points to
     /// an old object, its mark colour stays stale: the old marker decides, if the holder is alive.
     TENURE_INLINE Address follow_leaving_old(Slot slot) {
-        const Word word = load_slot(slot);
-        if ((word & stale_) != 0 && target_of(word) != 0) {
+        const ColouredWord word = load_slot(slot);
+        if (word.has_any(stale_) && word.has_target()) {
             const Address target = healer_.remap(word, epochs_, buffers.copies);
             if (!healer_.is_young_object(target)) {
                 healer_.repair(slot, word, target, false, epochs_.flipped(colour::old_mark));
@@ -83,12 +83,12 @@ private:
 class OldFollower {
 public:
     OldFollower(const Healer& healer, const Generation& old, Epochs epochs)
-        : healer_{healer}, old_{old}, epochs_{epochs}, stale_{epochs.stale_bits(colour::old_mark)} {
-    }
+        : healer_{healer}, old_{old}, epochs_{epochs}, stale_{
+                                                           epochs.stale_among(colour::old_mark)} {}
 
     TENURE_INLINE Address operator()(Slot slot) {
-        const Word word = load_slot(slot);
-        if ((word & stale_) == 0 || target_of(word) == 0) {
+        const ColouredWord word = load_slot(slot);
+        if (!word.has_any(stale_) || !word.has_target()) {
             return 0;
         }
         const Address target = healer_.remap(word, epochs_, unused_);

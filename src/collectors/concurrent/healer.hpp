@@ -19,24 +19,26 @@ public:
     /// The forwarding table that a stale word must go through, and its generation. A region can
     /// have a table in both, if the young generation reused it after an old relocation. The word's
     /// colour tells which applies: only a word from before the old flip has a stale old remap bit.
-    [[nodiscard]] std::pair<Forwarding*, Generation*> table_for(Word word, Epochs epochs) const {
+    [[nodiscard]] std::pair<Forwarding*, Generation*> table_for(ColouredWord word,
+                                                                Epochs epochs) const {
         const Word stale = epochs.stale_bits(word);
         if ((stale & colour::old_remap) != 0) {
-            if (Forwarding* const table = old_.relocator.set.find(target_of(word))) {
+            if (Forwarding* const table = old_.relocator.set.find(word.stale_target())) {
                 return {table, &old_};
             }
         }
         if ((stale & colour::young_remap) != 0) {
-            return {young_.relocator.set.find(target_of(word)), &young_};
+            return {young_.relocator.set.find(word.stale_target()), &young_};
         }
         return {};
     }
 
     /// For a word that is not null.
-    TENURE_INLINE Address remap(Word word, Epochs epochs, CopyBuffers& copies) const {
+    TENURE_INLINE Address remap(ColouredWord word, Epochs epochs, CopyBuffers& copies) const {
         const auto [table, generation] = table_for(word, epochs);
-        return table == nullptr ? target_of(word)
-                                : generation->relocator.forward(*table, target_of(word), copies);
+        return table == nullptr
+                   ? word.stale_target().unmoved()
+                   : generation->relocator.forward(*table, word.stale_target(), copies);
     }
 
     [[nodiscard]] bool is_young_object(Address object) const {
@@ -44,8 +46,8 @@ public:
     }
 
     /// Remaps, and has the target marked if need be.
-    TENURE_INLINE Address resolve(Word word, Epochs epochs, BarrierBuffers& buffers) const {
-        if (target_of(word) == 0) {
+    TENURE_INLINE Address resolve(ColouredWord word, Epochs epochs, BarrierBuffers& buffers) const {
+        if (!word.has_target()) {
             return 0;
         }
         const Address target = remap(word, epochs, buffers.copies);
@@ -63,11 +65,11 @@ public:
     /// Replaces `word`, unless a store or another healer came first. The new word is armed, since
     /// healing does not put the slot in the card table, and so the next store must. A Root has no
     /// card, and its word is not armed.
-    TENURE_INLINE void repair(Slot slot, Word word, Address target, bool young,
+    TENURE_INLINE void repair(Slot slot, ColouredWord word, Address target, bool young,
                               Epochs epochs) const {
         const Word arming = memory_.regions.span().contains(slot.address()) ? colour::unlogged : 0;
         const Word colour = target == 0 ? present_bit : epochs.colour_for(young);
-        replace_slot(slot, word, coloured(target, colour | arming));
+        replace_slot(slot, word, ColouredWord{target, colour | arming});
     }
 
     void flush(BarrierBuffers& buffers) const {

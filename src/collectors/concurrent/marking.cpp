@@ -56,7 +56,7 @@ void ConcurrentMarking::start(const Cycle& cycle) {
     if (cycle.major) {
         heap_.old_space.restart(epoch);
     }
-    changes_.stacks().resolve(heap_.memory, pinned_, [&](std::size_t region) {
+    changes_.stacks().resolve(heap_.memory, young_.workers, pinned_, [&](std::size_t region) {
         const bool young = is_young(heap_.memory.regions.kind(region));
         return (young || cycle.major) && young_.predates_marking(region);
     });
@@ -132,7 +132,7 @@ void ConcurrentMarking::scan_remembered(const Cycle& cycle) {
         const auto scan = [&](Slot slot) {
             // A racing store may have seen this null unarmed and will erase our bit, so keep the
             // card.
-            const bool unarmed_null = is_first_null(load_slot(slot));
+            const bool unarmed_null = load_slot(slot).is_first_null();
             if (const Address target =
                     cycle.major ? follow.follow_leaving_old(slot) : follow(slot)) {
                 found.push_back(target);
@@ -144,9 +144,7 @@ void ConcurrentMarking::scan_remembered(const Cycle& cycle) {
         };
         for (std::size_t region = next.claim(); region < region_count; region = next.claim()) {
             Forwarding* const table =
-                old_.relocator.is_copying()
-                    ? old_.relocator.set.find(memory.regions[region].span.start)
-                    : nullptr;
+                old_.relocator.is_copying() ? old_.relocator.set.of_region(region) : nullptr;
             if (table == nullptr || table->finished) {
                 scanned.drain(region, scan);
                 continue;
@@ -154,8 +152,8 @@ void ConcurrentMarking::scan_remembered(const Cycle& cycle) {
             // The region is being evacuated, so the slot that counts is in the holder's final copy.
             scanned.drain(region, [&](Slot slot) {
                 if (const Object holder = table->live_object_at(slot.address())) {
-                    const Address moved =
-                        old_.relocator.forward(*table, holder.address(), follow.buffers.copies);
+                    const Address moved = old_.relocator.forward(
+                        *table, StaleAddress{holder.address()}, follow.buffers.copies);
                     scan(slot.moved(holder.address(), moved));
                 }
             });

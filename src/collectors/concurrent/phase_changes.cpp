@@ -57,7 +57,7 @@ void PhaseChanges::change_and_read_stacks(const Change& change, bool retire_buff
         stacks_.add(words);
         words.clear();
     });
-    stacks_.sort(heap_.memory.regions.span());
+    stacks_.sort(heap_.memory.regions.span(), change.generation.workers);
 }
 
 } // namespace tenure::detail

@@ -14,7 +14,7 @@ public:
 
     struct Change {
         const Cycle& cycle;
-        const Generation& generation;
+        Generation& generation;
         Activity pause;         ///< what ZGC logs it as
         Word flipped_pairs = 0; ///< of colour bits
     };

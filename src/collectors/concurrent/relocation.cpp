@@ -63,10 +63,14 @@ void ConcurrentRelocation::relocate_old(const Cycle& cycle) {
     run_phase(core_.recorder, cycle, old, Activity::relocate, [&] { evacuate_old(); });
 }
 
-bool ConcurrentRelocation::is_sparse(const Cycle& cycle, std::size_t live_bytes) const {
+// Released pages cost nothing but addresses, so only the last resort counts them as garbage.
+bool ConcurrentRelocation::is_sparse(const Cycle& cycle, std::size_t region,
+                                     std::size_t live_bytes) const {
+    const std::size_t bytes =
+        cycle.thorough ? core_.config.region_bytes : memory_.regions.taken_in(region);
     const double limit = core_.config.z_fragmentation_limit;
-    const double garbage_percent = 100 - 100 * static_cast<double>(live_bytes) /
-                                             static_cast<double>(core_.config.region_bytes);
+    const double garbage_percent =
+        100 - 100 * static_cast<double>(live_bytes) / static_cast<double>(bytes);
     return garbage_percent > (cycle.thorough ? std::min(2.0, limit) : limit);
 }
 
@@ -82,7 +86,7 @@ void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) 
     if (live.objects == 0) {
         memory_.free_region(region);
         waits_.wake();
-    } else if (is_sparse(cycle, live.bytes) ||
+    } else if (is_sparse(cycle, region, live.bytes) ||
                // Invariant "unfinished": an object in its constructor is never promoted.
                (promote && changes_.stacks().any_inside(regions[region].span))) {
         young_regions_.evacuate({region, live});
@@ -102,7 +106,7 @@ void ConcurrentRelocation::select_old(const Cycle& cycle, std::size_t region) {
     const MarkBitmap::Census live = kind == RegionKind::old
                                         ? memory_.marks.count(memory_.regions[region].span)
                                         : MarkBitmap::Census{};
-    if (live.objects != 0 && is_sparse(cycle, live.bytes)) {
+    if (live.objects != 0 && is_sparse(cycle, region, live.bytes)) {
         old_regions_.evacuate({region, live});
     } else {
         old_regions_.keep(region);
@@ -125,8 +129,8 @@ void ConcurrentRelocation::flip(const Cycle& cycle, Generation& generation) {
 void ConcurrentRelocation::remember_young_slots(Object promoted) {
     CardTable& cards = memory_.cards[heap_.epochs.load().parity(colour::young_mark)];
     promoted.for_each_slot([&](Slot slot) {
-        if (const Word word = load_slot(slot);
-            Epochs::has_young_bits(word) || is_first_null(word)) {
+        if (const ColouredWord word = load_slot(slot);
+            Epochs::has_young_bits(word) || word.is_first_null()) {
             cards.add(slot);
         }
     });
@@ -136,9 +140,7 @@ void ConcurrentRelocation::evacuate_young() {
     core_.phase_hook.reach(Phase::young_relocation_started);
     Generation& young = heap_.young;
     const std::span<Forwarding* const> tables = young.relocator.set.tables();
-    const std::function<void(Object)> promoted = [this](Object object) {
-        remember_young_slots(object);
-    };
+    const Callback<void(Object)> promoted = [this](Object object) { remember_young_slots(object); };
     WorkCounter next;
     young.workers.run([&](unsigned /*worker*/) {
         CopyBuffers buffers;

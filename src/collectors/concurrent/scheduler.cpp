@@ -94,7 +94,7 @@ void Scheduler::wake_old_thread() {
     os::wake_all(old_wake_ups_);
 }
 
-void Scheduler::run_on_old_thread(const std::function<void()>& task) {
+void Scheduler::run_on_old_thread(const Callback<void()>& task) {
     heap_.old.lock.lock();
     hand_to_old_thread(std::ref(task));
     // Not a self-deadlock: the old thread owns the lock now, so this waits for its task.

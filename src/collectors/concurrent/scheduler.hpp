@@ -1,7 +1,10 @@
 #pragma once
 
 #include "collectors/concurrent/cycles.hpp"
+#include "os/callback.hpp"
 #include "os/placement.hpp"
+
+#include <functional>
 
 namespace tenure::detail {
 
@@ -17,7 +20,7 @@ public:
 
     /// Runs `task` under the old lock on the old thread, which keeps off the program's processors,
     /// and waits for it. The caller holds no lock.
-    void run_on_old_thread(const std::function<void()>& task);
+    void run_on_old_thread(const Callback<void()>& task);
 
     /// Under the young lock: moves both threads off the processors that the program is busy on.
     void place_threads();

@@ -3,22 +3,22 @@
 namespace tenure::detail {
 namespace {
 
-Word cell_word(Address target, bool young, Epochs epochs) {
-    return coloured(target, epochs.colour_for(young) & (present_bit | Epochs::remap_bits));
+ColouredWord cell_word(Address target, bool young, Epochs epochs) {
+    return ColouredWord{target, epochs.colour_for(young) & (present_bit | Epochs::remap_bits)};
 }
 
 } // namespace
 
-Address WeakCells::heal_cell(Slot slot, Word word, Epochs epochs, CopyBuffers& copies) {
+Address WeakCells::heal_cell(Slot slot, ColouredWord word, Epochs epochs, CopyBuffers& copies) {
     const Address target = healer_.remap(word, epochs, copies);
-    if (const Word healed = cell_word(target, healer_.is_young_object(target), epochs);
+    if (const ColouredWord healed = cell_word(target, healer_.is_young_object(target), epochs);
         healed != word) {
         replace_slot(slot, word, healed);
     }
     return target;
 }
 
-Address WeakCells::read(HeapThread& thread, Slot slot, Word word) {
+Address WeakCells::read(HeapThread& thread, Slot slot, ColouredWord word) {
     const Address target = heal_cell(slot, word, Epochs{thread.masks}, thread.barrier.copies);
     const bool young = healer_.is_young_object(target);
     Generation& generation = young ? heap_.young : heap_.old;
@@ -40,10 +40,10 @@ Address WeakCells::read(HeapThread& thread, Slot slot, Word word) {
 WeakTracer WeakCells::tracer_for(Generation& generation) {
     WeakTracer tracer;
     tracer.dead_target = [this, &generation](Slot slot) -> Address {
-        const Word word = load_slot(slot);
+        const ColouredWord word = load_slot(slot);
         const bool young_cycle = &generation == &heap_.young;
         // An old cycle's own young marking has healed all that is older than the cycle.
-        if (target_of(word) == 0 || (!young_cycle && (word & colour::young_remap) != 0)) {
+        if (!word.has_target() || (!young_cycle && word.has_any(colour::young_remap))) {
             return 0;
         }
         CopyBuffers copies;
@@ -57,10 +57,10 @@ WeakTracer WeakCells::tracer_for(Generation& generation) {
         generation.marker.add(objects);
     };
     if (&generation == &heap_.young) {
-        tracer.is_young = [](Word word) { return (word & colour::young_remap) != 0; };
+        tracer.is_young = [](ColouredWord word) { return word.has_any(colour::young_remap); };
         // The old marking may have passed this cell by while its owner was not yet strong.
-        tracer.on_pending = [this](Word word) {
-            const Address owner = target_of(word);
+        tracer.on_pending = [this](ColouredWord word) {
+            const Address owner = word.good_target();
             if (!healer_.is_young_object(owner) && heap_.old.needs_marking(owner)) {
                 heap_.old.marker.offer({&owner, 1});
             }
@@ -73,7 +73,7 @@ WeakTracer WeakCells::tracer_for(Generation& generation) {
 // before finalization marks its target, then before the mark bits are cleared, and no longer
 // show what is alive.
 void WeakCells::conclude(Generation& generation, const WeakTracer& tracer,
-                         const std::function<void()>& find_destructors) {
+                         const Callback<void()>& find_destructors) {
     const auto wait_for_readers = [&] {
         if (generation.weak.has_cells()) {
             heap_.core.threads.handshake([](Mutator& /*mutator*/) {});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collectors/concurrent/coloured_heap.hpp"
+#include "os/callback.hpp"
 
 namespace tenure::detail {
 
@@ -14,7 +15,7 @@ public:
     explicit WeakCells(ColouredHeap& heap) : heap_{heap}, healer_{heap.healer} {}
 
     /// As Barriers::read_cell().
-    Address read(HeapThread& thread, Slot slot, Word word);
+    Address read(HeapThread& thread, Slot slot, ColouredWord word);
 
     /// For one marking, which supplies `drain`. It is used under the young lock, so that the
     /// colours stand still.
@@ -22,10 +23,10 @@ public:
 
     /// Once the marking has ended: clears, finalizes and queues.
     void conclude(Generation& generation, const WeakTracer& tracer,
-                  const std::function<void()>& find_destructors);
+                  const Callback<void()>& find_destructors);
 
 private:
-    Address heal_cell(Slot slot, Word word, Epochs epochs, CopyBuffers& copies);
+    Address heal_cell(Slot slot, ColouredWord word, Epochs epochs, CopyBuffers& copies);
 
     ColouredHeap& heap_;
     const Healer& healer_;

@@ -12,11 +12,11 @@ public:
     G1Barriers(GenerationalHeap& heap, OldCycles& cycles)
         : cards_{heap.core.memory}, marker_{heap.marker}, cycles_{cycles} {}
 
-    Address heal(HeapThread& thread, Slot slot, Word word) override {
+    Address heal(HeapThread& thread, Slot slot, ColouredWord word) override {
         return cards_.heal(thread, slot, word);
     }
 
-    Address before_store(HeapThread& thread, Slot slot, Word word) override {
+    Address before_store(HeapThread& thread, Slot slot, ColouredWord word) override {
         shade(thread, word);
         if (++thread.remembered_slots % slots_per_report == 0 &&
             (dirty_slots_ += slots_per_report) >= refine_at_) {
@@ -27,9 +27,9 @@ public:
     }
 
     // An object that only a cell held is not in the snapshot, and now the program has it.
-    Address read_cell(HeapThread& thread, Slot /*slot*/, Word word) override {
+    Address read_cell(HeapThread& thread, Slot /*slot*/, ColouredWord word) override {
         shade(thread, word);
-        return target_of(word);
+        return word.good_target();
     }
 
     CardTable& cards_for(const HeapThread& thread) override { return cards_.cards_for(thread); }
@@ -49,7 +49,7 @@ private:
     /// Threads count their remembered slots in batches of this size.
     static constexpr std::size_t slots_per_report = 256;
 
-    void shade(HeapThread& thread, Word word) {
+    void shade(HeapThread& thread, ColouredWord word) {
         if (cycles_.marking.is_marking()) {
             if (const Address target = cycles_.marking.unmarked_target(word)) {
                 thread.barrier.shaded_old.shade(marker_, target);

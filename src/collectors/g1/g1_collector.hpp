@@ -39,6 +39,7 @@
 #include "collectors/g1/g1_allocator.hpp"
 #include "collectors/g1/g1_cycle.hpp"
 #include "collectors/g1/region_changes.hpp"
+#include "os/callback.hpp"
 
 namespace tenure::detail {
 
@@ -52,7 +53,7 @@ public:
     Barriers& barriers() override { return barriers_; }
     Outcome make_room(const Request& request) override { return pauses_.make_room(request); }
     void collect(Scope scope, Cause cause) override { cycles_.collect(scope, cause); }
-    void inspect(const std::function<void()>& action) override { pauses_.inspect(action); }
+    void inspect(const Callback<void()>& action) override { pauses_.inspect(action); }
     void hold_collections(ForkPlan& plan) override { cycles_.hold_collections(plan); }
     void stop_cycles() override { cycles_.stop(); }
     [[nodiscard]] bool is_condemned(Object object) const override {

@@ -21,8 +21,7 @@ bool MixedCandidates::is_sparse(std::size_t live_bytes) const {
     return live_bytes < config_.region_bytes / 100 * live_percent;
 }
 
-void MixedCandidates::rank(std::size_t heap_bytes,
-                           const std::function<void(std::size_t)>& dropped) {
+void MixedCandidates::rank(std::size_t heap_bytes, const Callback<void(std::size_t)>& dropped) {
     std::sort(waiting_.begin(), waiting_.end(), [&](const Candidate& a, const Candidate& b) {
         return static_cast<double>(garbage_in(a)) * b.cost <
                static_cast<double>(garbage_in(b)) * a.cost;

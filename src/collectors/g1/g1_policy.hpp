@@ -2,9 +2,8 @@
 
 #include "collectors/background/old_forecast.hpp"
 #include "config/config.hpp"
+#include "os/callback.hpp"
 #include "os/mapped_vector.hpp"
-
-#include <functional>
 
 // When a G1 cycle starts, and which old regions the pauses after it evacuate.
 
@@ -41,7 +40,7 @@ public:
 
     /// Orders them, and drops the worst while their garbage stays under G1HeapWastePercent of
     /// `heap_bytes`. Calls `dropped` with the region of each.
-    void rank(std::size_t heap_bytes, const std::function<void(std::size_t)>& dropped);
+    void rank(std::size_t heap_bytes, const Callback<void(std::size_t)>& dropped);
 
     /// Moves the regions for one pause to `chosen`, and returns their cost.
     double take(Budget budget, MappedVector<std::size_t>& chosen);

@@ -37,7 +37,7 @@ void MixedRegions::select(const OldMarking& marking, std::size_t heap_bytes) {
 // Stores and promotions since the cleanup reach the sets through the card table and the evacuator.
 bool MixedRegions::rebuild(WorkerPool& workers, const Interrupt& interrupt) {
     const auto note = [&](Slot slot) {
-        const Address target = target_of(load_slot(slot));
+        const Address target = load_slot(slot).good_target();
         if (target != 0 && memory_.regions.kind_at(target) == RegionKind::old) {
             memory_.sets.add(slot, target);
         }

@@ -12,16 +12,16 @@ class CardBarriers final : public Barriers {
 public:
     explicit CardBarriers(HeapMemory& memory) : memory_{memory} {}
 
-    Address heal(HeapThread& /*thread*/, Slot slot, Word word) override {
-        replace_slot(slot, word, coloured(target_of(word), present_bit));
-        return target_of(word);
+    Address heal(HeapThread& /*thread*/, Slot slot, ColouredWord word) override {
+        replace_slot(slot, word, ColouredWord{word.good_target(), present_bit});
+        return word.good_target();
     }
 
-    Address before_store(HeapThread& thread, Slot slot, Word word) override {
+    Address before_store(HeapThread& thread, Slot slot, ColouredWord word) override {
         if (is_old(memory_.regions.kind_at(slot.address()))) {
             cards_for(thread).add(slot);
         }
-        return target_of(word);
+        return word.good_target();
     }
 
     CardTable& cards_for(const HeapThread& /*thread*/) override { return memory_.remembered(); }

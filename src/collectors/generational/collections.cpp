@@ -56,7 +56,8 @@ YoungSample Collections::evacuate(Pause& pause, const EvacuationPlan& plan) {
 std::size_t Collections::mark_heap(bool clear_soft) {
     Marker& marker = heap_.marker;
     const MarkBitmap& marks = core_.memory.marks;
-    heap_.stacks.resolve(core_.memory, pinned_, [](std::size_t /*region*/) { return true; });
+    heap_.stacks.resolve(core_.memory, heap_.full_workers, pinned_,
+                         [](std::size_t /*region*/) { return true; });
     for (const Object object : pinned_) {
         marker.add(object);
     }
@@ -96,7 +97,7 @@ void Collections::slide(Pause& pause, bool thorough) {
 }
 
 void Collections::compact(Pause& pause, Cause cause, bool thorough,
-                          const std::function<void()>& plan_next) {
+                          const Callback<void()>& plan_next) {
     const Duration mutator_time =
         std::max(std::exchange(last_mutator_time_, {}), mutator_time_before(pause));
     begin();
@@ -105,6 +106,7 @@ void Collections::compact(Pause& pause, Cause cause, bool thorough,
     const std::size_t dying_bytes = mark_heap(thorough || overhead.is_near());
     pause.end_step(Step::mark);
     slide(pause, thorough);
+    compacted_ = true;
     core_.finalizers.release();
     core_.types.end_census();
     core_.recorder.count_old_collection();

@@ -3,6 +3,7 @@
 #include "collectors/generational/generational_heap.hpp"
 #include "collectors/generational/overhead_limit.hpp"
 #include "heap/pause.hpp"
+#include "os/callback.hpp"
 #include "tracing/compactor.hpp"
 #include "tracing/evacuator.hpp"
 
@@ -23,10 +24,13 @@ public:
     /// Calls `plan_next` when the heap is compact, and then records the event. `thorough` is the
     /// last resort before OutOfMemory: it clears soft references and leaves no gap that it can
     /// close.
-    void compact(Pause& pause, Cause cause, bool thorough, const std::function<void()>& plan_next);
+    void compact(Pause& pause, Cause cause, bool thorough, const Callback<void()>& plan_next);
 
     /// What the last full collection found alive in young regions.
     [[nodiscard]] std::size_t young_live_bytes() const { return compactor_.young_live_bytes(); }
+
+    /// Whether a full collection has run since the last call.
+    [[nodiscard]] bool take_compacted() { return std::exchange(compacted_, false); }
 
     OverheadLimit overhead;
 
@@ -43,6 +47,7 @@ private:
     Evacuator evacuator_;
     Compactor compactor_;
     ObjectList pinned_;
+    bool compacted_ = false;
     Instant last_end_ = Clock::now();
     /// Of the last young collection. It counts for a full one that follows in the same pause.
     Duration last_mutator_time_{};

@@ -58,7 +58,7 @@ void Generations::refund_old(std::size_t bytes) {
 
 bool Generations::can_satisfy(const Request& request) {
     if (!has_room(request)) {
-        release_all_waste(regions_, {&eden, &old, &fixed});
+        release_all_waste(regions_, {&eden, &survivor, &old, &fixed});
     }
     return has_room(request);
 }

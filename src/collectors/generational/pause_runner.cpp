@@ -8,15 +8,24 @@ namespace tenure::detail {
 
 void PauseRunner::prepare() {
     TENURE_HOLDS(heap_.lock);
-    prepare_threads(core_, heap_.stacks);
+    prepare_threads(core_, heap_.workers, heap_.stacks);
     policy_.on_stop();
     heap_.unfinished.remember();
 }
 
 Outcome PauseRunner::make_room(const Request& request) {
+    const auto has_been_collected = [&] {
+        return core_.recorder.collection_count() != request.collections_before;
+    };
+    while (!leadership_.lead_or_wait()) {
+        if (has_been_collected()) {
+            return Outcome::try_again;
+        }
+    }
+    const Leadership::Term term{leadership_};
     const std::lock_guard turn{heap_.lock};
-    if (core_.recorder.collection_count() != request.collections_before) {
-        return Outcome::try_again; // another thread has collected meanwhile
+    if (has_been_collected()) {
+        return Outcome::try_again;
     }
     Outcome outcome = Outcome::try_again;
     stop_world([&](Pause& pause) { outcome = collect_until_satisfied(pause, request); });
@@ -56,13 +65,14 @@ void PauseRunner::collect(Scope scope, Cause cause) {
     give_back_memory(scope == Scope::whole && gives_back_memory(cause));
 }
 
-void PauseRunner::inspect(const std::function<void()>& action) {
+void PauseRunner::inspect(const Callback<void()>& action) {
     const std::lock_guard turn{heap_.lock};
     stop_world([&](Pause& /*pause*/) { action(); });
 }
 
 void PauseRunner::hold_collections(ForkPlan& plan) {
     plan.hold(heap_.lock);
+    plan.renew(leadership_);
     heap_.workers.prepare_fork(plan);
 }
 
@@ -73,8 +83,15 @@ void PauseRunner::give_back_memory(bool requested) {
     Generations& generations = heap_.generations;
     const Config& config = core_.config;
     const std::optional<unsigned> free_percent = config.max_heap_free_ratio;
-    release_waste_if_due(regions, {&generations.eden, &generations.fixed},
-                         free_percent == 100U ? config.max_heap_bytes : config.min_heap_bytes);
+    const std::size_t floor = free_percent == 100U ? config.max_heap_bytes : config.min_heap_bytes;
+    // Old holes are waste only if compacting has not closed them. A sweep's are about to be
+    // refilled.
+    if (collections.take_compacted()) {
+        release_waste_if_due(regions, {&generations.eden, &generations.old, &generations.fixed},
+                             floor);
+    } else {
+        release_waste_if_due(regions, {&generations.eden, &generations.fixed}, floor);
+    }
     if (!requested) {
         regions.uncommit_down_to(policy_.capacity());
     } else if (!free_percent) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "collectors/generational/collections.hpp"
+#include "collectors/generational/leadership.hpp"
+#include "os/callback.hpp"
 
 namespace tenure::detail {
 
@@ -36,7 +38,7 @@ public:
     // As in CollectorPolicy. They take the pause lock.
     Outcome make_room(const Request& request);
     void collect(Scope scope, Cause cause);
-    void inspect(const std::function<void()>& action);
+    void inspect(const Callback<void()>& action);
     void hold_collections(ForkPlan& plan);
 
     // The caller of the rest holds the lock.
@@ -65,6 +67,7 @@ private:
     GenerationalHeap& heap_;
     HeapCore& core_;
     PausePolicy& policy_;
+    Leadership leadership_;
 };
 
 } // namespace tenure::detail

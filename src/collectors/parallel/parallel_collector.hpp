@@ -3,6 +3,7 @@
 #include "collectors/generational/card_barriers.hpp"
 #include "collectors/generational/pause_runner.hpp"
 #include "collectors/parallel/pause_choice.hpp"
+#include "os/callback.hpp"
 
 namespace tenure::detail {
 
@@ -20,7 +21,7 @@ public:
     Barriers& barriers() override { return barriers_; }
     Outcome make_room(const Request& request) override { return pauses_.make_room(request); }
     void collect(Scope scope, Cause cause) override { pauses_.collect(scope, cause); }
-    void inspect(const std::function<void()>& action) override { pauses_.inspect(action); }
+    void inspect(const Callback<void()>& action) override { pauses_.inspect(action); }
     void hold_collections(ForkPlan& plan) override { pauses_.hold_collections(plan); }
 
 private:
