@@ -44,6 +44,7 @@ public:
     Heap& operator=(const Heap&) = delete;
 
     /// Collects the whole heap, gives free memory back to the system, and returns when done.
+    /// Under Epsilon this and collect_young() do nothing.
     void collect(Stacks stacks = Stacks::scan);
 
     /// Collects the young generation, and returns when done.

@@ -9,7 +9,7 @@
 
 namespace tenure {
 
-enum class Collector { serial, parallel, zgc, c4, cms, g1 };
+enum class Collector { serial, parallel, zgc, c4, cms, g1, epsilon };
 
 /// The common flags, as typed values. `flags` is applied after them, and TENURE_OPTIONS last.
 ///
@@ -42,7 +42,10 @@ struct CollectorHelp {
     std::string flag;
 };
 
-/// The collectors that this build of the library has.
+/// The collectors that this build of the library has, less any that never frees memory.
 [[nodiscard]] TENURE_API std::vector<CollectorHelp> collector_help();
+
+/// The same for one collector, listed or not. Throws OptionError for a value outside Collector.
+[[nodiscard]] TENURE_API CollectorHelp help_for(Collector collector);
 
 } // namespace tenure

@@ -13,7 +13,8 @@
     APPLY(cms) \
     APPLY(g1) \
     APPLY(zgc) \
-    APPLY(c4)
+    APPLY(c4) \
+    APPLY(epsilon)
 // clang-format on
 
 namespace tenure::detail {

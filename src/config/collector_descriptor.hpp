@@ -26,6 +26,7 @@ enum class LogDialect {
     swept_generations,    ///< the same, and concurrent cycles that sweep the old generation
     regions,              ///< pauses that count regions, and concurrent marking cycles
     cycles,               ///< minor and major concurrent cycles, which the format of JDK 8 lacks
+    settings_only,        ///< no events, so just the unified log's opening lines
 };
 
 /// What the dialects that have generations call them and the three steps of a full pause.
@@ -54,6 +55,13 @@ struct CollectorDescriptor : CollectorFacts {
             moving == Moving::unstated || dialect == LogDialect::unstated) {
             throw std::logic_error{"a collector's descriptor must state every fact but log_names"};
         }
+    }
+
+    [[nodiscard]] constexpr bool collects() const { return moving != Moving::never; }
+
+    /// Whether JDK 8 has a format for its log. If not, the flags of JDK 8 give the unified one.
+    [[nodiscard]] constexpr bool has_legacy_format() const {
+        return dialect != LogDialect::cycles && dialect != LogDialect::settings_only;
     }
 };
 

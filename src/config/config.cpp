@@ -68,7 +68,7 @@ void round_to_regions(Config& config) {
     }
 }
 
-/// Some flags switch others on. As in later JDKs, those of JDK 8 give ZGC and C4 a unified log.
+/// Some flags switch others on. As in later JDKs, those of JDK 8 may give a unified log.
 void settle_logs(const Settings& settings, Config& config) {
     const bool to_file = !config.log_gc_file.empty();
     config.print_gc = config.print_gc || config.print_gc_details || to_file;
@@ -81,7 +81,7 @@ void settle_logs(const Settings& settings, Config& config) {
     if (config.g1_print_heap_regions && config.collector == Collector::g1) {
         apply_xlog("gc+region=trace", config.logs);
     }
-    if (config.print_gc && config.descriptor().dialect == LogDialect::cycles) {
+    if (config.print_gc && !config.descriptor().has_legacy_format()) {
         apply_xlog((config.print_gc_details ? "gc*" : "gc") +
                        (to_file ? ":\"" + config.log_gc_file + '"' : ""),
                    config.logs);
@@ -98,17 +98,20 @@ unsigned Config::concurrent_threads() const {
 }
 
 bool Config::has_legacy_log() const {
-    return descriptor().dialect != LogDialect::cycles &&
+    return descriptor().has_legacy_format() &&
            (print_gc || print_tenuring_distribution || print_adaptive_size_policy ||
             print_gc_application_stopped_time || print_gc_application_concurrent_time);
 }
 
 Config resolve_config(const Options& options) {
-    const Settings settings = read_settings(options);
+    Settings settings = read_settings(options);
     check_stop_signal(settings);
 
     Config config;
     config.collector = choose_collector(settings, config.collector);
+    if (!config.descriptor().collects()) {
+        drop_unused_settings(settings, config);
+    }
     set_machine_defaults(settings, config);
     fit_defaults_to_references(config);
     apply_settings(settings, config);
@@ -135,7 +138,7 @@ Config resolve_config(const Options& options) {
     if (config.collector == Collector::g1) {
         config.g1_heap_region_size = config.region_bytes;
     }
-    if (config.collector == Collector::serial) {
+    if (config.collector == Collector::serial || !config.descriptor().collects()) {
         config.parallel_gc_threads = 1;
     }
     // No heap that holds an object can be all free.

@@ -39,6 +39,13 @@ void check_orders(const Settings& settings) {
     }
 }
 
+/// One word may stand for two flags, as -Xmn does.
+void add_warning_once(Config& config, std::string warning) {
+    if (config.warnings.empty() || config.warnings.back() != warning) {
+        config.warnings.push_back(std::move(warning));
+    }
+}
+
 bool sizes_whole_heap(const Flag& flag) {
     return flag.name == "InitialHeapSize" || flag.name == "MaxHeapSize";
 }
@@ -55,13 +62,9 @@ FlagValue cut_to_heap(const Settings& settings, const Setting& part, Config& con
     for (const FlagOrder& order : flag_orders()) {
         if (order.lower == part.flag->name && order.upper == "MaxHeapSize" &&
             !obeys(order, part.value, heap)) {
-            std::string warning = quoted_text(part.word) + " does not fit the heap's limit of " +
-                                  format_value(FlagKind::size, heap) +
-                                  " and is cut to it. -Xmx raises the limit.";
-            // -Xmn stands for two flags.
-            if (config.warnings.empty() || config.warnings.back() != warning) {
-                config.warnings.push_back(std::move(warning));
-            }
+            add_warning_once(config, quoted_text(part.word) + " does not fit the heap's limit of " +
+                                         format_value(FlagKind::size, heap) +
+                                         " and is cut to it. -Xmx raises the limit.");
             return order.ratio > 1 ? heap - 1 : heap;
         }
     }
@@ -117,6 +120,14 @@ Collector choose_collector(const Settings& settings, Collector by_default) {
                quoted_text(veto->word) + " switches the default collector off: select another");
     }
     return by_default;
+}
+
+void drop_unused_settings(Settings& settings, Config& config) {
+    for (const Setting& setting : settings.remove_unused_by(config.collector)) {
+        add_warning_once(config, quoted_text(setting.word) + " does not apply to " +
+                                     std::string{config.descriptor().name} +
+                                     ", which never collects.");
+    }
 }
 
 void apply_settings(const Settings& settings, Config& config) {

@@ -9,6 +9,10 @@ namespace tenure::detail {
 /// Throws OptionError.
 Collector choose_collector(const Settings& settings, Collector by_default);
 
+/// Drops the settings that the collector does not use, each with a warning. For one that never
+/// collects: whoever tunes or checks collections under it would otherwise believe that they run.
+void drop_unused_settings(Settings& settings, Config& config);
+
 /// Writes the settings over the defaults in `config`, and moves the weaker of any two values that
 /// break flag_orders(). Throws OptionError.
 void apply_settings(const Settings& settings, Config& config);

@@ -37,6 +37,13 @@ inline std::vector<Collector> copying_concurrently() {
     return collectors_that_move(Moving::concurrently);
 }
 
+/// For a flag that means nothing without collections.
+inline std::vector<Collector> all_that_collect() {
+    std::vector<Collector> found{all_collectors().begin(), all_collectors().end()};
+    std::erase_if(found, [](Collector collector) { return !descriptor_of(collector).collects(); });
+    return found;
+}
+
 inline constexpr FlagValue max_ratio = 1'000'000;
 inline constexpr FlagValue max_unsigned = std::numeric_limits<unsigned>::max();
 

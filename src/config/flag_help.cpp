@@ -125,14 +125,17 @@ std::vector<FlagHelp> flag_help() {
 
 std::vector<CollectorHelp> collector_help() {
     std::vector<CollectorHelp> help;
-    for (const detail::Flag& flag : detail::flag_table()) {
-        if (!flag.collector_name.empty() && detail::is_built_in(*flag.selects) &&
-            detail::descriptor_of(*flag.selects).moving != detail::Moving::never) {
-            help.push_back(
-                {*flag.selects, std::string{flag.collector_name}, detail::syntax_of(flag)});
+    for (const Collector collector : detail::all_collectors()) {
+        if (detail::is_built_in(collector) && detail::descriptor_of(collector).collects()) {
+            help.push_back(help_for(collector));
         }
     }
     return help;
+}
+
+CollectorHelp help_for(Collector collector) {
+    const detail::Flag& flag = detail::flag_of(collector);
+    return {collector, std::string{flag.collector_name}, detail::syntax_of(flag)};
 }
 
 } // namespace tenure

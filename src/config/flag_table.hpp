@@ -44,7 +44,8 @@ struct Flag {
     std::optional<Collector> selects{};
     /// Set on one flag for each collector: the name that logs print.
     std::string_view collector_name{};
-    /// Empty for all. Other collectors accept the flag and ignore it.
+    /// Empty for all. Other collectors accept the flag and ignore it; one that never collects
+    /// warns.
     std::vector<Collector> used_by{};
     /// Needed where Config's initial value does not tell.
     std::string_view default_text{};

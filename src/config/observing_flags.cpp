@@ -26,12 +26,15 @@ std::vector<Flag> observing_flags() {
     return {
         {.name = "VerifyBeforeGC",
          .field = on_off<&Config::verify_before_gc>(),
+         .used_by = all_that_collect(),
          .meaning = "Check the heap's invariants before each collection."},
         {.name = "VerifyAfterGC",
          .field = on_off<&Config::verify_after_gc>(),
+         .used_by = all_that_collect(),
          .meaning = "Check the heap's invariants after each collection."},
         {.name = "GCStressInterval",
          .field = field<&Config::gc_stress_interval>(count, 0, max_unsigned),
+         .used_by = all_that_collect(),
          .meaning = "Collect after this many allocations, and poison what is freed. 0 is off."},
         {.name = "-Xcheck:refs",
          .field = on_off<&Config::check_refs>(),
@@ -62,14 +65,15 @@ std::vector<Flag> observing_flags() {
         {.name = "-Xloggc:",
          .field = path<&Config::log_gc_file>(),
          .meaning = "Write the log in the format of JDK 8 to this file, with PrintGC and "
-                    "PrintGCTimeStamps. ZGC and C4 write the unified one."},
+                    "PrintGCTimeStamps. ZGC, C4 and Epsilon write the unified one."},
         {.name = "PrintGC",
          .field = on_off<&Config::print_gc>(),
-         .meaning = "Print a line for each collection in the format of JDK 8. For ZGC and C4 it is "
-                    "-Xlog:gc."},
+         .meaning = "Print a line for each collection in the format of JDK 8. For ZGC, C4 and "
+                    "Epsilon it is -Xlog:gc."},
         {.name = "PrintGCDetails",
          .field = on_off<&Config::print_gc_details>(),
-         .meaning = "The same, with each generation and phase. For ZGC and C4 it is -Xlog:gc*."},
+         .meaning = "The same, with each generation and phase. For ZGC, C4 and Epsilon it is "
+                    "-Xlog:gc*."},
         {.name = "PrintGCTimeStamps",
          .field = on_off<&Config::print_gc_time_stamps>(),
          .used_by = copying_in_pauses(),

@@ -8,6 +8,7 @@ std::vector<Flag> runtime_flags() {
     return {
         {.name = "SoftRefLRUPolicyMSPerMB",
          .field = field<&Config::soft_ref_lru_policy_ms_per_mb>(count, 0, max_unsigned),
+         .used_by = all_that_collect(),
          .meaning = "Keep an unused soft reference for this many milliseconds for each free "
                     "megabyte of the heap."},
         {.name = "ParallelRefProcEnabled",
@@ -20,9 +21,11 @@ std::vector<Flag> runtime_flags() {
                     "run only in Heap::run_finalizers() and when the heap ends."},
         {.name = "UseStringDeduplication",
          .field = on_off<&Config::use_string_deduplication>(),
+         .used_by = all_that_collect(),
          .meaning = "Make equal long-lived Strings share their bytes, in the background."},
         {.name = "StringDeduplicationAgeThreshold",
          .field = field<&Config::string_deduplication_age_threshold>(count, 1, 15),
+         .used_by = all_that_collect(),
          .meaning = "The young collections that a String must survive first, unless it survives an "
                     "old one."},
 
@@ -32,9 +35,11 @@ std::vector<Flag> runtime_flags() {
          .meaning = "The most memory for the types that the heap's program defines at run time."},
         {.name = "ClassUnloading",
          .field = on_off<&Config::class_unloading>(),
+         .used_by = all_that_collect(),
          .meaning = "Unload those types once their loader and all their instances are dead."},
         {.name = "-Xnoclassgc",
          .field = on_off<&Config::no_class_gc>(),
+         .used_by = all_that_collect(),
          .meaning = "The same as -XX:-ClassUnloading."},
 
         {.name = "UseStopSignal",
@@ -52,6 +57,7 @@ std::vector<Flag> runtime_flags() {
                     "milliseconds for it. With 0, never."},
         {.name = "IdleGCDelay",
          .field = field<&Config::idle_gc_delay_millis>(count, 0, max_unsigned),
+         .used_by = all_that_collect(),
          .meaning = "Collect and give memory back once the program has hardly allocated for this "
                     "many milliseconds. With 0, never."},
 
@@ -70,6 +76,7 @@ std::vector<Flag> runtime_flags() {
 
         {.name = "DisableExplicitGC",
          .field = on_off<&Config::disable_explicit_gc>(),
+         .used_by = all_that_collect(),
          .meaning = "Ignore the program's requests to collect."},
         {.name = "ExplicitGCInvokesConcurrent",
          .field = on_off<&Config::explicit_gc_invokes_concurrent>(),

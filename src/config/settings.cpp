@@ -5,6 +5,7 @@
 #include <tenure/errors.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace tenure::detail {
 namespace {
@@ -132,6 +133,16 @@ void Settings::parse_word(std::string_view word, Source source) {
     for (const std::string_view name : spelling.flag->stands_for) {
         set(find_flag(name));
     }
+}
+
+std::vector<Setting> Settings::remove_unused_by(Collector collector) {
+    std::vector<Setting> unused;
+    for (Setting& setting : std::exchange(settings_, {})) {
+        const std::vector<Collector>& users = setting.flag->used_by;
+        const bool used = users.empty() || std::ranges::count(users, collector) != 0;
+        (used ? settings_ : unused).push_back(std::move(setting));
+    }
+    return unused;
 }
 
 const Setting* Settings::find(std::string_view name) const {

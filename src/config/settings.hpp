@@ -24,6 +24,9 @@ public:
     /// Adds the flags in `text`. Sources are added weakest first. Throws OptionError.
     void parse(std::string_view text, Source source);
 
+    /// Takes out the settings of flags that `collector` does not use, and returns them.
+    std::vector<Setting> remove_unused_by(Collector collector);
+
     /// Null if the flag was not given.
     [[nodiscard]] const Setting* find(std::string_view name) const;
 

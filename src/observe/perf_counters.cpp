@@ -98,11 +98,12 @@ void add_collection_counters(PerfImage& image, const CollectionTally::Figures& f
 }
 
 void add_age_counters(PerfImage& image, const Config& config, const std::optional<Ages>& latest) {
-    const unsigned most = config.moves_concurrently() ? 0 : config.max_tenuring_threshold;
+    const bool keeps_ages = config.descriptor().moving == Moving::in_pauses;
+    const unsigned most = keeps_ages ? config.max_tenuring_threshold : 0;
     const Ages ages = latest.value_or(Ages{.tenuring_threshold = most});
     image.add_number("sun.gc.policy.tenuringThreshold", perf::Unit::none, ages.tenuring_threshold);
     image.add_number("sun.gc.policy.maxTenuringThreshold", perf::Unit::none, most);
-    if (config.moves_concurrently()) {
+    if (!keeps_ages) {
         return;
     }
     image.add_number("sun.gc.generation.0.agetable.size", perf::Unit::none, ages.bytes.size());

@@ -36,6 +36,9 @@ void UnifiedLog::write_settings() {
     setting(heap + "Initial Capacity: " + size_text(config_.initial_heap_bytes));
     setting(heap + "Max Capacity: " + size_text(config_.max_heap_bytes));
     setting(config_.always_pre_touch ? "Pre-touch: Enabled" : "Pre-touch: Disabled");
+    if (dialect_ == LogDialect::settings_only) {
+        return;
+    }
     if (dialect_ != LogDialect::generations && dialect_ != LogDialect::cycles) {
         setting(os::text("Parallel Workers: %u", config_.parallel_gc_threads));
     }

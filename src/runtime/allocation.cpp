@@ -187,8 +187,13 @@ private:
                 outcome = Outcome::try_again;
             }
         }
-        if (outcome != Outcome::try_again) {
-            fail(outcome == Outcome::heap_full ? "the heap is full" : "GC overhead limit exceeded");
+        if (outcome == Outcome::overhead_limit) {
+            fail("GC overhead limit exceeded");
+        }
+        if (outcome == Outcome::heap_full) {
+            fail(core_.config.descriptor().collects()
+                     ? "the heap is full"
+                     : "the heap is full, and its collector never frees memory");
         }
     }
 

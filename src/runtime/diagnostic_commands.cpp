@@ -9,6 +9,10 @@ namespace {
 
 /// DisableExplicitGC is about the program's requests, not its operator's.
 std::string collect_on_command(Heap& heap, std::string_view /*argument*/) {
+    if (const CollectorDescriptor& collector = descriptor_of(heap.collector());
+        !collector.collects()) {
+        return "Not collected: " + std::string{collector.name} + " never collects\n";
+    }
     const std::size_t before = heap.stats().used_bytes;
     HeapState::core_of(heap).collect(Scope::whole, Cause::explicit_request);
     return os::text("Collected: %zuK->%zuK\n", before / kb, heap.stats().used_bytes / kb);

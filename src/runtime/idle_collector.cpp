@@ -7,7 +7,7 @@ namespace tenure::detail {
 
 IdleCollector::IdleCollector(HeapCore& core)
     : core_{core}, awaits_growth_{core.config.idle_gc_delay_millis != 0 &&
-                                  core.config.descriptor().moving != Moving::never &&
+                                  core.config.descriptor().collects() &&
                                   (core.config.z_uncommit || !core.config.moves_concurrently())} {}
 
 std::size_t IdleCollector::spare_bytes() const {

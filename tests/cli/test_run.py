@@ -79,6 +79,13 @@ class Measurements(unittest.TestCase):
         self.assertEqual(ranks, sorted(ranks))
         self.assertGreater(ranks[0], 0)
 
+    def test_epsilon_is_named_and_never_pauses(self) -> None:
+        run = report(f"{TINY} -XX:+UseEpsilonGC")
+        self.assertEqual((run["collector"], run["collector_flag"]),
+                         ("Epsilon", "-XX:+UseEpsilonGC"))
+        self.assertEqual(run["pause_ms"]["count"], 0)
+        self.assertEqual(run["checksum"], report(TINY)["checksum"])
+
     def test_requested_collections_fall_inside_the_timed_run(self) -> None:
         run = report(f"{CACHE} --collections 3 -XX:+UseSerialGC")
         self.assertEqual((run["old_collections"], run["full_pauses"]), (3, 3))

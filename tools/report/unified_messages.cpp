@@ -20,13 +20,14 @@ std::optional<double> seconds_in(std::string_view word) {
 } // namespace
 
 std::string_view collector_called(std::string_view name) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 6> names{{
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> names{{
         {"Serial", "Serial"},
         {"Parallel", "Parallel"},
         {"Concurrent Mark Sweep", "CMS"},
         {"G1", "G1"},
         {"The Z Garbage Collector", "ZGC"},
         {"C4", "C4"},
+        {"Epsilon", "Epsilon"},
     }};
     for (const auto& [in_log, usual] : names) {
         if (name == in_log) {

@@ -59,12 +59,9 @@ Json measure(const Request& request) {
     HeapRecorder recorder{heap, !request.no_hiccups};
     Json report = json_of(request.settings, run_workload(heap, request.settings, recorder));
 
-    for (const CollectorHelp& help : collector_help()) {
-        if (help.collector == heap.collector()) {
-            report["collector"] = help.name;
-            report["collector_flag"] = help.flag;
-        }
-    }
+    const CollectorHelp collector = help_for(heap.collector());
+    report["collector"] = collector.name;
+    report["collector_flag"] = collector.flag;
     const HeapActivity& activity = recorder.activity();
     report["flags"] = flags;
     report["max_heap_bytes"] = heap.stats().max_bytes;
