@@ -47,12 +47,12 @@ public:
     const Construction* constructing = nullptr;
     RootPage* root_page = nullptr; ///< where its new Roots go
     std::size_t allocations_since_stress = 0;
-    std::size_t unpaced_bytes = 0; ///< taken since the collector last had its say
+    std::size_t unpaced_bytes = 0; ///< taken since the last Allocator::pace()
     std::size_t remembered_slots = 0;
     CellTable::Cache cells;
     BarrierBuffers barrier;
 
-    /// Where it last took memory, or -1 once a collector has read that. Any thread may.
+    /// The processor on which it last took memory. A collector reads it, and resets it to -1.
     std::atomic<int> processor{-1};
 
 private:

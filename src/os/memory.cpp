@@ -55,7 +55,8 @@ Address try_map(std::size_t bytes, std::size_t alignment) {
     if (mapped == 0) {
         return 0;
     }
-    const Address start = align_up(mapped, alignment);
+    // The kernel maps downwards, so the highest choice can merge with the previous mapping.
+    const Address start = align_down(mapped + slack, alignment);
     unmap({mapped, start});
     unmap({start + size, mapped + size + slack});
     return start;

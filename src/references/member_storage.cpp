@@ -80,6 +80,8 @@ void MemberStorage::survey(FinalizerBatch& batch) {
     std::ranges::sort(arrays_, {}, &DeadArray::array);
     for (const auto* list : {&batch.objects, &batch.arrays}) {
         for (const FinalizerTask& owner : *list) {
+            // A forked child surveys a batch that its parent had already surveyed.
+            has_subordinates_ = has_subordinates_ || owner.is_subordinate();
             if (owner.is_finished() || owner.is_subordinate() || !has_containers(owner.object())) {
                 continue;
             }

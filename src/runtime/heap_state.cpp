@@ -135,6 +135,7 @@ void HeapState::end() {
     settle_revival();
     core.finalizers.close();
     services_->idle.stop();
+    services_->native_memory.stop();
     if (config_.check_refs) {
         core.policy().inspect(
             [&] { verify_if(core, core.policy(), false, "as the heap was destroyed"); });

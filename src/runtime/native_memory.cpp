@@ -6,27 +6,12 @@ namespace tenure::detail {
 
 void NativeMemory::prepare_fork(ForkPlan& plan) {
     plan.renew(turn_);
+    background_.prepare_fork(plan);
     // The child's resident memory is counted afresh.
     plan.in_child([this] {
-        collecting_ = false;
         policy_.reset();
         for_resident_.reset();
     });
-}
-
-NativeMemory::Unsettled NativeMemory::collect(std::int64_t bytes) {
-    const Suspension suspension;
-    const std::uint64_t finished = core_.finalizers.finished_count();
-    collecting_ = true;
-    try {
-        core_.collect(Scope::whole, Cause::external_memory);
-    } catch (...) {
-        collecting_ = false;
-        throw;
-    }
-    collecting_ = false;
-    const std::uint64_t queued = core_.finalizers.queued_count();
-    return {queued, queued != finished, bytes};
 }
 
 NativeMemory::Wait NativeMemory::wait_for(Unsettled& collection, std::int64_t bytes) const {
@@ -43,7 +28,10 @@ void NativeMemory::wait(Wait how) {
     if (how != Wait::none) {
         const Suspension suspension;
         if (how == Wait::patiently) {
+            background_.wait(std::chrono::hours{1});
             core_.finalizers.catch_up();
+        } else if (background_.is_running()) {
+            background_.wait(BackPressure::longest_wait);
         } else {
             core_.finalizers.wait_briefly();
         }
@@ -53,7 +41,7 @@ void NativeMemory::wait(Wait how) {
 ResidentPolicy::Reading NativeMemory::read_resident() const {
     const Regions& regions = core_.memory.regions;
     return {static_cast<std::int64_t>(os::private_resident_bytes()) -
-                static_cast<std::int64_t>(regions.committed_bytes()),
+                static_cast<std::int64_t>(regions.touched_bytes()),
             owners_, core_.recorder.old_collection_count(), regions.usage().old, Clock::now()};
 }
 
@@ -67,11 +55,6 @@ void NativeMemory::report_owners(std::uint32_t count) {
         return;
     }
     std::unique_lock turn{turn_, std::try_to_lock};
-    if (!turn && collecting_) {
-        // A concurrent collection would otherwise let this thread add to the garbage all along.
-        const Suspension suspension;
-        turn.lock();
-    }
     if (!turn || !is_due()) {
         return;
     }
@@ -91,16 +74,20 @@ NativeMemory::Wait NativeMemory::check_resident() {
         policy_.emplace(reading);
     }
     if (for_resident_) {
-        if (core_.finalizers.finished_count() < for_resident_->tasks) {
+        if (background_.is_running() ||
+            core_.finalizers.finished_count() < background_.tasks_queued()) {
             return wait_for(*for_resident_, reading.native_bytes);
         }
-        policy_->settled(reading, for_resident_->found_dead);
+        policy_->settled(reading, background_.tasks_queued() > for_resident_->tasks_before);
         for_resident_.reset();
     }
     if (!policy_->is_due(reading)) {
         return Wait::none;
     }
-    for_resident_ = collect(reading.native_bytes);
+    const Unsettled collection{core_.finalizers.finished_count(), reading.native_bytes};
+    const Suspension suspension;
+    background_.request();
+    for_resident_ = collection;
     return Wait::briefly;
 }
 
@@ -121,7 +108,7 @@ void NativeMemory::notice_declared_growth() {
 NativeMemory::Wait NativeMemory::check_declared() {
     const std::size_t bytes = account->bytes;
     if (for_declared_) {
-        if (core_.finalizers.finished_count() < for_declared_->tasks) {
+        if (core_.finalizers.finished_count() < tasks_for_declared_) {
             constexpr std::size_t growth_per_wait = mib;
             account->limit = bytes + growth_per_wait;
             return wait_for(*for_declared_, static_cast<std::int64_t>(bytes));
@@ -137,7 +124,10 @@ NativeMemory::Wait NativeMemory::check_declared() {
         }
     }
     added_at_collection_ = account->added;
-    for_declared_ = collect(static_cast<std::int64_t>(bytes));
+    const Suspension suspension;
+    core_.collect(Scope::whole, Cause::external_memory);
+    tasks_for_declared_ = core_.finalizers.queued_count();
+    for_declared_ = Unsettled{.bytes = static_cast<std::int64_t>(bytes)};
     return Wait::briefly;
 }
 

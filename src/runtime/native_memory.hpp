@@ -4,6 +4,7 @@
 #include "os/clean_stack.hpp"
 #include "os/resident.hpp"
 #include "references/resident_policy.hpp"
+#include "runtime/background_collection.hpp"
 #include "threads/turn_lock.hpp"
 
 #include <memory>
@@ -23,12 +24,15 @@ struct ExternalAccount {
 /// Collects when memory outside the heap grows, since dead objects may own it: memory that they
 /// declare with ExternalMemory, and memory that they do not. The caller is a running mutator.
 ///
+/// Any make() may notice undeclared growth, so that collection runs in the background.
+///
 /// The collection frees nothing until its destructors have run, and they may need a lock that the
 /// caller holds. So a thread waits only briefly for them, and again as memory goes on growing. Only
 /// once it has grown by an eighth of the machine's does a thread wait as it would for a full heap.
 class NativeMemory {
 public:
-    explicit NativeMemory(HeapCore& core) : core_{core} {}
+    explicit NativeMemory(HeapCore& core)
+        : core_{core}, background_{core, Cause::external_memory} {}
 
     /// For each new object with a destructor or finalizer. `unreported` is the thread's own count.
     void notice_owner(std::uint32_t& unreported) {
@@ -41,6 +45,9 @@ public:
     /// For a thread that has taken the account past its limit.
     void notice_declared_growth();
 
+    /// The caller is not a running mutator.
+    void stop() { background_.stop(); }
+
     void prepare_fork(ForkPlan& plan);
 
     const std::shared_ptr<ExternalAccount> account = std::make_shared<ExternalAccount>();
@@ -50,9 +57,8 @@ private:
 
     /// A collection whose destructors may not have run yet.
     struct Unsettled {
-        std::uint64_t tasks = 0; ///< the finalizers' count that includes them
-        bool found_dead = false;
-        std::int64_t bytes = 0; ///< the memory at that time, or at the last patient wait
+        std::uint64_t tasks_before = 0; ///< the finalizers' count of finished ones, at its start
+        std::int64_t bytes = 0;         ///< the memory at that time, or at the last patient wait
     };
 
     static void report(NativeMemory* self, std::uint32_t count) { self->report_owners(count); }
@@ -60,21 +66,21 @@ private:
     Wait check_resident();
     Wait check_declared();
     [[nodiscard]] ResidentPolicy::Reading read_resident() const;
-    Unsettled collect(std::int64_t bytes);
     Wait wait_for(Unsettled& collection, std::int64_t bytes) const;
     void wait(Wait how);
 
     HeapCore& core_;
-    std::atomic<bool> collecting_{false};
+    BackgroundCollection background_;
     std::atomic<Duration> last_reading_{Duration{}};
     std::atomic<std::uint32_t> report_interval_{1};
     std::atomic<std::uint64_t> owner_limit_{UINT64_MAX};
     alignas(cache_line_bytes) std::atomic<std::uint64_t> owners_{0};
 
-    TurnLock turn_; ///< guards the rest, and is held during a collection
+    TurnLock turn_; ///< guards the rest, and is held while declared memory is collected
     std::optional<ResidentPolicy> policy_;
     std::optional<Unsettled> for_resident_;
     std::optional<Unsettled> for_declared_;
+    std::uint64_t tasks_for_declared_ = 0; ///< the count that includes its destructors
     std::size_t added_at_collection_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "spaces/committer.hpp"
 
+#include "os/relaxed.hpp"
 #include "threads/worker_pool.hpp"
 
 #include <algorithm>
@@ -31,6 +32,7 @@ void Committer::commit_initial(const Config& config) {
     if (!pre_touch_) {
         return;
     }
+    touched_end_ = bytes >> map_.shift();
     constexpr std::size_t piece_bytes = 8 * mib;
     const std::size_t pieces = align_up(bytes, piece_bytes) / piece_bytes;
     WorkerPool workers{
@@ -67,6 +69,7 @@ void Committer::commit(std::size_t first, std::size_t end) {
         }
         ledger_.commit(region);
     }
+    raise_to(touched_end_, end);
     keep_within_limit();
     for (std::size_t region = first; pre_touch_ && region < end; ++region) {
         if (map_[region].zeroed) {
@@ -97,6 +100,7 @@ bool Committer::fault_in_next() {
         ledger_.commit_if_empty(region);
     }
     huge_pages.restore(first);
+    raise_to(touched_end_, std::size_t{due->end});
     ++faulting_;
     lock.unlock();
     os::fault_in(map_.span_of(first, due->end));

@@ -38,6 +38,9 @@ public:
         plan.renew(faulting_);
     }
 
+    /// No region from this one on has ever been resident, though -Xms may count it as committed.
+    [[nodiscard]] std::size_t touched_end() const { return touched_end_; }
+
     HugePages huge_pages;
     FaultAhead fault_ahead;
 
@@ -51,6 +54,7 @@ private:
     PageLedger& ledger_;
     FreeRegions& free_;
     const bool pre_touch_;
+    std::atomic<std::size_t> touched_end_{0};
     const Callback<void(Span)> on_release_;
 
     /// Keeps the Pager from committing while a collector gives memory back. No mutator takes it.

@@ -82,6 +82,11 @@ public:
         return std::min(max_bytes(), ledger_.committed_bytes());
     }
 
+    /// The most that can be resident.
+    [[nodiscard]] std::size_t touched_bytes() const {
+        return std::min(committed_bytes(), committer_.touched_end() << shift());
+    }
+
     struct Usage {
         std::size_t young = 0;
         std::size_t old = 0;

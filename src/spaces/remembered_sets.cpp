@@ -40,8 +40,12 @@ void RememberedSets::add_to(std::size_t region, Slot slot) {
         return; // another worker has just overflowed the list
     }
     List& list = lists_[region];
-    if (list.cards != 0 && links_[list.newest].cards[list.newest_count() - 1] == card) {
-        return;
+    // Workers add in turns, so a card that is being scanned need not be the very last.
+    if (list.cards != 0) {
+        const auto recent = std::span{links_[list.newest].cards}.first(list.newest_count());
+        if (std::ranges::find(recent, card) != recent.end()) {
+            return;
+        }
     }
     if (list.cards % per_link == 0) {
         const std::uint32_t link = list.cards < limits_[region] ? take_link() : 0;

@@ -42,7 +42,10 @@ void* TextTable::find(std::string_view text, void* otherwise) {
         if (shard.cells.size() >= shard.tidy_at) {
             shard.forget_cleared();
         }
-        shard.cells.emplace(hash, make_cell({.kind = kind_, .key = otherwise}));
+        std::unique_ptr<Cell, decltype(&drop_cell)> cell{
+            make_cell({.kind = kind_, .key = otherwise}), drop_cell};
+        shard.cells.emplace(hash, nullptr)->second = cell.get();
+        std::ignore = cell.release();
     }
     return otherwise;
 }

@@ -24,8 +24,8 @@ public:
 
     void start();
 
-    /// Calls `settled` for each such slot that is not null, from any of the workers. Returns false
-    /// if it was interrupted.
+    /// Calls `settled` for each settled slot that is not null, from any of the workers. Returns
+    /// false if it was interrupted.
     bool run(WorkerPool& workers, const Interrupt& interrupt, const Settled& settled);
 
     /// In a pause: ends the pass, and puts the rest of its slots into the current table.

@@ -125,14 +125,16 @@ void Evacuator::run_workers(Work&& work) {
 void Evacuator::copy_live_objects() {
     CardTable& cards = memory_.flip_cards();
     const std::size_t region_count = memory_.regions.high_water();
+    WorkCounter next_pinned;
     WorkCounter next_region;
     // Roots have no remembered set for each old region, so a mixed collection reads them all.
     RootTable::Cursor roots = plan_.old_regions.empty() ? RootTable::Cursor::over_remembered(roots_)
                                                         : RootTable::Cursor::over_all(roots_);
-    run_workers([&](auto& worker, unsigned index) {
-        if (index == 0) {
-            for (const Object object : pinned_) {
-                worker.scan_kept(object);
+    run_workers([&](auto& worker, unsigned /*index*/) {
+        constexpr std::size_t step = 64;
+        for (std::size_t first = 0; (first = next_pinned.claim() * step) < pinned_.size();) {
+            for (std::size_t i = first; i < std::min(pinned_.size(), first + step); ++i) {
+                worker.scan_kept(pinned_[i]);
             }
             worker.drain();
         }

@@ -87,8 +87,8 @@ private:
     WorkerPool& workers_;
     Spaces spaces_;
     std::vector<Fate> fates_; ///< by region
-    /// For each watched region: whether a Root or a young object points into it. Workers set these
-    /// with relaxed stores, which are read only after WorkerPool::run() has returned.
+    /// For each watched region: whether a Root or a young object points into it. Workers set both
+    /// lists with relaxed stores, which are read only after WorkerPool::run() has returned.
     std::vector<std::uint8_t> reached_;
     std::vector<std::uint8_t> in_cell_; ///< a cell points into it
     Waiters waiters_;

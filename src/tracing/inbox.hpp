@@ -31,7 +31,7 @@ private:
 };
 
 /// Shaded objects on their way from the barriers to the marker. Any thread may add or take, and one
-/// that adds does not wait for another.
+/// that adds waits for another only if every lane is in use.
 ///
 /// A heap may hold a reference in nearly every word, and all may arrive before any is taken. So the
 /// lists have a limit, and what comes beyond it goes to a set, which drops duplicates.

@@ -29,18 +29,18 @@ public:
     void add(Object object) { queues_.stack(0).push_back(object.address()); }
     void add(std::span<const Address> objects) { queues_.stack(0).append(objects); }
 
-    /// Calls `find(Stack&)` on each worker, and adds the objects that those calls push.
+    /// What one worker of gather() has found.
+    class Finds;
+
+    /// Calls `find(Finds&)` on each worker, and adds the objects that those calls push.
     template <class Find>
-    void gather(WorkerPool& workers, Find&& find) {
-        workers.run([&](unsigned worker) { find(queues_.stack(worker)); });
-        queues_.regroup();
-    }
+    void gather(WorkerPool& workers, Find&& find);
 
     /// Adds what the Roots lead to. `make_follower` is as for drain().
     template <class MakeFollower>
     void add_roots(WorkerPool& workers, const RootTable& roots, MakeFollower&& make_follower) {
         RootTable::Cursor cursor = RootTable::Cursor::over_all(roots);
-        gather(workers, [&](Stack& found) {
+        gather(workers, [&](auto& found) {
             auto follow = make_follower();
             const auto push_target = [&](Slot slot) {
                 if (const Address target = follow(slot); target != 0) {
@@ -202,5 +202,37 @@ private:
     std::size_t count_ = 0;
     std::array<Address, 255> objects_{};
 };
+
+/// Every slot of a scan may point to the same object. So what is past a limit goes to the inbox,
+/// which bounds its memory by dropping duplicates.
+class Marker::Finds {
+public:
+    Finds(Marker& marker, Stack& stack) : marker_{marker}, stack_{stack} {}
+    ~Finds() { spilled_.flush(marker_); }
+    Finds(const Finds&) = delete;
+    Finds& operator=(const Finds&) = delete;
+
+    void push_back(Address object) {
+        if (stack_.size() < 16 * kib) [[likely]] {
+            stack_.push_back(object);
+        } else {
+            spilled_.shade(marker_, object);
+        }
+    }
+
+private:
+    Marker& marker_;
+    Stack& stack_;
+    ShadeBuffer spilled_;
+};
+
+template <class Find>
+void Marker::gather(WorkerPool& workers, Find&& find) {
+    workers.run([&](unsigned worker) {
+        Finds found{*this, queues_.stack(worker)};
+        find(found);
+    });
+    queues_.regroup();
+}
 
 } // namespace tenure::detail

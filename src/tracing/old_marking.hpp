@@ -41,7 +41,7 @@ public:
     /// Calls `task(shade)` on each worker, where `shade(Slot)` has that slot's target traced.
     template <class Task>
     void shade_in_parallel(WorkerPool& workers, Task&& task) {
-        marker_.gather(workers, [&](Marker::Stack& found) {
+        marker_.gather(workers, [&](Marker::Finds& found) {
             task([&](Slot slot) {
                 if (const Address target = unmarked_target(load_slot(slot))) {
                     found.push_back(target);

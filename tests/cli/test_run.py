@@ -19,7 +19,7 @@ class Workloads(unittest.TestCase):
     def test_a_young_generation_that_does_not_fit_is_cut_with_a_warning(self) -> None:
         done = tenure("run gcbench --depth 12 -Xmx16m -XX:+PrintFlagsFinal", "-Xmn1g")
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertRegex(done.stdout, r"\bMaxHeapSize\W+16m\b")
+        self.assertRegex(done.stdout, r"\bMaxHeapSize\W+16777216\b")
         self.assertEqual(done.stderr.count("'-Xmn1g' does not fit the heap's limit of 16m"), 1)
 
     def test_binary_trees_walks_every_node_on_any_number_of_threads(self) -> None:

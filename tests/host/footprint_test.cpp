@@ -17,6 +17,18 @@ TEST_P(Footprints, AnEmptyHeapTakesUnderFourMegabytes) {
     EXPECT_LT(resident_bytes(), before + 4 * mb);
 }
 
+TEST_P(Footprints, ManyOldSlotsThatPointToOneYoungObjectMakeNoLongWorkList) {
+    Heap heap{flags("-Xms256m -Xmx256m -XX:+AlwaysPreTouch")};
+    const Root slots = make_array<Ref<Node>>(12 * mb);
+    heap.collect();
+    out_of_line([&] { std::ranges::fill(*slots, make<Node>(7)); });
+    reset_peak();
+    const std::size_t before = resident_bytes();
+    heap.collect_young();
+    EXPECT_LT(peak_resident_bytes(), before + 32 * mb);
+    EXPECT_EQ((*slots)[12 * mb - 1]->value, 7);
+}
+
 TEST_P(Footprints, ASmallHeapWorksInAGigabyteOfAddressSpace) {
     const auto run = [] {
         const rlimit limit{1024 * mb, 1024 * mb};

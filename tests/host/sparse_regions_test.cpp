@@ -3,7 +3,6 @@
 #include "support/objects.hpp"
 #include "support/process.hpp"
 
-#include <fstream>
 #include <unistd.h>
 
 namespace tenure::test {
@@ -22,7 +21,7 @@ protected:
         if (getpagesize() != 4096) {
             GTEST_SKIP() << "these regions have too few of such pages";
         }
-        std::ofstream{"/proc/self/clear_refs"} << "5"; // resets the peak
+        reset_peak();
         resident_before_ = resident_bytes();
     }
 
@@ -31,12 +30,7 @@ protected:
     }
 
     [[nodiscard]] std::size_t peak_growth() const {
-        std::ifstream status{"/proc/self/status"};
-        for (std::string label; status >> label && label != "VmHWM:";) {
-        }
-        std::size_t peak = 0;
-        status >> peak;
-        return peak * kb - resident_before_;
+        return peak_resident_bytes() - resident_before_;
     }
 
     struct Immovable {
@@ -159,8 +153,9 @@ TEST_P(SparseRegions, OfEveryKindAtOnceLeaveFourFifthsOfTheHeapUsableAgainAndAga
 TEST_P(SparseRegions, AtTheEndsOfOldRegionsDoNotMakeANearlyFullHeapThrash) {
     Heap heap{flags("-Xmx64m")};
     Buffers buffers;
-    buffers.add(heap_bytes / 100 * (GetParam().collector < Collector::zgc ? 74 : 69),
-                region_bytes / 4);
+    // Nearly every region, less those that a concurrent collector keeps for relocation.
+    const bool reserves = heap.collector() == Collector::zgc || heap.collector() == Collector::c4;
+    buffers.add(heap_bytes / 100 * (reserves ? 72 : 74), region_bytes / 4);
     const std::uint64_t before = heap.stats().young_collections + heap.stats().old_collections;
     make_garbage(heap_bytes);
     EXPECT_LT(heap.stats().young_collections + heap.stats().old_collections - before, 40U);

@@ -28,11 +28,48 @@ TEST_P(NativeOwners, ThatDeclareNothingBringOnCollections) {
         for (std::size_t total = 0; total < 640 * mb; total += bytes) {
             make<Letter>(std::string(bytes, 'x'));
             if (total % (8 * mb) == 0) {
-                heap.run_finalizers(); // so the speed of the finalizer thread does not matter
+                // So that the speed of the threads that collect and destroy does not matter.
+                let_other_threads_fall_asleep();
+                heap.run_finalizers();
                 ASSERT_LT(resident_bytes(), start + 320 * mb);
             }
         }
     }
+}
+
+TEST_P(NativeOwners, AreCollectedOnAnotherThreadThanTheirMakers) {
+    Heap heap{flags("-Xmx256m")};
+    std::atomic<int> collections{0};
+    heap.set_listener([&, maker = std::this_thread::get_id()](const Event& event) {
+        if (event.cause == "External Memory") {
+            EXPECT_NE(std::this_thread::get_id(), maker);
+            ++collections;
+        }
+    });
+    std::vector<std::string> kept;
+    while (collections == 0 && kept.size() < 200) {
+        kept.emplace_back(4 * mb, 'x');
+        make<Letter>();
+        let_other_threads_fall_asleep();
+    }
+    heap.set_listener({});
+    EXPECT_GT(collections, 0);
+}
+
+TEST_P(NativeOwners, AreNotBlamedForTheFirstUseOfALargeInitialHeap) {
+#if defined(TENURE_TEST_ASAN) || defined(TENURE_TEST_TSAN)
+    GTEST_SKIP() << "a sanitizer's shadow memory would be measured too";
+#endif
+    Heap heap{flags("-Xms1g -Xmx1g -Xmn600m")};
+    std::atomic<int> collections{0};
+    heap.set_listener([&](const Event& event) { collections += event.cause == "External Memory"; });
+    for (std::size_t total = 0; total < 200 * mb; total += mb) {
+        make_garbage(mb);
+        make<Letter>();
+    }
+    let_other_threads_fall_asleep();
+    heap.set_listener({});
+    EXPECT_EQ(collections, 0);
 }
 
 TEST_P(NativeOwners, AProgramWithoutDestructorsIsNotCollectedForItsOwnMemory) {

@@ -45,6 +45,10 @@ bool is_resident(const void* address) {
 
 std::size_t resident_bytes() { return status_number("VmRSS:") * 1024; }
 
+std::size_t peak_resident_bytes() { return status_number("VmHWM:") * 1024; }
+
+void reset_peak() { std::ofstream{"/proc/self/clear_refs"} << "5"; }
+
 std::size_t address_space_bytes() { return status_number("VmSize:") * 1024; }
 
 std::size_t mapping_count() {

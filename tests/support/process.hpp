@@ -9,6 +9,9 @@ namespace tenure::test {
 
 bool is_resident(const void* address);
 std::size_t resident_bytes();
+/// The most since reset_peak().
+std::size_t peak_resident_bytes();
+void reset_peak();
 std::size_t address_space_bytes();
 std::size_t thread_count();
 std::size_t mapping_count();

@@ -96,11 +96,11 @@ void OldCycles::compact(Pause& pause, Cause cause, bool thorough) {
     if (const std::optional<Duration> age = thread.cut_short()) {
         budget.forecast.cycle_was_cut_short(*age);
     }
-    abandon();
-    pauses_.collections.compact(pause, cause, thorough, [this] {
+    const auto plan_next = [this] {
         budget.after_old();
         cycle_policy_.plan_next();
-    });
+    };
+    pauses_.collections.compact(pause, cause, thorough, plan_next, [this] { abandon(); });
 }
 
 void OldCycles::resize_after_sweep() {

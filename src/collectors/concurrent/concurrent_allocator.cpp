@@ -18,6 +18,10 @@ Space& ConcurrentAllocator::space_for(HeapThread& thread, RegionKind kind) {
 }
 
 Span ConcurrentAllocator::take(Space& space, std::size_t least, std::size_t wanted) {
+    // pace() delays a thread only briefly for each buffer, so large ones would outrun it.
+    if (Pacing::is_tight(regions_.free_bytes(), regions_.max_bytes())) {
+        wanted = std::min(wanted, std::max(least, 256 * kib));
+    }
     const Span taken = space.take(least, wanted, kept_free());
     demand_.after_taking();
     return taken;

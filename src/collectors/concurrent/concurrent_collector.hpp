@@ -16,10 +16,9 @@
 // 3. Mark end: gather what the barriers have shaded, and go back to 2 until there is nothing. Then
 //    process the cells.
 // 4. Relocate start: choose the sparse regions, flip the remap colour, and pin what the stacks
-// hold.
+//    hold.
 // 5. Relocate those regions, and sweep the others. The forwarding tables are outside the regions,
-// so
-//    a region can be reused at once, while stale references to it remain.
+//    so a region can be reused at once, while stale references to it remain.
 //
 // An old cycle shares phase 1 with a young one, whose marking finds the old objects that stacks,
 // Roots and young objects refer to. Young cycles then go on beside it. Stores put the slots of old
@@ -35,14 +34,13 @@
 // - "Good word": a reference with no stale colour holds its target's current address, and a running
 //   marking will not end without that target. Every load of a stale one goes through the Healer.
 // - "Born black": regions taken after 1 count as alive, so the marker never meets an unfinished
-// TLAB.
+//   TLAB.
 // - "No colour from the future": a thread that has not flipped finds a newer colour stale, and
-// checks
-//   in before it uses that word. So it cannot hide a pointer in an object that is born black, and
-//   one round of checkpoints can start C4's marking.
+//   checks in before it uses that word. So it cannot hide a pointer in an object that is born
+//   black, and one round of checkpoints can start C4's marking.
 // - "One copy": nothing is copied until every stack's objects are pinned, and a thread gets an
-// address
-//   only from a settled forwarding entry. So nobody writes to an object that may still be copied.
+//   address only from a settled forwarding entry. So nobody writes to an object that may still be
+//   copied.
 //
 // tests/model checks C4's protocol with Spin.
 #pragma once

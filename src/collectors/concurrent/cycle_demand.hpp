@@ -54,7 +54,7 @@ private:
     [[nodiscard]] Director::Reading reading() const;
 
     HeapCore& core_;
-    std::mutex director_lock_; ///< taken only by the collector's threads
+    std::mutex director_lock_; ///< for whoever runs a cycle; never taken at a refill
     Director director_;
 
     std::atomic<std::size_t> trigger_bytes_;

@@ -27,7 +27,7 @@ public:
         return word.has_any(young_bits) && !word.is_immediate();
     }
 
-    /// 0 or 1.
+    /// Which bit of `pair` is current: 0 for the low one. It indexes paired spaces and card tables.
     [[nodiscard]] unsigned parity(Word pair) const { return (good_ & pair & 0xAAAA) != 0 ? 0 : 1; }
 
     /// A healed word has only the colours of its target's generation, so the other generation's

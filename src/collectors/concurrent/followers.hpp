@@ -46,6 +46,7 @@ public:
 
     /// For a remembered slot, in the young marking that opens an old one. If the slot now points to
     /// an old object, its mark colour stays stale: the old marker decides, if the holder is alive.
+    /// Shading it here would let a dead old holder keep its target alive for this cycle.
     TENURE_INLINE Address follow_leaving_old(Slot slot) {
         const ColouredWord word = load_slot(slot);
         if (word.has_any(stale_) && word.has_target()) {

@@ -100,7 +100,7 @@ void ConcurrentMarking::scan_roots(const Cycle& cycle) {
     const unsigned parity = epochs.parity(colour::young_mark);
     RootTable::Cursor remembered = RootTable::Cursor::over_remembered(*core_.roots, 1 - parity);
     RootTable::Cursor all = RootTable::Cursor::over_all(*core_.roots);
-    young_.marker.gather(young_.workers, [&](Marker::Stack& found) {
+    young_.marker.gather(young_.workers, [&](Marker::Finds& found) {
         YoungFollower follow{heap_.healer, young_, epochs, mark_pairs(cycle), false};
         const auto scan = [&](const Word* root) {
             if (const Address target = follow(root)) {
@@ -127,11 +127,11 @@ void ConcurrentMarking::scan_remembered(const Cycle& cycle) {
     const std::lock_guard still{heap_.old_objects_lock};
     // Read under the lock: until then, the old relocation could move cards into new regions.
     const std::size_t region_count = memory.regions.high_water();
-    young_.marker.gather(young_.workers, [&](Marker::Stack& found) {
+    young_.marker.gather(young_.workers, [&](Marker::Finds& found) {
         YoungFollower follow{heap_.healer, young_, epochs, mark_pairs(cycle), false};
         const auto scan = [&](Slot slot) {
-            // A racing store may have seen this null unarmed and will erase our bit, so keep the
-            // card.
+            // A store to a never-written null skips the barrier, and may overwrite the arming that
+            // follow() adds. The card is kept, so that the next cycle sees that store.
             const bool unarmed_null = load_slot(slot).is_first_null();
             if (const Address target =
                     cycle.major ? follow.follow_leaving_old(slot) : follow(slot)) {

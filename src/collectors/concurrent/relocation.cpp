@@ -124,8 +124,9 @@ void ConcurrentRelocation::flip(const Cycle& cycle, Generation& generation) {
     generation.relocator.start_copying(changes_.stacks());
 }
 
-// The flip has made all young bits stale, so a store to such a slot takes the slow path and finds
-// its holder old. Only a null that a constructor wrote after the marker passed is still unarmed.
+// Remembers a promoted object's slots that may point to young objects. Later stores remember
+// themselves, since the flip has made those words stale. A store to a never-written null would not,
+// so such a slot is added too.
 void ConcurrentRelocation::remember_young_slots(Object promoted) {
     CardTable& cards = memory_.cards[heap_.epochs.load().parity(colour::young_mark)];
     promoted.for_each_slot([&](Slot slot) {

@@ -30,7 +30,7 @@ bool EpsilonCollector::has_room(const Request& request) {
                : space_of(request.kind).can_take(request.bytes);
 }
 
-void EpsilonCollector::inspect(const std::function<void()>& action) {
+void EpsilonCollector::inspect(const Callback<void()>& action) {
     const std::lock_guard turn{pause_lock_};
     const Pause pause{core_};
     core_.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });

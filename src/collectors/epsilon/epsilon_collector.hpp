@@ -25,7 +25,7 @@ public:
     Barriers& barriers() override { return barriers_; }
     Outcome make_room(const Request& request) override;
     void collect(Scope /*scope*/, Cause /*cause*/) override {}
-    void inspect(const std::function<void()>& action) override;
+    void inspect(const Callback<void()>& action) override;
     void hold_collections(ForkPlan& plan) override { plan.hold(pause_lock_); }
 
 private:

@@ -40,7 +40,8 @@ public:
         thread.barrier.shaded_old.flush(static_cast<G1Barriers&>(thread.core.barriers()).marker_);
     }
 
-    /// Sets how many slots may be remembered, after a pause or a refinement, before the next one.
+    /// Refinement is requested once this many slots have been remembered since the last pause or
+    /// refinement.
     void refine_after(std::size_t slots) { refine_at_ = std::max(slots, 4 * slots_per_report); }
     void refine_no_sooner_than(std::size_t slots) { raise_to(refine_at_, slots); }
     void note_cards_drained() { dirty_slots_ = 0; }

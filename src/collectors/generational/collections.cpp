@@ -92,15 +92,17 @@ void Collections::slide(Pause& pause, bool thorough) {
     pause.end_step(Step::plan);
     compactor_.compact(heap_.full_workers);
     pause.end_step(Step::compact);
-    // The compactor has emptied the card table, and this remembers the objects under construction.
+    // Compaction has emptied the card table. This puts back the slots of objects that are still in
+    // their constructors.
     core_.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
 }
 
 void Collections::compact(Pause& pause, Cause cause, bool thorough,
-                          const Callback<void()>& plan_next) {
+                          const Callback<void()>& plan_next, const Callback<void()>& end_cycle) {
     const Duration mutator_time =
         std::max(std::exchange(last_mutator_time_, {}), mutator_time_before(pause));
     begin();
+    end_cycle();
     core_.types.begin_census(true);
     // Soft references go before either kind of OutOfMemory.
     const std::size_t dying_bytes = mark_heap(thorough || overhead.is_near());

@@ -12,7 +12,7 @@ namespace tenure::detail {
 /// The two collections that a pause can hold. The caller is inside PauseRunner::stop_world().
 ///
 /// - Young: pin what the stacks point to; copy what the pins, Roots and cards reach; free the
-/// regions.
+///   regions.
 /// - Full: mark; process the cells and destructors; slide. It needs no free memory.
 class Collections {
 public:
@@ -23,8 +23,10 @@ public:
 
     /// Calls `plan_next` when the heap is compact, and then records the event. `thorough` is the
     /// last resort before OutOfMemory: it clears soft references and leaves no gap that it can
-    /// close.
-    void compact(Pause& pause, Cause cause, bool thorough, const Callback<void()>& plan_next);
+    /// close. `end_cycle` comes first, but after VerifyBeforeGC.
+    void compact(
+        Pause& pause, Cause cause, bool thorough, const Callback<void()>& plan_next,
+        const Callback<void()>& end_cycle = [] {});
 
     /// What the last full collection found alive in young regions.
     [[nodiscard]] std::size_t young_live_bytes() const { return compactor_.young_live_bytes(); }
