@@ -97,6 +97,20 @@ void store_old_first(State& state, Heap& heap) {
     }
 }
 
+void root_make(State& state, Heap& /*heap*/) {
+    constexpr benchmark::IterationCount count = 10'000;
+    Pair* const pair = make<Pair>();
+    std::vector<Root<Pair>> roots;
+    while (state.KeepRunningBatch(count)) {
+        for (benchmark::IterationCount made = 0; made < count; ++made) {
+            roots.emplace_back(pair);
+        }
+        state.PauseTiming();
+        roots.clear();
+        state.ResumeTiming();
+    }
+}
+
 void root_make_destroy(State& state, Heap& /*heap*/) {
     Pair* const pair = make<Pair>();
     for ([[maybe_unused]] auto step : state) {
@@ -194,6 +208,7 @@ int main(int argc, char** argv) {
     add_on_each_collector("store_young", store_young);
     add_on_each_collector("store_old_again", store_old_again);
     add_on_each_collector("store_old_first", store_old_first);
+    add_on_each_collector("root_make", root_make);
     add_on_each_collector("root_make_destroy", root_make_destroy);
     add_on_each_collector("root_make_destroy_two_threads", root_make_destroy_two_threads);
     add_on_each_collector("root_make_destroy_many", root_make_destroy_many);

@@ -53,7 +53,8 @@ public:
     [[nodiscard]] Stats stats() const;
     [[nodiscard]] Collector collector() const noexcept;
 
-    /// Stops all threads and checks every invariant. Throws HeapCorrupt.
+    /// Stops all threads, and checks each object's header and references, and that the collector
+    /// knows of those that lead from old objects to young ones. Throws HeapCorrupt.
     void verify();
 
     /// Writes the reachable objects to a new file in the HPROF format, which only its owner can

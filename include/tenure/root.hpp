@@ -28,6 +28,9 @@ TENURE_INLINE void* load_root(RootSlot* slot) noexcept {
     return pointer_in(word);
 }
 
+/// A slot that refers to `target`, or null if that is null.
+TENURE_API RootSlot* make_root(const void* target);
+
 /// Gives up `slot`, which may be null, and returns one that refers to `target`.
 TENURE_API RootSlot* assign_root(RootSlot* slot, const void* target);
 TENURE_API void release_root(RootSlot* slot) noexcept;
@@ -52,11 +55,11 @@ public:
 
     constexpr Root() noexcept = default;
     constexpr Root(std::nullptr_t) noexcept {}
-    Root(T* target) : slot_{detail::assign_root(nullptr, target)} {}
+    Root(T* target) : slot_{detail::make_root(target)} {}
 
     template <class U>
     requires std::is_convertible_v<U*, T*> Root(U* target)
-        : slot_{detail::assign_root(nullptr, detail::converted_in_place<T>(target, "a Root"))} {}
+        : slot_{detail::make_root(detail::converted_in_place<T>(target, "a Root"))} {}
 
     template <class Handle, class U>
     requires std::is_convertible_v<U*, T*> Root(const detail::PointerLike<Handle, U>& other)

@@ -11,7 +11,14 @@ namespace {
 /// The calling thread, if its inline paths are open: it is attached, runs, and no collector wants
 /// it. The caller is Uninterrupted, so no pause begins until that ends.
 TENURE_INLINE HeapThread* undisturbed_thread() {
-    return Width<Word>::may_overwrite(null_word) ? &HeapThread::of(*Mutator::current()) : nullptr;
+    if (!Width<Word>::may_overwrite(null_word)) [[unlikely]] {
+        return nullptr;
+    }
+    Mutator* const mutator = Mutator::current();
+    if (mutator == nullptr) {
+        __builtin_unreachable();
+    }
+    return &HeapThread::of(*mutator);
 }
 
 /// Whether the slot can be pointed elsewhere without a copy of its Root noticing.
@@ -54,7 +61,8 @@ TENURE_INLINE RootSlot* point_root_slowly(RootSlot* slot, const void* target) {
     if (RootSlot* const pointed = try_point(slot, word, thread)) {
         return pointed;
     }
-    thread.root_page = thread.core.roots->claim_page(thread.root_page);
+    thread.root_page =
+        thread.core.roots->claim_page(thread.root_page, thread.core.memory.regions.span());
     return try_point(slot, word, thread);
 }
 
@@ -62,10 +70,10 @@ TENURE_INLINE RootSlot* point_root_slowly(RootSlot* slot, const void* target) {
 TENURE_INLINE bool try_recycle(RootSlot& slot) {
     const Uninterrupted scope;
     const HeapThread* const thread = undisturbed_thread();
-    if (thread == nullptr || thread->root_page != &RootPage::of(&slot)) {
+    if (thread == nullptr || thread->root_page != &RootPage::of(&slot)) [[unlikely]] {
         return false;
     }
-    thread->root_page->put_in_free_list(slot);
+    RootPage::of(&slot).put_in_free_list(slot);
     return true;
 }
 
@@ -86,7 +94,24 @@ TENURE_INLINE void* load_from_root(RootSlot* slot) {
 
 void* load_root_slow(RootSlot* slot) noexcept { return enter_slow_path<load_from_root>(slot); }
 
-RootSlot* assign_root(RootSlot* slot, const void* target) {
+// The commonest case of assign_root(), as one straight line with no frame.
+RootSlot* make_root(const void* target) {
+    {
+        const Uninterrupted scope;
+        if (const HeapThread* const thread = undisturbed_thread()) [[likely]] {
+            RootPage* const page = thread->root_page;
+            const ColouredWord word{with_good_colour(target)};
+            if (page != nullptr && page->heap.contains(address_of(target)) &&
+                is_header(word_before(target)) &&
+                page->is_next_slot_remembered(RootTable::parity_of(word))) [[likely]] {
+                return &page->take_remembered_slot(word);
+            }
+        }
+    }
+    return assign_root(nullptr, target);
+}
+
+__attribute__((noinline)) RootSlot* assign_root(RootSlot* slot, const void* target) {
     RootSlot* pointed = nullptr;
     if (target != nullptr) {
         pointed = point_root_quickly(slot, target);
@@ -105,8 +130,8 @@ RootSlot* assign_root(RootSlot* slot, const void* target) {
 
 void release_root(RootSlot* slot) noexcept {
     // The only owner needs no read-modify-write: no other Root exists that a thread could copy.
-    if (slot->owners == 1) {
-        if (try_recycle(*slot)) {
+    if (slot->owners == 1) [[likely]] {
+        if (try_recycle(*slot)) [[likely]] {
             return;
         }
         // Release pairs with the load in the sweep that reuses the slot.

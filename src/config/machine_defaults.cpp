@@ -7,7 +7,7 @@
 namespace tenure::detail {
 namespace {
 
-/// With its side tables the heap maps 2.4 times -Xmx, so this leaves the host about half.
+/// With its side tables the heap needs 2.4 times -Xmx, so this leaves the host about half.
 constexpr std::size_t address_space_per_heap_byte = 5;
 
 /// A thread maps a stack, usually of 8 MB, and may get an arena of 64 MB from malloc.

@@ -7,17 +7,19 @@ namespace tenure::detail {
 ResidentPolicy::ResidentPolicy(const Reading& first)
     : round_start_{first}, high_{first.native_bytes}, low_{first.native_bytes} {}
 
+std::int64_t ResidentPolicy::allowance(const Reading& reading) const {
+    return std::max({least_allowance, low_ / 2, static_cast<std::int64_t>(reading.old_bytes / 2)});
+}
+
 bool ResidentPolicy::is_due(const Reading& reading) {
     if (reading.old_collections != round_start_.old_collections) {
         round_start_ = reading;
     }
     low_ = std::min(low_, reading.native_bytes);
-    // A collection's cost grows with the old generation, so the growth that pays for it does too.
     const auto old_bytes = static_cast<std::int64_t>(reading.old_bytes);
-    const std::int64_t allowance = std::max({least_allowance, low_ / 2, old_bytes / 2});
-    const std::int64_t slack = std::clamp(slack_, old_bytes / 16, allowance);
+    const std::int64_t slack = std::clamp(slack_, old_bytes / 16, allowance(reading));
 
-    grew_ = reading.native_bytes > std::min(high_ + slack, low_ + allowance);
+    grew_ = reading.native_bytes > std::min(high_ + slack, low_ + allowance(reading));
     if (grew_ && rounds_left_ != 0) {
         // The round was cut short, so it does not tell how many owners fit. The next one will.
         distrust_holds();

@@ -37,6 +37,9 @@ public:
     /// Once the collection's destructors have run. `found_dead`: there were some.
     void settled(const Reading& reading, bool found_dead);
 
+    /// The growth that pays for a collection, whose cost grows with the old generation.
+    [[nodiscard]] std::int64_t allowance(const Reading& reading) const;
+
     /// The count of owners at which to ask again, even if no time has passed.
     [[nodiscard]] std::uint64_t owner_limit() const {
         return rounds_left_ == 0 ? UINT64_MAX : round_start_.owners + owners_per_round_;

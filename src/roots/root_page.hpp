@@ -26,16 +26,25 @@ public:
         return *pointer_to<RootPage>(align_down(address_of(slot), bytes));
     }
 
-    explicit RootPage(RootTable& owner) : table{owner} {}
+    RootPage(RootTable& owner, Span own_heap) : table{owner}, heap{own_heap} {}
 
     // For the thread that has claimed the page, while no pause runs.
 
     [[nodiscard]] bool has_free_slot() const { return first_free_ != nullptr; }
 
+    [[nodiscard]] bool is_next_slot_remembered(unsigned parity) const {
+        return has_free_slot() && has_bit(index_of(*first_free_), parity);
+    }
+
     RootSlot& take_slot(ColouredWord word, unsigned parity) {
+        remember(*first_free_, parity);
+        return take_remembered_slot(word);
+    }
+
+    RootSlot& take_remembered_slot(ColouredWord word) {
         RootSlot& slot = *first_free_;
         first_free_ = next_free(slot);
-        point(slot, word, parity);
+        store_slot(&slot.word, word);
         // Release pairs with a collector's load of the count, after which it reads the word.
         slot.owners.store(1, std::memory_order_release);
         return slot;
@@ -69,18 +78,15 @@ public:
 
     /// Whether a collection that began now would scan `slot`. For the verifier.
     [[nodiscard]] bool is_remembered(const RootSlot& slot) const {
-        const auto index = static_cast<std::size_t>(&slot - slots_.data());
+        const std::size_t index = index_of(slot);
         return std::ranges::any_of(remembered, [&](const Remembered& set) {
             return set.is_listed && (set.bits[index / 64] >> index % 64 & 1) != 0;
         });
     }
 
     void remember(const RootSlot& slot, unsigned parity) {
-        const auto index = static_cast<std::size_t>(&slot - slots_.data());
-        const std::uint64_t bit = std::uint64_t{1} << index % 64;
-        // Relaxed: only a collection clears the bit, and its pause or handshake orders that.
-        if ((remembered[parity].bits[index / 64].load(std::memory_order_relaxed) & bit) == 0) {
-            add_to_remembered(index, parity);
+        if (!has_bit(index_of(slot), parity)) {
+            add_to_remembered(index_of(slot), parity);
         }
     }
 
@@ -103,8 +109,8 @@ public:
         for (std::size_t word = 0; word < set.bits.size(); ++word) {
             for (std::uint64_t bits = set.bits[word] == 0 ? 0 : set.bits[word].exchange(0);
                  bits != 0; bits &= bits - 1) {
-                visit_if_used(slots_[word * 64 + static_cast<unsigned>(std::countr_zero(bits))],
-                              visit);
+                const std::size_t index = word * 64 + static_cast<unsigned>(std::countr_zero(bits));
+                visit_if_used(slots_[index - header_bytes / sizeof(RootSlot)], visit);
             }
         }
     }
@@ -120,15 +126,27 @@ public:
     };
 
     RootTable& table;
+    const Span heap;          ///< here, where making a Root finds it with the fewest loads
     RootPage* next = nullptr; ///< in the list of all pages, and fixed once it is there
     std::atomic<RootPage*> next_offered{nullptr};
     std::array<Remembered, 2> remembered;
 
 private:
-    static constexpr std::size_t header_bytes = 6 * cache_line_bytes;
+    static constexpr std::size_t header_bytes = 7 * cache_line_bytes;
     static constexpr std::size_t capacity = (bytes - header_bytes) / sizeof(RootSlot);
     static constexpr std::uint32_t heaps_hold = 1;
     static constexpr std::uint32_t offered_bit = 1U << 31;
+
+    /// Counted from the start of the page, header and all, which saves a subtraction.
+    static std::size_t index_of(const RootSlot& slot) {
+        return address_of(&slot) % bytes / sizeof(RootSlot);
+    }
+
+    [[nodiscard]] bool has_bit(std::size_t index, unsigned parity) const {
+        // Relaxed: only a collection clears the bit, and its pause or handshake orders that.
+        return (remembered[parity].bits[index / 64].load(std::memory_order_relaxed) >> index % 64 &
+                1) != 0;
+    }
 
     static RootSlot* next_free(const RootSlot& slot) {
         return pointer_to<RootSlot>(load_slot(&slot.word).bits() & ~immediate_bit);

@@ -34,13 +34,13 @@ void RootTable::drop_hold() {
     }
 }
 
-RootPage* RootTable::claim_page(RootPage* exhausted) {
+RootPage* RootTable::claim_page(RootPage* exhausted, Span heap) {
     for (RootPage* page = exhausted;;) {
         if (page != nullptr) {
             page->leave();
         }
         page = take_offered();
-        page = page != nullptr ? page : add_page();
+        page = page != nullptr ? page : add_page(heap);
         if (page == nullptr) {
             return nullptr;
         }
@@ -52,13 +52,13 @@ RootPage* RootTable::claim_page(RootPage* exhausted) {
     }
 }
 
-RootPage* RootTable::add_page() {
+RootPage* RootTable::add_page(Span heap) {
     const Address start = os::try_map(RootPage::bytes, RootPage::bytes);
     if (start == 0) {
         return nullptr;
     }
     ++holds_;
-    auto* const page = new (pointer_to(start)) RootPage{*this};
+    auto* const page = new (pointer_to(start)) RootPage{*this, heap};
     page->next = pages_;
     while (!pages_.compare_exchange_weak(page->next, page)) {
     }

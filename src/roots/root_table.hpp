@@ -45,7 +45,7 @@ public:
 
     /// Leaves `exhausted`, which may be null, and claims a page that has a free slot. Returns null
     /// if the system refuses memory. The caller is a running mutator in a slow path.
-    RootPage* claim_page(RootPage* exhausted);
+    RootPage* claim_page(RootPage* exhausted, Span heap);
 
     /// Hands out pages, each to one of the workers that share it.
     class Cursor;
@@ -67,7 +67,7 @@ private:
     RootTable() = default;
     ~RootTable() = default;
 
-    RootPage* add_page();
+    RootPage* add_page(Span heap);
     RootPage* take_offered();
     void offer(RootPage& page);
     void list_as_remembered(RootPage& page, unsigned parity);

@@ -59,7 +59,9 @@ void NativeMemory::report_owners(std::uint32_t count) {
         return;
     }
     const Wait how = check_resident();
-    const std::uint64_t limit = for_resident_ ? UINT64_MAX : policy_->owner_limit();
+    const std::uint64_t limit = !for_resident_        ? policy_->owner_limit()
+                                : outruns_collection_ ? 0
+                                                      : UINT64_MAX;
     owner_limit_ = limit;
     report_interval_ = static_cast<std::uint32_t>(
         std::clamp<std::uint64_t>(minus_or_zero(limit, owners_.load()) / 16, 1, 256));
@@ -73,6 +75,8 @@ NativeMemory::Wait NativeMemory::check_resident() {
     if (!policy_) {
         policy_.emplace(reading);
     }
+    outruns_collection_ = for_resident_ && background_.is_running() &&
+                          reading.native_bytes > for_resident_->bytes + policy_->allowance(reading);
     if (for_resident_) {
         if (background_.is_running() ||
             core_.finalizers.finished_count() < background_.tasks_queued()) {

@@ -79,6 +79,9 @@ private:
     TurnLock turn_; ///< guards the rest, and is held while declared memory is collected
     std::optional<ResidentPolicy> policy_;
     std::optional<Unsettled> for_resident_;
+    /// Memory has grown by another allowance since that collection began, so every maker waits
+    /// briefly.
+    bool outruns_collection_ = false;
     std::optional<Unsettled> for_declared_;
     std::uint64_t tasks_for_declared_ = 0; ///< the count that includes its destructors
     std::size_t added_at_collection_ = 0;

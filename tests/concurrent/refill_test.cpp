@@ -122,7 +122,8 @@ TEST(Refills, GetRarerAsABufferIsUsedMore) {
         ASSERT_NE(buffer.allocate(space, 64, 4 * kib), 0U);
         ASSERT_LE(buffer.remaining(), std::max(4 * kib, used / 32));
     }
-    EXPECT_LT(refills, 8 * mib / (4 * kib) / 8);
+    // 64 of the smallest size, 32 of each of the next three, and 96 of the largest.
+    EXPECT_EQ(refills, 256U);
 }
 
 TEST(Pagers, HaveMoreThreadsWhereThereAreMoreWorkersAndFaultInWhatGrowthWillTake) {

@@ -32,7 +32,7 @@ TENURE_INLINE bool is_header(std::uint64_t word) noexcept {
 /// The word before `pointer`, which is not null; 0, which is no header, if it is not aligned.
 TENURE_INLINE std::uint64_t word_before(const void* pointer) noexcept {
     auto address = reinterpret_cast<std::uintptr_t>(pointer);
-    if (address % sizeof(Word) != 0) {
+    if (address % sizeof(Word) != 0) [[unlikely]] {
         return 0;
     }
     asm("" : "+r"(address)); // or the compiler would warn of a read outside the object

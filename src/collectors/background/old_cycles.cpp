@@ -51,6 +51,9 @@ bool OldCycles::is_fragmented() const {
 // A cycle that is under way may keep what has died since it began, so this waits for the next.
 void OldCycles::collect_concurrently(Cause cause) {
     const std::uint32_t wanted = thread.begun_count() + 1;
+    if (cause == Cause::external_memory) {
+        raise_to(last_urgent_, wanted);
+    }
     for (std::uint32_t ended = thread.ended_count(); ended < wanted; ended = thread.ended_count()) {
         if (const std::lock_guard turn{heap_.lock};
             !thread.cycle_runs() && thread.begun_count() < wanted) {

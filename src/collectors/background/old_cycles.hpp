@@ -78,6 +78,9 @@ public:
     CardRefiner refiner;
     CycleThread thread;
 
+    /// Whether memory outside the heap grows until the running cycle, or a later one, has ended.
+    [[nodiscard]] bool is_urgent() const { return thread.ended_count() < last_urgent_; }
+
 private:
     void collect_concurrently(Cause cause);
     [[nodiscard]] bool is_fragmented() const;
@@ -89,6 +92,7 @@ private:
     PausePolicy& pause_policy_;
     CyclePolicy& cycle_policy_;
     const Activity activity_;
+    std::atomic<std::uint32_t> last_urgent_{0}; ///< a cycle's number
     bool demanded_ = false;
     std::atomic<bool> stopped_{false};
 };

@@ -97,7 +97,8 @@ bool CmsCycle::preclean_until_midway() {
                                       .young_pauses = recorder.collection_count() - collections,
                                       .eden_share = generations.eden_share(),
                                       .old_is_nearly_full =
-                                          generations.room_for_copies() < generations.eden_bytes()};
+                                          generations.room_for_copies() < generations.eden_bytes(),
+                                      .is_urgent = cycles_.is_urgent()};
         const bool cut_short = !thread_.steps([] { return true; });
         if (cut_short || is_remark_due(heap_.core.config, reading)) {
             return trace_from_saved_slots();

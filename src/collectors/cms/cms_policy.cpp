@@ -24,7 +24,7 @@ bool is_remark_due(const Config& config, const PrecleanReading& reading) {
     const bool midway = reading.eden_share >= 0.45 && reading.eden_share <= 0.7;
     // No young pause is near if the program is not allocating, and all are if eden is tiny.
     const bool pointless = reading.since_allocation >= 20ms || reading.young_pauses >= 2;
-    return midway || pointless || reading.old_is_nearly_full ||
+    return midway || pointless || reading.old_is_nearly_full || reading.is_urgent ||
            reading.elapsed >= config.cms_max_abortable_preclean_millis * 1ms;
 }
 

@@ -17,6 +17,7 @@ struct PrecleanReading {
     std::uint64_t young_pauses = 0; ///< since it began
     double eden_share = 0;          ///< how full eden is
     bool old_is_nearly_full = false;
+    bool is_urgent = false; ///< dead objects may be holding memory outside the heap
 };
 
 /// Remark is due about midway between two young pauses, so that it does not add to either.
