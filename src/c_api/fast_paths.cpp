@@ -27,8 +27,8 @@ static_assert(TENURE_MAX_INLINE_BYTES == tenure::detail::max_inline_bytes);
 static_assert(TENURE_PREFETCH_BYTES == tenure::detail::eden_prefetch_bytes);
 static_assert(TENURE_TYPE_MASK == (std::uint64_t{1} << tenure::detail::Header::hash_shift) -
                                       (std::uint64_t{1} << tenure::detail::Header::type_shift));
-static_assert(sizeof(tenure_slot) == sizeof(tenure::Value) &&
-              alignof(tenure_slot) == alignof(tenure::Value));
+static_assert(sizeof(tenure_slot) == sizeof(tenure::Value));
+static_assert(std::alignment_of_v<tenure_slot> == alignof(tenure::Value));
 
 // tools/gdb/tenure_gdb.py reads these without debug information.
 static_assert(offsetof(ThreadBlock, load_bad) == 16 && offsetof(ThreadBlock, base) == 48);

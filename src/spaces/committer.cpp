@@ -20,7 +20,7 @@ Committer::Committer(const Config& config, RegionMap& map, PageLedger& ledger, F
                      Callback<void(Span)> on_release)
     : huge_pages{map, ledger, config.use_transparent_huge_pages},
       fault_ahead{config, map.count()}, map_{map}, ledger_{ledger}, free_{free},
-      pre_touch_{config.always_pre_touch}, on_release_{std::move(on_release)} {
+      pre_touch_{config.always_pre_touch}, on_release_{on_release} {
     commit_initial(config);
 }
 

@@ -7,7 +7,7 @@ namespace tenure::detail {
 
 Regions::Regions(const Config& config, Callback<void(Span)> on_release)
     : RegionMap{config}, free_{count()}, ledger_{*this, config.max_heap_bytes},
-      committer_{config, *this, ledger_, free_, std::move(on_release)}, dumped_{span()} {}
+      committer_{config, *this, ledger_, free_, on_release}, dumped_{span()} {}
 
 bool Regions::has_run(std::size_t length, std::size_t reserve) const {
     return (length << shift()) + reserve <= free_bytes() && free_.find_run(length);

@@ -7,8 +7,7 @@
 namespace tenure::detail {
 
 CycleThread::CycleThread(GenerationalHeap& heap, PauseRunner& pauses, unsigned threads, Work work)
-    : workers{threads, "tenure-mark"}, heap_{heap}, core_{heap.core}, pauses_{pauses},
-      work_{std::move(work)} {
+    : workers{threads, "tenure-mark"}, heap_{heap}, core_{heap.core}, pauses_{pauses}, work_{work} {
     thread_.start();
 }
 

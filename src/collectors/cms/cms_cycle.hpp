@@ -13,7 +13,7 @@ public:
 
     CmsCycle(GenerationalHeap& heap, OldCycles& cycles, Scavenge scavenge)
         : heap_{heap}, memory_{heap.core.memory}, cycles_{cycles}, thread_{cycles.thread},
-          marking_{cycles.marking}, scavenge_{std::move(scavenge)} {}
+          marking_{cycles.marking}, scavenge_{scavenge} {}
 
     /// On the cycle's thread. Returns false if the cycle was cut short.
     bool run();

@@ -23,7 +23,7 @@ public:
     Cycles(const Parts& parts, Callback<void()> before_young)
         : heap_{parts.heap}, core_{heap_.core}, demand_{parts.demand}, waits_{parts.waits},
           rules_{parts.rules}, has_checkpoints_{parts.changes.is_pauseless()},
-          before_young_{std::move(before_young)}, marking_{heap_, parts.changes, parts.cells},
+          before_young_{before_young}, marking_{heap_, parts.changes, parts.cells},
           relocation_{heap_, parts.changes, waits_} {}
 
     /// Under the young lock.
