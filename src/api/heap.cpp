@@ -21,7 +21,7 @@ void collect_now(const Heap* heap, Scope scope, Stacks stacks) {
     if (core.config.disable_explicit_gc) {
         return;
     }
-    // A stack that points into another heap must still count there.
+    // If the thread is attached to another heap, its stack must still be scanned for that one.
     const Mutator* const current = Mutator::current();
     const bool own = current != nullptr && &current->threads() == &core.threads;
     const Suspension suspension{stacks == Stacks::scan || !own};

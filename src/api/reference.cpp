@@ -40,7 +40,8 @@ void* Reference::referent() const noexcept {
     }
     const StackPin owner{this};
     if (cell_->kind == Cell::Kind::soft) {
-        // Threads that read one reference then write its cache line once a millisecond.
+        // Written only if it has changed, so that threads which read one reference dirty its cache
+        // line at most once a millisecond.
         if (const std::uint64_t now = WeakProcessor::now_millis(); cell_->extra != now) {
             cell_->extra = now;
         }

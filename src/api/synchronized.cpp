@@ -60,7 +60,7 @@ Instant Synchronized::deadline_after(std::chrono::duration<double> timeout) noex
     return Clock::now() + std::chrono::ceil<Duration>(std::max(timeout.zero(), timeout));
 }
 
-// The depth stays in the lock stack, so one release gives up every level.
+// The depth stays in the lock stack, so one unlock gives up every level.
 std::cv_status Synchronized::wait_until(Instant deadline) noexcept {
     return os::call_on_clean_stack<wait_on_monitor>(&held_, deadline.time_since_epoch().count());
 }

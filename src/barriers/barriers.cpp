@@ -33,7 +33,8 @@ ColouredWord good_word(const HeapThread& thread, const void* value) {
     return ColouredWord{address_of(value), thread.masks.good};
 }
 
-/// A narrow local does not say which cage it points into.
+/// A narrow slot on a stack is outside the cage, so the cage's base comes from the thread and not
+/// from the slot's address.
 ColouredWord read(const SlowPath& path, Slot slot) {
     const ColouredWord word = path.read(slot);
     if (!slot.is_narrow() || !word.has_target()) {

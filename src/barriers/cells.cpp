@@ -23,7 +23,8 @@ Address try_read(Word* slot) {
 }
 
 // An interned object keeps its cell until after finalization, so that no second one appears for a
-// text while a finalizer can still bring the first one back. Dead but not cleared is undecided.
+// text while a finalizer can still bring the first one back. So a target that is dead but not yet
+// cleared reads as `undecided`.
 Address try_read_interned(Word* slot) {
     const SlowPath path{using_a_cell};
     const ColouredWord word = path.read(slot);

@@ -11,7 +11,8 @@
 namespace tenure::detail {
 namespace {
 
-/// Any member, which another thread may be writing. For a wild pointer, also free memory.
+/// Hidden from the sanitizers: it may read a member that another thread is writing or, for a wild
+/// pointer, free memory.
 __attribute__((no_sanitize("address", "thread"))) std::uint64_t peek_at_word(Address address) {
     return *reinterpret_cast<const volatile std::uint64_t*>(address);
 }
@@ -35,7 +36,8 @@ bool is_header_around(std::uint64_t word, Object object, Address address, Addres
     return length < room && bytes <= room && address < object.start() + bytes;
 }
 
-/// A pause marks the headers of pinned objects, and a thread that was dozing may have woken in one.
+/// A pause sets the `kept` bit of pinned objects, so that is_header() rejects them, and a thread
+/// that was dozing may have woken during one.
 void wait_out_pause() {
     if (!read_field(thread_block.busy)) {
         const BetweenPauses scope;
@@ -80,7 +82,8 @@ Object search_for_object_around(Address address) {
         const Object object = regions.humongous_object(region);
         return address >= object.address() && address < object.extent().end ? object : Object{};
     }
-    // A pause marks the objects that it leaves in place, which a thread inside Blocking can see.
+    // A pause sets the `kept` bit of the objects that it leaves in place, which a thread inside
+    // Blocking can see.
     const std::uint64_t ignored = mutator->is_suspended() ? Header::kept_bit : 0;
     const Span span = regions[region].span;
     for (Address at = align_down(address, word_bytes); at > span.start; at -= word_bytes) {

@@ -12,8 +12,8 @@ Object search_for_object_around(Address address);
 /// object of this thread's heap. `pointer` is not null.
 ///
 /// For a pointer to the start this is a look at the header. Otherwise it takes time in proportion
-/// to the offset. It never walks a region, which may hold other threads'
-/// TLABs: it reads only the object itself.
+/// to the offset. It never walks a region, which may hold other threads' TLABs: it reads only the
+/// object itself.
 inline Object object_around(const void* pointer) {
     return is_header(word_before(pointer)) ? Object{address_of(pointer)}
                                            : search_for_object_around(address_of(pointer));

@@ -1,4 +1,4 @@
-// Reading, pointing and releasing a Root's slot.
+// Reading, assigning and freeing a Root's slot.
 #include "barriers/slow_path.hpp"
 #include "os/fatal.hpp"
 #include "roots/root_table.hpp"
@@ -134,7 +134,7 @@ void release_root(RootSlot* slot) noexcept {
         if (try_recycle(*slot)) [[likely]] {
             return;
         }
-        // Release pairs with the load in the sweep that reuses the slot.
+        // Release pairs with the load in RootPage::sweep(), after which the slot is reused.
         slot->owners.store(0, std::memory_order_release);
     } else if (--slot->owners != 0) {
         return;

@@ -36,7 +36,8 @@ protected:
     ~Allocator() = default;
 };
 
-/// The slow paths of the load and store barriers, under the Allocator's rule.
+/// The slow paths of the load and store barriers. As in an Allocator, nothing here waits, throws or
+/// calls malloc.
 ///
 /// `word` was read from `slot` and has a bit of the thread's mask. Each function returns the
 /// current address of its target.

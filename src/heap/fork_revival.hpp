@@ -16,7 +16,7 @@ public:
     /// Has the child's next use of the heap run the steps that `plan` has gathered for it.
     void defer_steps(ForkPlan& plan);
 
-    /// Any thread may, if it can be stopped. Throws std::system_error.
+    /// Any thread that can be stopped may call it. Throws std::system_error.
     void run_if_due() {
         if (due_) [[unlikely]] {
             run();

@@ -57,7 +57,8 @@ public:
     const RootTable::Owner roots = RootTable::make();
     Threads threads;
     TypeUnloader types{config.class_unloading};
-    /// Puts unloading off, for whoever reads the names of types after a pause.
+    /// Held shared by whoever reads the names of types after a pause. No type is unloaded
+    /// meanwhile.
     std::shared_mutex type_names_lock;
     Recorder recorder;
     Finalizers finalizers{config, memory, cells, threads};

@@ -34,8 +34,8 @@ std::size_t HeapThread::next_buffer_bytes() {
     if (core.config.tlab_size != 0) {
         return std::min(align_up(core.config.tlab_size, word_bytes), region_bytes);
     }
-    // Each thread refills about 50 times between collections, so buffers waste about 1% of eden.
-    // One that keeps coming back shows that most of the others are idle.
+    // Each thread refills about 50 times between collections, so buffers waste about 1% of eden. If
+    // one thread refills far more often, most of the others must be idle, so its TLABs grow.
     const unsigned busy = threads().attached_count() >> std::min<std::size_t>(refills_++ / 16, 31);
     const std::size_t share = core.allocator().eden_bytes() / 50 / std::max(1U, busy);
     return std::bit_floor(std::clamp(share, 2 * kib, std::min(4 * mib, region_bytes / 2)));

@@ -20,7 +20,8 @@ struct BarrierBuffers {
     CopyBuffers copies;
 };
 
-/// What allocation and the barriers keep for each mutator. It belongs to the mutator's owner.
+/// What allocation and the barriers keep for each mutator. Only the record's current owner uses it:
+/// the thread, or a collector that has claimed it.
 class HeapThread : public Mutator {
 public:
     HeapThread(Threads& threads, HeapCore& owner) : Mutator{threads}, core{owner} {}
@@ -61,8 +62,8 @@ private:
     [[nodiscard]] std::size_t next_buffer_bytes();
     Span take(Space& space, std::size_t least, std::size_t wanted);
 
-    /// The young buffer runs from the window's start to here. The window opens it in steps, each of
-    /// which leaves an entry in the table of object starts.
+    /// The TLAB runs from the window's start to here. The window opens it in steps, each of which
+    /// leaves an entry in the table of object starts.
     Address buffer_end_ = 0;
     std::size_t refills_ = 0;
     Space* buffer_space_ = nullptr;

@@ -10,7 +10,7 @@ enum class Phase {
     young_marking_drained,
     young_marking_ended, ///< no cell has been cleared yet
     young_relocation_selected,
-    young_relocation_flipped, ///< nothing may be copied yet: a load pins
+    young_relocation_flipped, ///< no copying yet: a load settles its target in place
     young_relocation_started, ///< mutators may copy, and the collector has not begun
     old_marking_started,
     old_marking_drained,

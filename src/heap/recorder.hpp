@@ -41,7 +41,7 @@ public:
     /// Without budgets, eden's capacity is all the committed memory that the others leave.
     void set_budgets(std::size_t eden, std::size_t survivor, std::size_t old);
 
-    /// Has marks include processor times. That is off until someone listens, since it takes a
+    /// Has each Mark include processor times. That is off until someone listens, since it takes a
     /// system call whose cost grows with the number of threads.
     void measure_processor_times() { measures_processor_ = true; }
 

@@ -6,7 +6,7 @@
 
 namespace tenure::detail::hprof {
 
-/// The classes that readers insist on. Each number is also the class's id, over eight.
+/// The classes that readers insist on. A class's id is eight times its number.
 enum class JavaClass : std::uint8_t {
     none,
     object,

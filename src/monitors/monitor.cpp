@@ -14,11 +14,12 @@
 namespace tenure::detail {
 namespace {
 
-// In spin hints. The most is about what parking and waking would cost.
+// The bounds of adaptive spinning, in spin hints. The upper one is about what parking and waking
+// would cost.
 constexpr unsigned least_spin = 16;
 constexpr unsigned most_spin = 512;
 
-/// The inflated part of the monitors whose addresses lead here.
+/// The queues of the inflated monitors whose objects' addresses hash to this bucket.
 struct alignas(cache_line_bytes) MonitorBucket {
     std::mutex mutex;
     WaitQueue entering;

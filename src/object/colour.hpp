@@ -30,7 +30,8 @@ inline constexpr Word old_mark = 3 << 9;
 inline constexpr Word armed = present_bit | unlogged;
 } // namespace colour
 
-/// One thread's view of the colours.
+/// One thread's view of the colours: the bits that send a load or a store to the slow path, and the
+/// colour that its stores write.
 struct Masks {
     Word load_bad = 0;
     Word store_bad = colour::unlogged;
@@ -49,7 +50,7 @@ class StaleAddress {
 public:
     explicit constexpr StaleAddress(Address address) : address_{address} {}
 
-    /// For looking it up. The memory there may have been reused.
+    /// The key for a forwarding table. The memory there may have been reused.
     [[nodiscard]] constexpr std::size_t key() const { return address_; }
 
     /// For when no forwarding table covers it, so that the object has not moved.

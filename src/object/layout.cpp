@@ -20,7 +20,7 @@ std::atomic<std::uint32_t> next_type{blank_type + 1};
 std::atomic<std::size_t> static_types{0};
 std::atomic<std::size_t> static_bytes{0};
 std::atomic<std::size_t> types_in_use{0};
-std::uint32_t first_unused = 0; ///< a list through Layout::bytes
+std::uint32_t first_unused = 0; ///< heads a free list, linked through Layout::bytes
 
 /// Both compilers end the signature with "T = NAME]".
 std::string name_in(std::string_view signature) {
@@ -41,7 +41,7 @@ Layout layout_of(const TypeInfo& info) {
     return layout;
 }
 
-/// The caller holds the lock.
+/// The caller holds `layout_registration`.
 std::uint32_t insert_layout(const Layout& layout) {
     if (first_unused == 0 && next_type == max_types) {
         throw std::length_error{"tenure: more than a million managed types"};

@@ -19,12 +19,14 @@ inline constexpr std::uint32_t blank_type = 1;
 
 struct LoadedType;
 
-/// What is seldom needed of a type. That of a C++ type lives as long as the process.
+/// The part of a type's description that tracing seldom needs. For a C++ type, it lives as long as
+/// the process.
 struct TypeInfo : TypeDescription {
     std::string name;
-    /// If it was defined at run time. Its offsets and fields are then never those of elements.
+    /// Null unless the type was defined at run time. Its offsets and fields are then never those of
+    /// elements.
     const LoadedType* defined = nullptr;
-    bool has_slot_elements = false; ///< for such a type
+    bool has_slot_elements = false; ///< only for a type that was defined at run time
 };
 
 /// What tracing needs of a type, in half a cache line.
@@ -43,7 +45,8 @@ struct alignas(32) Layout {
     std::uint32_t element_bytes = 0;  ///< 0 unless it is an array
     const TypeInfo* info = nullptr;
     Shape shape = Shape::masked;
-    /// Set while a marking looks for an instance. The marking's start and end order it.
+    /// Set by TypeUnloader's census, and cleared when the marking meets an instance. Accesses are
+    /// relaxed: the marking's start and end order them.
     mutable bool unseen = false;
     std::uint16_t length_word = 0; ///< the word of an array that holds its length
     bool has_narrow_slots = false; ///< in the mask, or as the elements of a reference array
@@ -71,7 +74,8 @@ Layout fixed_layout_of(const TypeInfo& info);
 std::uint32_t add_layout(const Layout& layout);
 void remove_layout(std::uint32_t index);
 
-/// It leaves some indexes for C++ types.
+/// Whether another run-time type may be defined. The last 1/32 of the indexes are kept for C++
+/// types.
 bool has_room_for_layout();
 
 std::size_t described_bytes(const TypeInfo& info);

@@ -10,8 +10,8 @@
 
 namespace tenure::detail {
 
-/// An object's current address, as the program sees it: just past the header. A Word, in contrast,
-/// is coloured and may be stale.
+/// An object's current address, as the program sees it: just past the header. A ColouredWord, in
+/// contrast, may be stale.
 class Object {
 public:
     Object() = default;
@@ -70,7 +70,7 @@ public:
         for_each_field_slot(layout, visit);
     }
 
-    /// Those that are not in elements.
+    /// Visits only the slots that are not in an array's elements.
     template <class Visit>
     TENURE_INLINE void for_each_field_slot(const Layout& layout, Visit&& visit) const {
         if (compressed_refs && layout.has_narrow_slots) {

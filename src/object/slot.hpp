@@ -33,7 +33,7 @@ public:
     /// The same slot in a copy of its object.
     [[nodiscard]] Slot moved(Address from, Address to) const { return Slot{tagged_ - from + to}; }
 
-    // These treat it as plain memory, and its word as good. They are for pauses.
+    // For pauses: these access the slot without atomics, and assume that its word is not stale.
 
     [[nodiscard]] ColouredWord get() const {
         return is_narrow() ? widened(narrow()) : ColouredWord{wide()};
@@ -51,7 +51,7 @@ public:
         }
     }
 
-    // The same, for one that holds no immediate.
+    // Also for pauses, and only for a slot that holds no immediate.
 
     [[nodiscard]] Word colour() const {
         return is_narrow() ? narrow_colour(narrow()) : ColouredWord{wide()}.colour();
@@ -114,7 +114,8 @@ private:
     Address tagged_ = 0;
 };
 
-// Acquire and release pair as they do in the inline barriers: they publish the target's bytes.
+// The acquire in load_slot() pairs with the release in store_slot() and in the inline store
+// barrier, so whoever reads a reference also sees its target's bytes.
 
 inline ColouredWord load_slot(Slot slot) { return slot.load<__ATOMIC_ACQUIRE>(); }
 inline ColouredWord load_slot_in_order(Slot slot) { return slot.load<__ATOMIC_SEQ_CST>(); }

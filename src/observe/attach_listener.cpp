@@ -12,10 +12,11 @@ namespace {
 
 constexpr std::size_t max_attach_clients = 16;
 
-/// For sending the whole request, and again for taking each part of the reply.
+/// The time that a client has to send its whole request, and again to take each part of the reply.
 constexpr std::chrono::seconds attach_client_patience{5};
 
-/// After a failure that is likely to come again at once, such as a lack of descriptors.
+/// How long the listener rests after a failure that is likely to come again at once, such as a lack
+/// of descriptors.
 constexpr std::chrono::milliseconds attach_failure_rest{100};
 
 bool attach_socket_in_use(int directory, const std::string& name) {

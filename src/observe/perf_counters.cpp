@@ -56,7 +56,7 @@ void add_generation_counters(PerfImage& image, const Config& config, const HeapU
 
 void add_type_counters(PerfImage& image, const Stats& stats) {
     const std::size_t bytes = stats.use.metaspace_bytes;
-    // Descriptions come from malloc, so none of their memory is spare.
+    // Type descriptions come from malloc, so the metaspace's capacity equals its use.
     add_space_counters(image, "sun.gc.metaspace", {bytes, bytes});
     add_limit_counters(image, "sun.gc.metaspace", 0, bytes);
     image.add_count("java.cls.loadedClasses", static_type_count() + stats.types_defined);

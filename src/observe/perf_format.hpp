@@ -6,7 +6,7 @@
 #include <sys/file.h>
 
 // The counter file of HotSpot's jps and jstat: a header, then entries back to back, each with its
-// name and value. The command includes this too.
+// name and value. The `tenure` command includes this too.
 
 namespace tenure::detail::perf {
 

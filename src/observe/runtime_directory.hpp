@@ -9,7 +9,8 @@
 #include <stdexcept>
 #include <sys/stat.h>
 
-// Where a process keeps the files through which it is watched. The command includes this too.
+// Where a process keeps the files through which tools observe it. The `tenure` command includes
+// this too.
 
 namespace tenure::detail {
 

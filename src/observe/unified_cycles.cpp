@@ -9,7 +9,7 @@
 namespace tenure::detail {
 namespace {
 
-/// The thread that stalled is the one that reports it.
+/// For the line about an allocation stall, which the stalled thread itself reports.
 std::string own_thread_name() {
     std::array<char, 16> name{};
     pthread_getname_np(pthread_self(), name.data(), name.size());

@@ -9,7 +9,8 @@ namespace tenure::detail::os {
 
 std::size_t physical_memory();
 
-/// Those that this thread may run on, whatever the quota. One system call, and no malloc.
+/// The number of processors that this thread may run on, whatever the cgroup's quota. One system
+/// call, and no malloc.
 unsigned available_processors();
 
 /// What this process's control groups allow it.

@@ -9,7 +9,7 @@ constinit thread_local volatile int MallocBan::depth __attribute__((tls_model("i
 } // namespace tenure::detail::os
 
 #ifdef TENURE_CHECK_RULES
-// The sanitizers call these for each block. The soak has its own malloc instead.
+// The sanitizers call these for each malloc and free. The soak has its own malloc instead.
 // NOLINTBEGIN: the sanitizers' names
 #pragma GCC visibility push(default)
 extern "C" void __sanitizer_malloc_hook(const volatile void* /*block*/, std::size_t /*bytes*/) {

@@ -8,8 +8,8 @@
 
 namespace tenure::detail::os {
 
-/// Each part's offset. Copies of different releases may meet, so any change to what a part holds
-/// needs a new version number in process_wide.cpp.
+/// Each part's offset. Copies of different versions of the library may meet, so any change to what
+/// a part holds needs a new version number in process_wide.cpp.
 enum class SharedPart : std::size_t { signal_turn = 0, signal_handlers = 64 };
 inline constexpr std::size_t process_wide_bytes = 32 * kib;
 

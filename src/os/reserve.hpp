@@ -16,7 +16,7 @@ public:
     Reserve(const Reserve&) = delete;
     Reserve& operator=(const Reserve&) = delete;
 
-    /// Makes it whole again, if it has been drawn on and the system allows.
+    /// Restores the reserve to its full size, if it has been drawn on and the system allows.
     static void refill();
 };
 

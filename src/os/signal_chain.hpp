@@ -42,7 +42,8 @@ public:
     /// Whether the host's handler must see this signal.
     [[nodiscard]] bool concerns_host(const siginfo_t& details, const void* context) const;
 
-    /// Calls the host's next handler. Returns false if one of those has passed the signal back.
+    /// Calls the host's next handler. Returns false if one of the host's handlers has passed the
+    /// signal back to Tenure's.
     bool pass_to_host(int number, siginfo_t* details, void* context) const;
 
 private:

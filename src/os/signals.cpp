@@ -57,7 +57,7 @@ void find_sanitizer_code() {
 __attribute__((no_sanitize("thread"))) void on_signal(int number, siginfo_t* details,
                                                       void* context) {
     // Any signal serves to stop the thread: the kernel merges two that are pending, and drops the
-    // mark when its queue is full.
+    // value that identifies Tenure's when its queue is full.
     const SignalChain& chain = *signal_uses[number].chain;
     if (chain.concerns_host(*details, context) && !chain.pass_to_host(number, details, context)) {
         return;

@@ -12,7 +12,7 @@ namespace tenure::detail::os {
 /// call that the signal interrupted, and has slept ever since. Neither function calls malloc.
 class SleepWatch {
 public:
-    /// For the watched thread, as the last thing in its handler that may block.
+    /// For the signalled thread, as the last thing in its handler that may block.
     void begin(const SystemCall& call);
 
     /// False also if the kernel does not say. Only the first call after begin() reads /proc.

@@ -14,7 +14,8 @@ namespace {
 sigset_t all_but_faults() {
     sigset_t signals;
     sigfillset(&signals);
-    // A blocked fault kills the process without running the host's crash handler.
+    // Faults stay unblocked: a blocked one kills the process without running the host's crash
+    // handler.
     for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
         sigdelset(&signals, fault);
     }

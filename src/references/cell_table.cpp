@@ -4,7 +4,8 @@ namespace tenure::detail {
 
 void CellPage::free(std::span<Cell* const> unused) {
     for (Cell* const cell : unused) {
-        // Pairs with the load in take_free_cell(), after which a thread overwrites the cell.
+        // Release pairs with the load in take_free_cell(), after which a thread overwrites the
+        // cell.
         cell->kind.store(Cell::Kind::free, std::memory_order_release);
     }
     in_use_ -= static_cast<std::uint32_t>(unused.size());
@@ -27,7 +28,8 @@ CellTable::Segment* CellTable::follow_or_extend(std::atomic<Segment*>& link) {
     if (start == 0) {
         return link;
     }
-    // Neighbouring segments could otherwise merge into huge pages, which refill released memory.
+    // Neighbouring segments could otherwise merge into huge pages, which would make discarded pages
+    // resident again.
     os::use_huge_pages({start, start + Segment::bytes}, false);
     auto* const segment = new (pointer_to(start)) Segment{};
     if (link.compare_exchange_strong(linked, segment)) {
@@ -106,7 +108,8 @@ void CellTable::list_pages(bool only_young, MappedVector<CellPage*>& pages) {
     });
 }
 
-// Released memory reads as zeros, which are free cells, so a collector may still be reading it.
+// A discarded page reads as zeros, which are free cells, so it is safe if a collector is still
+// reading it.
 void CellTable::release_empty_pages() {
     const auto claim_if_empty = [](CellPage& page) {
         if (page.in_use_ != 0 || !page.try_claim()) {

@@ -124,11 +124,13 @@ public:
     /// The caller will not use `cell` again.
     static void drop(Cell* cell);
 
-    /// How many were made since a collection last listed the pages, but for those in Caches' pages.
+    /// How many cells were made since a collection last listed the pages. A page's cells count only
+    /// once its thread has filled it.
     [[nodiscard]] std::size_t new_count() const { return new_count_; }
     std::size_t reset_new_count() { return new_count_.exchange(0); }
 
-    /// The pages that are not empty.
+    /// Lists the pages that are not empty: with `only_young`, just those that note_young() has
+    /// flagged.
     void list_pages(bool only_young, MappedVector<CellPage*>& pages);
 
     /// For a collector that has freed cells: has threads fill those before the table grows.

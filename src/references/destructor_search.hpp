@@ -19,8 +19,9 @@ public:
     DestructorSearch(HeapMemory& memory, unsigned max_workers)
         : memory_{memory}, found_(max_workers) {}
 
-    /// Lists the unmarked ones in the regions that `wanted` accepts, and returns their size. The
-    /// workers also give them to `offer`, in batches, to be marked later with all that they reach.
+    /// Lists the unmarked objects that owe a destructor in the regions that `wanted` accepts, and
+    /// returns their size. The workers also give them to `offer`, in batches, to be marked later
+    /// with all that they reach.
     std::size_t find_dead(WorkerPool& workers, const RegionFilter& wanted, const Offer& offer);
 
     /// Lists them all, dead or alive, and returns whether there was any.

@@ -17,11 +17,12 @@ public:
     [[nodiscard]] Object object() const { return Object{address()}; }
     [[nodiscard]] Cell* cell() const { return pointer_to<Cell>(address()); }
 
-    /// A forked child must not run it again.
+    /// Marks the task as begun, so that a forked child does not run it again.
     void begin() { set(word() | begun_bit); }
     [[nodiscard]] bool is_begun() const { return (word() & begun_bit) != 0; }
 
-    /// It is the storage of a container in another task's object, and waits for that destructor.
+    /// Marks the task as that of a container's storage inside another task's object, whose
+    /// destructor must run first.
     void subordinate() { set(word() | subordinate_bit); }
     [[nodiscard]] bool is_subordinate() const { return (word() & subordinate_bit) != 0; }
 
@@ -96,7 +97,8 @@ public:
 
     // For the thread that runs the tasks.
 
-    /// All that waits, or what is left of the batch that a fork interrupted. Null if that is none.
+    /// Returns all waiting tasks as one batch, or the rest of the batch that a fork interrupted.
+    /// Null if there are no tasks.
     FinalizerBatch* begin_batch();
     void count_task();
     void end_batch();
@@ -108,7 +110,8 @@ public:
     // Counts of tasks since the heap began.
     [[nodiscard]] std::uint64_t queued() const { return queued_; }
     [[nodiscard]] std::uint64_t done() const { return done_; }
-    /// It counts whole batches. So unlike done(), it shows that the first so many tasks have run.
+    /// Advances by whole batches. So unlike done(), a value of n means that the first n tasks that
+    /// were queued have all run.
     [[nodiscard]] std::uint64_t finished() const { return finished_; }
 
     // Each returns whether its count has reached `target` in time. The caller is suspended.

@@ -57,8 +57,9 @@ void FinalizerRunner::run_batches(bool is_finalizer_thread) {
     TENURE_RULE(!is_caller(), "a finalizer does not run finalizers");
     Mutator& self = Attachments::attach(threads_);
     for (FinalizerBatch* batch = nullptr;; run_batch(*batch)) {
-        // Between batches the finalizer thread needs nothing on its stack. Hiding it before the
-        // batch counts as finished lets whoever waits for that collect all of it at once.
+        // Between batches the finalizer thread needs nothing on its stack. It hides the stack from
+        // scans before the batch counts as finished, so that a thread which waits for the batch can
+        // collect all its objects at once.
         const Suspension suspension{!is_finalizer_thread};
         if (batch != nullptr) {
             queue_.end_batch();

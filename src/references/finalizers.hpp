@@ -45,7 +45,8 @@ public:
         return started_ ? search_.find_dead(workers, wanted, offer) : 0;
     }
 
-    /// Lets the destructors of what was discovered run. Call it once that is marked.
+    /// Lets the destructors of what was discovered run. Call it once those objects, and all that
+    /// they reach, are marked.
     void release() { search_.move_to(queue_); }
 
     /// Takes a range of FinalizerBatches of cells.
@@ -56,14 +57,14 @@ public:
 
     // Waiting for all that is queued so far. The caller is not a running mutator.
 
-    /// For as long as it takes. With no finalizer thread, the caller runs the tasks.
+    /// Waits without a limit. With no finalizer thread, the caller runs the tasks.
     void drain();
 
     /// For when memory has run out. It gives up once a single task takes a second, since that may
     /// need a lock that the caller holds.
     void catch_up();
 
-    /// For when memory remains: no longer than BackPressure would.
+    /// For when memory remains. It waits no longer than BackPressure::longest_wait.
     void wait_briefly();
 
     /// How many tasks have ever been queued, and how many of the first ones have run.

@@ -56,9 +56,9 @@ private:
     void distrust_holds();
 
     Reading round_start_; ///< at the last old collection
-    bool grew_ = false;   ///< the reason for the last collection here
-    std::int64_t high_;   ///< around the last collection for growth
-    std::int64_t low_;    ///< since then
+    bool grew_ = false;   ///< whether growth caused this policy's last collection
+    std::int64_t high_;   ///< the peak around the last collection that growth caused
+    std::int64_t low_;    ///< the least memory since that collection
     /// The growth beyond `high_` that is tolerated, where that is less than the allowance.
     std::int64_t slack_ = widest_slack;
     bool probing_ = false;

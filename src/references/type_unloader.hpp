@@ -44,7 +44,7 @@ public:
     void add(LoaderRecord& loader);
     void add(LoaderRecord& loader, LoadedType& type);
 
-    /// Before a marking. It watches the loaders that are dead already, or all of them if the
+    /// Before a marking. The census covers the loaders that are dead already, or all of them if the
     /// threads stay stopped until its end, since then no instance can appear meanwhile.
     void begin_census(bool threads_stay_stopped);
 

@@ -7,7 +7,7 @@
 
 namespace tenure::detail {
 
-/// A hash table of objects that live if one or two others are found to: the value of an ephemeron
+/// A hash table of objects that are alive only if one or two others are: the value of an ephemeron
 /// waits for its key and its map. A tracer reports each object that it finds, once, so a chain of
 /// ephemerons takes one lookup a link, not one pass over all of them.
 class Waiters {
@@ -51,7 +51,7 @@ public:
         for (std::size_t side = 0; side < waiter.awaited.size(); ++side) {
             if (waiter.awaited[side] != 0) {
                 ++waiter.missing;
-                // The end of the workers' task orders this before any wake().
+                // Relaxed: the end of the workers' task orders this before any wake().
                 waiter.next[side] = __atomic_exchange_n(
                     &bucket_of(waiter.awaited[side]), address_of(&waiter) | side, __ATOMIC_RELAXED);
             }

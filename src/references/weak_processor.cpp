@@ -24,7 +24,7 @@ std::uint64_t WeakProcessor::now_millis() {
 
 template <class Task>
 void WeakProcessor::share(Task&& task) {
-    // Fewer pages are done sooner than a worker wakes.
+    // Fewer pages than this are not worth waking the workers for.
     constexpr std::size_t least_shared = 16;
     if (pages_.size() < least_shared) {
         task(0U);
@@ -254,7 +254,7 @@ void WeakProcessor::finish(const WeakTracer& tracer) {
     }
     parts_.finalizers.add(findings_);
     parts_.cells.offer_freed_cells();
-    // What a young collection frees is about to be used again.
+    // The cells that a young collection frees will soon be reused, so their pages stay resident.
     if (!only_young_) {
         parts_.cells.release_empty_pages();
     }

@@ -15,7 +15,8 @@ struct WeakTracer {
     /// find that alive, or else 0. Several threads may call it.
     Callback<Address(Slot)> dead_target;
 
-    /// Has such objects traced. Only the thread that runs the processor calls it.
+    /// Queues objects that dead_target() returned for tracing. Only the thread that runs the
+    /// processor calls it.
     Callback<void(std::span<const Address>)> keep;
 
     /// Traces all that is kept, and reports what it finds to the waiters.
@@ -64,7 +65,8 @@ public:
     void finalize(const WeakTracer& tracer, const Callback<void()>& find_destructors);
     void finish(const WeakTracer& tracer);
 
-    /// Steps 2 to 4, for a pause. The caller releases the destructors.
+    /// Steps 2 to 4, for a pause. The caller then calls Finalizers::release(), so that the
+    /// destructors run.
     void conclude(const WeakTracer& tracer, const Callback<void()>& find_destructors);
 
     /// The clock of soft references' last use.

@@ -5,7 +5,8 @@
 namespace tenure::detail {
 namespace {
 
-// Less than this is done sooner than a worker wakes. Finding an address's object misses the cache.
+// The fewest addresses that are worth waking a worker for. Resolving needs fewer than sorting,
+// since finding an address's object misses the cache.
 constexpr std::size_t sorted_per_piece = 1024;
 constexpr std::size_t resolved_per_piece = 256;
 

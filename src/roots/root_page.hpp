@@ -66,11 +66,11 @@ public:
 
     // For any thread.
 
-    /// Frees a slot whose count of owners is zero. After its heap, this may unmap the page.
+    /// Frees a slot whose count of owners is zero. If the heap has ended, this may unmap the page.
     void note_freed_slot();
 
-    /// The write barrier of a Root, for a running mutator that passed its masks in this
-    /// Uninterrupted scope. `parity` is that of its colours.
+    /// The write barrier of a Root, for a running mutator that has found its masks untripped, or
+    /// has polled, in this Uninterrupted scope. `parity` is that of its young mark colour.
     void point(RootSlot& slot, ColouredWord word, unsigned parity) {
         store_slot(&slot.word, word);
         remember(slot, parity);
@@ -127,7 +127,7 @@ public:
 
     RootTable& table;
     const Span heap;          ///< here, where making a Root finds it with the fewest loads
-    RootPage* next = nullptr; ///< in the list of all pages, and fixed once it is there
+    RootPage* next = nullptr; ///< in the list of all pages, and constant once it is there
     std::atomic<RootPage*> next_offered{nullptr};
     std::array<Remembered, 2> remembered;
 

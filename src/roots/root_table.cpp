@@ -65,7 +65,8 @@ RootPage* RootTable::add_page(Span heap) {
     return page;
 }
 
-// No page is unmapped while the heap lives, so the link of one that another thread took is safe.
+// No page is unmapped while the heap lives, so it is safe to read the link of one that another
+// thread has just taken.
 RootPage* RootTable::take_offered() {
     for (std::uint64_t stack = offered_;;) {
         RootPage* const top = top_of_offered(stack);

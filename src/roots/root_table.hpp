@@ -29,7 +29,7 @@ public:
     static Owner make() { return Owner{new RootTable}; }
     static RootTable& of(const RootSlot* slot) { return RootPage::of(slot).table; }
 
-    /// Of a word that a thread has just given its good colour.
+    /// Which remembered set takes `word`, to which a thread has just given its good colour.
     static unsigned parity_of(ColouredWord word) {
         return word.has_any(std::bit_floor(colour::young_mark)) ? 1 : 0;
     }

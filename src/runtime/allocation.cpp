@@ -179,7 +179,8 @@ private:
             const Suspension suspension;
             const ProbedCollecting collecting;
             outcome = core_.policy().make_room(request);
-            // What waits for a destructor is freed by the collection after that.
+            // An object that waits for its destructor is freed only by a collection after that has
+            // run, so the heap may not be full yet.
             constexpr unsigned max_waits = 4;
             if (outcome == Outcome::heap_full && finalizers.queued_count() != finished &&
                 finalizer_waits_++ < max_waits) {

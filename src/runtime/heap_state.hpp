@@ -10,8 +10,8 @@
 
 namespace tenure::detail {
 
-/// What is behind a Heap: its collector, and those who hear its events. It outlives the Heap object
-/// while other threads are attached, and the last of its holders deletes it.
+/// What is behind a Heap: its collector, and the observers of its events. It outlives the Heap
+/// object while other threads are attached, and the last of its holders deletes it.
 class HeapState {
 public:
     /// The caller holds the lock of ForkableHeaps.

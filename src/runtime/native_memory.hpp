@@ -17,7 +17,7 @@ struct ExternalAccount {
     static constexpr std::size_t least_growth = 64 * mib;
 
     std::atomic<std::size_t> bytes{0};
-    std::atomic<std::size_t> added{0}; ///< ever, whatever was taken off since
+    std::atomic<std::size_t> added{0}; ///< the total ever declared; it never falls
     std::atomic<std::size_t> limit{least_growth};
 };
 
@@ -28,7 +28,8 @@ struct ExternalAccount {
 ///
 /// The collection frees nothing until its destructors have run, and they may need a lock that the
 /// caller holds. So a thread waits only briefly for them, and again as memory goes on growing. Only
-/// once it has grown by an eighth of the machine's does a thread wait as it would for a full heap.
+/// once it has grown by an eighth of the machine's memory does a thread wait as it would for a full
+/// heap.
 class NativeMemory {
 public:
     explicit NativeMemory(HeapCore& core)

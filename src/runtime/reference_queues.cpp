@@ -6,7 +6,8 @@
 
 namespace tenure::detail {
 
-// A thread that waits in remove() was woken when the cells came, and then waits here.
+// A thread in ReferenceQueue::remove() is woken when cells reach the outbox, not when they reach
+// its queue. So it must wait here for a delivery that is in progress.
 void ReferenceQueues::deliver() {
     // In this order: `delivering_` is set before the outbox is emptied.
     if (pending_.size() == 0 && !delivering_) {

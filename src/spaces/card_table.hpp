@@ -5,8 +5,8 @@
 
 namespace tenure::detail {
 
-/// A word can hold a wide slot or two narrow ones. These are the low bits of each one's tagged
-/// address.
+/// A word can hold a wide slot or two narrow ones. Each of those positions is a *plane*, named by
+/// the low bits of its slots' tagged addresses.
 inline constexpr auto slot_planes = [] {
     if constexpr (compressed_refs) {
         return std::array<Address, 3>{0, narrow_tag, sizeof(NarrowWord) + narrow_tag};
@@ -15,12 +15,12 @@ inline constexpr auto slot_planes = [] {
     }
 }();
 
-/// A set of slots. Each 512-byte card has a dirty byte, to find it quickly, and a mask of its
-/// slots in each plane, so that scanning a card needs no object walk. A "block" is a card's address
-/// plus a plane. Each region has a dirty byte too.
+/// A set of slots. Each 512-byte card has a dirty byte, to find it quickly, and a mask of its slots
+/// in each plane, so that scanning a card needs no object walk. A `block` parameter names one such
+/// mask: it is a card's address plus a plane. Each region has a dirty byte too.
 ///
-/// The dirty bytes may be set for an empty card. Threads add at any time; a pause or a handshake
-/// comes between the last addition that matters and a scan.
+/// The dirty bytes may be set for an empty card. Threads add at any time. Relaxed accesses are
+/// enough, because a pause or a handshake comes between the last addition that matters and a scan.
 class CardTable {
 public:
     explicit CardTable(const Regions& regions);
@@ -58,7 +58,7 @@ public:
         __atomic_fetch_and(&mask_of(block), ~slots, __ATOMIC_SEQ_CST);
     }
 
-    /// Calls `visit(block, slots)` for each block of a region that has slots.
+    /// Calls `visit(block, slots)` for each mask of the region that is not empty.
     template <class Visit>
     void for_each_card(std::size_t region, Visit&& visit) const {
         if (!is_dirty(region)) {

@@ -11,7 +11,8 @@ namespace {
 /// In a smaller heap, a huge page is too large a part of -Xmx to be counted before it is needed.
 constexpr std::size_t least_heap_counted_by_frame = 4 * os::huge_page_bytes;
 
-/// Regions are claimed while they are given back, so this much is the most that others miss.
+/// Regions are claimed while they are given back, so this bounds the free memory that allocating
+/// threads cannot get meanwhile.
 constexpr std::size_t release_step_bytes = 16 * mib;
 
 } // namespace

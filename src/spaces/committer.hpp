@@ -11,8 +11,8 @@
 
 namespace tenure::detail {
 
-/// Commits whole regions, and gives free ones back to the system, so that the ledger says what may
-/// be resident and that stays within -Xmx.
+/// Commits whole regions, and gives free ones back to the system, so that the ledger counts all
+/// that may be resident, and that total stays within -Xmx.
 class Committer {
 public:
     /// `on_release` is told of free regions whose memory has gone back, while they are claimed.

@@ -32,7 +32,8 @@ public:
         end_ = end;
         os::include_in_core({end, heap_.end}, false);
         // A thread that has covered its memory meanwhile either still has its claim, or has raised
-        // `end_`. Reading both, in this order, restores whatever the line above took from it.
+        // `end_`. Reading both, in this order, puts back into the core file whatever the line above
+        // excluded of that thread's memory.
         const Address claimed = step_beyond(used_end());
         include_up_to(std::max<Address>(claimed, end_));
     }

@@ -9,7 +9,7 @@
 namespace tenure::detail {
 namespace {
 
-/// It needs a spare core, and a heap that can grow by more than a few huge pages.
+/// Faulting ahead needs a spare core, and a heap that can grow by more than a few huge pages.
 unsigned threads_for(const Config& config) {
     if (config.parallel_gc_threads == 1 || config.max_heap_bytes < 64 * mib ||
         config.always_pre_touch) {

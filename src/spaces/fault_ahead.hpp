@@ -25,8 +25,8 @@ public:
     /// For a thread that has taken a region that was never touched.
     void note_growth(std::size_t region, std::size_t taken_bytes);
 
-    /// Takes the next regions that are due. They end with a huge page: two threads that fault on
-    /// one page would both clear it.
+    /// Takes the next regions that are due. They end at a huge page's boundary: two threads that
+    /// fault on one page would both clear it.
     [[nodiscard]] std::optional<Window> claim();
 
     /// Drops what is due.

@@ -63,8 +63,9 @@ private:
         return {hole, hole + Object::starting_at(hole).header().filler_bytes()};
     }
 
-    // A head has its first hole's number in the low bits, or 0, and the count in the others: at
-    // least 25 bits. A hole's number is one more than its offset into the heap, in words.
+    // A head has its first hole's number in the low bits, or 0, and the count of removals in the
+    // others: at least 25 bits. A hole's number is one more than its offset into the heap, in
+    // words.
     [[nodiscard]] Address first_in(std::uint64_t head) const {
         const std::uint64_t number = head & number_mask_;
         return number == 0 ? 0 : origin_ + number * word_bytes;

@@ -33,11 +33,12 @@ public:
     /// For a frame that was empty, has been committed whole, and is about to be touched.
     void restore(std::size_t region);
 
-    /// Brings the advice in line with the ledger. It never waits: if another thread is at it, that
-    /// one goes round again.
+    /// Brings the advice in line with the ledger. It never waits: if another thread is refreshing,
+    /// that one makes another pass.
     void refresh();
 
-    /// Lets frames that have filled up again have huge pages. Cheap if none is without.
+    /// Lets frames that have filled up again have huge pages. Cheap if no frame is advised against
+    /// them.
     void review() {
         if (any_withdrawn_) {
             refresh();

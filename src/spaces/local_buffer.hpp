@@ -47,7 +47,7 @@ public:
         }
     }
 
-    /// Makes the rest walkable, and gives it back.
+    /// Turns the unused part into a filler, and gives it back to its Space.
     void retire() {
         give_back_rest();
         taken_bytes_ = 0;

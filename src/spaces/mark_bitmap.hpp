@@ -9,7 +9,8 @@ namespace tenure::detail {
 /// Marks every word of a live object but its header. Each object is then one run of bits, so the
 /// bitmap alone gives starts, sizes and gaps. A humongous object has only its first word marked.
 ///
-/// It is clear outside a collection. Bits carry no data: the end of a marking orders them.
+/// It is clear outside a collection. Relaxed accesses are enough: a mark bit publishes no other
+/// data, and the end of a marking orders the bits before their readers.
 class MarkBitmap {
 public:
     explicit MarkBitmap(Span heap) : bits_{heap, "the mark bitmap"} {}

@@ -6,10 +6,12 @@
 
 namespace tenure::detail {
 
-/// Lets a walk begin near an address. Each 4 KB chunk may record one place in it where an object or
-/// a filler starts; a region's start always is one. Allocation notes buffers, not objects.
+/// Lets a walk begin near an address. Each 4 KB of the heap may record one place in it where an
+/// object or a filler starts; a region's start always is one. Allocation notes buffers, not
+/// objects.
 ///
-/// Any such place will do, so racing writers are harmless. Readers come after a pause or handshake.
+/// Any such place will do, so racing writers are harmless. Accesses are relaxed, since a pause or a
+/// handshake orders the writers before the readers.
 class ObjectStarts {
 public:
     explicit ObjectStarts(Span heap) : entries_{heap, "the table of object starts"} {}
@@ -20,7 +22,7 @@ public:
         }
     }
 
-    /// `span` has become a single cell.
+    /// `span` has become a single chunk, so no start inside it is valid any more.
     void forget_inside(Span span) const {
         for (Address chunk = align_down(span.start, chunk_bytes); chunk < span.end;
              chunk += chunk_bytes) {
@@ -33,7 +35,8 @@ public:
     void clear(Span region) const { entries_.clear(region); }
     void release(Span span) const { entries_.release(span); }
 
-    /// The highest known start that is at most `address`. `floor` is one.
+    /// The highest known start that is at most `address`. `floor` is a known start, and the lowest
+    /// answer.
     [[nodiscard]] Address at_or_before(Address address, Address floor) const {
         for (Address chunk = align_down(address, chunk_bytes); chunk + chunk_bytes > floor;
              chunk -= chunk_bytes) {

@@ -37,7 +37,7 @@ public:
     void commit_if_empty(std::size_t region);
     void uncommit(std::size_t region);
 
-    /// For a region that is being freed. Returns what it is charged.
+    /// For a region that is being freed. Returns the bytes that are charged for it.
     std::size_t forget_released(std::size_t region);
 
     // The pages that overlap `span`, which lies in one taken region. These do not change the

@@ -25,7 +25,7 @@ public:
     /// Takes a run of regions for an object of `bytes`, and starts it with a blank header.
     Object take_humongous(std::size_t bytes, std::uint32_t birth, std::size_t reserve = 0);
 
-    /// Whether those two would succeed.
+    /// Whether take() and take_humongous() would succeed.
     [[nodiscard]] bool can_take(std::size_t reserve = 0) const { return has_run(1, reserve); }
     [[nodiscard]] bool fits_humongous(std::size_t bytes, std::size_t reserve = 0) const {
         return has_run(run_bytes(bytes) >> shift(), reserve);

@@ -40,7 +40,8 @@ void RememberedSets::add_to(std::size_t region, Slot slot) {
         return; // another worker has just overflowed the list
     }
     List& list = lists_[region];
-    // Workers add in turns, so a card that is being scanned need not be the very last.
+    // Drops duplicates. Workers' additions interleave, so the whole newest link is searched, not
+    // just its last card.
     if (list.cards != 0) {
         const auto recent = std::span{links_[list.newest].cards}.first(list.newest_count());
         if (std::ranges::find(recent, card) != recent.end()) {

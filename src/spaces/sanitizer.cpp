@@ -48,7 +48,8 @@ Span LeakRoots::step_from(std::size_t offset) const {
     return {start, std::min(heap_.end, start + std::max(offset, first_step_bytes))};
 }
 
-// Regions are taken lowest first, so copies of all that is in use end below twice its extent.
+// Regions are taken lowest first, so copies of all that is in use end below twice its extent. Three
+// times leaves a margin.
 void LeakRoots::cover(std::size_t used_bytes) {
     const std::size_t wanted = std::min(heap_.size(), 3 * used_bytes + first_step_bytes / 2);
     for (std::size_t covered = covered_bytes_; covered < wanted; covered = covered_bytes_) {

@@ -11,7 +11,7 @@
 
 namespace tenure::detail::sanitizer {
 
-/// Any use of this memory is reported. Neither takes a lock, so a pause may call them.
+/// Poison and unpoison `span` for AddressSanitizer. Neither takes a lock, so a pause may call them.
 void forbid(Span span);
 void allow(Span span);
 

@@ -40,7 +40,8 @@ Span Space::try_take(std::size_t least, std::size_t wanted, std::size_t reserve)
     if (const Span hole = holes_.remove(acceptable, wanted); !hole.empty()) {
         return cut(hole, wanted, hole.size());
     }
-    // Before a new region, or nearly empty regions would use up the address range.
+    // Holes with released pages come before a new region, or nearly empty regions would use up the
+    // address range.
     if (const Span taken = take_released(least, wanted, reserve); !taken.empty()) {
         return taken;
     }

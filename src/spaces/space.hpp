@@ -44,7 +44,7 @@ public:
 
     /// The memory in holes that is part of Regions::taken_bytes().
     [[nodiscard]] std::size_t hole_bytes() const { return hole_bytes_; }
-    /// How much that has grown since the last release_holes().
+    /// How much hole_bytes() has grown since the last release_holes().
     [[nodiscard]] std::size_t new_hole_bytes() const {
         return minus_or_zero(hole_bytes_, hole_bytes_after_release_);
     }
@@ -86,7 +86,7 @@ private:
     std::atomic<std::size_t> hole_bytes_after_release_{0};
 
     HoleLists holes_{memory_.regions.span()};
-    /// Those with a released page, which costs free bytes to use.
+    /// The holes with a released page, which must be charged against -Xmx again before use.
     HoleLists released_holes_{memory_.regions.span()};
     std::atomic<std::size_t> hole_bytes_{0};
     std::atomic<std::uint32_t> takes_begun_{0};

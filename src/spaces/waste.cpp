@@ -57,7 +57,8 @@ void release_waste_if_due(Regions& regions, SpaceList spaces, std::size_t floor_
     for (const Space* const space : spaces) {
         in_holes += space->new_hole_bytes();
     }
-    // Any space has the rest of its latest region as a hole.
+    // Each space has the rest of its latest region as a hole, so a region for each is not counted
+    // as waste.
     const std::size_t little = regions.max_bytes() / 32 + spaces.size() * regions.region_bytes();
     if (regions.free_bytes() < regions.max_bytes() / 4 && in_runs + in_holes > little) {
         release_idle_waste(regions, spaces, 0);

@@ -23,8 +23,8 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     at_thread_exit.enable();
     os::find_own_stack();
 
-    // Suspended first, so that the outer heap cannot stop this thread while it holds a lock of
-    // ours.
+    // Suspended first, so that the outer heap cannot stop this thread while it holds a lock of the
+    // new heap.
     const bool suspended_outer = suspend();
     Mutator* mutator = nullptr;
     try {

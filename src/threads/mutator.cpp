@@ -31,8 +31,9 @@ void Mutator::open_fast_paths() {
     }
     write_field(thread_block.load_bad, masks.load_bad);
     write_field(thread_block.store_bad, masks.store_bad);
-    // The stores above may have overwritten masks that a collector had just tripped. It advanced
-    // the epoch first, and the read-modify-write keeps this load of the epoch after those stores.
+    // The stores above may have overwritten masks that a collector had just tripped. That collector
+    // advanced the epoch first, and the read-modify-write keeps this load of the epoch after those
+    // stores.
     if (answered_.fetch_add(0) != calls_.epoch.load() || calls_.frozen != 0) {
         trip(thread_block);
     }
@@ -165,7 +166,8 @@ void Mutator::doze(const os::SystemCall& call) {
 }
 
 // Unlike take_ownership(), this must not wait for a pause that has yet to claim the record: that
-// pause will not accept the snapshot of a thread that has woken. It hands the record back instead.
+// pause will not accept the snapshot of a thread that has woken. The pause hands the record back
+// instead.
 void Mutator::wake() {
     for (os::Backoff backoff;; backoff.wait()) {
         Status status = Status::suspended;
@@ -240,8 +242,9 @@ void Mutator::note_fork() {
     }
 }
 
-// On any other stack the thread's frames cannot be found. The handler itself may be on the
-// alternate stack, as long as the code that it interrupted was not.
+// A thread can be stopped only on its own stack or its current fiber's: on any other, its frames
+// cannot be found. The handler itself may be on the alternate stack, as long as the code that it
+// interrupted was not.
 bool Mutator::can_stop_at(const os::Interruption& interruption) const {
     const Address position = interruption.is_exact() ? interruption.stack_pointer()
                                                      : address_of(__builtin_frame_address(0));

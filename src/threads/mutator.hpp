@@ -118,13 +118,14 @@ private:
 
     enum class Status : std::uint32_t {
         running,   ///< the thread owns the record
-        contacted, ///< the same, and it may not detach: another is using its thread block or its id
+        contacted, ///< the same, and it may not detach: another is using its ThreadBlock or its id
         suspended, ///< nobody owns the record
         claimed,   ///< a collector owns the record
     };
 
     static void on_stop_signal(const os::Interruption& interruption);
-    /// Sends every barrier and allocation of the block's thread to the slow path.
+    /// Trips the masks in `block`, so that its thread's next barrier or allocation takes the slow
+    /// path.
     static void trip(ThreadBlock& block);
 
     [[nodiscard]] bool is_asked() const { return calls_.epoch.load() != answered_.load(); }
@@ -175,7 +176,7 @@ private:
     bool resumes_outer_ = false;
     bool holds_heap_ = false;
 
-    Mutator* next_ = nullptr;         ///< fixed once the record is listed
+    Mutator* next_ = nullptr;         ///< constant once the record is listed
     std::atomic<bool> in_use_{false}; ///< whoever sets it has the record for its thread
 };
 

@@ -7,8 +7,8 @@
 namespace tenure::detail {
 
 /// A lock that a stopped thread may hold. A thread that must wait for it suspends itself first.
-/// Otherwise, under -XX:-UseStopSignal, the pause would wait for the waiter, and that for the
-/// pause.
+/// Otherwise, under -XX:-UseStopSignal, they would deadlock: the pause waits for the waiter's
+/// safepoint, and the lock's holder for the pause.
 class PatientMutex {
 public:
     void lock() {

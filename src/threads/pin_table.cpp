@@ -79,7 +79,8 @@ void PinTable::end_gathering() {
     for (Shard& shard : shards_) {
         if (shard.is_used) {
             const std::lock_guard lock{shard.lock};
-            // Another heap may have begun one meanwhile, and then frees these when it ends.
+            // Another heap may have begun a gathering meanwhile, whose end then frees these
+            // entries.
             while (gatherings_ == 0 && !shard.removed_while_gathering.empty()) {
                 shard.free(shard.removed_while_gathering.pop_back());
             }
@@ -108,7 +109,8 @@ PinTicket add_pin(Address place, const void* pointer) noexcept {
     const PinTicket ticket = PinTable::of_process().add(address_of(pointer));
     if (runs) {
         // Another thread may now get the plain pointer, with no barrier to make it check in. If the
-        // object is newer than a flip of the colours, that thread must not store older ones in it.
+        // object is newer than a flip of the colours, that thread must not store references with
+        // the previous colour in it.
         thread->threads().wait_until_all_tripped();
     }
     return ticket;

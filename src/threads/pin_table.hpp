@@ -74,7 +74,7 @@ private:
 
         ShardLock lock;
         std::atomic<bool> is_used{false};
-        MappedVector<Address> words; ///< a free entry holds what `first_free` did before it
+        MappedVector<Address> words; ///< a free entry holds the free list's next link
         std::size_t first_free = 0;  ///< an index plus one, or 0
         MappedVector<std::size_t> removed_while_gathering;
     };

@@ -49,7 +49,8 @@ void SideStacks::wake(SideStack& stack) {
     const std::lock_guard lock{stack.lock_};
     if (std::exchange(stack.asleep_, false) && gathering_) {
         woken_words_.with_any([&](MappedVector<Address>& words) {
-            // Otherwise the collector may have emptied this lane, and the next would find these.
+            // Checked again inside the lane: if the gathering has ended, the collector may have
+            // emptied it already, and the next gathering would find these words.
             if (gathering_) {
                 words.append(stack.words);
             }

@@ -31,7 +31,7 @@ private:
 
     std::mutex lock_;
     bool asleep_ = false;
-    SideStack* next_ = nullptr; ///< fixed once it is listed
+    SideStack* next_ = nullptr; ///< constant once it is listed
     SideStack* next_free_ = nullptr;
 };
 
@@ -63,7 +63,8 @@ public:
         gathering_ = true;
     }
 
-    /// After they have answered: calls `add(words)` for each stack that has slept since the above.
+    /// After they have answered: calls `add(words)` for each stack that has been asleep at any time
+    /// since begin_gathering().
     template <class Add>
     void end_gathering(Add&& add) {
         for_each_asleep(add);
@@ -75,7 +76,8 @@ public:
         });
     }
 
-    /// All of that, for a pause. The Pins that are on no stack count as one that always sleeps.
+    /// A whole gathering in one call, for a pause. The PinTable counts as one more stack, which
+    /// always sleeps.
     template <class Add>
     void for_each_asleep(Add&& add) {
         PinTable::of_process().gather(add);
@@ -90,7 +92,8 @@ public:
 private:
     /// Records are reused and never unlinked, so the list is read without a lock.
     std::atomic<SideStack*> head_{nullptr};
-    /// Released records. A lane takes the whole list at once, so no ABA problem arises.
+    /// Records that are free for reuse. A lane takes the whole list at once, so no ABA problem
+    /// arises.
     std::atomic<SideStack*> released_{nullptr};
     Lanes<SideStack*> spare_;
     std::atomic<bool> gathering_{false};

@@ -41,7 +41,8 @@ SignalTurn::~SignalTurn() {
     }
 }
 
-// The thread that forks holds no turn, and the child has no other.
+// The thread that forks holds no turn, and is the child's only thread, so the child starts with
+// none held.
 void SignalTurn::prepare_fork(ForkPlan& plan) {
     plan.renew(turn_sharers);
     plan.renew(turn_queue);

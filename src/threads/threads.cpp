@@ -212,7 +212,8 @@ void Threads::await_answers() {
             waited += std::min<Duration>(now - std::exchange(last_signal, now), 20ms);
             urgency = urgency_between(before, waited);
         }
-        // Not in a handshake, where a helper that lost its processor would hold up another thread.
+        // In a pause, signalled threads help to signal the rest. Not in a handshake, where a helper
+        // that lost its processor would hold up another thread.
         const bool spreads = urgency == Urgency::signal && is_stopping() && !first &&
                              !std::exchange(has_spread, true);
         if (spreads) {

@@ -97,13 +97,13 @@ private:
 
     Mutator& acquire_record(bool holds_heap);
     void take_record(Mutator& mutator, bool holds_heap);
-    /// Returns whether it was the last holder, and so must call end().
+    /// Returns whether the thread was the heap's last holder. If so, the caller must call end().
     [[nodiscard]] bool release_record(Mutator& mutator);
     void end() { std::exchange(end_heap, {})(); }
 
     void await_answers();
-    /// With every record claimed: asks again those whose thread has woken, and says if there are
-    /// any.
+    /// With every record claimed: hands back the records of dozing threads that have woken, so that
+    /// they must answer again. Returns whether there were any.
     bool recall_woken_dozers();
     [[nodiscard]] Urgency urgency_between(Duration before, Duration after) const;
     /// Contacts a running thread, or claims a suspended one's record and answers for it.

@@ -28,7 +28,7 @@ public:
         return taken;
     }
 
-    /// The lock passes from the thread that calls the first to the one that calls the second.
+    /// The lock stays held, and passes from the caller of hand_over() to the caller of take_over().
     void hand_over() { holder_.clear(); }
     void take_over() { holder_.claim(); }
     [[nodiscard]] bool is_held_by_caller() const { return holder_.is_caller(); }
@@ -41,7 +41,7 @@ public:
         }
     }
 
-    /// For the holder and its helpers.
+    /// Whether another thread is queued for the lock. For the holder and its workers.
     [[nodiscard]] bool is_wanted() const { return next_ - serving_ > 1; }
 
 private:

@@ -23,7 +23,7 @@ public:
     /// How many have been asked for, which may be more than there are.
     [[nodiscard]] std::size_t claimed() const { return next_; }
 
-    /// No worker is claiming.
+    /// No worker may be claiming meanwhile.
     void reset() { next_ = 0; }
 
 private:
@@ -65,7 +65,7 @@ public:
         run(visit_claimed, caller);
     }
 
-    /// No task is running.
+    /// No task may be running.
     void prepare_fork(ForkPlan& plan);
 
 private:

@@ -16,7 +16,7 @@ void Compactor::plan(WorkerPool& workers, const ObjectList& pinned, bool thoroug
     plan_.build(workers, sliding_, pinned);
     for (const SlidePlan::Step& step : plan_.steps()) {
         memory_.regions.set_kind(step.region, step.filled ? RegionKind::old : RegionKind::eden);
-        // Objects slide into fillers. What stays free is forbidden again afterwards.
+        // Objects slide into fillers. What stays free is poisoned again afterwards.
         sanitizer::allow(memory_.regions[step.region].span);
     }
 }
@@ -222,7 +222,8 @@ void Compactor::slide(std::size_t step) {
         commit_destinations();
         walk(true, true);
     } else {
-        // Updating needs no destination, so it fills the wait.
+        // References can be updated before the destinations are vacated, so that is done while
+        // waiting.
         walk(true, false);
         for (os::Backoff backoff; !are_destinations_vacated(step);) {
             backoff.wait();

@@ -213,7 +213,7 @@ void Evacuator::free_regions() {
             collected_.push_back(region);
         }
     }
-    // Fewer regions are freed sooner than a worker wakes.
+    // Fewer regions than this are not worth waking the workers for.
     constexpr std::size_t least_shared = 128;
     if (collected_.size() < least_shared) {
         std::for_each(collected_.begin(), collected_.end(),

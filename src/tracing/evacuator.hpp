@@ -11,9 +11,9 @@
 namespace tenure::detail {
 
 struct EvacuationPlan {
-    unsigned tenuring_threshold = 0; ///< objects of this age or more are promoted
-    std::size_t survivor_bytes = 0;  ///< and so is what does not fit in these
-    bool arm_survivors = false;      ///< so that the first store to a young slot is seen too
+    unsigned tenuring_threshold = 0;            ///< objects of this age or more are promoted
+    std::size_t survivor_bytes = 0;             ///< and so is what does not fit in these
+    bool arm_survivors = false;                 ///< for SATB: stores to survivors must shade too
     std::span<const std::size_t> old_regions{}; ///< watched regions to evacuate as well
     /// A watched humongous object is freed if nothing refers to it, unless it was born before this.
     std::uint32_t spared_epoch = 0;
@@ -87,8 +87,9 @@ private:
     WorkerPool& workers_;
     Spaces spaces_;
     std::vector<Fate> fates_; ///< by region
-    /// For each watched region: whether a Root or a young object points into it. Workers set both
-    /// lists with relaxed stores, which are read only after WorkerPool::run() has returned.
+    /// For each watched region: whether a Root or a young object points into it. Workers set this
+    /// and `in_cell_` with relaxed stores, since both are read only after WorkerPool::run() has
+    /// returned.
     std::vector<std::uint8_t> reached_;
     std::vector<std::uint8_t> in_cell_; ///< a cell points into it
     Waiters waiters_;

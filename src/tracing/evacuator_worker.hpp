@@ -44,7 +44,8 @@ public:
     }
 
     /// A Root stays remembered if its target may be young after this collection. So does one to a
-    /// watched humongous object, which the next would free if nothing reached it.
+    /// watched humongous object, which the next young collection would otherwise free as
+    /// unreferenced.
     void scan_root(const Word* root) {
         const Address target = Slot{root}.target();
         if (target == 0) {

@@ -57,7 +57,7 @@ private:
     Lanes<MappedVector<Address>> lists_;
     Lanes<AddressSet, 3> sets_; ///< few, since each may grow to 1/64 of the heap
 
-    // Changed inside the lanes.
+    // Changed only by a thread that holds the lane which they count.
     std::atomic<std::size_t> listed_{0};
     std::atomic<unsigned> filled_sets_{0};
 };

@@ -21,7 +21,7 @@ public:
         : memory_{memory}, queues_{max_workers}, inbox_{memory.regions.span(),
                                                         memory.regions.max_bytes()} {}
 
-    /// For any thread, at any time.
+    /// Shades `objects`. Any thread may call it, at any time.
     void offer(std::span<const Address> objects) { inbox_.add(objects); }
 
     // The rest is for the thread that leads the marking.
@@ -84,7 +84,8 @@ public:
         return true;
     }
 
-    /// Told of each object that gets marked.
+    /// The ephemerons and soft references that wait for an object. Each newly marked one is looked
+    /// up here.
     Waiters waiters;
 
 private:

@@ -5,8 +5,8 @@
 namespace tenure::detail {
 namespace {
 
-// A thread that found no room may have pinned the original and be writing to it. This copy then
-// loses the race for the entry, and is thrown away.
+// A thread that found no room may have settled the object in place, and be writing to it. This copy
+// then loses the race for the entry, and is thrown away.
 __attribute__((no_sanitize("thread"))) void copy_words(Address to, Address from,
                                                        std::size_t bytes) {
     for (std::size_t offset = 0; offset < bytes; offset += word_bytes) {
@@ -152,7 +152,8 @@ void Relocator::evacuate(Forwarding& table, CopyBuffers& buffers, Space& holes,
     table.close();
     table.finished = true;
     memory_.marks.clear(span);
-    // Sliding into released pages has made them resident, so the vacated ones go in their stead.
+    // Sliding into released pages has made them resident, so the vacated pages are released, to
+    // stay within -Xmx.
     if (Regions& regions = memory_.regions;
         in_place && regions.taken_bytes() > regions.max_bytes()) {
         regions.release_pages({occupied_end + min_hole_bytes, span.end});

@@ -95,7 +95,7 @@ private:
                                                                                     : Object{};
     }
 
-    /// Invariant "walkable": cells tile the region, and each has a sound header.
+    /// Invariant "walkable": chunks tile the region, and each has a sound header.
     void find_objects(std::size_t region) {
         const RegionKind kind = regions_.kind(region);
         const Span span = regions_[region].span;

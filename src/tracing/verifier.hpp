@@ -17,7 +17,8 @@ public:
         return word.good_target();
     }
 
-    /// Whether an object is dead and waits to be swept. Nothing but its like may point to it.
+    /// Whether an object is dead and waits to be swept. Only other condemned objects may point to
+    /// it.
     [[nodiscard]] virtual bool is_condemned(Object /*object*/) const { return false; }
 
     /// Whether the remembered set of a watched region is complete.

@@ -59,7 +59,7 @@ private:
     bool try_steal(unsigned worker);
 
     std::vector<Queue> queues_;
-    alignas(cache_line_bytes) unsigned idle_ = 0; ///< read as a hint
+    alignas(cache_line_bytes) unsigned idle_ = 0; ///< only a hint, so read relaxed
     /// Workers that hold work, plus boxes that do. Zero ends the task.
     alignas(cache_line_bytes) std::atomic<unsigned> active_{0};
 };

@@ -58,7 +58,8 @@ public:
     /// Shades the roots and sets the thread going. Returns the cycle's id.
     std::uint64_t begin(Cause cause);
 
-    /// The Collections of the same names, with what a cycle must do about them.
+    /// Collections::evacuate() and compact(), plus the bookkeeping that a concurrent cycle needs
+    /// around them.
     YoungSample evacuate(Pause& pause, const EvacuationPlan& plan);
     void compact(Pause& pause, Cause cause, bool thorough);
 

@@ -53,7 +53,7 @@ private:
     Estimate cycle_seconds_{0, 0.5};
 };
 
-/// What a trigger needs to know of the heap.
+/// What an OldBudget::Threshold needs to know of the heap.
 struct OldRoom {
     std::size_t heap_capacity = 0; ///< the size that the heap has grown to
     std::size_t old_capacity = 0;  ///< the old generation's share of that

@@ -22,7 +22,8 @@ std::size_t cms_threshold(const Config& config, const OldForecast& forecast, con
 bool is_remark_due(const Config& config, const PrecleanReading& reading) {
     using namespace std::chrono_literals;
     const bool midway = reading.eden_share >= 0.45 && reading.eden_share <= 0.7;
-    // No young pause is near if the program is not allocating, and all are if eden is tiny.
+    // Waiting for the midpoint is pointless if the program is not allocating, or if eden is so
+    // small that a young pause is always near.
     const bool pointless = reading.since_allocation >= 20ms || reading.young_pauses >= 2;
     return midway || pointless || reading.old_is_nearly_full || reading.is_urgent ||
            reading.elapsed >= config.cms_max_abortable_preclean_millis * 1ms;

@@ -80,7 +80,7 @@ Outcome ConcurrentAllocator::wait_for_room(const Request& request) {
         if (demand_.young_ended_count() >= next_young && heap_.old.lock.try_lock()) {
             const bool is_full = !collect_for(request);
             heap_.old.lock.unlock();
-            waits_.wake(); // also this thread, which then looks again
+            waits_.wake(); // this thread too, so its next wait() returns at once
             if (is_full) {
                 return Outcome::heap_full;
             }

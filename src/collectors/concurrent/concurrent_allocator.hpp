@@ -8,8 +8,8 @@ namespace tenure::detail {
 /// down, and then stalled.
 class ConcurrentAllocator final : public Allocator {
 public:
-    /// What the program leaves free for relocation. That can do without, by compacting in place,
-    /// but is much faster with a few free regions.
+    /// What the program leaves free for relocation. Relocation can do without it, by compacting in
+    /// place, but is much faster with a few free regions.
     static std::size_t relocation_reserve(const Config& config);
 
     ConcurrentAllocator(ColouredHeap& heap, Cycles& cycles, CycleDemand& demand, MemoryWaits& waits)

@@ -18,14 +18,15 @@ public:
     /// Asks for a young cycle if the heap has reached the Director's trigger.
     void after_taking();
 
-    /// Asks for one, unless one is running.
+    /// Asks for a young cycle, unless one is running.
     void want_young();
 
     [[nodiscard]] bool young_runs() const { return young_runs_; }
     [[nodiscard]] std::uint64_t young_begun_count() const { return young_begun_; }
     [[nodiscard]] std::uint64_t young_ended_count() const { return young_ended_; }
 
-    /// Its parts may come from two cycles, which makes one delay a little wrong.
+    /// Read without a lock, so its fields may come from two cycles. At worst one delay is a little
+    /// wrong.
     [[nodiscard]] Pacing pacing() const { return {cycle_start_, cycle_seconds_, allocation_rate_}; }
 
     // For whoever runs the cycles.

@@ -11,7 +11,8 @@ namespace tenure::detail {
 struct Pacing {
     static constexpr Duration longest_delay = std::chrono::milliseconds{1};
 
-    /// Slowing down is for the last stretch: earlier, a cycle that is merely slow would cause it.
+    /// Pacing starts only in the last eighth of the heap. Any earlier, and it would delay threads
+    /// for cycles that are slow but end in time.
     static bool is_tight(std::size_t free_bytes, std::size_t max_bytes) {
         return free_bytes <= max_bytes / 8;
     }
@@ -44,7 +45,7 @@ public:
     /// A young cycle should start when this much of the heap is taken.
     [[nodiscard]] std::size_t trigger_bytes() const { return trigger_; }
 
-    /// Whether that cycle should open an old one.
+    /// Whether the next young cycle should also begin an old one.
     [[nodiscard]] bool wants_old_cycle(std::size_t old_bytes) const {
         return old_bytes >= old_trigger_;
     }

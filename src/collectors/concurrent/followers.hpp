@@ -9,7 +9,7 @@ namespace tenure::detail {
 /// returns young targets, and passes old ones to the old generation's marker.
 class YoungFollower {
 public:
-    /// `watched` are the bits whose staleness matters to this cycle.
+    /// `watched` has the pairs of colour bits that this cycle's mark start flipped.
     YoungFollower(const Healer& healer, const Generation& young, Epochs epochs, Word watched,
                   bool promote_all)
         : healer_{healer}, young_{young}, epochs_{epochs}, stale_{epochs.stale_among(watched)},

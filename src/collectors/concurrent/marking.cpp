@@ -202,9 +202,9 @@ std::size_t ConcurrentMarking::mark_old(const Cycle& cycle) {
     return dying_bytes;
 }
 
-// A thread can shade only what an unscanned object leads to. So if the marker was idle and a whole
-// round brings it nothing, no such object is left, even though the threads answered at different
-// times.
+// Marking termination. A thread can shade only what an unscanned object leads to. So if the marker
+// was idle and a whole round of checkpoints brings it nothing, no such object is left, even though
+// the threads answered at different times.
 bool ConcurrentMarking::try_end(const Cycle& cycle, Generation& generation) {
     FlushShaded checkpoint{heap_.healer};
     generation.gate.prepare_to_close();

@@ -16,7 +16,7 @@ public:
         Waiter(const Waiter&) = delete;
         Waiter& operator=(const Waiter&) = delete;
 
-        /// Returns once there is news since the last call, or since the Waiter was made.
+        /// Returns once wake() has been called since the last wait(), or since the Waiter was made.
         void wait() {
             os::wait_while_equal(waits_.news_, seen_);
             seen_ = waits_.news_;

@@ -124,9 +124,9 @@ void ConcurrentRelocation::flip(const Cycle& cycle, Generation& generation) {
     generation.relocator.start_copying(changes_.stacks());
 }
 
-// Remembers a promoted object's slots that may point to young objects. Later stores remember
-// themselves, since the flip has made those words stale. A store to a never-written null would not,
-// so such a slot is added too.
+// Remembers a promoted object's slots that may point to young objects. A later store takes the
+// barrier's slow path, which remembers its slot, since the flip has made those words stale. A store
+// to a never-written null skips that path, so such a slot is added too.
 void ConcurrentRelocation::remember_young_slots(Object promoted) {
     CardTable& cards = memory_.cards[heap_.epochs.load().parity(colour::young_mark)];
     promoted.for_each_slot([&](Slot slot) {

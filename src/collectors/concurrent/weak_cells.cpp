@@ -58,7 +58,8 @@ WeakTracer WeakCells::tracer_for(Generation& generation) {
     };
     if (&generation == &heap_.young) {
         tracer.is_young = [](ColouredWord word) { return word.has_any(colour::young_remap); };
-        // The old marking may have passed this cell by while its owner was not yet strong.
+        // A pending cell holds its owner strongly. A running old marking may have visited the cell
+        // before it became pending, so the owner is shaded here.
         tracer.on_pending = [this](ColouredWord word) {
             const Address owner = word.good_target();
             if (!healer_.is_young_object(owner) && heap_.old.needs_marking(owner)) {

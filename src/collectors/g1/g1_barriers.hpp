@@ -26,7 +26,8 @@ public:
         return cards_.before_store(thread, slot, word);
     }
 
-    // An object that only a cell held is not in the snapshot, and now the program has it.
+    // An object that only a cell held is not in the SATB snapshot, so it is shaded as the program
+    // gets it.
     Address read_cell(HeapThread& thread, Slot /*slot*/, ColouredWord word) override {
         shade(thread, word);
         return word.good_target();

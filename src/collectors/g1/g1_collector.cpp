@@ -105,7 +105,7 @@ void G1Collector::limit_young() {
         config.max_heap_bytes, core_.memory.regions.usage().old_taken + survivor_bytes_);
     const std::size_t reserve = config.max_heap_bytes / 100 * config.g1_reserve_percent;
     const auto usable = static_cast<double>(room - std::min(reserve, room / 2));
-    // The reserve is for a surprise, so the expected survivors need room besides.
+    // G1ReservePercent is for unexpected survivors, so the expected ones need room besides.
     limits.eden_bytes = std::min(
         limits.eden_bytes, static_cast<std::size_t>(usable / (1 + heap_.sizes.survival_rate())));
     heap_.sizes.limit(limits);

@@ -78,7 +78,8 @@ private:
     void limit_young();
 
     HeapCore& core_;
-    /// What pauses are planned to take. The rest of the goal is for what no model foresees.
+    /// The time that pauses are planned to take: half of the pause goal. The rest is a margin for
+    /// what PauseModel cannot predict.
     const double aim_seconds_;
     GenerationalHeap heap_;
     G1Allocator allocator_{heap_};

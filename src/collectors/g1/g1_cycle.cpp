@@ -59,7 +59,8 @@ void G1Cycle::refine() {
     const std::lock_guard turn{heap_.lock};
     cycles_.refiner.start();
     if (cycles_.refiner.run(thread_.workers, pause_waits, note)) {
-        // Slots that point to young objects stay, and must not be gone through again and again.
+        // Slots that point to young objects stay in the card table. Raising the threshold keeps
+        // refinement from rescanning them over and over.
         barriers_.refine_no_sooner_than(2 * cycles_.refiner.kept_count());
     }
 }

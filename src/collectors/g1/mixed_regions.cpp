@@ -28,7 +28,8 @@ void MixedRegions::select(const OldMarking& marking, std::size_t heap_bytes) {
     price();
     candidates_.rank(heap_bytes, [&](std::size_t region) { memory_.sets.forget(region); });
     if (!candidates_.empty()) {
-        // Nobody may allocate in a region while the rebuild walks it. It offers the holes again.
+        // Nobody may allocate in a region while the rebuild walks it. The rebuild offers each fixed
+        // region's holes again once it has passed it.
         heap_.generations.fixed.restart(marking.epoch());
         rebuilding_.restart(is_old);
     }

@@ -16,7 +16,8 @@ void add_bounded(Estimate& estimate, double sample) {
                                          : std::min(sample, largest_jump * estimate.mean()));
 }
 
-/// Returns the part of `time` that it has put down to the `units`.
+/// Updates the cost of a unit. Returns the seconds of `time` that it attributes to the `units`; the
+/// rest counts as the pause's fixed cost.
 double learn(Estimate& unit_cost, Duration time, double units, double least_units) {
     if (units >= least_units) {
         add_bounded(unit_cost, seconds(time) / units);

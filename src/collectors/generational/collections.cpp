@@ -104,7 +104,8 @@ void Collections::compact(Pause& pause, Cause cause, bool thorough,
     begin();
     end_cycle();
     core_.types.begin_census(true);
-    // Soft references go before either kind of OutOfMemory.
+    // Soft references are cleared before any OutOfMemory, whether for a full heap or for the
+    // overhead limit.
     const std::size_t dying_bytes = mark_heap(thorough || overhead.is_near());
     pause.end_step(Step::mark);
     slide(pause, thorough);

@@ -51,7 +51,8 @@ private:
     ObjectList pinned_;
     bool compacted_ = false;
     Instant last_end_ = Clock::now();
-    /// Of the last young collection. It counts for a full one that follows in the same pause.
+    /// The mutator time before the last young collection. It also counts for a full one that
+    /// follows in the same pause.
     Duration last_mutator_time_{};
 };
 

@@ -123,8 +123,8 @@ void GenerationSizes::adapt_young(const YoungSample& sample) {
 }
 
 // Objects are promoted from the age at which the survivors fill half their space, or at which so
-// few of them die that copying them again would be wasted. A program of whose eden much
-// survives is taken to be building something that lasts.
+// few of them die that copying them again would be wasted. If much of eden survives, the program is
+// taken to be building long-lived data.
 void GenerationSizes::choose_threshold(const YoungSample& sample) {
     const EvacuationResult& result = sample.result;
     const bool building = result.bytes_by_age[0] > std::max(sample.eden_bytes / 3, 8 * mib);

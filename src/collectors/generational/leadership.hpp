@@ -5,11 +5,11 @@
 namespace tenure::detail {
 
 /// Chooses one of the threads that eden has refused to run the collection. The others sleep until
-/// it ends and are woken together, where a queue for the pause lock would release them one by one.
+/// it ends and are woken together, where a queue for the pause lock would wake them one by one.
 class Leadership {
 public:
-    /// Returns true if the caller now leads. Otherwise it has waited for the leader, or part of
-    /// that.
+    /// Returns true if the caller now leads. Otherwise it has lost the race or waited for the
+    /// leader, and may have woken early, so it must check and ask again.
     [[nodiscard]] bool lead_or_wait() {
         std::uint32_t turn = turns_;
         if (turn % 2 == 0) {
@@ -19,7 +19,7 @@ public:
         return false;
     }
 
-    /// The leader makes one, and resigns when it ends.
+    /// The leader's scope. Its end gives up the lead, and wakes the other threads.
     class Term {
     public:
         explicit Term(Leadership& leadership) : turns_{leadership.turns_} {}

@@ -21,7 +21,8 @@ public:
     /// How much memory is worth keeping committed.
     [[nodiscard]] virtual std::size_t capacity() const = 0;
 
-    /// The first thing in every pause, and the first after it.
+    /// on_stop() runs in every pause before its job, once the stacks are read. on_resume() runs
+    /// just after the threads resume.
     virtual void on_stop() {}
     virtual void on_resume() {}
 

@@ -18,7 +18,8 @@ public:
     void replace_with(const ObjectList& pinned) {
         objects_.clear();
         for (const Object object : pinned) {
-            // The thread itself remembers what is born old, and an array's elements are assigned.
+            // An object that is born old is remembered by its own thread, and an array's elements
+            // are stored through the barrier, so neither is listed.
             const RegionKind kind = memory_.regions.kind_at(object.address());
             if ((is_young(kind) || kind == RegionKind::old) && object.layout().element_bytes == 0) {
                 objects_.push_back(object);

@@ -72,7 +72,7 @@ private:
     }
 
     Estimate copying_;    ///< seconds for each byte that survives a young pause
-    Estimate compacting_; ///< and a full one
+    Estimate compacting_; ///< seconds for each byte that survives a full pause
     std::size_t last_live_bytes_ = SIZE_MAX;
     std::size_t verdicts_ = 0;
 };
