@@ -63,7 +63,7 @@ private:
     TENURE_INLINE explicit Value(Bits bits) noexcept {
         const auto word = static_cast<detail::Word>(bits);
         if (detail::is_immediate(word)) {
-            detail::write_field(word_, word);
+            detail::initialise_immediate(&word_, word);
         } else {
             detail::initialise(&word_, reinterpret_cast<const void*>(word));
         }

@@ -110,6 +110,12 @@ void report_unattached(const char* action) {
 Word load_value_slow(Word* slot) noexcept { return enter_slow_path<load_from>(slot); }
 void store_value_slow(Word* slot, Word bits) noexcept { enter_slow_path<store_in>(slot, bits); }
 
+// Any thread may make an integer, attached or not.
+void initialise_immediate_slow(Word* slot, Word bits) noexcept {
+    const BetweenPauses scope;
+    store_slot(slot, ColouredWord{bits});
+}
+
 void* load_slow(Word* slot) noexcept { return pointer_to(load_value_slow(slot)); }
 void initialise_slow(Word* slot, const void* value) noexcept {
     enter_slow_path<initialise_in>(slot, value);

@@ -17,7 +17,7 @@ inline HeapThread& running_thread(const char* action) {
 
 /// Whether a collector may be waiting for this thread, which will then scan its stack when it
 /// polls.
-inline bool is_tripped() { return read_field(thread_block.load_bad) == armed_mask; }
+inline bool is_tripped() { return read_field(thread_block.load_bad) == tripped_mask; }
 
 template <auto Body, class... Arguments>
 __attribute__((noinline)) auto call_out_of_line(Arguments... arguments) noexcept {

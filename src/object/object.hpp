@@ -150,7 +150,7 @@ inline void fill(Span unused) {
 }
 
 /// The size of the object or filler that begins at `start`.
-inline std::size_t cell_bytes(Address start) {
+inline std::size_t chunk_bytes(Address start) {
     const Object cell = Object::starting_at(start);
     const Header header = cell.header();
     return header.is_filler() ? header.filler_bytes() : cell.size(layouts[header.type()]);

@@ -38,8 +38,8 @@ void TypeUnloader::begin_census(bool threads_stay_stopped) {
     LoaderRecord* loader = enabled_ ? loaders_ : nullptr;
     lock.unlock();
     for (; loader != nullptr; loader = loader->next) {
-        loader->watched = threads_stay_stopped || is_dead(*loader);
-        for (const LoadedType* type = loader->watched ? loader->types : nullptr; type != nullptr;
+        loader->in_census = threads_stay_stopped || is_dead(*loader);
+        for (const LoadedType* type = loader->in_census ? loader->types : nullptr; type != nullptr;
              type = type->next) {
             store_relaxed(layouts[type->index].unseen, true);
         }
@@ -50,7 +50,7 @@ void TypeUnloader::end_census() {
     const std::lock_guard lock{lock_};
     for (LoaderRecord** link = &loaders_; *link != nullptr;) {
         LoaderRecord& loader = **link;
-        bool unused = std::exchange(loader.watched, false) && is_dead(loader);
+        bool unused = std::exchange(loader.in_census, false) && is_dead(loader);
         for (const LoadedType* type = unused ? loader.types : nullptr; type != nullptr;
              type = type->next) {
             unused = unused && load_relaxed(layouts[type->index].unseen);

@@ -22,7 +22,7 @@ struct LoaderRecord {
     Cell* cell = nullptr; ///< cleared once nothing can reach the loader again
     LoadedType* types = nullptr;
     LoaderRecord* next = nullptr;
-    bool watched = false; ///< the running census counts the instances of its types
+    bool in_census = false; ///< the running census counts the instances of its types
 };
 
 /// Finds the loaders that are dead along with all instances of their types.

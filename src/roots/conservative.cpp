@@ -37,7 +37,7 @@ Object object_at(HeapMemory& memory, Address address, Address& known_start) {
     }
     const Address floor = std::max(known_start, memory.regions[index].span.start);
     Address start = memory.starts.at_or_before(address, floor);
-    for (Address next = start + cell_bytes(start); next <= address; next += cell_bytes(next)) {
+    for (Address next = start + chunk_bytes(start); next <= address; next += chunk_bytes(next)) {
         start = next;
     }
     known_start = start;

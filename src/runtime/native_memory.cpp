@@ -92,6 +92,10 @@ NativeMemory::Wait NativeMemory::check_resident() {
     const Suspension suspension;
     background_.request();
     for_resident_ = collection;
+    // With no signal, a pause that came later would have to wait for this thread to poll.
+    if (!core_.config.use_stop_signal) {
+        background_.wait(std::chrono::hours{1});
+    }
     return Wait::briefly;
 }
 

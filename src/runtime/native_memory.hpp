@@ -37,7 +37,8 @@ public:
 
     /// For each new object with a destructor or finalizer. `unreported` is the thread's own count.
     void notice_owner(std::uint32_t& unreported) {
-        if (++unreported >= report_interval_ || os::coarse_time() != last_reading_.load()) {
+        if (collects_ &&
+            (++unreported >= report_interval_ || os::coarse_time() != last_reading_.load())) {
             // It may collect, and stale words in its frames would then keep garbage alive.
             os::call_on_clean_stack<report>(this, std::exchange(unreported, 0));
         }
@@ -71,6 +72,7 @@ private:
     void wait(Wait how);
 
     HeapCore& core_;
+    const bool collects_ = core_.config.descriptor().collects();
     BackgroundCollection background_;
     std::atomic<Duration> last_reading_{Duration{}};
     std::atomic<std::uint32_t> report_interval_{1};

@@ -29,7 +29,7 @@ public:
     CardTable& remembered() { return cards[current_cards_]; }
 
     /// Starts a new table, and returns the full one for the caller to drain.
-    CardTable& flip_cards() { return cards[current_cards_.fetch_xor(1)]; }
+    CardTable& swap_cards() { return cards[current_cards_.fetch_xor(1)]; }
 
     /// Calls `visit(Object)` for each object of a region in which no thread holds a buffer.
     template <class Visit>
@@ -39,7 +39,7 @@ public:
             visit(regions.humongous_object(index));
         } else if (is_walkable(kind)) {
             const Span span = regions[index].span;
-            for (Address start = span.start; start < span.end; start += cell_bytes(start)) {
+            for (Address start = span.start; start < span.end; start += chunk_bytes(start)) {
                 if (!Object::starting_at(start).header().is_filler()) {
                     visit(Object::starting_at(start));
                 }

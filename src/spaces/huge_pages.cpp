@@ -72,9 +72,9 @@ void HugePages::refresh() {
     if (!enabled_) {
         return;
     }
-    stale_ = true;
-    while (stale_ && !refreshing_.exchange(true)) {
-        stale_ = false;
+    outdated_ = true;
+    while (outdated_ && !refreshing_.exchange(true)) {
+        outdated_ = false;
         advise_anew();
         refreshing_ = false;
     }

@@ -75,7 +75,7 @@ private:
     std::atomic<bool> any_withdrawn_{false};
     std::atomic<std::size_t> restored_runs_{0}; ///< since the last refresh; each splits a stretch
     std::atomic<std::size_t> last_restored_{0};
-    std::atomic<bool> stale_{false};
+    std::atomic<bool> outdated_{false};
     std::atomic<bool> refreshing_{false};
     Stretches stretches_; ///< belongs to the thread that has set `refreshing_`
 };

@@ -18,16 +18,16 @@ public:
 
     void note(Address start) const {
         if (load_relaxed(entries_[start]) == 0) {
-            store_relaxed(entries_[start], start % chunk_bytes + 1);
+            store_relaxed(entries_[start], start % stretch_bytes + 1);
         }
     }
 
     /// `span` has become a single chunk, so no start inside it is valid any more.
     void forget_inside(Span span) const {
-        for (Address chunk = align_down(span.start, chunk_bytes); chunk < span.end;
-             chunk += chunk_bytes) {
-            if (span.contains(recorded_in(chunk))) {
-                store_relaxed(entries_[chunk], 0);
+        for (Address stretch = align_down(span.start, stretch_bytes); stretch < span.end;
+             stretch += stretch_bytes) {
+            if (span.contains(recorded_in(stretch))) {
+                store_relaxed(entries_[stretch], 0);
             }
         }
     }
@@ -38,9 +38,9 @@ public:
     /// The highest known start that is at most `address`. `floor` is a known start, and the lowest
     /// answer.
     [[nodiscard]] Address at_or_before(Address address, Address floor) const {
-        for (Address chunk = align_down(address, chunk_bytes); chunk + chunk_bytes > floor;
-             chunk -= chunk_bytes) {
-            const Address start = recorded_in(chunk);
+        for (Address stretch = align_down(address, stretch_bytes); stretch + stretch_bytes > floor;
+             stretch -= stretch_bytes) {
+            const Address start = recorded_in(stretch);
             if (start > floor && start <= address) {
                 return start;
             }
@@ -50,11 +50,11 @@ public:
 
 private:
     using Entries = SideTable<std::uint16_t, 12>;
-    static constexpr std::size_t chunk_bytes = Entries::covered_bytes;
+    static constexpr std::size_t stretch_bytes = Entries::covered_bytes;
 
-    [[nodiscard]] Address recorded_in(Address chunk) const {
-        const std::uint16_t entry = load_relaxed(entries_[chunk]);
-        return entry == 0 ? 0 : chunk + entry - 1;
+    [[nodiscard]] Address recorded_in(Address stretch) const {
+        const std::uint16_t entry = load_relaxed(entries_[stretch]);
+        return entry == 0 ? 0 : stretch + entry - 1;
     }
 
     Entries entries_;

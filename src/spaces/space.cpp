@@ -119,7 +119,7 @@ void Space::add_hole(Span hole) {
 
 void Space::add_holes_of(std::size_t region) {
     for (Span rest = memory_.regions[region].span; !rest.empty();) {
-        const Span chunk{rest.start, rest.start + cell_bytes(rest.start)};
+        const Span chunk{rest.start, rest.start + chunk_bytes(rest.start)};
         rest.start = chunk.end;
         if (Object::starting_at(chunk.start).header().is_filler()) {
             add_hole(chunk);

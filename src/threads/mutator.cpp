@@ -20,8 +20,8 @@ Mutator::Mutator(Threads& threads)
 
 void Mutator::trip(ThreadBlock& block) {
     write_field(block.limit, Address{0});
-    write_field(block.load_bad, armed_mask);
-    write_field(block.store_bad, armed_mask);
+    write_field(block.load_bad, tripped_mask);
+    write_field(block.store_bad, tripped_mask);
 }
 
 void Mutator::open_fast_paths() {

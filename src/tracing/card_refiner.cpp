@@ -4,7 +4,7 @@ namespace tenure::detail {
 
 void CardRefiner::start() {
     if (full_ == nullptr) {
-        full_ = &memory_.flip_cards();
+        full_ = &memory_.swap_cards();
         armed_ = false;
         region_count_ = memory_.regions.high_water();
         next_region_.reset();

@@ -123,7 +123,7 @@ void Evacuator::run_workers(Work&& work) {
 }
 
 void Evacuator::copy_live_objects() {
-    CardTable& cards = memory_.flip_cards();
+    CardTable& cards = memory_.swap_cards();
     const std::size_t region_count = memory_.regions.high_water();
     WorkCounter next_pinned;
     WorkCounter next_region;

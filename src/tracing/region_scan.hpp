@@ -88,7 +88,7 @@ private:
     static void scan_objects(Piece& piece, Visit& visit) {
         Address start = piece.from;
         for (const Address end = std::min(piece.to, start + step_bytes); start < end;
-             start += cell_bytes(start)) {
+             start += chunk_bytes(start)) {
             __builtin_prefetch(pointer_to(start + kib));
             Object::starting_at(start).layout().note_instance();
             Object::starting_at(start).for_each_slot(visit);

@@ -25,7 +25,7 @@ public:
         memory_.regions[index_].used = live_bytes_;
         // Only now may another thread allocate here.
         for (Address hole = holes_; hole != 0;) {
-            const Span span{hole, hole + cell_bytes(hole)};
+            const Span span{hole, hole + chunk_bytes(hole)};
             hole = next_hole(hole);
             refill_->add_hole(span);
         }

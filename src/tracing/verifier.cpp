@@ -101,36 +101,36 @@ private:
         const Span span = regions_[region].span;
         if (kind == RegionKind::humongous) {
             const Address end = span.start + regions_[region].run * regions_.region_bytes();
-            check_cell(regions_.humongous_object(region), end, {});
+            check_chunk(regions_.humongous_object(region), end, {});
         } else if (is_walkable(kind)) {
             Object previous;
             for (Address start = span.start; start < span.end && !finding_;) {
-                const Object cell = Object::starting_at(start);
-                start += check_cell(cell, span.end, previous);
-                previous = is_object(cell.address()) ? cell : previous;
+                const Object chunk = Object::starting_at(start);
+                start += check_chunk(chunk, span.end, previous);
+                previous = is_object(chunk.address()) ? chunk : previous;
             }
         }
     }
 
-    std::size_t check_cell(Object cell, Address end, Object previous) {
-        const Header header = cell.header();
-        const std::size_t room = end - cell.start();
+    std::size_t check_chunk(Object chunk, Address end, Object previous) {
+        const Header header = chunk.header();
+        const std::size_t room = end - chunk.start();
         bool sound =
             !header.is_forwarded() && !header.is_kept() &&
-            (header.is_filler() || header.type() == blank_type || cell.layout().info != nullptr);
+            (header.is_filler() || header.type() == blank_type || chunk.layout().info != nullptr);
         if (sound && !header.is_filler()) {
-            sound = room >= cell.layout().bytes &&
-                    (cell.layout().element_bytes == 0 || cell.length() < room);
+            sound = room >= chunk.layout().bytes &&
+                    (chunk.layout().element_bytes == 0 || chunk.length() < room);
         }
-        const std::size_t bytes = sound ? cell_bytes(cell.start()) : 0;
+        const std::size_t bytes = sound ? chunk_bytes(chunk.start()) : 0;
         if (bytes == 0 || bytes > room) {
             report("object %p has a corrupt header or length (header %#llx); the object before it "
                    "is %p of type %.300s",
-                   pointer_to(cell.address()), static_cast<unsigned long long>(header.bits),
+                   pointer_to(chunk.address()), static_cast<unsigned long long>(header.bits),
                    pointer_to(previous.address()),
                    previous ? previous.layout().info->name.c_str() : "none");
-        } else if (!header.is_filler() && !rules_.is_condemned(cell)) {
-            bits_at(cell.address()) |= bit_of(cell.address());
+        } else if (!header.is_filler() && !rules_.is_condemned(chunk)) {
+            bits_at(chunk.address()) |= bit_of(chunk.address());
         }
         return bytes;
     }

@@ -136,7 +136,7 @@ private:
         const detail::Uninterrupted scope;
         deaf_.count_down();
         while (!dismissed_.try_wait()) {
-            asked_ = detail::read_field(detail::thread_block.load_bad) == detail::armed_mask;
+            asked_ = detail::read_field(detail::thread_block.load_bad) == detail::tripped_mask;
             std::this_thread::sleep_for(std::chrono::microseconds{100});
         }
     }

@@ -154,6 +154,30 @@ TEST_P(IdleThreads, ThoseThatWakeDuringCollectionsKeepTheirObjects) {
     heap.verify();
 }
 
+// The pause may be arming that slot, which it has seen blank.
+TEST_P(IdleThreads, OneThatWakesInAPauseConstructsNoIntegerUntilItEnds) {
+    Heap heap{flags()};
+    Doorbell bell;
+    std::atomic<bool> constructed{false};
+    const std::jthread sleeper = attached_thread(heap, [&] {
+        bell.wait();
+        Value value = Value::integer(5);
+        constructed = opaque(&value)->as_integer() == 5;
+    });
+    bell.await_sleeper(1);
+    heap.collect_young();
+    let_other_threads_fall_asleep();
+    bool constructed_in_pause = true;
+    const Blocking blocking;
+    internals(heap).policy().inspect([&] {
+        bell.ring();
+        std::this_thread::sleep_for(20ms);
+        constructed_in_pause = constructed;
+    });
+    EXPECT_FALSE(constructed_in_pause);
+    EXPECT_TRUE(eventually([&] { return constructed.load(); }));
+}
+
 // A young pause marks the headers of pinned objects while it copies the others.
 TEST_P(IdleThreads, OneThatWakesInAPauseStillFindsTheStartOfItsYoungObject) {
     Heap heap{flags("-Xmx256m -Xmn96m")};

@@ -187,7 +187,7 @@ TEST_P(Signals, NoneStopsAThreadOfAHeapThatPolls) {
     Heap heap{flags("-Xmx16m -XX:-UseStopSignal")};
     make<Node>(); // disarms the masks
     std::jthread collector{[&] { heap.collect_young(); }};
-    while (detail::read_field(detail::thread_block.load_bad) != detail::armed_mask) {
+    while (detail::read_field(detail::thread_block.load_bad) != detail::tripped_mask) {
         std::this_thread::yield();
     }
     EXPECT_EQ(std::raise(SIGURG), 0);

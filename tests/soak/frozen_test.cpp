@@ -141,7 +141,7 @@ TEST_P(Frozen, WhileOneHoldsUpTheCycleTheOthersCanUseMostOfTheHeap) {
     Trial trial;
     trial.chooses = [](std::uint32_t /*visit*/) {
         const bool is_wanted =
-            detail::read_field(detail::thread_block.load_bad) == detail::armed_mask;
+            detail::read_field(detail::thread_block.load_bad) == detail::tripped_mask;
         // Only while it is busy does the thread decline the signal, and so hold up the cycle.
         return is_wanted && detail::read_field(detail::thread_block.busy) &&
                !has_frozen.exchange(true);

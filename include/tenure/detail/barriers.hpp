@@ -24,6 +24,7 @@ TENURE_API void* swap_slow(NarrowWord* slot, const void* const* expected,
 
 // For a slot that may hold an immediate, which is always wide. `bits` is one, or a plain pointer.
 TENURE_SLOW Word load_value_slow(Word* slot) noexcept;
+TENURE_SLOW void initialise_immediate_slow(Word* slot, Word bits) noexcept;
 TENURE_API void store_value_slow(Word* slot, Word bits) noexcept;
 
 /// Needs no Uninterrupted: the slot is read before the mask, and a thread that was stopped in
@@ -95,6 +96,16 @@ TENURE_INLINE Word load_value(Word* slot) noexcept {
         return load_value_slow(slot);
     }
     return word >> colour_bits;
+}
+
+/// A thread with tripped masks may have woken in a pause, which would overwrite the blank slot.
+TENURE_INLINE void initialise_immediate(Word* slot, Word bits) noexcept {
+    if (__builtin_expect(read_field(own_block().load_bad) == tripped_mask, 0)) {
+        initialise_immediate_slow(slot, bits);
+    } else {
+        // Relaxed pairs with nothing: an integer publishes no other data.
+        __atomic_store_n(slot, bits, __ATOMIC_RELAXED);
+    }
 }
 
 /// An immediate cannot say whether its slot is remembered, so a reference replaces it slowly.

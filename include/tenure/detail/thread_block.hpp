@@ -36,7 +36,7 @@ inline constexpr Word null_word = present_bit;
 inline constexpr unsigned identity_shift = 32;
 
 /// Sends every barrier to its slow path.
-inline constexpr Word armed_mask = ~Word{0};
+inline constexpr Word tripped_mask = ~Word{0};
 
 /// All the state that the inline paths read. The initial values trap an unattached thread.
 ///
@@ -46,8 +46,8 @@ inline constexpr Word armed_mask = ~Word{0};
 struct ThreadBlock {
     std::uintptr_t top = 0;
     std::uintptr_t limit = 0;
-    Word load_bad = armed_mask;
-    Word store_bad = armed_mask;
+    Word load_bad = tripped_mask;
+    Word store_bad = tripped_mask;
     Word good = present_bit;
     bool busy = false;
     std::uintptr_t base = 0; ///< of the cage, for compressed references

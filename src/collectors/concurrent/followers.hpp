@@ -9,10 +9,10 @@ namespace tenure::detail {
 /// returns young targets, and passes old ones to the old generation's marker.
 class YoungFollower {
 public:
-    /// `watched` has the pairs of colour bits that this cycle's mark start flipped.
-    YoungFollower(const Healer& healer, const Generation& young, Epochs epochs, Word watched,
+    /// `pairs` are the colour bits that this cycle's mark start flipped.
+    YoungFollower(const Healer& healer, const Generation& young, Epochs epochs, Word pairs,
                   bool promote_all)
-        : healer_{healer}, young_{young}, epochs_{epochs}, stale_{epochs.stale_among(watched)},
+        : healer_{healer}, young_{young}, epochs_{epochs}, stale_{epochs.stale_among(pairs)},
           promote_all_{promote_all} {}
 
     ~YoungFollower() {
