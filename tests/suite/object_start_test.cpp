@@ -96,6 +96,12 @@ TEST_P(InteriorPointers, SynchronizedLocksTheWholeObject) {
     by_base.wait([&] { return parts->hits == 8; });
 }
 
+struct Labelled {
+    long number = 0;
+    String label{"label"};
+    using Fields = tenure::Fields<Labelled, &Labelled::label>;
+};
+
 TEST_P(InteriorPointers, CallsThatKeepThePointerThrow) {
     const Heap heap{flags()};
     SecondPart* const part = make_second_part();
@@ -106,11 +112,6 @@ TEST_P(InteriorPointers, CallsThatKeepThePointerThrow) {
     EXPECT_THAT([&] { make<Phantom<SecondPart>>(part, nullptr); }, names_the_place);
     EXPECT_THAT([&] { register_finalizer(part, [](SecondPart*) {}); }, names_the_place);
 
-    struct Labelled {
-        long number = 0;
-        String label{"label"};
-        using Fields = tenure::Fields<Labelled, &Labelled::label>;
-    };
     EXPECT_THROW(static_cast<void>(intern(&make<Labelled>()->label)), std::invalid_argument);
 }
 
