@@ -113,28 +113,28 @@ TEST_P(MemberElements, OfNestedContainersOutliveEveryOwnerAroundThem) {
     });
 }
 
-struct Branch {
-    Branch() = default;
-    Branch(const Branch&) = default;
-    Branch& operator=(const Branch&) = default;
-    ~Branch() {
-        for (const Branch& child : children) {
+struct Subtree {
+    Subtree() = default;
+    Subtree(const Subtree&) = default;
+    Subtree& operator=(const Subtree&) = default;
+    ~Subtree() {
+        for (const Subtree& child : children) {
             child.line.look();
         }
     }
 
     Line line;
-    Vector<Branch> children;
-    using Fields = tenure::Fields<Branch, &Branch::children>;
+    Vector<Subtree> children;
+    using Fields = tenure::Fields<Subtree, &Subtree::children>;
 };
 
 TEST_P(MemberElements, OfADeepTreeAreDestroyedFromTheTopWithoutRecursion) {
     line_tally.alive = 0;
     line_tally.seen_destroyed = 0;
     Heap heap{flags("-Xmx64m")};
-    Branch* const top = make<Branch>();
+    Subtree* const top = make<Subtree>();
     for (int depth = 0; depth < 50'000; ++depth) {
-        Vector<Branch> level;
+        Vector<Subtree> level;
         level.reserve(1);
         level.resize(1);
         level[0].children.swap(top->children);
@@ -149,7 +149,7 @@ TEST_P(MemberElements, OfADeepTreeAreDestroyedFromTheTopWithoutRecursion) {
 TEST_P(MemberElements, OfAVectorThatWasMovedIntoItselfAreStillDestroyed) {
     line_tally.alive = 0;
     Heap heap{flags()};
-    Vector<Branch> ring(1);
+    Vector<Subtree> ring(1);
     ring[0].children.swap(ring);
     heap.collect(Stacks::ignore);
     heap.run_finalizers();

@@ -96,10 +96,10 @@ TEST_P(InteriorPointers, SynchronizedLocksTheWholeObject) {
     by_base.wait([&] { return parts->hits == 8; });
 }
 
-struct Labelled {
+struct HasLabel {
     long number = 0;
     String label{"label"};
-    using Fields = tenure::Fields<Labelled, &Labelled::label>;
+    using Fields = tenure::Fields<HasLabel, &HasLabel::label>;
 };
 
 TEST_P(InteriorPointers, CallsThatKeepThePointerThrow) {
@@ -112,7 +112,7 @@ TEST_P(InteriorPointers, CallsThatKeepThePointerThrow) {
     EXPECT_THAT([&] { make<Phantom<SecondPart>>(part, nullptr); }, names_the_place);
     EXPECT_THAT([&] { register_finalizer(part, [](SecondPart*) {}); }, names_the_place);
 
-    EXPECT_THROW(static_cast<void>(intern(&make<Labelled>()->label)), std::invalid_argument);
+    EXPECT_THROW(static_cast<void>(intern(&make<HasLabel>()->label)), std::invalid_argument);
 }
 
 TEST_P(InteriorPointers, CallsOfTheCApiThatKeepThePointerFail) {
