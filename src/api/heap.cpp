@@ -61,6 +61,7 @@ Heap::Heap(const Options& options) {
         threads.let_go();
         throw;
     }
+    scrub_dead_frames(); // they hold the heap's bounds, which would pin its first object for good
 }
 
 Heap::~Heap() {

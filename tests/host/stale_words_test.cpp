@@ -54,6 +54,28 @@ private:
     std::uintptr_t hidden_ = 0;
 };
 
+/// Calls `function` under a frame that keeps whatever earlier calls left on the stack.
+template <class Function>
+__attribute__((noinline)) void with_leftovers(Function function) {
+    std::array<std::uintptr_t, 1024> leftovers;
+    opaque(leftovers.data());
+    out_of_line(function);
+    opaque(leftovers.data());
+}
+
+// The heap's first address is that of its first object's header.
+TEST_P(StaleWords, ANewHeapLeavesNone) {
+    const std::string options = flags();
+    Heap heap{options};
+    with_leftovers([&] {
+        Bait bait{heap};
+        bait.drop();
+        scrub_stack();
+        heap.collect();
+        EXPECT_TRUE(bait.has_died());
+    });
+}
+
 TEST_P(StaleWords, AnExplicitCollectionSeesNone) {
     Heap heap{flags()};
     Bait bait{heap};

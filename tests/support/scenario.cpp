@@ -60,6 +60,8 @@ Stats run_threads(const Scenario& scenario, const std::string& description) {
     for (unsigned i = 1; i < scenario.threads; ++i) {
         threads.push_back(attached_thread(heap, [&, i] { run_one(i); }));
     }
+    // Making the shared objects left their addresses where the mutator's frames have padding.
+    scrub_stack();
     out_of_line([&] { run_one(0); });
     scrub_stack();
     threads.clear();
