@@ -76,6 +76,35 @@ TEST_P(Threads, OneThatSleepsDoesNotBlockACollection) {
     collect_while(flags(), doze, [&] { done = true; });
 }
 
+// A sleeper is signalled only once, so nothing orders the later pauses' writes to these slots
+// before its first read of them. ThreadSanitizer reports a race unless those writes are atomic.
+TEST_P(Threads, OneThatSleptThroughPausesReadsTheSlotsThatTheyWrote) {
+    for (const bool through_root : {true, false}) {
+        Heap heap{flags()};
+        Node* const holder = make<Node>();
+        const Root root{make_list(10)};
+        holder->next = make_list(20);
+        std::atomic<int> sleeper_id{0};
+        std::atomic<bool> done{false};
+        const std::jthread sleeper = attached_thread(heap, [&] {
+            sleeper_id = gettid();
+            // Relaxed pairs with nothing: the test needs a wake that orders no write.
+            while (!done.load(std::memory_order_relaxed)) {
+                std::this_thread::sleep_for(100ms);
+            }
+            EXPECT_TRUE(through_root ? is_list(root, 10) : is_list(holder->next, 20));
+        });
+        while (sleeper_id == 0) {
+            std::this_thread::yield();
+        }
+        for (int i = 0; i < 3; ++i) {
+            wait_until_asleep(sleeper_id);
+            churn(heap);
+        }
+        done = true;
+    }
+}
+
 TEST_P(Threads, AReadIntoTheHeapIsRestartedAndItsBufferStaysPut) {
     const Pipe pipe;
     const auto receive = [&] {
