@@ -33,7 +33,7 @@ public:
     /// The same slot in a copy of its object.
     [[nodiscard]] Slot moved(Address from, Address to) const { return Slot{tagged_ - from + to}; }
 
-    // For pauses: these access the slot without atomics, and assume that its word is not stale.
+    // For pauses: these read the slot without atomics, and assume that its word is not stale.
 
     [[nodiscard]] ColouredWord get() const {
         return is_narrow() ? widened(narrow()) : ColouredWord{wide()};
@@ -45,9 +45,9 @@ public:
 
     void point_to(Address target, Word colour) const {
         if (is_narrow()) {
-            narrow() = narrowed(target, colour);
+            write_in_pause(narrow(), narrowed(target, colour));
         } else {
-            wide() = ColouredWord{target, colour}.bits();
+            write_in_pause(wide(), ColouredWord{target, colour}.bits());
         }
     }
 
@@ -67,9 +67,9 @@ public:
     /// `arming` is 0 or colour::unlogged.
     void add_arming(Word arming) const {
         if (is_narrow()) {
-            narrow() |= narrowed(0, arming);
+            write_in_pause(narrow(), narrow() | narrowed(0, arming));
         } else {
-            wide() |= arming;
+            write_in_pause(wide(), wide() | arming);
         }
     }
 
@@ -83,6 +83,13 @@ private:
     [[nodiscard]] ColouredWord load() const {
         return is_narrow() ? widened(__atomic_load_n(&narrow(), Order))
                            : ColouredWord{__atomic_load_n(&wide(), Order)};
+    }
+
+    /// Atomic, since a dozing thread may wake and read the slot. Relaxed pairs with nothing: that
+    /// thread's masks are tripped, so it drops the word, waits for the pause, and reads again.
+    template <class T>
+    static void write_in_pause(T& place, T word) {
+        __atomic_store_n(&place, word, __ATOMIC_RELAXED);
     }
 
     template <class T>
