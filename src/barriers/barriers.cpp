@@ -43,15 +43,23 @@ ColouredWord read(const SlowPath& path, Slot slot) {
     return ColouredWord{thread_block.base + word.good_target() % cage_bytes, word.colour()};
 }
 
-/// A narrow word would silently drop the bits that show a target to be elsewhere.
-ColouredWord word_for(const HeapThread& thread, Slot slot, const void* value) {
-    if (slot.is_narrow() && value != nullptr && thread.core.config.check_refs &&
-        !thread.core.memory.regions.span().contains(address_of(value))) {
+/// The word before a target outside the heap may be unreadable. The next collection reports such a
+/// target, but a narrow word would silently drop the bits that show it to be elsewhere.
+void check_target(const HeapThread& thread, Slot slot, const void* value) {
+    if (thread.core.memory.regions.span().contains(address_of(value))) {
+        checked_start(value, "a Ref");
+    } else if (slot.is_narrow() && value != nullptr) {
         fatal("-Xcheck:refs found a mistake: a Ref to %p, which is outside this heap: a stack "
               "object, another heap's object, or garbage",
               value);
     }
-    return good_word(thread, thread.core.config.check_refs ? checked_start(value, "a Ref") : value);
+}
+
+ColouredWord word_for(const HeapThread& thread, Slot slot, const void* value) {
+    if (thread.core.config.check_refs) {
+        check_target(thread, slot, value);
+    }
+    return good_word(thread, value);
 }
 
 TENURE_INLINE Word load_from(Slot slot) {
