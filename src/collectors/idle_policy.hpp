@@ -32,10 +32,13 @@ public:
         if (reading.allocated_bytes >= collected_.allocated_bytes + reading.spare_bytes / 4) {
             rest_ = {};
         }
-        return reading.spare_bytes >= least_bytes && reading.now - busy_.now >= delay_ &&
-               reading.now - collected_.now >= rest_;
+        // One more follows the collection that made the heap small: data that died while it marked
+        // is still there, and so are its forwarding tables.
+        return std::max(reading.spare_bytes, collected_.spare_bytes) >= least_bytes &&
+               reading.now - busy_.now >= delay_ && reading.now - collected_.now >= rest_;
     }
 
+    /// `reading` has the time at which the collection ended, and the sizes from before it began.
     void collected(const Reading& reading) {
         collected_ = reading;
         rest_ = std::max(delay_, std::min<Duration>(4 * rest_, std::chrono::hours{1}));

@@ -96,7 +96,7 @@ TEST(IdlePolicies, CollectEverMoreRarelyUntilTheProgramHasWorked) {
     detail::IdlePolicy policy{4s, start};
     std::vector<long> times;
     std::uint64_t allocated = 0;
-    for (long second = 1; second <= 400; ++second) {
+    for (long second = 1; second <= 1000; ++second) {
         const bool busy = second < 10 || (second >= 200 && second < 210);
         allocated += busy ? 10 * mb : 10 * kb;
         const std::size_t spare = second < 230 ? 100 * mb : mb;
@@ -106,7 +106,7 @@ TEST(IdlePolicies, CollectEverMoreRarelyUntilTheProgramHasWorked) {
             times.push_back(second);
         }
     }
-    EXPECT_THAT(times, testing::ElementsAre(13, 17, 33, 97, 213, 217));
+    EXPECT_THAT(times, testing::ElementsAre(13, 17, 33, 97, 213, 217, 233));
 }
 
 TEST_P(Footprints, AThousandIdleThreadsNeitherWakeNorShrinkABusyOnesBuffers) {
