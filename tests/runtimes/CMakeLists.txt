@@ -3,21 +3,30 @@ if(TENURE_SANITIZE OR CMAKE_CROSSCOMPILING)
     return()
 endif()
 
-# Two plug-ins, each with a copy of the library inside it.
-foreach(name first_plugin second_plugin)
-    add_library(${name} MODULE plugin.cpp $<TARGET_OBJECTS:tenure>)
-    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
-    target_compile_options(${name} PRIVATE $<TARGET_PROPERTY:tenure,INTERFACE_COMPILE_OPTIONS>)
-    target_link_options(${name} PRIVATE
-        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/plugin.map LINKER:--gc-sections)
-    tenure_warnings(${name})
-endforeach()
 add_executable(two_plugins two_plugins.cpp)
 target_link_libraries(two_plugins PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 tenure_warnings(two_plugins)
-add_dependencies(two_plugins first_plugin second_plugin)
-add_test(NAME runtimes.two_plugins
-         COMMAND two_plugins $<TARGET_FILE:first_plugin> $<TARGET_FILE:second_plugin>)
+
+# Two plug-ins, each with a copy of the library inside it. The further arguments are for the linker.
+function(add_plugin_test name)
+    foreach(number 1 2)
+        set(plugin ${name}_${number})
+        add_library(${plugin} MODULE plugin.cpp $<TARGET_OBJECTS:tenure>)
+        target_include_directories(${plugin} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+        target_compile_options(${plugin} PRIVATE $<TARGET_PROPERTY:tenure,INTERFACE_COMPILE_OPTIONS>)
+        target_compile_definitions(${plugin} PRIVATE PLUGIN_NUMBER=${number})
+        target_link_options(${plugin} PRIVATE ${ARGN})
+        tenure_warnings(${plugin})
+        add_dependencies(two_plugins ${plugin})
+    endforeach()
+    add_test(NAME runtimes.${name}
+             COMMAND two_plugins $<TARGET_FILE:${name}_1> $<TARGET_FILE:${name}_2>)
+    set_tests_properties(runtimes.${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "warning")
+endfunction()
+add_plugin_test(plain_plugins)
+# Only a plug-in that exports none of g++'s unique symbols is really unloaded by dlclose.
+add_plugin_test(unloadable_plugins
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/plugin.map LINKER:--gc-sections)
 
 add_executable(memcheck_program memcheck_program.cpp)
 target_link_libraries(memcheck_program PRIVATE tenure::tenure)
@@ -37,5 +46,5 @@ add_test(NAME runtimes.go COMMAND ${CMAKE_COMMAND} -E env
     "CGO_LDFLAGS=$<TARGET_FILE:tenure> -Wl,-rpath,$<TARGET_FILE_DIR:tenure> -lstdc++ -lm"
     go run ${CMAKE_CURRENT_SOURCE_DIR}/go_host.go)
 
-set_tests_properties(runtimes.two_plugins runtimes.valgrind runtimes.go PROPERTIES
+set_tests_properties(runtimes.valgrind runtimes.go PROPERTIES
     TIMEOUT 300 FAIL_REGULAR_EXPRESSION "warning")

@@ -1,14 +1,17 @@
 #include <tenure/tenure.hpp>
 
+#include <array>
 #include <optional>
 
-namespace {
-
+/// Both plug-ins export a type of this name, each with a layout of its own.
 struct Link {
     tenure::Ref<Link> next;
     long value = 0;
+    std::array<long, PLUGIN_NUMBER> padding{};
     using Fields = tenure::Fields<Link, &Link::next>;
 };
+
+namespace {
 
 std::optional<tenure::Heap> heap;
 
