@@ -19,6 +19,9 @@ target_link_libraries(tenure PUBLIC Threads::Threads)
 if(TENURE_COMPRESSED_REFS)
     target_compile_definitions(tenure PUBLIC TENURE_COMPRESSED_REFS)
 endif()
+if(BUILD_SHARED_LIBS)
+    target_compile_definitions(tenure PUBLIC TENURE_SHARED_LIBRARY)
+endif()
 # GCC's induction-variable pass can keep only the difference of two pointers, which hides one of
 # them from the stack scan.
 target_compile_options(tenure PUBLIC 

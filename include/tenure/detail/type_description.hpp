@@ -75,7 +75,12 @@ TypeDescription describe() {
     return type;
 }
 
+// A header means something to only one copy of the library, and each module that links the static
+// one has its own. Unless the handle is hidden, g++ has the loader merge those of all modules.
 template <class T>
+#if !defined(TENURE_SHARED_LIBRARY)
+__attribute__((visibility("hidden")))
+#endif
 inline constinit TypeHandle type_handle{0, &describe<T>};
 
 /// Over-aligned types stay put too: a copy keeps only the alignment of a word.
