@@ -3,6 +3,18 @@
 #include "spaces/side_table.hpp"
 
 namespace tenure::detail {
+namespace {
+
+/// A vector that grows is copied, which for a long one holds up a program's thread for tens of
+/// milliseconds. So one that is about to become long takes the address space for `most` at once.
+void prepare_for(std::size_t count, std::size_t most, MappedVector<Address>& vector) {
+    constexpr std::size_t longest_copy = 8 * kib;
+    if (vector.size() + count > longest_copy) {
+        vector.reserve(most);
+    }
+}
+
+} // namespace
 
 std::uint64_t& AddressSet::bits_at(Address address) const {
     return pointer_to<std::uint64_t>(bits_.start)[(address - heap_start_) / block_bytes];
@@ -18,6 +30,7 @@ bool AddressSet::add(Span heap, std::span<const Address> addresses) {
         heap_start_ = heap.start;
         bits_ = {start, start + bytes};
     }
+    prepare_for(addresses.size(), heap.size() / block_bytes, blocks_);
     for (const Address address : addresses) {
         std::uint64_t& bits = bits_at(address);
         if (bits == 0) {
@@ -37,7 +50,7 @@ void AddressSet::move_some_to(MappedVector<Address>& destination, std::size_t co
     }
     if (empty()) {
         os::unmap(std::exchange(bits_, {}));
-        blocks_.reset();
+        MappedVector<Address>{}.swap(blocks_);
     }
 }
 
@@ -55,6 +68,8 @@ void Inbox::add(std::span<const Address> objects) {
         return;
     }
     lists_.with_any([&](MappedVector<Address>& list) {
+        // Threads that add at the same moment can take the lists a little past their limit.
+        prepare_for(objects.size(), list_limit_ + list_limit_ / 8, list);
         list.append(objects);
         listed_ += objects.size();
     });
