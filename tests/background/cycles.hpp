@@ -10,11 +10,13 @@
 
 namespace tenure::test {
 
-/// Cycles start only when collect() asks, and one young collection promotes.
+/// Cycles start only when collect() asks, and one young collection promotes. No machine misses the
+/// pause goal, so neither eden's size nor the regions in a mixed pause depend on its speed.
 inline constexpr const char* on_request =
     " -Xms16m -Xmx16m -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=0"
     " -XX:InitiatingHeapOccupancyPercent=100 -XX:CMSInitiatingOccupancyFraction=100"
-    " -XX:+UseCMSInitiatingOccupancyOnly -XX:+VerifyBeforeGC -XX:+VerifyAfterGC ";
+    " -XX:+UseCMSInitiatingOccupancyOnly -XX:MaxGCPauseMillis=600000"
+    " -XX:+VerifyBeforeGC -XX:+VerifyAfterGC ";
 
 inline std::vector<Phase> phases_of(const Heap& heap) {
     using enum Phase;

@@ -13,14 +13,18 @@ constexpr std::string_view mixed = "Pause Young (Mixed)";
 
 std::size_t taken_bytes(const Heap& heap) { return internals(heap).memory.regions.taken_bytes(); }
 
-/// Runs a cycle and then young collections, and returns how many of them were mixed.
-long collect_and_mix(Heap& heap) {
+/// Runs young collections until one is not mixed, and returns how many were.
+long finish_mixing(Heap& heap) {
     const Journal journal{heap};
-    heap.collect(Stacks::ignore);
     for (long before = -1; journal.count(mixed) != before; heap.collect_young(Stacks::ignore)) {
         before = journal.count(mixed);
     }
     return journal.count(mixed);
+}
+
+long collect_and_mix(Heap& heap) {
+    heap.collect(Stacks::ignore);
+    return finish_mixing(heap);
 }
 
 TEST(G1Default, ItIsChosenWithoutAFlag) { EXPECT_EQ(Heap{"-Xmx8m"}.collector(), Collector::g1); }
@@ -127,9 +131,7 @@ TEST_P(G1, AMixedPauseFindsReferencesMadeAtAnyTime) {
     refer_next();
     heap.collect_young(Stacks::ignore);
     refer_next();
-    for (int pause = 0; pause < 16; ++pause) {
-        heap.collect_young(Stacks::ignore);
-    }
+    finish_mixing(heap);
 
     EXPECT_NE(address_of(list.get()), before);
     const Node* expected = list;
