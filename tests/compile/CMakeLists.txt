@@ -1,5 +1,6 @@
 # What compilers say about the public headers. A file in refused/ or warned/ starts with a line
-# "// says: TEXT", and the diagnostics must contain that text. One in accepted/ must draw none.
+# "// says: TEXT", and the first line of the first error or warning must contain that text. With
+# "// quotes: TEXT" it may be anywhere, as in a quoted declaration. One in accepted/ must draw none.
 
 find_program(TENURE_GCC g++ REQUIRED)
 find_program(TENURE_CLANG clang++ REQUIRED)

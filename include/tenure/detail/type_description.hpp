@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenure/detail/reference_offsets.hpp>
+#include <tenure/detail/skipping.hpp>
 
 #include <memory>
 #include <string_view>
@@ -32,11 +33,6 @@ struct TypeHandle {
 };
 
 template <class T>
-constexpr const char* signature_of() {
-    return __PRETTY_FUNCTION__;
-}
-
-template <class T>
 struct ContentOf {
     using Type = T;
 };
@@ -46,26 +42,45 @@ struct ContentOf<Array<T>> {
 };
 
 template <class T>
+constexpr bool needs_destroying() {
+    if constexpr (std::is_trivially_destructible_v<T>) {
+        return false;
+    } else if constexpr (skip_destructor<T>) {
+        static_assert(!KnownMembers::of<T>().owns_memory,
+                      "tenure: skip_destructor would leak what a member of this type owns, such as "
+                      "a std::string. Use a tenure::String or Vector, or let the destructor run");
+        return false;
+    } else {
+        return true;
+    }
+}
+
+/// The collector must run the destructor of a dead `T`, or those of an Array's elements.
+template <class T>
+inline constexpr bool owes_destructor =
+    needs_destroying<std::remove_cv_t<typename ContentOf<std::remove_cv_t<T>>::Type>>();
+
+template <class T>
 TypeDescription describe() {
-    using Content = std::remove_cv_t<typename ContentOf<T>::Type>;
+    using Element = std::remove_cv_t<typename ContentOf<T>::Type>;
     static_assert(alignof(T) <= max_alignment, "tenure: alignas is honoured up to 64");
     TypeDescription type;
     type.signature = signature_of<T>();
     type.bytes = sizeof(T);
-    type.element_bytes = std::is_same_v<Content, T> ? 0 : sizeof(Content);
+    type.element_bytes = std::is_same_v<Element, T> ? 0 : sizeof(Element);
     type.alignment = alignof(T);
-    type.numbers_only = std::is_arithmetic_v<Content> || std::is_enum_v<Content>;
+    type.numbers_only = std::is_arithmetic_v<Element> || std::is_enum_v<Element>;
     type.is_whole_object = std::is_base_of_v<WholeObject, T>;
-    if constexpr (!std::is_same_v<Content, T>) {
-        static_assert(may_be_part<Content>());
+    if constexpr (!std::is_same_v<Element, T>) {
+        static_assert(may_be_part<Element>());
     }
-    add_offsets<Content>(type, 0, nullptr);
-    if constexpr (std::is_arithmetic_v<Content> && sizeof(Content) <= sizeof(Word)) {
-        add_number(type, sizeof(Content), std::is_floating_point_v<Content>);
+    add_offsets<Element>(type);
+    if constexpr (std::is_arithmetic_v<Element> && sizeof(Element) <= sizeof(Word)) {
+        add_number(type, sizeof(Element), std::is_floating_point_v<Element>);
     }
-    if constexpr (!std::is_trivially_destructible_v<Content>) {
+    if constexpr (owes_destructor<T>) {
         type.destroy = [](void* object) {
-            if constexpr (std::is_same_v<Content, T>) {
+            if constexpr (std::is_same_v<Element, T>) {
                 static_cast<T*>(object)->T::~T();
             } else {
                 std::destroy(static_cast<T*>(object)->begin(), static_cast<T*>(object)->end());
@@ -83,11 +98,21 @@ __attribute__((visibility("hidden")))
 #endif
 inline constinit TypeHandle type_handle{0, &describe<T>};
 
+template <class T>
+constexpr bool survives_byte_copy() {
+    if constexpr (std::is_trivially_destructible_v<T>) {
+        return std::is_copy_constructible_v<T> || std::is_base_of_v<WholeObject, T>;
+    } else if constexpr (skip_destructor<std::remove_cv_t<T>>) {
+        // What owns memory may also point into itself, as a short std::string does.
+        return !may_own_memory<std::remove_cv_t<T>>();
+    } else {
+        return false;
+    }
+}
+
 /// Over-aligned types stay put too: a copy keeps only the alignment of a word.
 template <class T>
-inline constexpr bool moves = std::is_trivially_destructible_v<T> &&
-                              (std::is_copy_constructible_v<T> ||
-                               std::is_base_of_v<WholeObject, T>)&&!immovable<T> &&
+inline constexpr bool moves = survives_byte_copy<T>() && !immovable<T> &&
                               alignof(T) <= sizeof(Word);
 
 } // namespace detail

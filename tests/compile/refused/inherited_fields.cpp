@@ -1,4 +1,4 @@
-// says: Base::Fields::extend<T
+// says: with_bases<Base>
 #include "../node.hpp"
 
 struct Branch : Node {

@@ -3,7 +3,7 @@
 
 #include <tenure/array.hpp>
 
-struct Link {
+class Link {
     tenure::Ref<Node> node;
 };
 

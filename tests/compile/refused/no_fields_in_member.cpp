@@ -1,7 +1,7 @@
 // says: needs Fields of its own
 #include "../node.hpp"
 
-struct Link {
+class Link {
     tenure::Ref<Node> node;
 };
 

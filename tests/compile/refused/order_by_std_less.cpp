@@ -1,4 +1,4 @@
-// says: order by a key or identity_hash()
+// quotes: order by a key or identity_hash()
 #include "../node.hpp"
 
 #include <functional>

@@ -1,4 +1,4 @@
-// says: <=>
+// quotes: <=>
 #include "../node.hpp"
 
 #include <functional>

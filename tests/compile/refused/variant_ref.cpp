@@ -1,4 +1,4 @@
-// says: one Ref for each alternative
+// says: Use a tenure::Variant
 #include "../node.hpp"
 
 #include <variant>
