@@ -1,5 +1,5 @@
 #include <tenure/detail/elements.hpp>
-#include <tenure/detail/map_keys.hpp>
+#include <tenure/detail/key_forms.hpp>
 
 #include <stdexcept>
 #include <string>

@@ -1,11 +1,10 @@
 #include "support/collector_test.hpp"
-#include "support/objects.hpp"
-#include "support/run_length.hpp"
+#include "support/elements.hpp"
 
-#include <random>
 #include <sstream>
 
-// Vector, and what holds for both containers. HashMap's own tests are in hash_map_test.cpp.
+// Vector, and what holds for it and HashMap alike. Random operations are in
+// sequence_twins_test.cpp.
 
 namespace tenure::test {
 namespace {
@@ -19,109 +18,11 @@ TENURE_SUITE(Containers);
 static_assert(std::ranges::contiguous_range<const Vector<Ref<Node>>>);
 static_assert(detail::moves<Vector<Ref<Node>>> && detail::moves<HashMap<int, Ref<Node>>>);
 
-struct Labelled {
-    long label = 0;
-    Ref<Node> node{};
-    using Fields = tenure::Fields<Labelled, &Labelled::node>;
-};
-
 struct Branch {
     Vector<Branch> branches;
     Ref<Node> leaf{};
     using Fields = tenure::Fields<Branch, &Branch::branches, &Branch::leaf>;
 };
-
-/// Elements of each kind that stand for a number. A value-initialised one stands for 0.
-template <class T>
-T element_for(long number) {
-    if constexpr (std::is_same_v<T, long>) {
-        return number;
-    } else if constexpr (std::is_same_v<T, Labelled>) {
-        return {-number, make<Node>(number)};
-    } else {
-        return make<Node>(number);
-    }
-}
-
-long number_in(long element) { return element; }
-long number_in(const Ref<Node>& element) { return element == nullptr ? 0 : element->value; }
-long number_in(const Labelled& element) {
-    return element.label == -number_in(element.node) ? -element.label : -1;
-}
-
-template <class T>
-void change_both(Vector<T>& vector, std::vector<long>& model, std::mt19937_64& random) {
-    const long number = static_cast<long>(random() % 1000) + 1;
-    const std::size_t at = random() % (model.size() + 1);
-    const std::size_t count = std::min<std::size_t>(random() % 5, model.size() - at);
-    const auto in_model = model.begin() + static_cast<long>(at);
-    switch (random() % 12) {
-    case 0:
-        vector.insert(vector.begin() + at, element_for<T>(number));
-        model.insert(in_model, number);
-        break;
-    case 1:
-        vector.insert(vector.begin() + at, count, element_for<T>(number));
-        model.insert(in_model, count, number);
-        break;
-    case 2:
-        vector.insert(vector.begin() + at, {element_for<T>(number), element_for<T>(1)});
-        model.insert(in_model, {number, 1});
-        break;
-    case 3:
-        vector.erase(vector.begin() + at, vector.begin() + at + count);
-        model.erase(in_model, in_model + static_cast<long>(count));
-        break;
-    case 4:
-        if (number % 8 == 0) {
-            vector.resize(at + 10);
-            model.resize(at + 10);
-        }
-        break;
-    case 5:
-        vector.shrink_to_fit();
-        break;
-    case 6:
-        vector = Vector<T>{vector};
-        break;
-    case 7:
-        if (!model.empty()) {
-            vector.pop_back();
-            model.pop_back();
-        }
-        break;
-    case 8:
-        if (at < model.size()) {
-            vector[at] = element_for<T>(number);
-            model[at] = number;
-        }
-        break;
-    default:
-        vector.push_back(element_for<T>(number));
-        model.push_back(number);
-    }
-}
-
-template <class T>
-void compare_with_std_vector(const std::string& flags) {
-    Heap heap{flags + " -XX:GCStressInterval=53"};
-    std::mt19937_64 random{test_seed()};
-    const Root vector{make<Vector<T>>()};
-    std::vector<long> model;
-    for (std::size_t step = 0; step < scaled(1500); ++step) {
-        change_both(*vector, model, random);
-        if (step % 100 == 0) {
-            heap.collect_young(Stacks::ignore);
-        }
-        ASSERT_TRUE(std::ranges::equal(*vector, model, {}, [](const T& e) { return number_in(e); }))
-            << "at step " << step;
-    }
-    heap.verify();
-}
-
-TEST_P(Containers, AVectorOfNumbersMatchesStdVector) { compare_with_std_vector<long>(flags()); }
-TEST_P(Containers, AVectorOfRefsMatchesStdVector) { compare_with_std_vector<Ref<Node>>(flags()); }
-TEST_P(Containers, AVectorOfStructsMatchesStdVector) { compare_with_std_vector<Labelled>(flags()); }
 
 TEST_P(Containers, AVectorHasTheStandardInterface) {
     const Heap heap{flags()};

@@ -21,11 +21,72 @@ constexpr void check_element() {
                   "Hold any other type, such as String, through a tenure::Ref");
 }
 
-/// Makes a slot that is no longer in use keep nothing alive.
+template <class T>
+inline constexpr bool is_flat = is_slot<T> || std::is_trivially_copyable_v<T>;
+
+/// Storage whose slots, which consist of `Parts`, are all ready to be assigned.
+template <class Slot, class... Parts>
+Array<Slot>* make_storage(std::size_t count) {
+    (check_element<Parts>(), ...);
+    if constexpr (moves<Slot> && (is_flat<Parts> && ...)) {
+        // Zeros and nulls will do. Assigning each slot of a large array would dirty every card.
+        return static_cast<Array<Slot>*>(is_plain<Slot> || is_slot<Slot>
+                                             ? allocate_flat_array<Slot>(count)
+                                             : allocate_slow(type_handle<Array<Slot>>, count));
+    } else {
+        return make_array<Slot>(count);
+    }
+}
+
+/// `List`, and `Member` too unless it is plain data.
+template <class Owner, class List, auto Member, class Type>
+using ExtendedBy = std::conditional_t<is_plain<Type>, List, //
+                                      typename List::template extend<Owner, Member>>;
+
+/// The one Ref through which a container owns a piece of its storage. The elements found by way of
+/// these outlive the container's owner. Any other link to that piece is a plain Ref, so that the
+/// search for elements meets no cycle.
+template <class T>
+struct Owned {
+    Ref<T> target;
+    using Fields = tenure::Fields<Owned, &Owned::target>;
+};
+
+template <class T>
+inline constexpr bool owns_storage<Owned<T>> = true;
+
+/// Makes a slot that is no longer in use keep nothing alive, and own no memory.
 template <class T>
 void vacate(T& slot) {
     if constexpr (!is_plain<T>) {
         slot = T();
+    }
+    if constexpr (!std::is_trivially_destructible_v<T> && std::is_nothrow_move_constructible_v<T>) {
+        // A std::string keeps its buffer when it is assigned, but not when it is moved from.
+        [[maybe_unused]] const T leftover(std::move(slot));
+    }
+}
+
+/// Has a destructor, or is a container of things that have.
+template <class T>
+inline constexpr bool owns_resources = !std::is_trivially_destructible_v<T>;
+template <class K, class V>
+inline constexpr bool owns_resources<std::pair<const K, V>> =
+    owns_resources<K> || owns_resources<V>;
+
+inline thread_local unsigned nested_discards = 0;
+
+/// Frees what the elements own, of a container that an assignment has replaced. In a deep tree of
+/// containers that would overflow the stack, so the lower levels are left to the collector.
+template <class Container>
+void discard([[maybe_unused]] Container& container) noexcept {
+    if constexpr (owns_resources<typename Container::value_type>) {
+        constexpr unsigned deepest = 32;
+        if (!container.empty() && nested_discards < deepest) {
+            ++nested_discards;
+            container.clear();
+            --nested_discards;
+        }
     }
 }
 

@@ -7,15 +7,13 @@
 #include <tenure/string.hpp>
 
 #include <functional>
+#include <string>
 
-// How a HashMap hashes and compares its keys unless it is told otherwise.
+// How maps and sets hash, compare and order their keys unless they are told otherwise.
 
 namespace tenure::detail {
 
 [[noreturn]] TENURE_SLOW void throw_null_key();
-[[noreturn]] TENURE_SLOW void throw_missing_key();
-[[noreturn]] TENURE_SLOW void throw_missing_key(std::string_view key);
-[[noreturn]] TENURE_SLOW void throw_missing_number(const char* sign, std::uint64_t magnitude);
 
 template <class S>
 concept AnyString = std::is_same_v<const S, const String>;
@@ -69,7 +67,7 @@ struct KeyHash {
     std::uint64_t operator()(const K& key) const {
         static_assert(std::is_default_constructible_v<std::hash<K>>,
                       "tenure: this key has no hash. Specialise std::hash for it, or name a hash "
-                      "function object: HashMap<K, V, Hash>");
+                      "function object: HashMap<K, V, Hash> or HashSet<K, Hash>");
         return std::hash<K>{}(key);
     }
 };
@@ -84,6 +82,11 @@ struct KeyHash<Ref<S>> {
     std::uint64_t operator()(TextKey<S> key) const { return hash_bytes(key.text()); }
 };
 
+template <>
+struct KeyHash<std::string> {
+    std::uint64_t operator()(std::string_view key) const { return hash_bytes(key); }
+};
+
 template <class K>
 struct KeyEqual {
     bool operator()(const K& a, const K& b) const { return a == b; }
@@ -94,30 +97,33 @@ struct KeyEqual<Ref<S>> {
     bool operator()(const Ref<S>& stored, TextKey<S> key) const { return *stored == key.text(); }
 };
 
-/// What a map's functions take as a key, and what they do with it besides a search.
-template <class K, class Hash, class Equal>
-struct KeyArgument {
-    using Type = const K&;
+template <>
+struct KeyEqual<std::string> {
+    bool operator()(const std::string& stored, std::string_view key) const {
+        return same_text(stored, key);
+    }
+};
 
-    static K to_store(const K& key) { return key; }
-
-    [[noreturn]] static void report_missing([[maybe_unused]] const K& key) {
-        if constexpr (std::is_integral_v<K>) {
-            const auto bits = static_cast<std::uint64_t>(key);
-            const bool negative = std::is_signed_v<K> && static_cast<std::int64_t>(bits) < 0;
-            throw_missing_number(negative ? "-" : "", negative ? -bits : bits);
+template <class K>
+struct KeyLess {
+    bool operator()(const K& a, const K& b) const {
+        constexpr bool ordered = requires { a < b; };
+        static_assert(ordered,
+                      "tenure: this key has no order. Give it an operator< or <=>, or name "
+                      "a comparison: Map<K, V, Compare> or Set<K, Compare>");
+        if constexpr (ordered) {
+            return std::less<K>{}(a, b);
         } else {
-            throw_missing_key();
+            return false;
         }
     }
 };
 
 template <AnyString S>
-struct KeyArgument<Ref<S>, KeyHash<Ref<S>>, KeyEqual<Ref<S>>> {
-    using Type = TextKey<S>;
-
-    static Ref<S> to_store(TextKey<S> key) { return key.string(); }
-    [[noreturn]] static void report_missing(TextKey<S> key) { throw_missing_key(key.text()); }
+struct KeyLess<Ref<S>> {
+    bool operator()(TextKey<S> a, TextKey<S> b) const {
+        return std::is_lt(compare_text(a.text(), b.text()));
+    }
 };
 
 } // namespace tenure::detail

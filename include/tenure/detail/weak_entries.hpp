@@ -1,7 +1,10 @@
 #pragma once
 
 #include <tenure/detail/cells.hpp>
-#include <tenure/detail/map_slot.hpp>
+#include <tenure/detail/elements.hpp>
+#include <tenure/detail/probe_table.hpp>
+
+#include <iterator>
 
 namespace tenure::detail {
 
@@ -49,9 +52,7 @@ public:
     /// The first entry at or after `place`.
     explicit WeakMapIterator(const Place& place) noexcept : place_{place} { seek(place.index); }
 
-    operator WeakMapIterator<Stored, const Entry>() const noexcept {
-        return {{place_.map, place_.table, place_.slots, place_.index}, entry_};
-    }
+    operator WeakMapIterator<Stored, const Entry>() const noexcept { return as<const Entry>(); }
 
     Entry& operator*() const noexcept { return *entry_; }
     Entry* operator->() const noexcept { return entry_; }
@@ -71,11 +72,20 @@ public:
         return a.entry_ == b.entry_;
     }
 
+    friend WeakMapIterator<Stored, value_type> unconst(const WeakMapIterator& iterator) noexcept {
+        return iterator.as<value_type>();
+    }
+
     friend std::size_t index_of(const WeakMapIterator& iterator) noexcept {
         return iterator.place_.index;
     }
 
 private:
+    template <class Other>
+    [[nodiscard]] WeakMapIterator<Stored, Other> as() const noexcept {
+        return {{place_.map, place_.table, place_.slots, place_.index}, entry_};
+    }
+
     void seek(std::size_t index) noexcept {
         const StackPin owner{place_.map};
         for (entry_ = nullptr; entry_ == nullptr; index = place_.index + 1) {

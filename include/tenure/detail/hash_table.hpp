@@ -1,0 +1,198 @@
+#pragma once
+
+#include <tenure/detail/entries.hpp>
+#include <tenure/detail/hash_iterator.hpp>
+#include <tenure/detail/key_forms.hpp>
+
+namespace tenure::detail {
+
+/// The table under HashMap and HashSet: a ProbeTable, and an array with the entries.
+template <class Entries, class Hash, class Equal>
+class HashTable {
+    using Table = ProbeTable;
+    using Slot = typename Entries::Slot;
+
+public:
+    using key_type = typename Entries::Key;
+    using value_type = std::remove_const_t<typename Entries::Visible>;
+    using size_type = std::size_t;
+    using hasher = Hash;
+    using key_equal = Equal;
+    using iterator = HashIterator<Slot, typename Entries::Visible>;
+    using const_iterator = HashIterator<Slot, const value_type>;
+
+    HashTable() noexcept = default;
+    HashTable(HashTable&& other) noexcept { swap(other); }
+
+    HashTable(const HashTable& other) {
+        reserve(other.size());
+        for (const value_type& entry : other) {
+            Entries::with_copy(entry, [&](auto&&... parts) {
+                add({{}, false, Hash{}(Entries::key_of(entry))}, std::move(parts)...);
+            });
+        }
+    }
+
+    HashTable& operator=(HashTable other) noexcept {
+        swap(other);
+        detail::discard(other);
+        return *this;
+    }
+
+    [[nodiscard]] size_type size() const noexcept { return size_; }
+    [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+    [[nodiscard]] hasher hash_function() const { return {}; }
+    [[nodiscard]] key_equal key_eq() const { return {}; }
+
+    iterator begin() noexcept { return first_entry(); }
+    iterator end() noexcept { return {}; }
+    [[nodiscard]] const_iterator begin() const noexcept { return first_entry(); }
+    [[nodiscard]] const_iterator end() const noexcept { return {}; }
+
+    iterator erase(const_iterator position) {
+        remove(index_of(position));
+        return ++iterator_at(index_of(position));
+    }
+
+    /// Keeps the capacity. Assign `{}` to give that up too.
+    void clear() {
+        if (groups_ != nullptr) {
+            table().for_each_taken([&](size_type index) { Entries::vacate((*slots_)[index]); });
+            table().clear();
+            size_ = 0;
+            room_ = table().usable();
+        }
+    }
+
+    /// Makes room for `count` entries in all.
+    void reserve(size_type count) {
+        if (count > size_ + room_) {
+            rebuild(count);
+        }
+    }
+
+    void swap(HashTable& other) noexcept {
+        std::swap(groups_, other.groups_);
+        std::swap(slots_, other.slots_);
+        std::swap(size_, other.size_);
+        std::swap(room_, other.room_);
+        std::swap(seed_, other.seed_);
+    }
+
+    friend bool operator==(const HashTable& a, const HashTable& b) {
+        return a.size() == b.size() && std::all_of(a.begin(), a.end(), [&](const auto& entry) {
+                   const Spot spot = b.locate(Entries::key_of(entry));
+                   return spot.found && Entries::value_of(*spot.entry) == Entries::value_of(entry);
+               });
+    }
+
+protected:
+    using Keys = HashedKeys<key_type, Hash, Equal>;
+
+    struct Spot {
+        iterator entry;
+        bool found;
+        std::uint64_t hash;
+    };
+
+    template <class Probe>
+    [[nodiscard]] TENURE_INLINE Spot locate(const Probe& key) const {
+        const std::uint64_t hash = Hash{}(key);
+        if (empty()) {
+            return {{}, false, hash};
+        }
+        const Table probes = table();
+        Array<Slot>* const slots = slots_;
+        const size_type found = probes.find(seeded(hash, probes), [&](size_type index) {
+            return Equal{}(Entries::key_of((*slots)[index]), key);
+        });
+        return {{probes, slots, found}, found != Table::none, hash};
+    }
+
+    template <class Probe>
+    [[nodiscard]] TENURE_INLINE Spot search(const Probe& key) const {
+        return locate(key);
+    }
+
+    template <class... Parts>
+    iterator add(const Spot& spot, Parts&&... parts) {
+        if (room_ == 0) [[unlikely]] {
+            // If erased slots took much of the room, getting rid of them is enough.
+            const size_type usable = groups_ == nullptr ? 0 : table().usable();
+            rebuild(size_ < usable - usable / 4 ? usable : usable + 1);
+        }
+        const Table probes = table();
+        const std::uint64_t hash = seeded(spot.hash, probes);
+        const size_type index = probes.find_free(hash);
+        Entries::fill((*slots_)[index], std::forward<Parts>(parts)...);
+        room_ -= probes.is_empty(index) ? 1 : 0;
+        probes.take(index, hash);
+        ++size_;
+        return iterator_at(index);
+    }
+
+    void remove_found(const Spot& spot) { remove(index_of(spot.entry)); }
+
+private:
+    [[nodiscard]] Table table() const noexcept { return Table{groups_}; }
+    [[nodiscard]] iterator iterator_at(size_type index) const { return {table(), slots_, index}; }
+
+    [[nodiscard]] iterator first_entry() const noexcept {
+        return empty() ? iterator{} : iterator_at(table().next_taken(0));
+    }
+
+    /// Each table has its own seed, or one's order would crowd the keys together in another. In a
+    /// table that outgrows the cache, a run of consecutive hashes goes to consecutive groups, which
+    /// the processor can prefetch. A run is shorter than the table, so its keys never collide.
+    [[nodiscard]] std::uint64_t seeded(std::uint64_t hash, Table probes) const noexcept {
+        constexpr std::uint64_t run_length = 256;
+        constexpr std::uint64_t next_group_other_tag = 0x9E3779B900000001;
+        const std::uint64_t in_run = probes.capacity() >= 32 * run_length ? hash % run_length : 0;
+        return mix((hash - in_run) ^ seed_) + in_run * next_group_other_tag;
+    }
+
+    void remove(size_type index) {
+        const Table probes = table();
+        probes.release(index);
+        room_ += probes.is_empty(index) ? 1 : 0;
+        --size_;
+        Entries::vacate((*slots_)[index]);
+    }
+
+    void rebuild(size_type count) {
+        Table::Groups* const groups = Table::make_groups(count);
+        const Table probes{groups};
+        Array<Slot>* const slots = Entries::make_slots(probes.capacity());
+        Array<Slot>* const old_slots = slots_;
+        const StackPin pins[] = {StackPin{groups}, StackPin{slots}, StackPin{groups_},
+                                 StackPin{old_slots}};
+        if (old_slots == nullptr) {
+            seed_ = fresh_seed();
+        } else {
+            table().for_each_taken([&](size_type old_index) {
+                Slot& slot = (*old_slots)[old_index];
+                const std::uint64_t hash = seeded(Hash{}(Entries::key_of(slot)), probes);
+                const size_type index = probes.find_free(hash);
+                probes.take(index, hash);
+                (*slots)[index] = std::move(slot);
+            });
+        }
+        groups_ = groups;
+        slots_ = slots;
+        room_ = probes.usable() - size_;
+    }
+
+    Ref<Table::Groups> groups_;
+    Ref<Array<Slot>> slots_;
+    size_type size_ = 0;
+    size_type room_ = 0; ///< how many more empty slots may be taken
+    std::uint64_t seed_ = 0;
+
+public:
+    using Fields = tenure::Fields<HashTable, &HashTable::groups_, &HashTable::slots_>;
+};
+
+template <class Entries, class Hash, class Equal>
+inline constexpr bool owns_storage<HashTable<Entries, Hash, Equal>> = true;
+
+} // namespace tenure::detail
