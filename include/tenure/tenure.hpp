@@ -21,6 +21,7 @@
 #include <tenure/leaks.hpp>
 #include <tenure/make.hpp>
 #include <tenure/map.hpp>
+#include <tenure/optional.hpp>
 #include <tenure/options.hpp>
 #include <tenure/pin.hpp>
 #include <tenure/ref.hpp>
@@ -32,5 +33,6 @@
 #include <tenure/string.hpp>
 #include <tenure/synchronized.hpp>
 #include <tenure/value.hpp>
+#include <tenure/variant.hpp>
 #include <tenure/vector.hpp>
 #include <tenure/weak_map.hpp>

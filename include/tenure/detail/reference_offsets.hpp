@@ -20,6 +20,10 @@ constexpr bool may_be_part() {
     return true;
 }
 
+/// An Optional or a Variant.
+template <class T>
+inline constexpr bool is_sum_type = false;
+
 /// Only a managed object can hold references, so a raw pointer to one, which `Holder` keeps by
 /// itself or in a standard class, would dangle. So would one to another `Holder`.
 template <class T, class Holder>
@@ -30,9 +34,11 @@ constexpr bool points_to_managed() {
         return false;
     } else if constexpr (std::is_pointer_v<Plain>) {
         return std::is_same_v<Target, Holder> || content_of<Target> == Content::references;
+    } else if constexpr (shape_of<Plain>() == TypeShape::listed) {
+        return false;
     } else if constexpr (requires { FixedArray<Plain>::size; }) {
         return points_to_managed<typename FixedArray<Plain>::Element, Holder>();
-    } else if constexpr (is_standard<Plain>) {
+    } else if constexpr (is_standard<Plain> || is_sum_type<Plain>) {
         return []<class... Arguments>(TypeList<Arguments...>) {
             return (points_to_managed<Arguments, Holder>() || ...);
         }(typename TemplateArguments<Plain>::List{});
@@ -43,7 +49,8 @@ constexpr bool points_to_managed() {
 
 /// Calls `visitor.slot(reference, path)` for each reference in the `T` at some address, and
 /// `visitor.storage(address)` for those that lead to a container's storage. The `T` need not have
-/// been constructed, but its memory must be readable.
+/// been constructed, but its memory must be readable. Unless `Visitor::describes_managed_type`, it
+/// may be a local, where raw pointers are at home.
 template <class Visitor>
 struct ReferenceWalk {
     Visitor& visitor;
@@ -128,8 +135,8 @@ private:
         if constexpr (std::is_reference_v<Part>) {
             refuse_type<T, Content::reference_member>();
         } else {
-            // A pair, a tuple or a Variant may be a local, where raw pointers are at home.
-            static_assert(!AggregateStruct<T> || !points_to_managed<Part, T>(),
+            static_assert(!Visitor::describes_managed_type || !AggregateStruct<T> ||
+                              !points_to_managed<Part, T>(),
                           "tenure: this aggregate has a raw pointer to a managed type, which no "
                           "collector would see. Make a raw T* member a tenure::Ref<T> (in a "
                           "tenure::Vector, not a std::vector), or add Fields that leave it out");
@@ -141,6 +148,8 @@ private:
 };
 
 struct OffsetRecorder {
+    static constexpr bool describes_managed_type = true;
+
     TypeContent& content;
     std::byte* start;
 
