@@ -7,9 +7,9 @@
 namespace tenure::detail {
 namespace {
 
-/// Both compilers end the signature with "&Holder::NAME]".
+/// A signature ends with "::NAME" or ".NAME", and closing brackets. A bare name is left as it is.
 std::string_view member_name_in(std::string_view signature) {
-    signature.remove_prefix(signature.rfind(':') + 1);
+    signature.remove_prefix(signature.find_last_of(":.") + 1);
     return signature.substr(0, signature.find_first_of(")]}"));
 }
 

@@ -141,7 +141,13 @@ TEST_P(FoundMembers, AreFoundAmongEveryKindOfMember) {
 
 TEST_P(FoundMembers, HaveNames) {
     EXPECT_THAT((names_in<std::pair<int, std::tuple<int, Ref<Node>>>>()), ElementsAre("second.#1"));
-    EXPECT_THAT(names_in<OnlyBases>(), ElementsAre("next", "#1"));
+    EXPECT_THAT(names_in<OnlyBases>(), ElementsAre("next", "node"));
+    EXPECT_THAT(names_in<Tree>(), ElementsAre("children.storage_", "friends.storage_", "list"));
+    struct WithBits {
+        int bits : 3;
+        Link links[1];
+    };
+    EXPECT_THAT(names_in<WithBits>(), ElementsAre("#1[0].node"));
 }
 
 TEST_P(FoundMembers, KeepTheirTargetsAlive) {

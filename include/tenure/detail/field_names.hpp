@@ -32,7 +32,7 @@ struct TypeContent {
 /// The way from an object to a part of it, innermost step first.
 struct FieldPath {
     const FieldPath* outer;
-    const char* member; ///< from member_signature(), or null for an element
+    const char* member; ///< a name, or from member_signature(); null for an element
     std::size_t index;
 };
 

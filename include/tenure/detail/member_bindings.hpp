@@ -22,7 +22,7 @@ struct Places {
 
 /// A bit-field binds to a temporary. Its address is never used, since it holds no reference.
 template <class... Types, class... Members>
-Places<Types...> places_of(const Members&... members) {
+constexpr Places<Types...> places_of(const Members&... members) {
     return {{__builtin_addressof(members)...}};
 }
 
@@ -71,7 +71,7 @@ struct Bindings<0> {
             requires { T{TENURE_EACH(TENURE_BRACES, row, columns), More{}...}; };                  \
                                                                                                    \
         template <class T>                                                                         \
-        static auto bind(T& object) {                                                              \
+        static constexpr auto bind(T& object) {                                                    \
             auto& [TENURE_EACH(TENURE_NAME, row, columns)] = object; /* if not, give it Fields */  \
             return detail::places_of<TENURE_EACH(TENURE_TYPE, row, columns)>(                      \
                 TENURE_EACH(TENURE_NAME, row, columns));                                           \

@@ -85,8 +85,7 @@ private:
 
     template <class T, class Member, class Holder>
     void over_entry(std::byte* at, FieldPath path, Member Holder::*member) const {
-        if constexpr (std::is_pointer_v<std::remove_all_extents_t<Member>> ||
-                      points_to_managed<Member, T>()) {
+        if constexpr (std::is_pointer_v<Member> || points_to_managed<Member, T>()) {
             static_assert(sizeof(T) == 0,
                           "tenure: Fields cannot list a raw pointer. Make a raw T* member a "
                           "tenure::Ref<T> (in a tenure::Vector, not a std::vector), or leave it "

@@ -45,7 +45,7 @@ template <class T>
 struct TemplateArguments {
     using List = TypeList<>;
     /// One that mixes types with values cannot be taken apart.
-    static constexpr bool are_known = std::string_view{signature_of<T>()}.ends_with(">]") == false;
+    static constexpr bool are_known = !std::string_view{signature_of<T>()}.ends_with(">]");
 };
 template <template <class...> class Template, class... Arguments>
 struct TemplateArguments<Template<Arguments...>> {
@@ -91,7 +91,7 @@ struct Survey {
         using T = std::remove_cv_t<std::remove_all_extents_t<Argument>>;
         if constexpr (std::is_function_v<T>) {
             return Content::std_function;
-        } else if constexpr (std::is_reference_v<T>) {
+        } else if constexpr (std::is_reference_v<T> || std::is_void_v<T>) {
             return Content::none;
         } else if constexpr (!requires { sizeof(T); }) {
             return Content::opaque;
@@ -158,6 +158,9 @@ private:
             greatest({Survey<T, Open...>::template of_argument<Arguments>()...});
         if (name_starts_with<T>("std::any]") || name_starts_with<T>("std::__1::any]")) {
             return Content::std_any;
+        }
+        if (requires { requires std::is_void_v<typename T::element_type>; }) {
+            return Content::opaque;
         }
         if (inside != Content::references) {
             return TemplateArguments<T>::are_known ? inside : Content::opaque;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenure/detail/bases.hpp>
+#include <tenure/detail/member_names.hpp>
 #include <tenure/detail/refusals.hpp>
 
 #include <tuple>
@@ -21,22 +22,6 @@ concept HasParts = requires {
 
 template <class T>
 using PartTypes = typename decltype(Parts<T>::find(std::declval<T&>()))::List;
-
-/// Names a part by its position: "#0", "#1" and so on.
-struct NumberedParts {
-    static const char* name(std::size_t index) {
-        static constexpr auto names = [] {
-            std::array<std::array<char, 4>, 100> all{};
-            for (std::size_t i = 0; i < all.size(); ++i) {
-                const auto tens = static_cast<char>('0' + i / 10);
-                const auto units = static_cast<char>('0' + i % 10);
-                all[i] = {'#', i < 10 ? units : tens, i < 10 ? '\0' : units};
-            }
-            return all;
-        }();
-        return index < names.size() ? names[index].data() : "#";
-    }
-};
 
 template <class First, class Second>
 struct Parts<std::pair<First, Second>> {
@@ -91,8 +76,12 @@ struct Aggregate<T, TypeList<Bases...>> {
         }
     }
 
-    static const char* name(std::size_t index) {
-        return members == 0 ? nullptr : NumberedParts::name(index);
+    static const char* name([[maybe_unused]] std::size_t index) {
+        if constexpr (members == 0) {
+            return nullptr;
+        } else {
+            return found_member_name<T>(index, std::make_index_sequence<members>{});
+        }
     }
 };
 
