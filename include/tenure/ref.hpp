@@ -1,16 +1,16 @@
 #pragma once
 
 #include <tenure/detail/barriers.hpp>
-#include <tenure/detail/object_start.hpp>
-#include <tenure/detail/pointer_like.hpp>
+#include <tenure/detail/place.hpp>
 
 namespace tenure {
 
 /// A member or element of a managed object that points to another one. List it in Fields.
 ///
 /// It acts as a pointer, and a copy on the stack works too. It must be null or point to the start
-/// of an object in the same heap: converting to a base at another offset ends the program. Like a
-/// plain pointer, it must not be written by one thread while another uses it: see AtomicRef.
+/// of an object in the same heap: converting to a base at another offset ends the program, so
+/// use an InteriorRef for that. Like a plain pointer, it must not be written by one thread while
+/// another uses it: see AtomicRef.
 ///
 ///     struct Node {
 ///         tenure::Ref<Node> next;
@@ -28,12 +28,12 @@ public:
 
     template <class U>
     requires std::is_convertible_v<U*, T*> TENURE_INLINE Ref(U* target)
-    noexcept { detail::initialise(&word_, detail::converted_in_place<T>(target, "a Ref")); }
+    noexcept { detail::initialise(&word_, detail::start_of<T>(target, "a Ref")); }
 
     template <class Handle, class U>
     requires std::is_convertible_v<U*, T*> TENURE_INLINE
     Ref(const detail::PointerLike<Handle, U>& other)
-    noexcept : Ref{detail::as_pointer(other)} {}
+    noexcept : Ref{detail::start_of<T>(other, "a Ref")} {}
 
     TENURE_INLINE Ref& operator=(const Ref& other) noexcept {
         detail::store(&word_, other.get());
@@ -42,7 +42,7 @@ public:
 
     template <detail::PointsTo<T> Source>
     TENURE_INLINE Ref& operator=(const Source& source) noexcept {
-        detail::store(&word_, detail::converted_in_place<T>(detail::as_pointer(source), "a Ref"));
+        detail::store(&word_, detail::start_of<T>(source, "a Ref"));
         return *this;
     }
 
@@ -50,7 +50,13 @@ public:
         return static_cast<T*>(detail::load(&word_));
     }
 
+    TENURE_INLINE void reset() noexcept { *this = nullptr; }
+
 private:
+    friend struct detail::HandleAccess;
+
+    [[nodiscard]] TENURE_INLINE detail::Place place() const noexcept { return {get(), 0}; }
+
     // Collectors and load barriers rewrite it, also in a const object.
     mutable detail::RefWord word_;
 };

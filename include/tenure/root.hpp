@@ -1,9 +1,10 @@
 #pragma once
 
 #include <tenure/detail/barriers.hpp>
-#include <tenure/detail/object_start.hpp>
-#include <tenure/detail/pointer_like.hpp>
+#include <tenure/detail/place.hpp>
+#include <tenure/identity.hpp>
 
+#include <functional>
 #include <utility>
 
 namespace tenure {
@@ -28,8 +29,17 @@ TENURE_INLINE void* load_root(RootSlot* slot) noexcept {
     return pointer_in(word);
 }
 
-/// A slot that refers to `target`, or null if that is null.
+/// A slot that refers to `target`, which is the start of an object, or null if that is null.
 TENURE_API RootSlot* make_root(const void* target);
+
+/// A Place whose object is in a slot.
+struct RootPlace {
+    RootSlot* slot = nullptr;
+    std::size_t offset = 0;
+};
+
+/// find_place() and make_root() in one call.
+TENURE_API RootPlace make_root(const void* pointer, PartHint& hint);
 
 /// Gives up `slot`, which may be null, and returns one that refers to `target`.
 TENURE_API RootSlot* assign_root(RootSlot* slot, const void* target);
@@ -44,7 +54,7 @@ class RootName;
 ///
 /// Any thread may copy, move or destroy a Root, or test it for null. It is null once its heap is
 /// gone. Reading one, or pointing it at an object, needs a thread that is attached to the object's
-/// heap. Pointing it at a member, an element or a base at another offset ends the program.
+/// heap. It may point to any part of the object: a base, a member or an element.
 ///
 ///     std::vector<tenure::Root<Node>> nodes;
 ///     nodes.push_back(tenure::make<Node>());
@@ -55,23 +65,23 @@ public:
 
     constexpr Root() noexcept = default;
     constexpr Root(std::nullptr_t) noexcept {}
-    Root(T* target) : slot_{detail::make_root(target)} {}
+    Root(T* target) : Root{held(target)} {}
 
     template <class U>
-    requires std::is_convertible_v<U*, T*> Root(U* target)
-        : slot_{detail::make_root(detail::converted_in_place<T>(target, "a Root"))} {}
+    requires std::is_convertible_v<U*, T*> Root(U* target) : Root{held(target)} {}
 
     template <class Handle, class U>
     requires std::is_convertible_v<U*, T*> Root(const detail::PointerLike<Handle, U>& other)
-        : Root{detail::as_pointer(other)} {}
+        : Root{held(detail::place_of<T>(other, "a Root"))} {}
 
-    Root(const Root& other) noexcept : slot_{other.slot_} {
+    Root(const Root& other) noexcept : slot_{other.slot_}, offset_{other.offset_} {
         if (slot_ != nullptr) {
             ++slot_->owners;
         }
     }
 
-    Root(Root&& other) noexcept : slot_{std::exchange(other.slot_, nullptr)} {}
+    Root(Root&& other) noexcept
+        : slot_{std::exchange(other.slot_, nullptr)}, offset_{other.offset_} {}
 
     ~Root() {
         if (slot_ != nullptr) {
@@ -80,20 +90,28 @@ public:
     }
 
     Root& operator=(Root other) noexcept {
-        std::swap(slot_, other.slot_);
+        swap(other);
         return *this;
     }
 
     template <detail::PointsTo<T> Source>
     requires(!std::is_same_v<Source, Root>) Root& operator=(const Source& source) {
-        T* const target = detail::converted_in_place<T>(detail::as_pointer(source), "a Root");
-        slot_ = detail::assign_root(slot_, target);
+        const detail::Place place = detail::place_of<T>(source, "a Root");
+        slot_ = detail::assign_root(slot_, place.object);
+        offset_ = place.offset;
         return *this;
     }
 
-    [[nodiscard]] TENURE_INLINE T* get() const noexcept {
-        return slot_ == nullptr ? nullptr : static_cast<T*>(detail::load_root(slot_));
+    [[nodiscard]] TENURE_INLINE T* get() const noexcept { return detail::pointer_at<T>(place()); }
+
+    void reset() noexcept { *this = Root{}; }
+
+    void swap(Root& other) noexcept {
+        std::swap(slot_, other.slot_);
+        std::swap(offset_, other.offset_);
     }
+
+    friend void swap(Root& a, Root& b) noexcept { a.swap(b); }
 
     TENURE_INLINE explicit operator bool() const noexcept {
         // Relaxed pairs with nothing: the flag publishes no other data.
@@ -104,7 +122,28 @@ public:
 
 private:
     friend class RootName;
+    friend struct detail::HandleAccess;
+
+    explicit Root(detail::RootPlace place) noexcept : slot_{place.slot}, offset_{place.offset} {}
+
+    static detail::RootPlace held(detail::Place place) {
+        return {detail::make_root(place.object), place.offset};
+    }
+
+    template <class U>
+    static detail::RootPlace held(U* target) {
+        detail::RootPlace place = detail::make_root(target, detail::part_hint<std::remove_cv_t<U>>);
+        place.offset += detail::place_of_base<T, U>({target, 0}).offset;
+        return place;
+    }
+
+    [[nodiscard]] TENURE_INLINE detail::Place place() const noexcept {
+        const void* const object = slot_ == nullptr ? nullptr : detail::load_root(slot_);
+        return {object, object == nullptr ? 0 : offset_};
+    }
+
     detail::RootSlot* slot_ = nullptr;
+    std::size_t offset_ = 0; ///< from the start of the object; it means nothing if that is null
 };
 
 template <class T>
@@ -114,3 +153,13 @@ template <class Handle, class T>
 Root(const detail::PointerLike<Handle, T>&) -> Root<T>;
 
 } // namespace tenure
+
+/// It stays the same when the object moves. Like any reading of a Root, it needs an attached
+/// thread.
+template <class T>
+struct std::hash<tenure::Root<T>> {
+    std::size_t operator()(const tenure::Root<T>& root) const noexcept {
+        const tenure::detail::Place place = tenure::detail::HandleAccess::in(root);
+        return tenure::identity_hash(place.object) + place.offset;
+    }
+};

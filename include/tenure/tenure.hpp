@@ -8,6 +8,7 @@
 #include <tenure/array.hpp>
 #include <tenure/atomic_ref.hpp>
 #include <tenure/attach.hpp>
+#include <tenure/casts.hpp>
 #include <tenure/deque.hpp>
 #include <tenure/errors.hpp>
 #include <tenure/external_memory.hpp>
@@ -18,6 +19,7 @@
 #include <tenure/hash_set.hpp>
 #include <tenure/heap.hpp>
 #include <tenure/identity.hpp>
+#include <tenure/interior_ref.hpp>
 #include <tenure/leaks.hpp>
 #include <tenure/make.hpp>
 #include <tenure/map.hpp>
@@ -32,7 +34,9 @@
 #include <tenure/stats.hpp>
 #include <tenure/string.hpp>
 #include <tenure/synchronized.hpp>
+#include <tenure/to_shared.hpp>
 #include <tenure/value.hpp>
 #include <tenure/variant.hpp>
 #include <tenure/vector.hpp>
 #include <tenure/weak_map.hpp>
+#include <tenure/weak_root.hpp>

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <tenure/detail/barriers.hpp>
-#include <tenure/detail/object_start.hpp>
-#include <tenure/detail/pointer_like.hpp>
+#include <tenure/detail/place.hpp>
 
 namespace tenure {
 
@@ -23,7 +22,7 @@ public:
     /// A pointer to a member, an element or a base at another offset ends the program.
     template <detail::PointsTo<const void> Source>
     TENURE_INLINE Value(const Source& object) noexcept
-        : Value{bits_of(detail::as_pointer(object))} {}
+        : Value{bits_of(detail::start_of<const void>(object, "a Value"))} {}
 
     /// The top bit of a number outside the range above is lost.
     [[nodiscard]] TENURE_INLINE static Value integer(std::int64_t number) noexcept {

@@ -11,39 +11,6 @@
 namespace tenure::detail {
 namespace {
 
-/// Hidden from the sanitizers: it may read a member that another thread is writing or, for a wild
-/// pointer, free memory.
-__attribute__((no_sanitize("address", "thread"))) std::uint64_t peek_at_word(Address address) {
-    return *reinterpret_cast<const volatile std::uint64_t*>(address);
-}
-
-/// Whether `word`, just before `object`, is the header of one that holds `address` and ends by
-/// `limit`. Nothing is trusted, since the word may be data that only looks like a header.
-bool is_header_around(std::uint64_t word, Object object, Address address, Address limit) {
-    if (!is_header(word) || layouts[Header{word}.type()].info == nullptr) {
-        return false;
-    }
-    const Layout& layout = layouts[Header{word}.type()];
-    const std::size_t room = limit - object.start();
-    if (layout.bytes > room) {
-        return false;
-    }
-    const std::size_t length =
-        layout.element_bytes == 0
-            ? 0
-            : peek_at_word(object.address() + layout.length_word * word_bytes);
-    const std::size_t bytes = align_up(layout.bytes + length * layout.element_bytes, word_bytes);
-    return length < room && bytes <= room && address < object.start() + bytes;
-}
-
-/// A pause sets the `kept` bit of pinned objects, so that is_header() rejects them, and a thread
-/// that was dozing may have woken during one.
-void wait_out_pause() {
-    if (!read_field(thread_block.busy)) {
-        const BetweenPauses scope;
-    }
-}
-
 bool is_interior(const void* pointer) {
     wait_out_pause();
     return !is_header(word_before(pointer));
@@ -67,6 +34,12 @@ InteriorText describe_interior(const void* pointer) {
 
 } // namespace
 
+void wait_out_pause() {
+    if (!read_field(thread_block.busy)) {
+        const BetweenPauses scope;
+    }
+}
+
 Object search_for_object_around(Address address) {
     Mutator* const mutator = Mutator::current();
     if (mutator == nullptr) {
@@ -87,8 +60,8 @@ Object search_for_object_around(Address address) {
     const std::uint64_t ignored = mutator->is_suspended() ? Header::kept_bit : 0;
     const Span span = regions[region].span;
     for (Address at = align_down(address, word_bytes); at > span.start; at -= word_bytes) {
-        if (is_header_around(peek_at_word(at - word_bytes) & ~ignored, Object{at}, address,
-                             span.end)) {
+        const std::uint64_t word = peek_at_word(at - word_bytes) & ~ignored;
+        if (is_header(word) && address < claimed_end(word, Object{at}, span.end)) {
             return Object{at};
         }
     }
@@ -107,14 +80,16 @@ void require_start(const void* pointer, const char* role) {
 void refuse_interior(const void* pointer, const char* holder) noexcept {
     const Regions& regions = running_thread("stored a reference").core.memory.regions;
     if (regions.span().contains(address_of(pointer)) && is_interior(pointer)) {
-        fatal("%s must point to the start of an object, but was pointed at %s", holder,
-              describe_interior(pointer).data());
+        fatal("%s must point to the start of an object, but was pointed at %s. A "
+              "tenure::InteriorRef or a Root may point there",
+              holder, describe_interior(pointer).data());
     }
 }
 
-void refuse_conversion(std::ptrdiff_t offset, const char* holder) noexcept {
-    fatal("%s must point to the start of an object, but was pointed at a base class at offset %td. "
-          "Make that class the first base, or point to the derived class",
+void refuse_offset(std::ptrdiff_t offset, const char* holder) noexcept {
+    fatal("%s must point to the start of an object, but was pointed at a base class, member or "
+          "element at offset %td. "
+          "Use a tenure::InteriorRef, which may point to any part of an object",
           holder, offset);
 }
 

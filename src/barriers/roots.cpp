@@ -1,5 +1,6 @@
 // Reading, assigning and freeing a Root's slot.
 #include "barriers/slow_path.hpp"
+#include "object/parts.hpp"
 #include "os/fatal.hpp"
 #include "roots/root_table.hpp"
 
@@ -56,14 +57,35 @@ TENURE_INLINE RootSlot* point_root_slowly(RootSlot* slot, const void* target) {
         fatal("a Root was pointed at %p, which is not in the heap that this thread is attached to",
               target);
     }
+    // Only a Ref can have passed on an address that was not searched for its object's start.
     const ColouredWord word =
-        ColouredWord{address_of(checked_start(target, "a Root")), thread.masks.good};
+        ColouredWord{address_of(checked_start(target, "a Ref")), thread.masks.good};
     if (RootSlot* const pointed = try_point(slot, word, thread)) {
         return pointed;
     }
     thread.root_page =
         thread.core.roots->claim_page(thread.root_page, thread.core.memory.regions.span());
     return try_point(slot, word, thread);
+}
+
+/// The commonest case of assign_root(), as one straight line with no frame. Null if it is another.
+TENURE_INLINE RootSlot* try_make_root(const void* target) {
+    const Uninterrupted scope;
+    if (const HeapThread* const thread = undisturbed_thread()) [[likely]] {
+        RootPage* const page = thread->root_page;
+        const ColouredWord word{with_good_colour(target)};
+        if (page != nullptr && page->heap.contains(address_of(target)) &&
+            is_header(word_before(target)) &&
+            page->is_next_slot_remembered(RootTable::parity_of(word))) [[likely]] {
+            return &page->take_remembered_slot(word);
+        }
+    }
+    return nullptr;
+}
+
+__attribute__((noinline)) RootPlace make_root_after_search(const void* pointer, PartHint& hint) {
+    const Place place = find_place(pointer, hint, "a Root");
+    return {make_root(place.object), place.offset};
 }
 
 /// For a slot that has no other owner. Fails unless the thread has claimed its page.
@@ -94,21 +116,16 @@ TENURE_INLINE void* load_from_root(RootSlot* slot) {
 
 void* load_root_slow(RootSlot* slot) noexcept { return enter_slow_path<load_from_root>(slot); }
 
-// The commonest case of assign_root(), as one straight line with no frame.
 RootSlot* make_root(const void* target) {
-    {
-        const Uninterrupted scope;
-        if (const HeapThread* const thread = undisturbed_thread()) [[likely]] {
-            RootPage* const page = thread->root_page;
-            const ColouredWord word{with_good_colour(target)};
-            if (page != nullptr && page->heap.contains(address_of(target)) &&
-                is_header(word_before(target)) &&
-                page->is_next_slot_remembered(RootTable::parity_of(word))) [[likely]] {
-                return &page->take_remembered_slot(word);
-            }
-        }
+    RootSlot* const slot = try_make_root(target);
+    return slot != nullptr ? slot : assign_root(nullptr, target);
+}
+
+RootPlace make_root(const void* pointer, PartHint& hint) {
+    if (RootSlot* const slot = Reach::is_zero(hint) ? try_make_root(pointer) : nullptr) [[likely]] {
+        return {slot, 0};
     }
-    return assign_root(nullptr, target);
+    return make_root_after_search(pointer, hint);
 }
 
 __attribute__((noinline)) RootSlot* assign_root(RootSlot* slot, const void* target) {

@@ -49,7 +49,7 @@ void require_null_or_managed(const void* object, const char* role) {
 tenure_root* tenure_root_new(const void* object) {
     return guarded([&] {
         require_null_or_managed(object, "a root's object");
-        return new tenure_root{object};
+        return new tenure_root{tenure::detail::KnownStart{object}};
     });
 }
 
@@ -58,7 +58,7 @@ void* tenure_root_get(const tenure_root* root) { return const_cast<void*>(root->
 tenure_status tenure_root_set(tenure_root* root, const void* object) {
     return guarded([&] {
         require_null_or_managed(object, "a root's object");
-        root->root = object;
+        root->root = tenure::detail::KnownStart{object};
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "heap/latest_found.hpp"
 #include "references/cell_table.hpp"
 #include "spaces/local_buffer.hpp"
 #include "threads/mutator.hpp"
@@ -51,6 +52,7 @@ public:
     std::size_t unpaced_bytes = 0; ///< taken since the last Allocator::pace()
     std::size_t remembered_slots = 0;
     CellTable::Cache cells;
+    LatestFound latest_found;
     BarrierBuffers barrier;
 
     /// The processor on which it last took memory. A collector reads it, and resets it to -1.

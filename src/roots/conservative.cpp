@@ -27,8 +27,9 @@ void for_each_piece(WorkerPool& workers, std::size_t size, std::size_t pieces, V
     });
 }
 
-// `known_start` is where the previous, lower address led: no stretch is walked twice.
-Object object_at(HeapMemory& memory, Address address, Address& known_start) {
+} // namespace
+
+Object walk_to_object(HeapMemory& memory, Address address, Address& known_start) {
     const std::size_t index = memory.regions.index_of(address);
     if (!is_walkable(memory.regions.kind(index))) {
         const Object object = memory.regions.humongous_object(index);
@@ -44,8 +45,6 @@ Object object_at(HeapMemory& memory, Address address, Address& known_start) {
     const Object object = Object::starting_at(start);
     return object.header().is_filler() ? Object{} : object;
 }
-
-} // namespace
 
 // Each round halves every piece about its median, until the workers have enough pieces to sort.
 void StackWords::sort(Span heap, WorkerPool& workers) {
@@ -76,7 +75,7 @@ void StackWords::resolve(HeapMemory& memory, WorkerPool& workers, ObjectList& pi
         for (std::size_t index = part.first; index < part.end; ++index) {
             const std::size_t region = memory.regions.index_of(addresses_[index]);
             if (memory.regions.kind(region) != RegionKind::free && wanted(region)) {
-                pinned[index] = object_at(memory, addresses_[index], known_start);
+                pinned[index] = walk_to_object(memory, addresses_[index], known_start);
             }
         }
     });

@@ -9,6 +9,11 @@ namespace tenure::detail {
 
 using ObjectList = MappedVector<Object>;
 
+/// The object whose header or body holds `address`, if any. The address is in a region that is in
+/// use, and in which no thread has a buffer. `known_start` is 0, or where the previous, lower
+/// address led: no stretch is walked twice.
+Object walk_to_object(HeapMemory& memory, Address address, Address& known_start);
+
 /// Stack words, and the objects that they pin: those they point into, or just past.
 ///
 /// Dead objects are turned into fillers before their references can dangle, so whatever a stale

@@ -53,6 +53,8 @@ public:
     /// The stack that the thread should be on, down to the caller's frame at least.
     [[nodiscard]] Span stack() const;
     [[nodiscard]] pid_t thread_id() const { return id_; }
+    /// Changes with each pause and handshake.
+    [[nodiscard]] std::uint32_t answered_epoch() const { return answered_; }
 
     /// Answers the pending handshake, and says whether there was one. If it returns false, no word
     /// that the thread read before the call has a colour newer than `masks`.

@@ -3,6 +3,7 @@
 #include <tenure/atomic_ref.hpp>
 #include <tenure/attach.hpp>
 #include <tenure/heap.hpp>
+#include <tenure/interior_ref.hpp>
 #include <tenure/ref.hpp>
 #include <tenure/root.hpp>
 #include <tenure/string.hpp>
@@ -59,6 +60,8 @@ void show_objects(tenure::Heap& heap) {
     const tenure::Root<Node> root = first;
     const tenure::Root<Node> no_root;
     [[maybe_unused]] const tenure::Ref<Node> local = second;
+    const tenure::Root<short> element = &(*sample->array)[1];
+    [[maybe_unused]] const tenure::InteriorRef<short> part = element;
     look();
 
     heap.collect();

@@ -45,6 +45,8 @@ class Printers(unittest.TestCase):
             "sample->atomic": second,
             "root": first,
             "local": second,
+            "element": "(short *) ANY -> 7",
+            "part": "(short *) ANY -> 7",
             "sample->no_ref": "null",
             "no_root": "null",
             "sample->object": "(void *) FIRST",

@@ -137,8 +137,8 @@ void expect_stop_at(void (*mistake)(), const char* holder) {
         mistake();
         std::_Exit(0);
     };
-    EXPECT_DEATH(commit(),
-                 AllOf(HasSubstr(holder), HasSubstr("start of an object"), HasSubstr("offset 8")));
+    EXPECT_DEATH(commit(), AllOf(HasSubstr(holder), HasSubstr("start of an object"),
+                                 HasSubstr("offset 8"), HasSubstr("InteriorRef")));
 }
 
 TEST_P(InteriorPointerDeaths, AConversionThatChangesTheAddressStops) {
@@ -146,13 +146,14 @@ TEST_P(InteriorPointerDeaths, AConversionThatChangesTheAddressStops) {
     expect_stop_at([] { Ref<SecondPart>{} = make<TwoParts>(); }, "a Ref");
     expect_stop_at([] { [[maybe_unused]] const Ref<SecondPart> ref = Root{make<TwoParts>()}; },
                    "a Ref");
-    expect_stop_at([] { const Root<SecondPart> root = make<TwoParts>(); }, "a Root");
-    expect_stop_at([] { Root<SecondPart>{} = Ref{make<TwoParts>()}; }, "a Root");
+    expect_stop_at([] { Ref<SecondPart>{} = Root{make_second_part()}; }, "a Ref");
+    expect_stop_at(
+        [] { [[maybe_unused]] const Ref<long> ref = InteriorRef{&make<TwoParts>()->hits}; },
+        "a Ref");
     expect_stop_at([] { const AtomicRef<SecondPart> ref{make<TwoParts>()}; }, "an AtomicRef");
 }
 
 TEST_P(InteriorPointerDeaths, APointerThatWasConvertedEarlierStops) {
-    expect_stop_at([] { const Root root = make_second_part(); }, "a Root");
     expect_stop_at([] { [[maybe_unused]] const Value value = make_second_part(); }, "a Value");
     expect_stop_at([] { AtomicRef<SecondPart>{}.store(make_second_part()); }, "an AtomicRef");
     expect_stop_at(

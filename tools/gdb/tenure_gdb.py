@@ -13,7 +13,7 @@ import gdb.xmethod  # type: ignore
 COLOUR_BITS = 16
 ARMED_MASK = (1 << 64) - 1
 COMPRESSED_SPAN = 16 << 30
-HANDLES = ("Ref", "AtomicRef", "Root")
+HANDLES = ("Ref", "AtomicRef", "InteriorRef", "Root")
 
 # Offsets in tenure::detail::ThreadBlock, a type that Clang leaves out of the debug information.
 LOAD_BAD_OFFSET = 16
@@ -66,15 +66,23 @@ def pointer_type_of(handle_type: Any) -> Any:
     return handle_type.strip_typedefs().template_argument(0).pointer()
 
 
+def part_of(whole: Target, offset: Any) -> Target:
+    if not whole.pointer:
+        return whole
+    return Target(gdb.Value(int(whole.pointer) + int(offset)).cast(whole.pointer.type), whole.doubt)
+
+
 def target_of(handle: Any) -> Target:
     pointer_type = pointer_type_of(handle.type)
+    if class_of(handle.type) == "InteriorRef":
+        return part_of(decode(handle["object_"]["word_"], pointer_type), handle["offset_"])
     if class_of(handle.type) != "Root":
         return decode(handle["word_"], pointer_type)
     if not handle["slot_"]:
         return Target(gdb.Value(0).cast(pointer_type))
     # The word comes first in a RootSlot, a type that the debug information may lack.
     words = handle["slot_"].cast(gdb.lookup_type("unsigned long").pointer())
-    return decode(words.dereference(), pointer_type)
+    return part_of(decode(words.dereference(), pointer_type), handle["offset_"])
 
 
 def first_element(array: Any) -> Any:

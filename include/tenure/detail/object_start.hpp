@@ -40,9 +40,9 @@ TENURE_INLINE std::uint64_t word_before(const void* pointer) noexcept {
     return __atomic_load_n(reinterpret_cast<const std::uint64_t*>(address) - 1, __ATOMIC_RELAXED);
 }
 
-/// Ends the process if `pointer` is inside an object of this thread's heap. `holder` is "a Root".
+/// Ends the process if `pointer` is inside an object of this thread's heap. `holder` is "a Value".
 TENURE_SLOW void refuse_interior(const void* pointer, const char* holder) noexcept;
-[[noreturn]] TENURE_SLOW void refuse_conversion(std::ptrdiff_t offset, const char* holder) noexcept;
+[[noreturn]] TENURE_SLOW void refuse_offset(std::ptrdiff_t offset, const char* holder) noexcept;
 
 /// Returns `pointer`, if it is null or the start of an object.
 template <class T>
@@ -62,7 +62,7 @@ TENURE_INLINE T* converted_in_place(Pointer pointer, [[maybe_unused]] const char
         const auto from = reinterpret_cast<std::intptr_t>(pointer);
         const auto to = reinterpret_cast<std::intptr_t>(converted);
         if (from != to) [[unlikely]] {
-            refuse_conversion(to - from, holder);
+            refuse_offset(to - from, holder);
         }
     }
     return converted;

@@ -10,7 +10,7 @@ namespace tenure::detail {
 // Compilers print this name when they refuse `delete ref`.
 struct never_delete_a_managed_object_assign_nullptr_instead;
 
-/// The pointer interface of Ref and Root, in terms of `Handle::get()`.
+/// The pointer interface of Ref, InteriorRef and Root, in terms of `Handle::get()`.
 template <class Handle, class T>
 class PointerLike {
 public:
@@ -40,7 +40,7 @@ TENURE_INLINE std::nullptr_t as_pointer(std::nullptr_t) noexcept { return nullpt
 template <class Source>
 using PointerOf = decltype(detail::as_pointer(std::declval<const Source&>()));
 
-/// A plain pointer, nullptr, a Ref or a Root that converts to `T*`.
+/// A plain pointer, nullptr, or a handle that converts to `T*`.
 template <class Source, class T>
 concept PointsTo = std::is_convertible_v<PointerOf<Source>, T*>;
 
@@ -70,4 +70,27 @@ template <AnyHandle A, PlainPointer B>
 void operator<=>(const A&, B) = delete; // objects move: order by a key or identity_hash()
 // clang-format on
 
+template <class Handle, class T>
+void require_pointer_like(const PointerLike<Handle, T>* handle);
+
+/// Unlike AnyHandle, this is false for a program's class that converts to anything.
+template <class Source>
+concept OwnHandle = requires(const Source* source) {
+    detail::require_pointer_like(source);
+};
+
+/// Two different types that compare as pointers, of which one at least is a handle.
+template <class A, class B>
+concept MixedHandles = !std::is_same_v<A, B> && (OwnHandle<A> || OwnHandle<B>)&&requires {
+    typename std::common_type_t<PointerOf<A>, PointerOf<B>>;
+};
+
 } // namespace tenure::detail
+
+/// The algorithms of std::ranges compare two types only if they have a common one. A handle and a
+/// pointer each convert to the other, so that has to be named: it is the plain pointer.
+template <class A, class B, template <class> class AsA, template <class> class AsB>
+requires tenure::detail::MixedHandles<A, B>
+struct std::basic_common_reference<A, B, AsA, AsB> {
+    using type = std::common_type_t<tenure::detail::PointerOf<A>, tenure::detail::PointerOf<B>>;
+};

@@ -1,0 +1,143 @@
+// Finds the object around a pointer, exactly.
+//
+// A region cannot be walked while threads run: it holds their unfinished TLABs, and a sweeper may
+// be rewriting it. But the pointer pins its object, so that object's header stands still, somewhere
+// between the pointer and any known start before it. If only one word in that stretch could be the
+// header of an object that reaches the pointer, it is. If several could, the others are data or
+// leftovers of dead objects, and a walk with the threads stopped tells which.
+#include "barriers/object_start.hpp"
+#include "barriers/slow_path.hpp"
+#include "object/parts.hpp"
+#include "os/fatal.hpp"
+#include "os/valgrind.hpp"
+#include "roots/conservative.hpp"
+#include "threads/attachments.hpp"
+
+#include <tenure/detail/stack_pin.hpp>
+
+namespace tenure::detail {
+namespace {
+
+class PlaceSearch {
+public:
+    PlaceSearch(HeapThread& thread, Address address, PartHint& hint)
+        : thread_{thread}, memory_{thread.core.memory}, address_{address}, hint_{hint} {}
+
+    /// None if the address is in no object.
+    Object run() {
+        const Regions& regions = memory_.regions;
+        if (!regions.span().contains(last_byte_) ||
+            regions.kind_at(last_byte_) == RegionKind::free) {
+            return {};
+        }
+        wait_out_pause();
+        const std::size_t region = regions.index_of(last_byte_);
+        if (!is_walkable(regions.kind(region))) {
+            const Object object = regions.humongous_object(region);
+            return object.extent().contains(last_byte_) ? object : Object{};
+        }
+        const Span latest = thread_.latest_found.get(thread_.answered_epoch());
+        if (latest.contains(last_byte_)) {
+            return Object::starting_at(latest.start);
+        }
+        const Object object = search(regions[region].span, latest.end);
+        if (object) {
+            thread_.latest_found.set(object.extent(), thread_.answered_epoch());
+            memory_.starts.note(object.start());
+        }
+        return object;
+    }
+
+private:
+    /// `boundary` is 0, or an address that no live object reaches across.
+    Object search(Span region, Address boundary) {
+        Address floor = boundary <= last_byte_ ? std::max(boundary, region.start) : region.start;
+        const std::size_t reach = address_ % word_bytes == 0 ? Reach::of(hint_) : Reach::unbounded;
+        if (reach < address_ - floor) {
+            floor = std::max(floor, align_down(address_ - reach, word_bytes) - word_bytes);
+        }
+        if (last_byte_ - floor > few_bytes) {
+            floor = memory_.starts.at_or_before(last_byte_, floor);
+        }
+        const Object object = only_candidate(floor, region.end);
+        return object ? object : walk_in_pause();
+    }
+
+    /// None if there are several.
+    [[nodiscard]] Object only_candidate(Address floor, Address limit) const {
+        const valgrind::Muted reads_unused_memory;
+        Object found;
+        for (Address start = floor; start + word_bytes <= address_; start += word_bytes) {
+            const std::uint64_t word = peek_at_word(start);
+            if (!is_header(word)) {
+                continue;
+            }
+            const Object object = Object::starting_at(start);
+            const Address end = claimed_end(word, object, limit);
+            if (end == address_ || end >= address_ + own_bytes(hint_)) {
+                if (found) {
+                    return {};
+                }
+                found = object;
+            }
+        }
+        return found;
+    }
+
+    [[nodiscard]] Object walk_in_pause() const {
+        HeapCore& core = thread_.core;
+        Object found;
+        const Suspension suspension;
+        core.revival.run_if_due();
+        core.policy().inspect([&] {
+            Address known_start = 0;
+            found = walk_to_object(memory_, last_byte_, known_start);
+        });
+        return found;
+    }
+
+    /// Reading this many costs less than asking the table of object starts.
+    static constexpr std::size_t few_bytes = 128;
+
+    HeapThread& thread_;
+    HeapMemory& memory_;
+    const Address address_;
+    /// The byte before the address is in the object too, or in its header. Looking for that one
+    /// finds the object of a pointer to the end of an array.
+    const Address last_byte_ = address_ - 1;
+    PartHint& hint_;
+};
+
+__attribute__((noinline)) Place search_for_place(const void* pointer, PartHint& hint,
+                                                 const char* holder) {
+    const StackPin pin{pointer};
+    HeapThread& thread = running_thread("made a Root, a WeakRoot or an InteriorRef");
+    const Address address = address_of(pointer);
+    const Object object = PlaceSearch{thread, address, hint}.run();
+    if (!object || address < object.address()) {
+        fatal("%s was pointed at %p, which is %s the heap that this thread is attached to", holder,
+              pointer,
+              thread.core.memory.regions.span().contains(address) ? "in no object of" : "not in");
+    }
+    Reach::learn(hint, object, address - object.address());
+    return {pointer_to(object.address()), address - object.address()};
+}
+
+} // namespace
+
+Place find_place(const void* pointer, PartHint& hint, const char* holder) noexcept {
+    if (pointer == nullptr) {
+        return {};
+    }
+    // Open masks show that the thread is attached, and that no pause is changing headers.
+    if (Reach::is_zero(hint) && !is_tripped() &&
+        HeapThread::of(*Mutator::current())
+            .core.memory.regions.span()
+            .contains(address_of(pointer)) &&
+        is_header(word_before(pointer))) [[likely]] {
+        return {pointer, 0};
+    }
+    return search_for_place(pointer, hint, holder);
+}
+
+} // namespace tenure::detail
