@@ -26,7 +26,7 @@ constexpr Home home_of() {
     };
     if constexpr (is_instance<T, Ref>) {
         return Home::ref_word;
-    } else if constexpr (PlainData<T> || (is_standard<T> && !is_tuple)) {
+    } else if constexpr (PlainData<T> || (is_standard<T> && !is_tuple && !HasOutsideFields<T>)) {
         return Home::data;
     } else if constexpr (std::is_trivially_destructible_v<T> && std::is_copy_constructible_v<T> &&
                          !immovable<T>) {

@@ -79,6 +79,7 @@ public:
         other.if_present([&](auto i) { construct_first<i>(other.template get<i>()); });
     }
 
+    // NOLINTBEGIN(performance-noexcept-move-constructor): as the alternatives
     SumStorage(SumStorage&& other) noexcept(moves_without_throwing()) requires(can_move)
         : SumStorage{} {
         other.if_present([&](auto i) { construct_first<i>(std::move(other.template get<i>())); });
@@ -102,6 +103,7 @@ public:
         }
         return *this;
     }
+    // NOLINTEND(performance-noexcept-move-constructor)
 
     /// std::variant_npos if there is no value.
     [[nodiscard]] std::size_t index() const noexcept { return std::size_t{position_} - 1; }
