@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenure/detail/sum_storage.hpp>
+#include <tenure/detail/value_hash.hpp>
 
 #include <optional>
 
@@ -195,11 +196,10 @@ struct detail::Parts<Optional<T>> {
 
 } // namespace tenure
 
-template <class T>
-requires std::is_default_constructible_v<std::hash<std::remove_const_t<T>>>
+template <tenure::detail::HashableValue T>
 struct std::hash<tenure::Optional<T>> {
     std::size_t operator()(const tenure::Optional<T>& optional) const {
         constexpr std::size_t of_nothing = 0x9e3779b97f4a7c15;
-        return optional ? std::hash<std::remove_const_t<T>>{}(*optional) : of_nothing;
+        return optional ? tenure::detail::hash_of_value(*optional) : of_nothing;
     }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenure/detail/alternatives.hpp>
+#include <tenure/detail/value_hash.hpp>
 
 namespace tenure {
 
@@ -192,16 +193,13 @@ template <std::size_t I, class... Ts>
 struct std::variant_alternative<I, tenure::Variant<Ts...>>
     : std::tuple_element<I, std::tuple<Ts...>> {};
 
-template <class... Ts>
-requires(std::is_default_constructible_v<std::hash<std::remove_const_t<Ts>>>&&...) struct std::hash<
-    tenure::Variant<Ts...>> {
+template <tenure::detail::HashableValue... Ts>
+struct std::hash<tenure::Variant<Ts...>> {
     std::size_t operator()(const tenure::Variant<Ts...>& variant) const {
         if (variant.valueless_by_exception()) {
             return 0;
         }
-        const auto hash_of = []<class T>(const T& value) -> std::size_t {
-            return std::hash<T>{}(value);
-        };
+        const auto hash_of = [](const auto& value) { return tenure::detail::hash_of_value(value); };
         return tenure::visit(hash_of, variant) * 31 + variant.index();
     }
 };

@@ -47,6 +47,7 @@ static_assert(!std::is_copy_constructible_v<Optional<std::unique_ptr<int>>>);
 static_assert(std::is_nothrow_move_constructible_v<Variant<std::string, Ref<Node>>>);
 static_assert(!std::is_default_constructible_v<Variant<Span, int>>);
 static_assert(!std::is_constructible_v<Variant<float, Ref<Node>>, long>);
+static_assert(!std::is_default_constructible_v<std::hash<Variant<int, Span>>>);
 static_assert(!std::totally_ordered<Optional<Ref<Node>>>);
 
 struct NumberIn {
@@ -219,6 +220,18 @@ TEST_P(SumTypes, MayHoldTheirOwnHolder) {
     *json = get<Vector<Json>>(json->value)[1];
     churn(heap, Stacks::ignore);
     EXPECT_EQ(*get<Ref<String>>(json->value), "text");
+}
+
+TEST_P(SumTypes, AreKeysWhoseTargetsMayMove) {
+    Heap heap{flags()};
+    using Key = Variant<int, Ref<Node>>;
+    const Root<HashMap<Key, int>> map = make<HashMap<Key, int>>();
+    const Root<Node> node = make<Node>();
+    (*map)[Ref<Node>{node}] = 1;
+    (*map)[Ref<Node>{}] = 2;
+    churn(heap, Stacks::ignore);
+    EXPECT_EQ(map->at(Ref<Node>{node}), 1);
+    EXPECT_EQ(map->at(Ref<Node>{}), 2);
 }
 
 struct Throws {
