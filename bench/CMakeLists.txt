@@ -26,7 +26,7 @@ add_executable(pause_scaling pause_scaling.cpp)
 target_link_libraries(pause_scaling PRIVATE tenure::tenure fmt::fmt)
 tenure_warnings(pause_scaling)
 
-foreach(name destructors hash_map large_data monitors start)
+foreach(name containers destructors hash_map large_data monitors start)
     add_executable(bench_${name} ${name}.cpp)
     target_link_libraries(bench_${name} PRIVATE tenure::tenure fmt::fmt)
     tenure_warnings(bench_${name})

@@ -1,6 +1,6 @@
 // HashMap beside std::unordered_map. TENURE_OPTIONS chooses the collector.
 
-#include "paired_rounds.hpp"
+#include "keyed_work.hpp"
 
 #include <tenure/tenure.hpp>
 
@@ -11,28 +11,6 @@
 namespace {
 
 using tenure::Ref;
-
-/// Fills a map from the first half of `keys`, looks up each key, sums the values, and erases them.
-template <class Map, class Keys>
-void exercise(Map& map, const Keys& keys) {
-    const std::size_t half = keys.size() / 2;
-    for (std::size_t i = 0; i < half; ++i) {
-        map[keys[i]] = i;
-    }
-    std::size_t sum = 0;
-    for (const auto& key : keys) {
-        if (const auto found = map.find(key); found != map.end()) {
-            sum += found->second;
-        }
-    }
-    for (const auto& [key, value] : map) {
-        sum += value;
-    }
-    for (std::size_t i = 0; i < half; ++i) {
-        sum += map.erase(keys[i]);
-    }
-    bench::use(sum);
-}
 
 /// A time is for one entry's share of exercise(). Small maps are made many times in each round.
 template <class OurKey, class TheirKey>
@@ -45,13 +23,14 @@ void compare_maps(const char* name, const tenure::Vector<OurKey>& our_keys,
         fmt::format("{} {}", entries, name), entries * maps,
         [&] {
             for (std::size_t i = 0; i < maps; ++i) {
-                exercise(*tenure::make<tenure::HashMap<OurKey, std::size_t>>(), our_keys);
+                bench::exercise(*tenure::make<tenure::HashMap<OurKey, std::size_t>>(), our_keys,
+                                entries);
             }
         },
         [&] {
             for (std::size_t i = 0; i < maps; ++i) {
                 std::unordered_map<TheirKey, std::size_t> map;
-                exercise(map, their_keys);
+                bench::exercise(map, their_keys, entries);
             }
         });
 }
@@ -64,16 +43,8 @@ void compare_numbers(const char* name, std::size_t entries, NextNumber next) {
 }
 
 void compare_strings(std::size_t entries) {
-    std::mt19937_64 random;
-    tenure::Vector<Ref<tenure::String>> ours;
-    std::vector<std::string> theirs;
-    while (theirs.size() < 2 * entries) {
-        // From 9 to 24 bytes: about half fit inside a std::string.
-        theirs.push_back(fmt::format("{:08x}{:016x}", theirs.size(), random()));
-        theirs.back().resize(9 + random() % 16);
-        ours.push_back(tenure::make_string(theirs.back()));
-    }
-    compare_maps("strings", ours, theirs);
+    const std::vector<std::string> theirs = bench::random_texts(2 * entries);
+    compare_maps("strings", bench::as_strings(theirs), theirs);
 }
 
 void compare_objects(std::size_t entries) {

@@ -38,8 +38,8 @@ inline double median(std::vector<double> values) {
 
 /// Prints one row. Each call of `ours` or `theirs` does `operations` operations.
 template <class Ours, class Theirs>
-void compare(std::string_view name, std::size_t operations, Ours ours, Theirs theirs) {
-    constexpr unsigned rounds = 11;
+void compare(std::string_view name, std::size_t operations, Ours ours, Theirs theirs,
+             unsigned rounds = 11) {
     std::vector<double> our_times;
     std::vector<double> their_times;
     std::vector<double> ratios;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenure/detail/allocation.hpp>
+#include <tenure/detail/stack_pin.hpp>
 
 #include <algorithm>
 #include <memory>
@@ -61,7 +62,7 @@ private:
 namespace detail {
 
 /// An array of plain data or of bare references, which are all null.
-template <class T>
+template <class T, Word Blank = is_slot<T> && sizeof(T) == sizeof(Word) ? null_word : 0>
 TENURE_INLINE void* allocate_flat_array(std::size_t length) {
     TypeHandle& type = type_handle<Array<T>>;
     if (length <= (max_inline_bytes - header_bytes - sizeof(Array<T>)) / sizeof(T)) {
@@ -70,8 +71,7 @@ TENURE_INLINE void* allocate_flat_array(std::size_t length) {
         if (void* array = bump(type, bytes)) {
             Word* const words = static_cast<Word*>(array);
             words[0] = length;
-            std::fill_n(words + 1, (bytes - header_bytes) / sizeof(Word) - 1,
-                        is_slot<T> && sizeof(T) == sizeof(Word) ? null_word : 0);
+            std::fill_n(words + 1, (bytes - header_bytes) / sizeof(Word) - 1, Blank);
             return array;
         }
     }
@@ -108,6 +108,51 @@ TENURE_INLINE Array<T>* make_array(std::size_t length) {
         construction.complete();
         return array;
     }
+}
+
+namespace detail {
+
+template <class T, class Source, std::size_t N>
+Array<T>* array_from(Source (&elements)[N]) {
+    Array<T>* const array = tenure::make_array<T>(N);
+    const StackPin pin{array};
+    std::move(elements, elements + N, array->begin());
+    return array;
+}
+
+/// A pointer or a Root is no way for one managed object to hold another.
+template <class T>
+struct StoredAs {
+    using Type = T;
+};
+template <class T>
+requires(std::is_object_v<T> && !std::is_same_v<T, const char>) struct StoredAs<T*> {
+    using Type = Ref<T>;
+};
+template <class T>
+struct StoredAs<Root<T>> : StoredAs<T*> {};
+
+/// `make_array<T>({x})` gives a length wherever `x` can be one.
+template <class T>
+concept NoLength = std::is_floating_point_v<T> || !std::is_convertible_v<T, std::size_t>;
+
+} // namespace detail
+
+/// Makes an array of the elements in braces: `make_array<int>({1, 2, 3})`. One integer in braces is
+/// a length, as it is without them.
+template <class T, std::size_t N>
+requires(N > 1) Array<T>
+*make_array(std::type_identity_t<T> (&&elements)[N]) { return detail::array_from<T>(elements); }
+
+template <class T, detail::NoLength Source>
+requires std::is_convertible_v<Source, T> Array<T>
+*make_array(Source (&&element)[1]) { return detail::array_from<T>(element); }
+
+/// The same with the type of the elements, even of one integer: `make_array({a, b})`. Pointers and
+/// Roots become Refs, so they must point to managed objects; a `const char*` stays what it is.
+template <int&... NoArguments, class Source, std::size_t N>
+auto* make_array(Source (&&elements)[N]) {
+    return detail::array_from<typename detail::StoredAs<Source>::Type>(elements);
 }
 
 } // namespace tenure

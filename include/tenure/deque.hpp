@@ -59,26 +59,24 @@ public:
 
     template <class... Args>
     TENURE_INLINE T& emplace_back(Args&&... args) {
-        T value = detail::value_from<T>(std::forward<Args>(args)...);
         const size_type position = last_;
         if (offset(position) == 0) [[unlikely]] {
-            return add_in_new_block(position, std::move(value));
+            return add_in_new_block(position, detail::value_from<T>(std::forward<Args>(args)...));
         }
         T& slot = (*back_)[offset(position)];
-        slot = std::move(value);
+        detail::occupy(slot, std::forward<Args>(args)...);
         last_ = position + 1;
         return slot;
     }
 
     template <class... Args>
     TENURE_INLINE T& emplace_front(Args&&... args) {
-        T value = detail::value_from<T>(std::forward<Args>(args)...);
         const size_type position = first_ - 1;
         if (offset(first_) == 0) [[unlikely]] {
-            return add_in_new_block(position, std::move(value));
+            return add_in_new_block(position, detail::value_from<T>(std::forward<Args>(args)...));
         }
         T& slot = (*front_)[offset(position)];
-        slot = std::move(value);
+        detail::occupy(slot, std::forward<Args>(args)...);
         first_ = position;
         return slot;
     }
@@ -204,7 +202,8 @@ private:
 
     void resize_ring(size_type count) {
         constexpr size_type least = 4;
-        Ring* const fresh = make_array<detail::Owned<Block>>(std::bit_ceil(std::max(count, least)));
+        Ring* const fresh = detail::make_storage<detail::Owned<Block>, Ref<Block>>(
+            std::bit_ceil(std::max(count, least)));
         const detail::StackPin to{fresh};
         const detail::StackPin from{ring_.target};
         for (size_type i = 0; i < blocks(); ++i) {
@@ -215,14 +214,19 @@ private:
 
     /// `position` is just beyond either end.
     __attribute__((noinline)) T& add_in_new_block(size_type position, T value) {
+        const bool at_back = position == last_;
+        const bool is_first = ring_.target == nullptr;
         reserve_blocks(blocks() + 1);
         Block* const block =
             spare_.target != nullptr ? spare_.target.get() : detail::make_storage<T, T>(length());
+        // The first element leaves room on both sides, so that a short deque has only one block.
+        position = is_first ? length() / 2 : position;
         T& slot = (*block)[offset(position)];
         slot = std::move(value);
         spare_.target = nullptr;
         link(position) = block;
-        position == last_ ? ++last_ : --first_;
+        first_ = is_first || !at_back ? position : first_;
+        last_ = is_first || at_back ? position + 1 : last_;
         find_ends();
         return slot;
     }

@@ -3,6 +3,7 @@
 #include <tenure/detail/elements.hpp>
 
 #include <compare>
+#include <iosfwd>
 #include <string_view>
 
 namespace tenure {
@@ -85,6 +86,20 @@ public:
         return detail::compare_text(a.view(), b);
     }
 
+    template <class Traits>
+    friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                                        const String& string) {
+        const std::string_view text = string.view();
+        const detail::StackPin pin{text.data()};
+        return out << std::basic_string_view<char, Traits>{text.data(), text.size()};
+    }
+
+    /// How fmt formats it. For std::format, include <tenure/format.hpp>.
+    template <std::same_as<String> Self>
+    friend std::string_view format_as(const Self& string) noexcept {
+        return string.view();
+    }
+
 private:
     friend struct detail::StringAccess;
 
@@ -117,3 +132,13 @@ inline String* make_string(std::string_view text) {
 [[nodiscard]] TENURE_API String* intern(String* string);
 
 } // namespace tenure
+
+/// The same as that of its view. A program's own full specialisation takes precedence.
+template <std::same_as<tenure::String> String>
+struct std::hash<String> {
+    std::size_t operator()(const String& string) const noexcept {
+        const std::string_view text = string.view();
+        const tenure::detail::StackPin pin{text.data()};
+        return std::hash<std::string_view>{}(text);
+    }
+};

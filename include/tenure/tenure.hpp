@@ -4,10 +4,12 @@
 #error "Tenure needs C++20: compile with -std=c++20"
 #endif
 
+#include <tenure/adaptors.hpp>
 #include <tenure/algorithm.hpp>
 #include <tenure/array.hpp>
 #include <tenure/atomic_ref.hpp>
 #include <tenure/attach.hpp>
+#include <tenure/by_first.hpp>
 #include <tenure/casts.hpp>
 #include <tenure/deque.hpp>
 #include <tenure/errors.hpp>
@@ -20,6 +22,7 @@
 #include <tenure/heap.hpp>
 #include <tenure/identity.hpp>
 #include <tenure/interior_ref.hpp>
+#include <tenure/join.hpp>
 #include <tenure/leaks.hpp>
 #include <tenure/make.hpp>
 #include <tenure/map.hpp>

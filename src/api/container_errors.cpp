@@ -1,5 +1,6 @@
 #include <tenure/detail/elements.hpp>
 #include <tenure/detail/key_forms.hpp>
+#include <tenure/join.hpp>
 
 #include <stdexcept>
 #include <string>
@@ -12,6 +13,8 @@ void throw_bad_index(const char* container, std::size_t index, std::size_t size)
 }
 
 void throw_null_key() { throw std::invalid_argument{"tenure: a map's String key cannot be null"}; }
+
+void throw_null_text() { throw std::invalid_argument{"tenure: a text to join cannot be null"}; }
 
 void throw_missing_key() { throw std::out_of_range{"tenure: the map has no such key"}; }
 

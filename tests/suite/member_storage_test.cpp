@@ -1,7 +1,7 @@
 #include "support/collector_test.hpp"
 #include "support/objects.hpp"
 
-// The elements of a Vector or HashMap member outlive the destructor of the object around it.
+// The elements of a member container outlive the destructor of the object around it.
 
 namespace tenure::test {
 namespace {
@@ -43,6 +43,20 @@ void look_at(const Vector<T>& elements) {
 
 template <class T>
 void look_at(const HashMap<int, T>& entries) {
+    for (const auto& entry : entries) {
+        look_at(entry.second);
+    }
+}
+
+template <class T>
+void look_at(const Deque<T>& elements) {
+    for (const T& element : elements) {
+        look_at(element);
+    }
+}
+
+template <class T>
+void look_at(const Map<int, T>& entries) {
     for (const auto& entry : entries) {
         look_at(entry.second);
     }
@@ -95,8 +109,19 @@ TEST_P(MemberElements, OfAVectorOutliveItsOwnerWhicheverWasMadeFirst) {
 }
 
 TEST_P(MemberElements, OfAHashMapOutliveItsOwner) {
-    using Map = HashMap<int, Line>;
-    expect_elements_outlive_owners(flags(), [] { make<Flusher<Map>>(Map{{1, Line{}}}); });
+    using Table = HashMap<int, Line>;
+    expect_elements_outlive_owners(flags(), [] { make<Flusher<Table>>(Table{{1, Line{}}}); });
+}
+
+TEST_P(MemberElements, OfEveryNodeOfAMapAndEveryBlockOfADequeOutliveItsOwner) {
+    expect_elements_outlive_owners(flags("-Xmx64m"), [] {
+        Map<int, Line> map;
+        for (int key = 0; key < 1200; ++key) {
+            map[key * 7 % 1200];
+        }
+        make<Flusher<Map<int, Line>>>(std::move(map));
+    });
+    expect_elements_outlive_owners(flags(), [] { make<Flusher<Deque<Line>>>(Deque<Line>(1200)); });
 }
 
 TEST_P(MemberElements, OfNestedContainersOutliveEveryOwnerAroundThem) {
@@ -144,6 +169,20 @@ TEST_P(MemberElements, OfADeepTreeAreDestroyedFromTheTopWithoutRecursion) {
     heap.run_finalizers();
     EXPECT_EQ(line_tally.alive, 0);
     EXPECT_EQ(line_tally.seen_destroyed, 0);
+}
+
+TEST_P(MemberElements, OfADeepTreeThatIsAssignedOverDoNotOverflowTheStack) {
+    line_tally.alive = 0;
+    Heap heap{flags("-Xmx128m")};
+    Subtree* const top = make<Subtree>();
+    for (int depth = 0; depth < 100'000; ++depth) {
+        Vector<Subtree> level(1);
+        level[0].children.swap(top->children);
+        top->children.swap(level);
+    }
+    top->children = {};
+    reclaim(heap);
+    EXPECT_EQ(line_tally.alive, 0);
 }
 
 TEST_P(MemberElements, OfAVectorThatWasMovedIntoItselfAreStillDestroyed) {

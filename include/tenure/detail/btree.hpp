@@ -124,9 +124,8 @@ protected:
     struct Spot {
         iterator entry; ///< the bound
         bool found;
-        Node* leaf; ///< with `rank`, where the key belongs
+        Node* leaf; ///< with `rank`, where a key that is not found belongs
         unsigned rank;
-        std::uint64_t head;
     };
 
     template <class Probe>
@@ -145,8 +144,7 @@ protected:
         if (gap.node == nullptr || gap.node->size() == gap.node->capacity()) [[unlikely]] {
             gap = Balance{root_.target}.make_room(gap);
         }
-        gap.node->insert(gap.rank, spot.head,
-                         [&](auto& slot) { Entries::fill(slot, std::forward<Parts>(parts)...); });
+        gap.node->insert(gap.rank, std::forward<Parts>(parts)...);
         ++size_;
         return {gap.node, gap.rank};
     }
@@ -174,24 +172,27 @@ private:
         constexpr size_type most_in_cache = 8192;
         Node* node = root();
         if (empty()) {
-            return {iterator{node}, false, node, 0, search.head};
+            return {iterator{node}, false, node, 0};
         }
         // A key may own memory, which lasts only as long as the tree.
         const StackPin pin{node};
         Node* holder = nullptr;
         unsigned holder_rank = 0;
         for (;;) {
-            const unsigned rank = search.template rank_in<bound>(*node);
+            const auto [rank, is_key] = search.template rank_in<bound>(*node);
+            if (is_key) {
+                return {{node, rank}, true, nullptr, 0};
+            }
             if (rank < node->size()) {
                 holder = node;
                 holder_rank = rank;
             }
             if (node->is_leaf()) {
                 if (holder == nullptr) {
-                    return {iterator{node}, false, node, rank, search.head};
+                    return {iterator{node}, false, node, rank};
                 }
                 const bool found = bound == Bound::lower && search.is_at(*holder, holder_rank);
-                return {{holder, holder_rank}, found, node, rank, search.head};
+                return {{holder, holder_rank}, found, node, rank};
             }
             node = node->child(rank);
             if (size_ > most_in_cache) {

@@ -5,7 +5,8 @@
 #include <tenure/pin.hpp>
 
 // What the containers share. Every slot of their storage holds a constructed element at all times,
-// and is only ever assigned: a constructor would erase the colours that a collector left there.
+// and is only ever assigned: a constructor would erase the colours that a collector left there. The
+// exception is a type that is sure to hold no reference, and so no colour.
 
 namespace tenure::detail {
 
@@ -30,9 +31,15 @@ Array<Slot>* make_storage(std::size_t count) {
     (check_element<Parts>(), ...);
     if constexpr (moves<Slot> && (is_flat<Parts> && ...)) {
         // Zeros and nulls will do. Assigning each slot of a large array would dirty every card.
-        return static_cast<Array<Slot>*>(is_plain<Slot> || is_slot<Slot>
-                                             ? allocate_flat_array<Slot>(count)
-                                             : allocate_slow(type_handle<Array<Slot>>, count));
+        if constexpr (is_plain<Slot>) {
+            return static_cast<Array<Slot>*>(allocate_flat_array<Slot>(count));
+        } else if constexpr (sizeof...(Parts) == 1) {
+            // The slot is one reference.
+            return static_cast<Array<Slot>*>(
+                allocate_flat_array < Slot, sizeof(Slot) == sizeof(Word) ? null_word : 0 > (count));
+        } else {
+            return static_cast<Array<Slot>*>(allocate_slow(type_handle<Array<Slot>>, count));
+        }
     } else {
         return make_array<Slot>(count);
     }
@@ -55,15 +62,48 @@ struct Owned {
 template <class T>
 inline constexpr bool owns_storage<Owned<T>> = true;
 
+/// Owns memory but holds no reference, like std::string, so it may be destroyed and made anew.
+template <class T>
+concept Renewable = !std::is_trivially_destructible_v<T> &&
+                    std::is_nothrow_default_constructible_v<T> && !holds_references<T>;
+
 /// Makes a slot that is no longer in use keep nothing alive, and own no memory.
 template <class T>
 void vacate(T& slot) {
-    if constexpr (!is_plain<T>) {
+    if constexpr (Renewable<T>) {
+        slot.~T();
+        detail::construct<T>(std::addressof(slot));
+    } else if constexpr (!is_plain<T>) {
         slot = T();
+        if constexpr (!std::is_trivially_destructible_v<T> &&
+                      std::is_nothrow_move_constructible_v<T>) {
+            // A std::string keeps its buffer when it is assigned, but not when it is moved from.
+            [[maybe_unused]] const T leftover(std::move(slot));
+        }
     }
-    if constexpr (!std::is_trivially_destructible_v<T> && std::is_nothrow_move_constructible_v<T>) {
-        // A std::string keeps its buffer when it is assigned, but not when it is moved from.
-        [[maybe_unused]] const T leftover(std::move(slot));
+}
+
+/// Gives a vacant slot the element that `args` make. If that throws, the slot stays vacant.
+template <class T, class... Args>
+TENURE_INLINE void occupy(T& slot, Args&&... args) {
+    if constexpr (Renewable<T>) {
+        struct Restore {
+            ~Restore() {
+                if (destroyed != nullptr) {
+                    detail::construct<T>(destroyed);
+                }
+            }
+
+            void* destroyed;
+        } restore{std::addressof(slot)};
+        slot.~T();
+        detail::construct<T>(restore.destroyed, std::forward<Args>(args)...);
+        restore.destroyed = nullptr;
+    } else if constexpr (is_slot<T> && sizeof...(Args) == 1 &&
+                         (std::is_same_v<std::remove_cvref_t<Args>, T> && ...)) {
+        ((slot = args), ...);
+    } else {
+        slot = detail::value_from<T>(std::forward<Args>(args)...);
     }
 }
 

@@ -41,8 +41,8 @@ struct MapEntries {
     static Array<Slot>* make_slots(std::size_t count) { return make_storage<Slot, K, V>(count); }
 
     TENURE_INLINE static void fill(Slot& slot, K&& key, V&& value) {
-        slot.key() = std::move(key);
-        slot.second = std::move(value);
+        detail::occupy(slot.key(), std::move(key));
+        detail::occupy(slot.second, std::move(value));
     }
 
     static void vacate(Slot& slot) {
@@ -68,7 +68,7 @@ struct SetEntries {
     static Value value_of(const K& /*entry*/) noexcept { return 0; }
 
     static Array<K>* make_slots(std::size_t count) { return make_storage<K, K>(count); }
-    TENURE_INLINE static void fill(K& slot, K&& key) { slot = std::move(key); }
+    TENURE_INLINE static void fill(K& slot, K&& key) { detail::occupy(slot, std::move(key)); }
     static void vacate(K& slot) { detail::vacate(slot); }
 
     template <class Use>

@@ -159,6 +159,16 @@ private:
         Entries::vacate((*slots_)[index]);
     }
 
+    /// The hash of a Ref is in its object, which is seldom in the cache when a table is rebuilt.
+    static void prefetch_object([[maybe_unused]] const Array<Slot>& slots,
+                                [[maybe_unused]] size_type index) noexcept {
+        if constexpr (is_ref<key_type>) {
+            constexpr size_type ahead = 16;
+            const void* const object = Entries::key_of(slots[(index + ahead) & (slots.size() - 1)]);
+            __builtin_prefetch(object);
+        }
+    }
+
     void rebuild(size_type count) {
         Table::Groups* const groups = Table::make_groups(count);
         const Table probes{groups};
@@ -170,6 +180,7 @@ private:
             seed_ = fresh_seed();
         } else {
             table().for_each_taken([&](size_type old_index) {
+                prefetch_object(*old_slots, old_index);
                 Slot& slot = (*old_slots)[old_index];
                 const std::uint64_t hash = seeded(Hash{}(Entries::key_of(slot)), probes);
                 const size_type index = probes.find_free(hash);

@@ -25,14 +25,16 @@ public:
     /// Returns the same gap in a leaf that has room for an entry. The given leaf is full, or null
     /// in an empty tree. If it throws OutOfMemory, the tree has the same entries as before.
     __attribute__((noinline)) Gap make_room(Gap gap) const {
-        constexpr std::size_t first_capacity = 4;
+        constexpr std::size_t first_bytes = 256;
+        constexpr std::size_t first_capacity =
+            std::clamp<std::size_t>(first_bytes / sizeof(typename Node::Slot), 4, most_entries / 2);
         if (gap.node == nullptr) {
             Node* const leaf = Node::make_leaf(first_capacity);
             root_ = leaf;
             return {leaf, 0};
         }
         if (gap.node->capacity() < Node::most_entries) {
-            gap.node->grow(2 * gap.node->capacity());
+            gap.node->grow(std::min<std::size_t>(2 * gap.node->capacity(), most_entries));
             return gap;
         }
         return split(gap);
@@ -83,6 +85,7 @@ private:
                               : gap.rank == 0          ? 1
                                                        : most_entries / 2;
         const Pins pins{left, right};
+        right->heads().take_prefix(left->heads());
         append(right, left, kept + 1);
 
         Node* const parent = left->parent();
@@ -90,6 +93,9 @@ private:
         insert_child(parent, index + 1, right);
         parent->insert_from(index, *left, kept);
         left->remove(kept);
+        for (Node* const changed : {left, right, parent}) {
+            changed->heads().sharpen(*changed);
+        }
         return gap.rank <= kept ? gap : Gap{right, gap.rank - kept - 1};
     }
 

@@ -1,25 +1,9 @@
 #pragma once
 
 #include <tenure/detail/entries.hpp>
-
-#include <bit>
-#include <cstring>
-#include <string_view>
+#include <tenure/detail/text_heads.hpp>
 
 namespace tenure::detail {
-
-/// The first eight bytes of a text as a number. Where two heads differ, they order their texts.
-inline std::uint64_t head_of(std::string_view text) noexcept {
-    std::uint64_t head = 0;
-    if (text.size() >= sizeof head) {
-        std::memcpy(&head, text.data(), sizeof head);
-        return std::endian::native == std::endian::little ? __builtin_bswap64(head) : head;
-    }
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        head |= std::uint64_t{static_cast<unsigned char>(text[i])} << (56 - 8 * i);
-    }
-    return head;
-}
 
 template <class Entries, bool ByText>
 struct TreeBranch;
@@ -28,8 +12,7 @@ struct TreeBranch;
 ///
 /// An entry stays in its *slot* for as long as it is in the node. Its *rank* is its place in the
 /// order, and a list of bytes leads from ranks to slots. So adding an entry shifts only bytes, and
-/// no std::string or Ref. If keys are text, the node also keeps the head of each, which settles
-/// most comparisons without a look at the text.
+/// no std::string or Ref.
 ///
 /// The slots are an array of their own, so that a node has no destructor whatever it holds.
 template <class Entries, bool ByText>
@@ -59,17 +42,12 @@ public:
     [[nodiscard]] unsigned slot_of(unsigned rank) const noexcept { return order_[rank]; }
     [[nodiscard]] Slot& at(unsigned rank) const noexcept { return slots()[order_[rank]]; }
 
-    [[nodiscard]] std::uint64_t head_in(unsigned slot) const noexcept requires ByText {
-        return heads_[slot];
+    [[nodiscard]] const auto& key_in(unsigned slot) const noexcept {
+        return Entries::key_of(slots()[slot]);
     }
 
-    [[nodiscard]] std::uint64_t head_at([[maybe_unused]] unsigned rank) const noexcept {
-        if constexpr (ByText) {
-            return heads_[order_[rank]];
-        } else {
-            return 0;
-        }
-    }
+    [[nodiscard]] const auto& heads() const noexcept { return heads_; }
+    [[nodiscard]] auto& heads() noexcept { return heads_; }
 
     [[nodiscard]] TreeNode* parent() const noexcept { return parent_; }
     void set_parent(TreeNode* parent) noexcept { parent_ = parent; }
@@ -110,39 +88,31 @@ public:
         return node;
     }
 
-    /// Adds an entry that `fill(Slot&)` assigns. There is room for it.
-    template <class Fill>
-    TENURE_INLINE void insert(unsigned rank, std::uint64_t head, Fill fill) {
-        const auto slot = static_cast<unsigned>(std::countr_one(taken_));
-        fill(slots()[slot]);
-        set_head(slot, head);
-        taken_ |= std::uint32_t{1} << slot;
-        if (rank != size_) {
-            std::memmove(order_ + rank + 1, order_ + rank, size_ - rank);
-        }
-        order_[rank] = static_cast<std::uint8_t>(slot);
-        ++size_;
+    /// There is room for it.
+    template <class... Parts>
+    TENURE_INLINE void insert(unsigned rank, Parts&&... parts) {
+        Entries::fill(slots()[free_slot()], std::forward<Parts>(parts)...);
+        heads_.note(*this, take_slot(rank));
     }
 
     void remove(unsigned rank) {
         const unsigned slot = order_[rank];
         taken_ &= ~(std::uint32_t{1} << slot);
-        if (rank != --size_) {
-            std::memmove(order_ + rank, order_ + rank + 1, size_ - rank);
-        }
+        shift_order(rank + 1, rank);
+        --size_;
         Entries::vacate(slots()[slot]);
     }
 
     /// Adds an entry by moving from one of `source`, which the caller then removes or replaces.
     void insert_from(unsigned rank, TreeNode& source, unsigned source_rank) {
-        insert(rank, source.head_at(source_rank),
-               [&](Slot& slot) { slot = std::move(source.at(source_rank)); });
+        slots()[free_slot()] = std::move(source.at(source_rank));
+        heads_.note_moved(*this, take_slot(rank), source.heads_, source.order_[source_rank]);
     }
 
     /// The same in place of an entry.
     void replace_from(unsigned rank, TreeNode& source, unsigned source_rank) {
         at(rank) = std::move(source.at(source_rank));
-        set_head(order_[rank], source.head_at(source_rank));
+        heads_.note_moved(*this, order_[rank], source.heads_, source.order_[source_rank]);
     }
 
     /// For a tree's only leaf, which starts small.
@@ -152,6 +122,7 @@ public:
         const StackPin from{slots()};
         std::move(slots(), slots() + capacity(), fresh->begin());
         slots_.target = fresh;
+        heads_.sharpen(*this);
     }
 
     /// Makes the entries in and below this node own nothing.
@@ -166,11 +137,10 @@ public:
 
     [[nodiscard]] TreeNode* copy() const {
         TreeNode* const twin = is_leaf_ ? make_leaf(capacity()) : make_branch();
+        twin->heads_.take_prefix(heads_);
         for (unsigned rank = 0; rank < size_; ++rank) {
-            Entries::with_copy(at(rank), [&](auto&&... parts) {
-                twin->insert(rank, head_at(rank),
-                             [&](Slot& slot) { Entries::fill(slot, std::move(parts)...); });
-            });
+            Entries::with_copy(at(rank),
+                               [&](auto&&... parts) { twin->insert(rank, std::move(parts)...); });
         }
         for (unsigned index = 0; !is_leaf_ && index <= size_; ++index) {
             twin->adopt(index, child(index)->copy());
@@ -179,12 +149,25 @@ public:
     }
 
 private:
-    struct NoHeads {};
+    [[nodiscard]] unsigned free_slot() const noexcept {
+        return static_cast<unsigned>(std::countr_one(taken_));
+    }
 
-    void set_head([[maybe_unused]] unsigned slot, [[maybe_unused]] std::uint64_t head) noexcept {
-        if constexpr (ByText) {
-            heads_[slot] = head;
-        }
+    /// Gives the free slot a rank, and returns it.
+    TENURE_INLINE unsigned take_slot(unsigned rank) noexcept {
+        const unsigned slot = free_slot();
+        taken_ |= std::uint32_t{1} << slot;
+        shift_order(rank, rank + 1);
+        order_[rank] = static_cast<std::uint8_t>(slot);
+        ++size_;
+        return slot;
+    }
+
+    /// A copy of fixed length is a few instructions, where memmove would be a call.
+    TENURE_INLINE void shift_order(unsigned from, unsigned to) noexcept {
+        std::uint8_t moved[most_entries];
+        std::memcpy(moved, order_ + from, sizeof moved);
+        std::memcpy(order_ + to, moved, sizeof moved);
     }
 
     Owned<Array<Slot>> slots_;
@@ -192,8 +175,8 @@ private:
     std::uint32_t taken_ = 0; ///< a bit for each slot
     std::uint8_t size_ = 0;
     bool is_leaf_;
-    std::uint8_t order_[most_entries] = {};
-    [[no_unique_address]] std::conditional_t<ByText, std::uint64_t[most_entries], NoHeads> heads_{};
+    std::uint8_t order_[2 * most_entries] = {}; ///< the second half is room for shift_order()
+    [[no_unique_address]] std::conditional_t<ByText, TextHeads<most_entries>, NoHeads> heads_;
 
 public:
     using Fields = tenure::Fields<TreeNode, &TreeNode::slots_, &TreeNode::parent_>;

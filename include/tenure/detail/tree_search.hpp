@@ -1,6 +1,5 @@
 #pragma once
 
-#include <tenure/detail/map_keys.hpp>
 #include <tenure/detail/tree_node.hpp>
 
 // The search of one node of a B-tree for a key.
@@ -8,6 +7,11 @@
 namespace tenure::detail {
 
 enum class Bound : bool { lower, upper };
+
+struct RankFound {
+    unsigned rank;
+    bool is_key; ///< if so, the search need not go further down
+};
 
 /// The first rank whose slot is not `before(slot)`. The node has an entry. The number of steps
 /// depends only on its size, so the outcomes of the comparisons need no branches.
@@ -35,8 +39,6 @@ template <class Entries, class Compare, class Probe>
 struct KeySearch {
     using Node = TreeNode<Entries, false>;
 
-    static constexpr std::uint64_t head = 0;
-
     void warm(const Node& node) const noexcept {
         constexpr std::size_t most_bytes = 1024;
         constexpr std::size_t bytes = Node::most_entries * sizeof(typename Entries::Slot);
@@ -46,18 +48,19 @@ struct KeySearch {
     }
 
     template <Bound bound>
-    [[nodiscard]] TENURE_INLINE unsigned rank_in(const Node& node) const {
+    [[nodiscard]] TENURE_INLINE RankFound rank_in(const Node& node) const {
         const auto* const slots = node.slots();
-        return first_rank_not(node, [&](unsigned slot) -> bool {
+        const auto before = [&](unsigned slot) -> bool {
             if constexpr (bound == Bound::lower) {
                 return compare(Entries::key_of(slots[slot]), key);
             } else {
                 return !compare(key, Entries::key_of(slots[slot]));
             }
-        });
+        };
+        return {first_rank_not(node, before), false};
     }
 
-    /// Whether the lower bound is the key itself.
+    /// Whether the lower bound that a whole descent has led to is the key itself.
     [[nodiscard]] bool is_at(const Node& node, unsigned rank) const {
         return !compare(key, Entries::key_of(node.at(rank)));
     }
@@ -65,13 +68,6 @@ struct KeySearch {
     const Compare& compare;
     const Probe& key;
 };
-
-inline std::string_view text_of(const std::string& key) noexcept { return key; }
-
-template <AnyString S>
-std::string_view text_of(const Ref<S>& key) noexcept {
-    return key->view();
-}
 
 /// Seeks a text by its head, and reads only the keys that have the same one.
 template <class Entries>
@@ -81,23 +77,41 @@ struct TextSearch {
     void warm(const Node& node) const noexcept { prefetch(&node, sizeof node); }
 
     template <Bound bound>
-    [[nodiscard]] TENURE_INLINE unsigned rank_in(const Node& node) const {
-        return first_rank_not(node, [&](unsigned slot) {
-            if (node.head_in(slot) != head) [[likely]] {
-                return node.head_in(slot) < head;
+    [[nodiscard]] TENURE_INLINE RankFound rank_in(const Node& node) const {
+        const auto& heads = node.heads();
+        if (const auto place = heads.place_of(text); std::is_neq(place)) {
+            return {std::is_lt(place) ? 0 : node.size(), false};
+        }
+        const std::uint64_t head = heads.head_of(text);
+        const auto has_head = [&](unsigned rank) {
+            return rank < node.size() && heads[node.slot_of(rank)] == head;
+        };
+        unsigned first = first_rank_not(node, [&](unsigned slot) { return heads[slot] < head; });
+        if (!has_head(first)) {
+            return {first, false};
+        }
+        for (unsigned last = has_head(first + 1) ? node.size() : first + 1; first < last;) {
+            const unsigned middle = (first + last) / 2;
+            const auto order = has_head(middle)
+                                   ? compare_text(text_of(node.key_in(node.slot_of(middle))), text)
+                                   : std::strong_ordering::greater;
+            if (std::is_eq(order)) {
+                return bound == Bound::lower ? RankFound{middle, true}
+                                             : RankFound{middle + 1, false};
             }
-            const auto order = compare_text(text_of(Entries::key_of(node.slots()[slot])), text);
-            return bound == Bound::lower ? std::is_lt(order) : std::is_lteq(order);
-        });
+            if (std::is_lt(order)) {
+                first = middle + 1;
+            } else {
+                last = middle;
+            }
+        }
+        return {first, false};
     }
 
-    [[nodiscard]] bool is_at(const Node& node, unsigned rank) const {
-        return node.head_at(rank) == head &&
-               same_text(text_of(Entries::key_of(node.at(rank))), text);
-    }
+    /// rank_in() would have said so.
+    [[nodiscard]] bool is_at(const Node& /*node*/, unsigned /*rank*/) const { return false; }
 
     std::string_view text;
-    std::uint64_t head = head_of(text);
 };
 
 } // namespace tenure::detail
