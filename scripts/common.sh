@@ -42,7 +42,7 @@ require_build_packages() {
 require_test_packages() {
     require_build_packages libgtest-dev libgmock-dev librapidcheck-dev clang spin python3 \
         libgc-dev libmimalloc-dev libbenchmark-dev git pkgconf gdb dpkg-dev file \
-        default-jdk-headless visualvm golang-go valgrind "$@"
+        default-jdk-headless visualvm golang-go valgrind libtbb-dev libgomp1 libomp-dev "$@"
 }
 
 configure() {

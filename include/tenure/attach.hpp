@@ -40,7 +40,7 @@ public:
     Blocking& operator=(const Blocking&) = delete;
 
 private:
-    bool suspended_ = false;
+    detail::Mutator* suspended_ = nullptr;
 };
 
 /// Lets a collection that is waiting for this thread go ahead, as any use of the heap does. A long

@@ -11,12 +11,13 @@ namespace tenure {
 /// The heap has no room for an object, even after a complete collection. The heap stays usable.
 class TENURE_API OutOfMemory : public std::bad_alloc {
 public:
-    OutOfMemory(const char* cause, std::size_t requested_bytes, std::size_t heap_bytes) noexcept;
+    OutOfMemory(const char* cause, std::size_t requested_bytes, std::size_t heap_bytes,
+                const char* advice = "") noexcept;
     explicit OutOfMemory(const char* cause) noexcept;
     [[nodiscard]] const char* what() const noexcept override { return message_.data(); }
 
 private:
-    std::array<char, 192> message_{};
+    std::array<char, 704> message_{};
 };
 
 /// An unknown flag, a bad value, or flags that contradict each other.

@@ -37,11 +37,29 @@ public:
     [[nodiscard]] explicit Heap(const Options& options);
 
     /// Runs the destructors that are still owed. This thread's Attach scopes must have ended. If
-    /// other threads are attached, it warns, and leaves the rest to the last of them to detach.
+    /// other threads are inside one, it warns, and leaves the rest to the last of them to detach.
+    /// It does not wait for those of attach_this_thread(), which must have finished with the heap.
     ~Heap();
 
     Heap(const Heap&) = delete;
     Heap& operator=(const Heap&) = delete;
+
+    /// The heap that this thread is attached to, also inside Blocking. Null if there is none, or
+    /// once its destructor has begun.
+    [[nodiscard]] static Heap* current() noexcept;
+
+    /// Attaches the calling thread until it ends, or the heap does: for the threads of a pool that
+    /// is not yours. Repeating it takes a few instructions, so call it at the start of every task.
+    ///
+    /// It switches from any other heap, and ends a Blocking early. At the end of an enclosing
+    /// Attach or Blocking, the thread returns to the heap that it used before that scope, if any.
+    /// Throws std::system_error, or std::logic_error under -XX:-UseStopSignal.
+    ///
+    ///     tbb::parallel_for(0, count, [&](int index) {
+    ///         heap.attach_this_thread();
+    ///         (*results)[index] = tenure::make<Result>(index);
+    ///     });
+    void attach_this_thread();
 
     /// Collects the whole heap, gives free memory back to the system, and returns when done.
     /// Under Epsilon this and collect_young() do nothing.

@@ -25,14 +25,19 @@ void collect_now(const Heap* heap, Scope scope, Stacks stacks) {
     const Mutator* const current = Mutator::current();
     const bool own = current != nullptr && &current->threads() == &core.threads;
     const Suspension suspension{stacks == Stacks::scan || !own};
+    HeapState::services_of(*heap).inner_roots.check();
     core.collect(scope, Cause::explicit_request);
 }
 
-void begin_blocking(bool* suspended) noexcept { *suspended = Attachments::suspend(); }
+void begin_blocking(Mutator** suspended) noexcept {
+    *suspended = Attachments::suspend() ? Mutator::current() : nullptr;
+}
 
+// Not a SlowPath, since the heap of an idle thread may end at any moment.
 void poll_now() {
-    const SlowPath path{"reached a safepoint"};
-    path.thread.poll();
+    const Uninterrupted scope;
+    Mutator::current()->poll();
+    Mutator::current()->reopen_fast_paths();
 }
 
 } // namespace
@@ -49,6 +54,7 @@ Heap::Heap(const Options& options) {
         state_ = new HeapState{resolve_config(options), *this};
     }
     Threads& threads = HeapState::core_of(*this).threads;
+    threads.heap_object = this;
     try {
         {
             const Suspension suspension;
@@ -69,6 +75,7 @@ Heap::~Heap() {
         return; // that has called exit(), and holds the locks that ending the heap would take
     }
     Threads& threads = HeapState::core_of(*this).threads;
+    threads.heap_object = nullptr;
     LockStack::drop_spares();
     Attachments::detach_all(threads);
     const Suspension suspension;
@@ -80,6 +87,26 @@ Heap::~Heap() {
                      others, others == 1 ? " was" : "s were");
     }
     threads.let_go();
+}
+
+Heap* Heap::current() noexcept {
+    const Mutator* const current = Mutator::current();
+    return current == nullptr ? nullptr : current->threads().heap_object.load();
+}
+
+void Heap::attach_this_thread() {
+    HeapCore& core = HeapState::core_of(*this);
+    const Mutator* const current = Mutator::current();
+    if (current != nullptr && &current->threads() == &core.threads && current->is_lasting() &&
+        !current->is_suspended()) [[likely]] {
+        return;
+    }
+    if (!core.config.use_stop_signal) {
+        throw std::logic_error{
+            "tenure: attach_this_thread() needs the stop signal: under -XX:-UseStopSignal an idle "
+            "thread would hold up every collection. Put a tenure::Attach in each task instead"};
+    }
+    Attachments::attach_lastingly(core.threads);
 }
 
 void Heap::collect(Stacks stacks) {
@@ -139,8 +166,8 @@ Attach::~Attach() {
 Blocking::Blocking() noexcept { os::call_on_clean_stack<begin_blocking>(&suspended_); }
 
 Blocking::~Blocking() {
-    if (suspended_) {
-        Attachments::resume();
+    if (suspended_ != nullptr) {
+        Attachments::end_blocking(suspended_);
     }
 }
 
@@ -155,11 +182,11 @@ OutOfMemory::OutOfMemory(const char* cause) noexcept {
     std::snprintf(message_.data(), message_.size(), "tenure: out of memory: %s", cause);
 }
 
-OutOfMemory::OutOfMemory(const char* cause, std::size_t requested_bytes,
-                         std::size_t heap_bytes) noexcept {
+OutOfMemory::OutOfMemory(const char* cause, std::size_t requested_bytes, std::size_t heap_bytes,
+                         const char* advice) noexcept {
     std::snprintf(message_.data(), message_.size(),
-                  "tenure: out of memory: %s (an object of %zu bytes, a heap of %zu; see -Xmx)",
-                  cause, requested_bytes, heap_bytes);
+                  "tenure: out of memory: %s (an object of %zu bytes, a heap of %zu; see -Xmx)%s",
+                  cause, requested_bytes, heap_bytes, advice);
 }
 
 } // namespace tenure

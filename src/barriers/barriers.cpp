@@ -112,6 +112,12 @@ void report_unattached(const char* action) {
         fatal("a thread that is not attached to a heap %s: put a tenure::Attach in its scope",
               action);
     }
+    if (Mutator::current()->has_outlived_heap()) {
+        fatal(
+            "a thread %s after its heap was destroyed: call attach_this_thread() of the new heap, "
+            "as it is not attached to that",
+            action);
+    }
     fatal("a thread %s inside a tenure::Blocking scope, where it is not attached", action);
 }
 

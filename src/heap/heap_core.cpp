@@ -4,8 +4,8 @@ namespace tenure::detail {
 
 HeapCore::HeapCore(const Config& settings, Recorder::Sink sink, Threads::Factory make_thread,
                    PolicyFactory make_policy)
-    : config{settings}, memory{config}, threads{memory.regions.span(), config,
-                                                std::move(make_thread)},
+    : config{settings}, memory{config}, own_threads{new Threads{memory.regions.span(), config,
+                                                                std::move(make_thread)}},
       recorder{memory.regions, types, std::move(sink)}, pager_{memory.regions}, policy_{make_policy(
                                                                                     *this)} {}
 

@@ -55,7 +55,8 @@ public:
     HeapMemory memory;
     CellTable cells;
     const RootTable::Owner roots = RootTable::make();
-    Threads threads;
+    const Threads::Owner own_threads; ///< it outlives the heap while a pool's threads are attached
+    Threads& threads = *own_threads;
     TypeUnloader types{config.class_unloading};
     /// Held shared by whoever reads the names of types after a pause. No type is unloaded
     /// meanwhile.

@@ -42,6 +42,7 @@ public:
     void* run(Construction* construction) {
         core_.revival.run_if_due();
         count_for_stress();
+        HeapServices::of(thread_).inner_roots.check_now_and_then();
         if (thread_.unpaced_bytes != 0) {
             core_.allocator().pace(std::exchange(thread_.unpaced_bytes, 0));
             os::Reserve::refill();
@@ -98,7 +99,8 @@ private:
 
     [[noreturn]] void fail(const char* cause) const {
         dump_on_out_of_memory(core_, HeapServices::of(thread_).out_of_memory_dump);
-        throw OutOfMemory{cause, bytes_, core_.config.max_heap_bytes};
+        throw OutOfMemory{cause, bytes_, core_.config.max_heap_bytes,
+                          HeapServices::of(thread_).inner_roots.explain_refusal(bytes_).data()};
     }
 
     [[nodiscard]] std::size_t slack() const {

@@ -19,9 +19,9 @@ std::string_view text_of_bytes(const void* bytes) {
 } // namespace
 
 HeapServices::HeapServices(HeapCore& core)
-    : interned{Cell::Kind::interned, text_of_string}, idle{core}, native_memory{core},
-      queues{core.outboxes.references}, core_{core}, shared_bytes_{Cell::Kind::plain,
-                                                                   text_of_bytes} {}
+    : interned{Cell::Kind::interned, text_of_string}, idle{core},
+      native_memory{core}, queues{core.outboxes.references}, inner_roots{core}, core_{core},
+      shared_bytes_{Cell::Kind::plain, text_of_bytes} {}
 
 HeapServices::~HeapServices() { stop_thread(); }
 

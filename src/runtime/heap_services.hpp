@@ -1,6 +1,7 @@
 #pragma once
 
 #include "barriers/slow_path.hpp"
+#include "leaks/inner_root_watch.hpp"
 #include "runtime/idle_collector.hpp"
 #include "runtime/native_memory.hpp"
 #include "runtime/reference_queues.hpp"
@@ -50,6 +51,7 @@ public:
     std::once_flag out_of_memory_dump;
     NativeMemory native_memory;
     ReferenceQueues queues;
+    InnerRootWatch inner_roots;
 
 private:
     void serve();

@@ -136,6 +136,7 @@ void HeapState::end() {
     core.finalizers.close();
     services_->idle.stop();
     services_->native_memory.stop();
+    services_->inner_roots.check();
     if (config_.check_refs) {
         core.policy().inspect(
             [&] { verify_if(core, core.policy(), false, "as the heap was destroyed"); });
@@ -144,8 +145,11 @@ void HeapState::end() {
     run_all_destructors();
     core.finalizers.shut_down();
     services_->stop_thread();
-    if (core.threads.attached_count() != 0) {
+    if (core.threads.scoped_count() != 0) {
         fatal("a thread attached to a Heap while that was being destroyed, and has not detached");
+    }
+    if (core.threads.lasting_count() != 0) {
+        core.policy().inspect([&] { core.threads.outlive_heap(); });
     }
     {
         const std::lock_guard no_fork{ForkableHeaps::lock};

@@ -18,6 +18,7 @@ public:
     HeapState(const Config& config, Heap& heap);
 
     static HeapCore& core_of(const Heap& heap) { return *heap.state_->core_; }
+    static HeapServices& services_of(const Heap& heap) { return *heap.state_->services_; }
 
     void set_listener(std::function<void(const Event&)> listener);
     [[nodiscard]] bool is_in_own_listener() const {

@@ -15,6 +15,9 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     Mutator* const outer = Mutator::innermost;
     if (outer != nullptr && &outer->threads_ == &threads && !outer->suspended_) {
         ++outer->depth_;
+        if (holds_heap && outer->lasting_) {
+            threads.take_hold(*outer);
+        }
         return *outer;
     }
     if (threads.signal_) {
@@ -41,6 +44,7 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     mutator->id_ = os::thread_id();
     mutator->carried_ = {};
     mutator->depth_ = 1;
+    mutator->interrupts_outer_ = false;
     mutator->outer_ = outer;
     mutator->resumes_outer_ = suspended_outer;
     Mutator::innermost = mutator;
@@ -48,23 +52,45 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     return *mutator;
 }
 
-// end_all() may already have ended the attachment. Then another thread may be using the record, so
-// it is looked for in this thread's chain before it is touched.
-void Attachments::detach(Mutator& mutator) {
-    Mutator* own = Mutator::innermost;
-    while (own != nullptr && own != &mutator) {
+bool Attachments::is_own(const Mutator* mutator) {
+    const Mutator* own = Mutator::innermost;
+    while (own != nullptr && own != mutator) {
         own = own->outer_;
     }
-    if (own != nullptr && --own->depth_ == 0) {
-        end(*own);
+    return own != nullptr;
+}
+
+void Attachments::detach(Mutator& mutator) {
+    if (!is_own(&mutator)) {
+        return; // end_all() has already ended it
+    }
+    return_to(mutator);
+    if (--mutator.depth_ == 0) {
+        end(mutator);
+    } else if (mutator.is_only_lasting()) {
+        leave_last_scope(mutator);
     }
 }
 
 void Attachments::end(Mutator& mutator) {
     Threads& threads = mutator.threads_;
+    const bool was_lasting = mutator.lasting_;
     if (unlink(mutator)) {
         threads.end();
     }
+    if (was_lasting) {
+        const Suspension suspension; // freeing the records takes the turn to stop threads
+        threads.drop_reference();
+    }
+}
+
+void Attachments::take_from_behind(Mutator& mutator) {
+    Mutator* inner = Mutator::innermost;
+    while (inner->outer_ != &mutator) {
+        inner = inner->outer_;
+    }
+    inner->outer_ = mutator.outer_;
+    inner->resumes_outer_ = mutator.resumes_outer_;
 }
 
 bool Attachments::unlink(Mutator& mutator) {
@@ -88,12 +114,7 @@ bool Attachments::unlink(Mutator& mutator) {
         Mutator::innermost = mutator.outer_;
         resumes = mutator.resumes_outer_;
     } else {
-        Mutator* inner = innermost;
-        while (inner->outer_ != &mutator) {
-            inner = inner->outer_;
-        }
-        inner->outer_ = mutator.outer_;
-        inner->resumes_outer_ = mutator.resumes_outer_;
+        take_from_behind(mutator);
     }
     const bool was_last = mutator.threads_.release_record(mutator);
     if (resumes) {

@@ -11,6 +11,10 @@ public:
     static Mutator& attach(Threads& threads, bool holds_heap = false);
     static void detach(Mutator& mutator);
 
+    /// Makes the thread a running mutator of this heap, and keeps it attached until it ends. That
+    /// does not hold the heap: see Threads::outlive_heap(). Throws std::system_error.
+    static void attach_lastingly(Threads& threads);
+
     /// Ends every attachment of this thread to one heap, in whatever order they were made.
     static void detach_all(const Threads& threads);
 
@@ -18,11 +22,26 @@ public:
     static bool suspend(bool scan_stack = true);
     static void resume();
 
+    /// Like resume(), after a scope in which attach_lastingly() may have been called. `blocked` was
+    /// suspended at its start, and may have ended since.
+    static void end_blocking(const Mutator* blocked);
+
 private:
+    /// Does not touch `mutator`, which another thread may be using.
+    static bool is_own(const Mutator* mutator);
+    /// Removes an attachment that is not the innermost from the chain.
+    static void take_from_behind(Mutator& mutator);
     static void end(Mutator& mutator);
     /// Returns whether it was the heap's last holder.
     [[nodiscard]] static bool unlink(Mutator& mutator);
     static void end_all(void* /*unused*/);
+
+    // For lasting attachments.
+    static void end_outlived();
+    static void bring_to_front(Mutator& mutator);
+    static void send_to_back();
+    static void return_to(const Mutator& mutator);
+    static void leave_last_scope(Mutator& mutator);
 
     static os::ThreadExitHook at_thread_exit;
 };

@@ -34,7 +34,8 @@ void Mutator::open_fast_paths() {
     // The stores above may have overwritten masks that a collector had just tripped. That collector
     // advanced the epoch first, and the read-modify-write keeps this load of the epoch after those
     // stores.
-    if (answered_.fetch_add(0) != calls_.epoch.load() || calls_.frozen != 0) {
+    if (answered_.fetch_add(0) != calls_.epoch.load() || calls_.frozen != 0 ||
+        has_outlived_heap()) {
         trip(thread_block);
     }
 }
@@ -217,7 +218,7 @@ void Mutator::note_fork() {
     for (const Mutator* own = innermost; own != nullptr; own = own->outer_) {
         if (own == this) {
             id_ = os::thread_id();
-            ++threads_.attached_;
+            ++(lasting_ ? threads_.references_ : threads_.scoped_);
             threads_.holders_ += holds_heap_ ? 1 : 0;
             return;
         }
@@ -225,6 +226,7 @@ void Mutator::note_fork() {
     if (in_use_) {
         in_use_ = false;
         holds_heap_ = false;
+        lasting_ = false;
         dozing_ = false;
         status_ = Status::suspended;
         suspended_ = true;

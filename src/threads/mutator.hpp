@@ -17,6 +17,7 @@ class Threads;
 struct alignas(cache_line_bytes) ThreadCalls {
     os::FutexWord epoch{0};
     os::FutexWord frozen{0}; ///< during a fork: threads that poll wait until it ends
+    std::atomic<bool> heap_has_ended{false};
 };
 
 /// One thread's attachment to one heap.
@@ -49,7 +50,12 @@ public:
     static Mutator* current() { return innermost; }
 
     [[nodiscard]] Threads& threads() const { return threads_; }
-    [[nodiscard]] bool is_suspended() const { return suspended_; }
+    /// Whether the thread may not use the heap through this record.
+    [[nodiscard]] bool is_suspended() const { return suspended_ || has_outlived_heap(); }
+    /// Whether the attachment lasts until the thread ends.
+    [[nodiscard]] bool is_lasting() const { return lasting_; }
+    /// Only a lasting attachment can. Then nothing but the record and its Threads is left.
+    [[nodiscard]] bool has_outlived_heap() const { return calls_.heap_has_ended; }
     /// The stack that the thread should be on, down to the caller's frame at least.
     [[nodiscard]] Span stack() const;
     [[nodiscard]] pid_t thread_id() const { return id_; }
@@ -131,6 +137,7 @@ private:
     static void trip(ThreadBlock& block);
 
     [[nodiscard]] bool is_asked() const { return calls_.epoch.load() != answered_.load(); }
+    [[nodiscard]] bool is_only_lasting() const { return lasting_ && depth_ == 1; }
     [[nodiscard]] const Span* fiber_span() const {
         return fiber_ != nullptr ? &fiber_->span : nullptr;
     }
@@ -177,6 +184,9 @@ private:
     Mutator* outer_ = nullptr;
     bool resumes_outer_ = false;
     bool holds_heap_ = false;
+    bool lasting_ = false; ///< which counts as one in `depth_`
+    /// It is lasting, but a scope made it, at whose end the thread returns to `outer_`.
+    bool interrupts_outer_ = false;
 
     Mutator* next_ = nullptr;         ///< constant once the record is listed
     std::atomic<bool> in_use_{false}; ///< whoever sets it has the record for its thread

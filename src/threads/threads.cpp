@@ -31,14 +31,39 @@ Threads::~Threads() {
     }
 }
 
+void Threads::drop_reference() {
+    if (--references_ == 0) {
+        delete this;
+    }
+}
+
+void Threads::take_record(Mutator& mutator, bool holds_heap) {
+    ++scoped_;
+    if (holds_heap) {
+        take_hold(mutator);
+    }
+}
+
 // A destructor may attach a thread while the heap ends. That thread must not end it a second time,
 // so it becomes a holder only if there still is one.
-void Threads::take_record(Mutator& mutator, bool holds_heap) {
-    ++attached_;
-    unsigned holders = holds_heap ? holders_.load() : 0;
+void Threads::take_hold(Mutator& mutator) {
+    if (mutator.holds_heap_) {
+        return;
+    }
+    unsigned holders = holders_;
     while (holders != 0 && !holders_.compare_exchange_weak(holders, holders + 1)) {
     }
     mutator.holds_heap_ = holders != 0;
+}
+
+bool Threads::release_hold(Mutator& mutator) {
+    return std::exchange(mutator.holds_heap_, false) && --holders_ == 0;
+}
+
+void Threads::make_lasting(Mutator& mutator) {
+    mutator.lasting_ = true;
+    ++references_;
+    --scoped_;
 }
 
 Mutator& Threads::acquire_record(bool holds_heap) {
@@ -64,9 +89,10 @@ Mutator& Threads::acquire_record(bool holds_heap) {
 // that.
 bool Threads::release_record(Mutator& mutator) {
     const bool held_heap = std::exchange(mutator.holds_heap_, false);
+    const bool was_scoped = !std::exchange(mutator.lasting_, false);
     mutator.fiber_ = nullptr;
     mutator.in_use_ = false;
-    --attached_;
+    scoped_ -= was_scoped ? 1 : 0;
     return held_heap && --holders_ == 0;
 }
 
@@ -78,7 +104,7 @@ void Threads::let_go() {
 }
 
 void Threads::set_masks(Masks masks) {
-    TENURE_RULE(is_stopping() || attached_ == 0, "masks are set only while no thread runs");
+    TENURE_RULE(is_stopping() || attached_count() == 0, "masks are set only while no thread runs");
     const std::lock_guard lock{membership_};
     masks_ = masks;
     for_each([&](Mutator& mutator) { mutator.masks = masks; });
@@ -150,7 +176,8 @@ void Threads::freeze(ForkPlan& plan, void (*work)(Mutator&)) {
 void Threads::prepare_fork(ForkPlan& plan) {
     // Other threads may be halfway through attaching or detaching, so the child counts afresh.
     plan.in_child([this] {
-        attached_ = 0;
+        scoped_ = 0;
+        references_ = 1;
         holders_ = heap_object_holds_ ? 1 : 0;
         for_each([](Mutator& mutator) { mutator.note_fork(); });
     });

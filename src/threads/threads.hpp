@@ -11,6 +11,10 @@
 #include <mutex>
 #include <optional>
 
+namespace tenure {
+class Heap;
+} // namespace tenure
+
 namespace tenure::detail {
 
 /// Work that is done once for each mutator, by its owner. It may run in a signal handler.
@@ -33,8 +37,13 @@ class Threads {
 public:
     using Factory = std::function<std::unique_ptr<Mutator>(Threads&)>;
 
+    /// The heap's reference to its Threads. Each lasting attachment has one too.
+    struct DropReference {
+        void operator()(Threads* threads) const { threads->drop_reference(); }
+    };
+    using Owner = std::unique_ptr<Threads, DropReference>;
+
     Threads(Span heap, const Config& config, Factory factory);
-    ~Threads();
     Threads(const Threads&) = delete;
     Threads& operator=(const Threads&) = delete;
 
@@ -75,13 +84,23 @@ public:
         }
     }
 
-    [[nodiscard]] unsigned attached_count() const { return attached_.load(); }
+    [[nodiscard]] unsigned attached_count() const { return scoped_count() + lasting_count(); }
+    [[nodiscard]] unsigned scoped_count() const { return scoped_; }
+    [[nodiscard]] unsigned lasting_count() const { return references_ - 1; }
 
-    /// The heap lasts while its Heap object does, or a thread of the program is attached. Each of
-    /// them is a holder, and the last to let go calls `end_heap`.
+    /// In the heap's last pause. The threads that are still attached are idle, and cannot be made
+    /// to detach. Their masks stay tripped from now on, and each lets go of its record by itself
+    /// later.
+    void outlive_heap() { calls_.heap_has_ended = true; }
+
+    /// The heap lasts while its Heap object does, or a thread of the program is in an Attach. Each
+    /// of them is a holder, and the last to let go calls `end_heap`.
     [[nodiscard]] unsigned holder_count() const { return holders_.load(); }
     void let_go();
     std::function<void()> end_heap;
+
+    /// Null once it is being destroyed.
+    std::atomic<Heap*> heap_object{nullptr};
 
     SideStacks side_stacks;
 
@@ -95,9 +114,16 @@ private:
     /// What is done about a running thread that has not answered. Each includes those before it.
     enum class Urgency { trip, signal, insist, complain };
 
+    ~Threads();
+    void drop_reference();
+
     Mutator& acquire_record(bool holds_heap);
     void take_record(Mutator& mutator, bool holds_heap);
-    /// Returns whether the thread was the heap's last holder. If so, the caller must call end().
+    void take_hold(Mutator& mutator);
+    void make_lasting(Mutator& mutator);
+    /// These return whether the thread was the heap's last holder. If so, the caller must call
+    /// end().
+    [[nodiscard]] bool release_hold(Mutator& mutator);
     [[nodiscard]] bool release_record(Mutator& mutator);
     void end() { std::exchange(end_heap, {})(); }
 
@@ -132,8 +158,9 @@ private:
     std::mutex membership_;
     /// Records are reused and never unlinked, so the list is read without the lock.
     std::atomic<Mutator*> head_{nullptr};
-    Mutator* asked_ = nullptr; ///< the head when the current handshake began
-    std::atomic<unsigned> attached_{0};
+    Mutator* asked_ = nullptr;        ///< the head when the current handshake began
+    std::atomic<unsigned> scoped_{0}; ///< the attachments that are not lasting
+    std::atomic<unsigned> references_{1};
     std::atomic<unsigned> holders_{1};
     std::atomic<bool> heap_object_holds_{true};
     /// The rest of the list, in a pause's first round of signals. Each thread that the signal stops

@@ -88,6 +88,33 @@ TEST_P(Forks, AChildCanDestroyHeapsThatOtherThreadsWereAttachedTo) {
     EXPECT_EQ(deaths, 0);
 }
 
+TEST_P(Forks, APoolsThreadMayForkBesideAnIdleOne) {
+    std::atomic<int> deaths{0};
+    std::optional<Heap> heap{flags()};
+    const Root<Mortal> mortal = make<Mortal>(deaths);
+    std::latch attached{1};
+    std::latch forked{1};
+    const std::jthread idle{[&] {
+        heap->attach_this_thread();
+        attached.count_down();
+        forked.wait();
+    }};
+    attached.wait();
+    std::jthread{[&] {
+        heap->attach_this_thread();
+        const Child child{[&] {
+            churn(*heap);
+            heap.reset();
+            Heap next{flags()};
+            next.attach_this_thread();
+            churn(next);
+            return deaths == 1;
+        }};
+        EXPECT_EQ(child.status(), 0);
+    }}.join();
+    forked.count_down();
+}
+
 TEST_P(Forks, AThreadThatIsNotAttachedMayFork) {
     Heap heap{flags()};
     const Root<Node> list = make_list(100, kb);

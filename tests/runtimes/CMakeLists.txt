@@ -48,3 +48,13 @@ add_test(NAME runtimes.go COMMAND ${CMAKE_COMMAND} -E env
 
 set_tests_properties(runtimes.valgrind runtimes.go PROPERTIES
     TIMEOUT 300 FAIL_REGULAR_EXPRESSION "warning")
+
+# Debian has oneTBB only as a binary for glibc and libstdc++. The builds for other C and C++
+# libraries, in tests/platforms, leave this folder out.
+find_package(TBB REQUIRED CONFIG)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+add_executable(pools pools.cpp)
+target_link_libraries(pools PRIVATE tenure::tenure TBB::tbb OpenMP::OpenMP_CXX)
+tenure_warnings(pools)
+add_test(NAME runtimes.pools COMMAND pools)
+set_tests_properties(runtimes.pools PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "warning")

@@ -155,7 +155,7 @@ TEST_P(InteriorRefs, AMemberAfterItsOwnTypesHeaderIsStillAMember) {
 }
 
 TEST_P(InteriorRefs, AreExactBesideOtherThreadsAndCollections) {
-    Heap heap{flags(GetParam().collector == Collector::epsilon ? "-Xmx128m" : "-Xmx16m -Xmn2m")};
+    Heap heap{flags("-Xmx16m -Xmn2m")};
     std::vector<std::jthread> threads;
     threads.reserve(3);
     for (unsigned seed = 0; seed < 3; ++seed) {
