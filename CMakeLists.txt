@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(tenure VERSION 0.2.0 LANGUAGES CXX
+project(tenure VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "The JVM's garbage collectors as a C++20 library")
 
 include(GNUInstallDirs)

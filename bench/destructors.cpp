@@ -52,25 +52,49 @@ struct Counted {
     ~Counted() { DestructorCount::add_one(); }
 };
 
-/// Too long to fit inside the std::string, so its destructor calls free.
+/// Past 15 bytes the text does not fit inside the std::string, so its destructor calls free.
+template <std::size_t Bytes>
 struct CountedText {
     Counted counted;
-    std::string text = std::string(40, 'x');
+    std::string text = std::string(Bytes, 'x');
+};
+
+struct Interface {
+    virtual ~Interface() = default;
+};
+
+struct CountedVirtual : Interface {
+    Counted counted;
+};
+
+struct Skipped : Interface {};
+
+struct Uncopyable {
+    std::atomic<int> number;
+};
+
+struct Plain {
+    const void* as_large_as_a_table_pointer;
 };
 
 template <class Payload>
-struct ManagedNode {
+struct ManagedNode : Payload {
     tenure::Ref<ManagedNode> left, right;
-    Payload payload;
     using Fields = tenure::Fields<ManagedNode, &ManagedNode::left, &ManagedNode::right>;
 
     static ManagedNode* make() { return tenure::make<ManagedNode>(); }
 };
 
+} // namespace
+
+template <>
+inline constexpr bool tenure::skip_destructor<ManagedNode<Skipped>> = true;
+
+namespace {
+
 template <class Payload>
-struct SharedNode {
+struct SharedNode : Payload {
     std::shared_ptr<SharedNode> left, right;
-    Payload payload;
 
     static std::shared_ptr<SharedNode> make() { return std::make_shared<SharedNode>(); }
 };
@@ -94,15 +118,15 @@ __attribute__((noinline)) void make_and_drop(std::size_t trees, unsigned depth) 
 }
 
 template <class Payload>
-void compare_trees(tenure::Heap& heap, const char* name, unsigned depth) {
+void compare_trees(tenure::Heap& heap, const char* name, unsigned depth, bool counts = true) {
     const std::size_t trees = nodes_in_round >> depth;
     const std::size_t nodes = trees * ((std::size_t{1} << depth) - 1);
-    const auto all_destroyed = [nodes](auto work) {
-        return [nodes, work] {
+    const auto all_destroyed = [owed = counts ? nodes : 0](auto work) {
+        return [owed, work] {
             const std::size_t before = DestructorCount::total();
             work();
-            if (const std::size_t ran = DestructorCount::total() - before; ran != nodes) {
-                fmt::print(stderr, "{} destructors ran for {} nodes\n", ran, nodes);
+            if (const std::size_t ran = DestructorCount::total() - before; ran != owed) {
+                fmt::print(stderr, "{} destructors ran for {} nodes\n", ran, owed);
                 std::abort();
             }
         };
@@ -122,6 +146,11 @@ int main() {
     bench::print_heading("std::shared_ptr");
     for (const unsigned depth : {8, 16}) {
         compare_trees<Counted>(heap, "A destructor that counts", depth);
-        compare_trees<CountedText>(heap, "A std::string of 40 bytes", depth);
+        compare_trees<CountedVirtual>(heap, "A virtual destructor", depth);
+        compare_trees<CountedText<12>>(heap, "A std::string of 12 bytes", depth);
+        compare_trees<CountedText<40>>(heap, "A std::string of 40 bytes", depth);
+        compare_trees<Skipped>(heap, "A skipped virtual destructor", depth, false);
+        compare_trees<Uncopyable>(heap, "Cannot be copied", depth, false);
+        compare_trees<Plain>(heap, "Plain", depth, false);
     }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <string_view>
 #include <vector>
 
@@ -12,8 +13,8 @@
 namespace bench {
 
 inline void print_heading(std::string_view peer) {
-    fmt::print("| Case | Tenure, ns | `{}`, ns | Ratio, median | Least | Most |\n"
-               "| --- | --- | --- | --- | --- | --- |\n",
+    fmt::print("| Case | Tenure, ns | `{}`, ns | Ratio, median | Least | Most | CPU time, ratio |\n"
+               "| --- | --- | --- | --- | --- | --- | --- |\n",
                peer);
 }
 
@@ -23,12 +24,18 @@ void use(const T& value) {
     asm volatile("" : : "r"(value) : "memory");
 }
 
+struct Cost {
+    double nanoseconds;
+    double cpu_ticks; ///< of all the process's threads
+};
+
 template <class Work>
-__attribute__((noinline)) double nanoseconds(Work& work) {
+__attribute__((noinline)) Cost cost_of(Work& work) {
+    const std::clock_t cpu_start = std::clock();
     const auto start = std::chrono::steady_clock::now();
     work();
-    return std::chrono::duration<double, std::nano>{std::chrono::steady_clock::now() - start}
-        .count();
+    const std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
+    return {time.count(), static_cast<double>(std::clock() - cpu_start)};
 }
 
 inline double median(std::vector<double> values) {
@@ -43,20 +50,22 @@ void compare(std::string_view name, std::size_t operations, Ours ours, Theirs th
     std::vector<double> our_times;
     std::vector<double> their_times;
     std::vector<double> ratios;
+    std::vector<double> cpu_ratios;
     for (unsigned round = 0; round < rounds; ++round) {
-        if (round % 2 == 0) {
-            our_times.push_back(nanoseconds(ours));
-            their_times.push_back(nanoseconds(theirs));
-        } else {
-            their_times.push_back(nanoseconds(theirs));
-            our_times.push_back(nanoseconds(ours));
-        }
-        ratios.push_back(our_times.back() / their_times.back());
+        const bool ours_first = round % 2 == 0;
+        const Cost first = ours_first ? cost_of(ours) : cost_of(theirs);
+        const Cost second = ours_first ? cost_of(theirs) : cost_of(ours);
+        const Cost& our = ours_first ? first : second;
+        const Cost& their = ours_first ? second : first;
+        our_times.push_back(our.nanoseconds);
+        their_times.push_back(their.nanoseconds);
+        ratios.push_back(our.nanoseconds / their.nanoseconds);
+        cpu_ratios.push_back(our.cpu_ticks / their.cpu_ticks);
     }
     const auto count = static_cast<double>(operations);
-    fmt::print("| {} | {:.1f} | {:.1f} | {:.2f} | {:.2f} | {:.2f} |\n", name,
+    fmt::print("| {} | {:.1f} | {:.1f} | {:.2f} | {:.2f} | {:.2f} | {:.2f} |\n", name,
                median(our_times) / count, median(their_times) / count, median(ratios),
-               std::ranges::min(ratios), std::ranges::max(ratios));
+               std::ranges::min(ratios), std::ranges::max(ratios), median(cpu_ratios));
 }
 
 } // namespace bench

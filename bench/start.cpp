@@ -25,7 +25,7 @@ void sample_in_child(const std::string& flag, Sample& shared) {
     const std::size_t before = large_data::status_bytes("VmRSS:");
     std::optional<tenure::Heap> heap;
     auto start = [&] { heap.emplace(flag); };
-    const double milliseconds = bench::nanoseconds(start) / 1e6;
+    const double milliseconds = bench::cost_of(start).nanoseconds / 1e6;
     std::this_thread::sleep_for(std::chrono::milliseconds{5});
     const auto grown = static_cast<double>(large_data::status_bytes("VmRSS:") - before);
     shared = {milliseconds, grown / (1 << 20)};

@@ -102,7 +102,7 @@ TENURE_INLINE Array<T>* make_array(std::size_t length) {
         return array;
     } else {
         detail::Construction construction{detail::type_handle<Array<T>>, length,
-                                          detail::Placement::fixed};
+                                          detail::Placement::nursery};
         auto* const array = static_cast<Array<T>*>(construction.object());
         std::uninitialized_value_construct_n(array->data(), length);
         construction.complete();

@@ -7,6 +7,21 @@
 #include <utility>
 
 namespace tenure {
+
+/// A class whose constructors are private names it as a friend, so that make() can call them.
+///
+///     friend tenure::Access;
+class Access {
+public:
+    Access() = delete;
+
+    /// For make(), not for programs.
+    template <class T, class... Args>
+    TENURE_INLINE static T* construct(void* memory, Args&&... args) {
+        return ::new (memory) T(std::forward<Args>(args)...);
+    }
+};
+
 namespace detail {
 
 // Braces stand in for the parenthesised aggregate initialisation that Clang 14 lacks, so they must
@@ -24,7 +39,7 @@ TENURE_INLINE T* construct(void* memory, Args&&... args) {
     if constexpr (std::is_aggregate_v<T> && !std::is_constructible_v<T, Args...>) {
         return ::new (memory) T{std::forward<Args>(args)...};
     } else {
-        return ::new (memory) T(std::forward<Args>(args)...);
+        return Access::construct<T>(memory, std::forward<Args>(args)...);
     }
 }
 
@@ -43,7 +58,7 @@ TENURE_INLINE T value_from(Args&&... args) {
 #pragma GCC diagnostic pop
 
 template <class T, class... Args>
-T* make_out_of_line(Placement placement, Args&&... args) {
+__attribute__((noinline)) T* make_out_of_line(Placement placement, Args&&... args) {
     Construction construction{type_handle<std::remove_cv_t<T>>, 0, placement};
     T* const object = detail::construct<T>(construction.object(), std::forward<Args>(args)...);
     construction.complete();
@@ -55,7 +70,8 @@ T* make_out_of_line(Placement placement, Args&&... args) {
 /// Allocates and constructs a `T` in the heap that this thread is attached to.
 ///
 /// The object may move if `T` is trivially destructible, copy-constructible and not immovable.
-/// Otherwise it stays put, and its destructor runs on the finalizer thread after it dies. A
+/// Otherwise it stays put, and its destructor runs on the finalizer thread after it dies. See also
+/// skip_destructor. A
 /// constructor may allocate, or throw: then no destructor runs. Throws OutOfMemory.
 template <class T, class... Args>
 TENURE_INLINE T* make(Args&&... args) {
@@ -66,8 +82,19 @@ TENURE_INLINE T* make(Args&&... args) {
         return detail::construct<T>(detail::allocate(detail::type_handle<Plain>, bytes),
                                     std::forward<Args>(args)...);
     } else {
+        if constexpr (bytes <= detail::max_inline_bytes && alignof(T) <= sizeof(detail::Word)) {
+            constexpr bool owes = detail::owes_destructor<Plain>;
+            if (void* const memory = detail::try_allocate_in_nursery<owes>(
+                    detail::type_handle<Plain>, bytes)) [[likely]] {
+                T* const object = detail::construct<T>(memory, std::forward<Args>(args)...);
+                if constexpr (owes) {
+                    detail::set_finalizable(memory, true);
+                }
+                return object;
+            }
+        }
         return detail::make_out_of_line<T>(detail::moves<Plain> ? Placement::may_move
-                                                                : Placement::fixed,
+                                                                : Placement::nursery,
                                            std::forward<Args>(args)...);
     }
 }

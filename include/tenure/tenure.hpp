@@ -17,6 +17,7 @@
 #include <tenure/fiber.hpp>
 #include <tenure/fields.hpp>
 #include <tenure/finalizer.hpp>
+#include <tenure/function.hpp>
 #include <tenure/hash_map.hpp>
 #include <tenure/hash_set.hpp>
 #include <tenure/heap.hpp>

@@ -35,7 +35,7 @@ private:
 void add_finalizer(const void* object, std::unique_ptr<Finalizer> finalizer) {
     const StackPin pin{object};
     require_managed(object, "an object with a finalizer");
-    HeapServices::admit_finalizable(running_thread("registered a finalizer"));
+    HeapServices::admit_finalizable(running_thread("registered a finalizer"), sizeof(Cell));
     std::unique_ptr<FinalizerAction> action =
         std::make_unique<RegisteredFinalizer>(std::move(finalizer));
     sanitizer::expect_unreachable(action.get());

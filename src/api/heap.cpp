@@ -26,7 +26,24 @@ void collect_now(const Heap* heap, Scope scope, Stacks stacks) {
     const bool own = current != nullptr && &current->threads() == &core.threads;
     const Suspension suspension{stacks == Stacks::scan || !own};
     HeapState::services_of(*heap).inner_roots.check();
+    if (scope == Scope::whole && stacks == Stacks::ignore && core.finalizers.has_young_tasks()) {
+        core.revival.run_if_due();
+        core.finalizers.catch_up(); // or their objects would keep others alive
+    }
     core.collect(scope, Cause::explicit_request);
+}
+
+// If objects that were already waiting for their destructors hid others from the last collect(),
+// this makes up for it. The program may have relied on the two calls to destroy all that was dead.
+void run_finalizers_now(const Heap* heap) {
+    HeapCore& core = HeapState::core_of(*heap);
+    const Suspension suspension;
+    core.revival.run_if_due();
+    core.finalizers.drain();
+    if (!core.finalizers.is_runner() && core.finalizers.take_missed_garbage()) {
+        core.collect(Scope::whole, Cause::explicit_request);
+        core.finalizers.drain();
+    }
 }
 
 void begin_blocking(Mutator** suspended) noexcept {
@@ -144,11 +161,7 @@ void Heap::verify() {
     }
 }
 
-void Heap::run_finalizers() {
-    const Suspension suspension;
-    HeapState::core_of(*this).revival.run_if_due();
-    HeapState::core_of(*this).finalizers.drain();
-}
+void Heap::run_finalizers() { os::call_on_clean_stack<run_finalizers_now>(this); }
 
 void Heap::set_listener(std::function<void(const Event&)> listener) {
     const Suspension suspension;

@@ -71,6 +71,7 @@ struct Config {
     unsigned soft_ref_lru_policy_ms_per_mb = 1000;
     bool parallel_ref_proc_enabled = true;
     bool use_finalizer_thread = true;
+    unsigned finalizer_threads = 1;
     bool use_string_deduplication = false;
     unsigned string_deduplication_age_threshold = 3;
 

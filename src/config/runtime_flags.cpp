@@ -19,6 +19,10 @@ std::vector<Flag> runtime_flags() {
          .field = on_off<&Config::use_finalizer_thread>(),
          .meaning = "Run finalizers and destructors on a thread of their own. Switched off, they "
                     "run only in Heap::run_finalizers() and when the heap ends."},
+        {.name = "FinalizerThreads",
+         .field = field<&Config::finalizer_threads>(count, 1, 256),
+         .meaning = "The number of threads that run destructors at the same time. With more than "
+                    "one, destructors that share data need a lock."},
         {.name = "UseStringDeduplication",
          .field = on_off<&Config::use_string_deduplication>(),
          .used_by = all_that_collect(),

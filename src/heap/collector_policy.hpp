@@ -17,7 +17,8 @@ class HeapThread;
 /// malloc.
 class Allocator {
 public:
-    /// Where the thread's new objects go. `kind` is eden, or fixed for those that never move.
+    /// Where the thread's new objects go. `kind` is eden, or for those that never move, nursery
+    /// or fixed. A collector that has no nursery returns the fixed space for both.
     virtual Space& space_for(HeapThread& thread, RegionKind kind) = 0;
 
     /// Between `least` and `wanted` bytes of a space that space_for() returned, or nothing.
@@ -67,7 +68,7 @@ protected:
 
 /// An allocation that the Allocator has refused.
 struct Request {
-    RegionKind kind = RegionKind::eden; ///< eden, fixed or humongous
+    RegionKind kind = RegionKind::eden; ///< eden, nursery, fixed or humongous
     std::size_t bytes = 0;
     std::uint64_t collections_before = 0; ///< the count just before the attempt
 };

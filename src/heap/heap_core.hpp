@@ -9,6 +9,7 @@
 #include "os/work_probe.hpp"
 #include "references/type_unloader.hpp"
 #include "references/weak_processor.hpp"
+#include "roots/captures.hpp"
 #include "spaces/pager.hpp"
 #include "threads/threads.hpp"
 
@@ -55,6 +56,7 @@ public:
     HeapMemory memory;
     CellTable cells;
     const RootTable::Owner roots = RootTable::make();
+    PendingCaptures captures;
     const Threads::Owner own_threads; ///< it outlives the heap while a pool's threads are attached
     Threads& threads = *own_threads;
     TypeUnloader types{config.class_unloading};

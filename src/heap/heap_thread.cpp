@@ -7,6 +7,7 @@ namespace tenure::detail {
 namespace {
 
 constexpr std::size_t window_bytes = 32 * kib;
+constexpr std::size_t nursery_buffer_bytes = 32 * kib;
 constexpr std::size_t fixed_buffer_bytes = 4 * kib;
 
 Address zeroed(Address start, std::size_t bytes) {
@@ -14,6 +15,19 @@ Address zeroed(Address start, std::size_t bytes) {
         std::memset(pointer_to(start), 0, bytes);
     }
     return start;
+}
+
+/// Zeroes the `bytes` of an aligned object in `room`, and fills the rest.
+Address aligned_in(Span room, std::size_t bytes) {
+    const std::size_t alignment = room.size() - bytes + word_bytes;
+    const Address aligned = align_up(room.start + word_bytes, alignment) - word_bytes;
+    fill({room.start, aligned});
+    fill({aligned + bytes, room.end});
+    return zeroed(aligned, bytes);
+}
+
+std::size_t padded(std::size_t bytes, std::size_t alignment) {
+    return bytes + minus_or_zero(alignment, word_bytes);
 }
 
 } // namespace
@@ -60,34 +74,72 @@ Address HeapThread::allocate_young(std::size_t bytes) {
         }
     }
     core.memory.starts.note(top);
+    const std::size_t step = notes_densely_ ? ObjectStarts::stretch_bytes : window_bytes;
     // Under stress every allocation comes here, to be counted.
     window.end =
-        core.config.gc_stress_interval == 0 ? std::min(buffer_end_, top + bytes + window_bytes) : 0;
+        core.config.gc_stress_interval == 0 ? std::min(buffer_end_, top + bytes + step) : 0;
     return zeroed(std::exchange(top, top + bytes), bytes);
 }
 
+Address HeapThread::allocate_in_nursery(std::size_t bytes, std::size_t alignment) {
+    const std::size_t room = padded(bytes, alignment);
+    Address& top = nursery_window.top;
+    if (room > nursery_end_ - top) {
+        Space& nursery = core.allocator().space_for(*this, RegionKind::nursery);
+        const std::size_t buffer_bytes = std::min(nursery_buffer_bytes, next_buffer_bytes());
+        if (room > buffer_bytes / 4) {
+            const Span own = take(nursery, room, room);
+            return own.empty() ? 0 : aligned_in(own, bytes);
+        }
+        retire_nursery();
+        const Span buffer = take(nursery, room, buffer_bytes);
+        if (buffer.empty()) {
+            return 0;
+        }
+        // Under stress every allocation takes the slow path, to be counted.
+        nursery_window = {buffer.start, core.config.gc_stress_interval == 0 ? buffer.end : 0};
+        nursery_end_ = buffer.end;
+        nursery_space_ = &nursery;
+    }
+    top += room;
+    return aligned_in({top - room, top}, bytes);
+}
+
+bool HeapThread::prefers_fixed(std::size_t bytes) {
+    if (bytes <= nursery_end_ - nursery_window.top) {
+        return false;
+    }
+    const Space& space = core.allocator().space_for(*this, RegionKind::nursery);
+    return !is_young(space.kind()) ||
+           core.memory.in_place.wants_gap_filled(
+               core.allocator().space_for(*this, RegionKind::fixed), bytes);
+}
+
 Address HeapThread::allocate_fixed(std::size_t bytes, std::size_t alignment) {
-    const std::size_t slack = std::max(alignment, word_bytes) - word_bytes;
-    Address start = fixed_.bump(bytes + slack);
+    const std::size_t room = padded(bytes, alignment);
+    Address start = fixed_.bump(room);
     if (start == 0) {
         Space& space = core.allocator().space_for(*this, RegionKind::fixed);
         const std::size_t buffer_bytes = core.config.use_tlab ? fixed_buffer_bytes : 0;
         const std::size_t unused = fixed_.remaining();
-        start = fixed_.refill(space, bytes + slack, buffer_bytes,
-                              [&](std::size_t least, std::size_t wanted) {
-                                  if (fixed_.remaining() == 0) {
-                                      core.recorder.uncount_allocation(unused);
-                                  }
-                                  return take(space, least, wanted);
-                              });
-        if (start == 0) {
-            return 0;
-        }
+        start =
+            fixed_.refill(space, room, buffer_bytes, [&](std::size_t least, std::size_t wanted) {
+                if (fixed_.remaining() == 0) {
+                    core.recorder.uncount_allocation(unused);
+                }
+                return take(space, least, wanted);
+            });
     }
-    const Address aligned = align_up(start + word_bytes, slack + word_bytes) - word_bytes;
-    fill({start, aligned});
-    fill({aligned + bytes, start + bytes + slack});
-    return zeroed(aligned, bytes);
+    return start == 0 ? 0 : aligned_in({start, start + room}, bytes);
+}
+
+void HeapThread::retire_nursery() {
+    Span unused{nursery_window.top, std::exchange(nursery_end_, 0)};
+    if (!unused.empty()) {
+        core.recorder.uncount_allocation(unused.size());
+        nursery_space_->give_back(unused);
+    }
+    nursery_window = {};
 }
 
 void HeapThread::retire_young() {
@@ -102,7 +154,9 @@ void HeapThread::retire_young() {
 
 void HeapThread::retire_buffers() {
     refills_ = 0;
+    notes_densely_ = false;
     retire_young();
+    retire_nursery();
     core.recorder.uncount_allocation(fixed_.remaining());
     fixed_.retire();
     barrier.copies.retire();
@@ -118,7 +172,8 @@ void HeapThread::remember_slots(Object object) {
 }
 
 std::size_t HeapThread::own_unused_bytes() const {
-    return buffer_end_ - thread_block.top + fixed_.remaining();
+    return buffer_end_ - thread_block.top + (nursery_end_ - nursery_window.top) +
+           fixed_.remaining();
 }
 
 } // namespace tenure::detail

@@ -32,8 +32,23 @@ public:
     /// Zeroed young memory, or 0 if the collector must make room. For the thread itself.
     Address allocate_young(std::size_t bytes);
 
-    /// Zeroed memory in the space that never moves, for an object of this alignment, or 0.
+    /// Zeroed memory in the nursery, for an object of this alignment, or 0.
+    Address allocate_in_nursery(std::size_t bytes, std::size_t alignment);
+
+    /// Lets the inline path make `bytes` of objects with destructors, if the buffer has the room.
+    void admit_destructors(std::size_t bytes) {
+        nursery_window.limit_with_destructor =
+            std::min(nursery_window.limit, nursery_window.top + bytes);
+    }
+
+    /// Whether an object that never moves should go to allocate_fixed(), though it could be young.
+    [[nodiscard]] bool prefers_fixed(std::size_t bytes);
+
+    /// Zeroed memory in the old space that never moves, for an object of this alignment, or 0.
     Address allocate_fixed(std::size_t bytes, std::size_t alignment);
+
+    /// Until the next collection, the thread's objects can be found from an address more quickly.
+    void note_starts_densely() { notes_densely_ = true; }
 
     /// Gives back the allocation buffers, which makes their regions walkable, and remembers the
     /// objects that the thread is constructing in the old generation.
@@ -61,6 +76,7 @@ public:
 private:
     void forget_thread() override { constructing = nullptr; }
     void retire_young();
+    void retire_nursery();
     [[nodiscard]] std::size_t next_buffer_bytes();
     Span take(Space& space, std::size_t least, std::size_t wanted);
 
@@ -68,7 +84,10 @@ private:
     /// leaves an entry in the table of object starts.
     Address buffer_end_ = 0;
     std::size_t refills_ = 0;
+    bool notes_densely_ = false;
     Space* buffer_space_ = nullptr;
+    Address nursery_end_ = 0; ///< of the buffer that starts at the nursery window's top
+    Space* nursery_space_ = nullptr;
     LocalBuffer fixed_;
 };
 

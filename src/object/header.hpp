@@ -2,14 +2,15 @@
 
 #include "os/address.hpp"
 
+#include <tenure/detail/allocation.hpp>
 #include <tenure/detail/object_start.hpp>
 
 namespace tenure::detail {
 
 /// The word before every object.
 ///
-///     63            32 31  12 11     9     8         7          6       5   2    1         0
-///     | identity hash | type | unused | inflated | locked | finalizable | age | kept | forwarded |
+///     63            32 31  12 11     9       8          7         6      5   2    1        0
+///     | identity hash | type | unused | finalizable | locked | inflated | age | kept | forwarded |
 ///
 /// A forwarded header is the new address with bit 0 set, and `kept` marks an object that stays
 /// where it is; both exist only inside a pause. The type field is an index into `layouts`, XORed
@@ -18,9 +19,12 @@ namespace tenure::detail {
 struct Header {
     static constexpr std::uint64_t forwarded_bit = 1;
     static constexpr std::uint64_t kept_bit = 2;
-    static constexpr std::uint64_t finalizable_bit = 64;
+    static constexpr std::uint64_t inflated_bit = 64;
     static constexpr std::uint64_t locked_bit = 128;
-    static constexpr std::uint64_t inflated_bit = 256;
+    static constexpr std::uint64_t finalizable_bit = detail::finalizable_bit;
+    /// The object never moves again. Only one in a movable region is anchored, and only one in no
+    /// such region is finalizable, so the two share a bit.
+    static constexpr std::uint64_t anchored_bit = finalizable_bit;
     static constexpr unsigned age_shift = 2;
     static constexpr unsigned max_age = 15;
     static constexpr unsigned type_shift = 12;
@@ -52,10 +56,11 @@ struct Header {
     [[nodiscard]] Address forwardee() const { return bits - forwarded_bit; }
     [[nodiscard]] bool is_kept() const { return (bits & kept_bit) != 0; }
     [[nodiscard]] bool is_finalizable() const { return (bits & finalizable_bit) != 0; }
+    [[nodiscard]] bool is_anchored() const { return (bits & anchored_bit) != 0; }
     [[nodiscard]] bool is_locked() const { return (bits & locked_bit) != 0; }
 };
 
 static_assert(header_clear_bits == (Header::forwarded_bit | Header::kept_bit |
-                                    ((1U << Header::type_shift) - 2 * Header::inflated_bit)));
+                                    ((1U << Header::type_shift) - 2 * Header::finalizable_bit)));
 
 } // namespace tenure::detail

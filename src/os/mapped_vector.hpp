@@ -70,7 +70,7 @@ public:
     }
 
     /// Empties it, and gives back the memory of an unusually large use.
-    void reset() {
+    void reset(std::size_t kept_bytes = 256 * kib) {
         clear();
         if (address_of(limit_) - address_of(begin_) > kept_bytes) {
             os::release_pages({address_of(begin_) + kept_bytes, address_of(limit_)});
@@ -78,8 +78,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t kept_bytes = 256 * kib;
-
     __attribute__((noinline)) void grow(std::size_t needed) {
         const std::size_t capacity = std::max(2 * needed, 4 * kib / sizeof(T));
         move_to(pointer_to<T>(os::map_or_die(capacity * sizeof(T), "a work list")), capacity);

@@ -20,13 +20,14 @@ public:
     static constexpr Duration longest_wait = std::chrono::milliseconds{2};
     static constexpr std::uint64_t tolerated_tasks = 1024;
 
-    /// The count of done tasks that the maker should wait for, if any.
-    std::optional<std::uint64_t> admit(std::uint64_t queued, std::uint64_t done) {
-        if (queued <= done + tolerated_tasks || (passes_ > 0 && --passes_ >= 0)) {
+    /// The count of done tasks that the maker of `count` objects should wait for, if any.
+    std::optional<std::uint64_t> admit(std::uint32_t count, std::uint64_t queued,
+                                       std::uint64_t done) {
+        if (queued <= done + tolerated_tasks || (passes_ > 0 && (passes_ -= count) >= 0)) {
             return {};
         }
         raise_to(demanded_, done - std::min(done, most_credit));
-        if ((demanded_ += 2) <= done) {
+        if ((demanded_ += 2 * std::uint64_t{count}) <= done) {
             return {};
         }
         // Waiting for more than is owed buys credit, so that most objects need no wait.

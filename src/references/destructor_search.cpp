@@ -7,16 +7,21 @@ namespace tenure::detail {
 template <class Takes>
 void DestructorSearch::search(std::size_t region, FinalizerBatch& found, Takes takes) {
     const RegionKind kind = memory_.regions.kind(region);
-    if (kind != RegionKind::fixed && kind != RegionKind::humongous) {
+    if (is_movable(kind)) {
         return;
     }
+    std::size_t dead_bytes = 0;
     memory_.for_each_object(region, [&](Object object) {
         if (object.header().is_finalizable() && takes(object)) {
-            object.clear_flag(Header::finalizable_bit);
+            set_finalizable(pointer_to(object.address()), false);
+            dead_bytes += object.size();
             (object.layout().element_bytes == 0 ? found.objects : found.arrays)
                 .push_back(FinalizerTask{object.address()});
         }
     });
+    if (is_young(kind)) {
+        memory_.regions[region].doomed_bytes += dead_bytes;
+    }
 }
 
 std::size_t DestructorSearch::find_dead(WorkerPool& workers, const RegionFilter& wanted,

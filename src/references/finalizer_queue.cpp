@@ -2,22 +2,33 @@
 
 namespace tenure::detail {
 
-void FinalizerBatch::absorb(FinalizerBatch& other) {
-    for (const auto list :
-         {&FinalizerBatch::finalizers, &FinalizerBatch::objects, &FinalizerBatch::arrays}) {
-        if ((this->*list).empty()) {
-            (this->*list).swap(other.*list);
-        } else {
-            (this->*list).append(other.*list);
-        }
+namespace {
+
+void move_tasks(MappedVector<FinalizerTask>& to, MappedVector<FinalizerTask>& from) {
+    if (to.empty()) {
+        to.swap(from);
+    } else {
+        to.append(from);
     }
+}
+
+} // namespace
+
+void FinalizerBatch::absorb(FinalizerBatch& other) {
+    move_tasks(finalizers, other.finalizers);
+    move_tasks(objects, other.objects);
+    move_tasks(arrays, other.arrays);
     other.reset();
 }
 
 void FinalizerBatch::reset() {
+    // A young collection may fill this much again within milliseconds.
+    constexpr std::size_t kept_bytes = 2 * mib;
     finalizers.reset();
-    objects.reset();
+    objects.reset(kept_bytes);
     arrays.reset();
+    objects.first_young = 0;
+    arrays.first_young = 0;
 }
 
 FinalizerBatch* FinalizerQueue::begin_batch() {
@@ -28,8 +39,8 @@ FinalizerBatch* FinalizerQueue::begin_batch() {
     return running_.size() == 0 ? nullptr : &running_;
 }
 
-void FinalizerQueue::count_task() {
-    if (++done_ >= wake_at_) {
+void FinalizerQueue::count_tasks(std::size_t count) {
+    if ((done_ += count) >= wake_at_) {
         wake_at_ = UINT64_MAX;
         wake_all();
     }
@@ -98,7 +109,9 @@ bool FinalizerQueue::wait_for_finished(std::uint64_t target, Duration limit) {
 }
 
 void FinalizerQueue::abandon_begun_tasks() {
-    for (auto* const list : {&running_.finalizers, &running_.objects, &running_.arrays}) {
+    using Tasks = MappedVector<FinalizerTask>;
+    for (Tasks* const list :
+         std::array<Tasks*, 3>{&running_.finalizers, &running_.objects, &running_.arrays}) {
         for (FinalizerTask& task : *list) {
             if (task.is_begun()) {
                 if (list == &running_.finalizers) {

@@ -9,7 +9,7 @@
 namespace tenure::detail {
 
 /// One finalizer or destructor that is owed: the address of its cell or object, and two flags.
-/// Only the thread that runs the batch changes it, while collectors read it as a root.
+/// Only the thread that runs it changes it, while collectors read it as a root.
 class FinalizerTask {
 public:
     explicit FinalizerTask(Address address) : word_{address} {}
@@ -43,6 +43,13 @@ private:
     Address word_;
 };
 
+/// Destructors that are owed, oldest first.
+struct DestructorList : MappedVector<FinalizerTask> {
+    /// No task before this one has a young object, so young collections start here. Without it, a
+    /// queue that is not being run would make each of them slower than the last.
+    std::size_t first_young = 0;
+};
+
 /// The tasks that one or more collections have found, by kind.
 struct FinalizerBatch {
     [[nodiscard]] std::size_t size() const {
@@ -54,11 +61,11 @@ struct FinalizerBatch {
     void reset();
 
     MappedVector<FinalizerTask> finalizers;
-    MappedVector<FinalizerTask> objects;
-    MappedVector<FinalizerTask> arrays;
+    DestructorList objects;
+    DestructorList arrays;
 };
 
-/// Hands tasks from the collectors to the one thread that runs them, and counts its progress.
+/// Hands tasks from the collectors to the thread that runs them, and counts its progress.
 ///
 /// A pause takes the lock, so a mutator takes it only while it is suspended.
 class FinalizerQueue {
@@ -95,12 +102,28 @@ public:
         }
     }
 
+    /// The same for those of them for which `is_young(Object)` holds.
+    template <class IsYoung, class Visit>
+    void for_each_young_object(IsYoung&& is_young, Visit&& visit) {
+        const std::lock_guard lock{lock_};
+        for (DestructorList* const list :
+             {&running_.objects, &running_.arrays, &waiting_.objects, &waiting_.arrays}) {
+            for (std::size_t index = list->first_young; index < list->size(); ++index) {
+                if (const Object object = (*list)[index].object(); object && is_young(object)) {
+                    visit(object);
+                } else if (index == list->first_young) {
+                    ++list->first_young;
+                }
+            }
+        }
+    }
+
     // For the thread that runs the tasks.
 
     /// Returns all waiting tasks as one batch, or the rest of the batch that a fork interrupted.
     /// Null if there are no tasks.
     FinalizerBatch* begin_batch();
-    void count_task();
+    void count_tasks(std::size_t count);
     void end_batch();
 
     /// Returns false once the queue is empty and closed.

@@ -1,23 +1,27 @@
 #include "references/finalizer_runner.hpp"
 
 #include "os/clean_stack.hpp"
+#include "os/fatal.hpp"
 #include "os/rules.hpp"
 #include "threads/attachments.hpp"
 
 namespace tenure::detail {
 namespace {
 
-void call_destructor(FinalizerTask& task) {
+TENURE_INLINE void call_destructor(FinalizerTask& task) {
     task.begin();
     task.object().layout().info->destroy(pointer_to(task.object().address()));
 }
 
-/// Not inlined, since it loads the object's address.
-__attribute__((noinline)) bool is_ready(const FinalizerTask& task) {
-    return !task.is_finished() && !task.is_subordinate();
-}
-
 } // namespace
+
+bool FinalizerRunner::Turn::is_open_for(const FinalizerRunner* runner) {
+    const Turn* turn = innermost;
+    while (turn != nullptr && turn->runner_ != runner) {
+        turn = turn->outer_;
+    }
+    return turn != nullptr;
+}
 
 void FinalizerRunner::stop_thread() {
     queue_.close();
@@ -26,13 +30,13 @@ void FinalizerRunner::stop_thread() {
 
 void FinalizerRunner::prepare_fork(ForkPlan& plan) {
     plan.restart(thread_);
+    crew_.prepare_fork(plan);
     plan.in_child([this] {
         std::construct_at(&turn_);
         if (is_caller()) {
             turn_.lock();
             return;
         }
-        runner_ = std::thread::id{};
         std::construct_at(&members_); // the thread that is gone may have been changing it
         queue_.abandon_begun_tasks();
     });
@@ -42,7 +46,6 @@ FinalizerBatch* FinalizerRunner::next_batch(bool waits) {
     while (!waits || queue_.wait_for_tasks()) {
         turn_.lock();
         if (FinalizerBatch* const batch = queue_.begin_batch()) {
-            runner_ = std::this_thread::get_id();
             return batch;
         }
         turn_.unlock();
@@ -63,7 +66,6 @@ void FinalizerRunner::run_batches(bool is_finalizer_thread) {
         const Suspension suspension{!is_finalizer_thread};
         if (batch != nullptr) {
             queue_.end_batch();
-            runner_ = std::thread::id{};
             turn_.unlock();
         }
         batch = next_batch(is_finalizer_thread);
@@ -75,23 +77,57 @@ void FinalizerRunner::run_batches(bool is_finalizer_thread) {
 }
 
 void FinalizerRunner::run_batch(FinalizerBatch& batch) {
+    const Turn turn{this};
     for (FinalizerTask& task : batch.finalizers) {
         if (!task.is_finished()) {
             os::call_on_clean_stack<run_finalizer>(this, &task);
         }
     }
     survey(batch);
-    for (auto* const list : {&batch.objects, &batch.arrays}) {
-        for (FinalizerTask& task : *list) {
-            if (is_ready(task)) {
-                os::call_on_clean_stack<run_destructor>(this, &task);
-            }
-        }
+    if (crew_.size() > 1) {
+        share_destructors(batch.objects);
+    }
+    for (DestructorList* const list : {&batch.objects, &batch.arrays}) {
+        std::atomic<std::size_t> next{0};
+        run_destructors(*list, next);
     }
     for (FinalizerTask& task : batch.arrays) {
         postpone(task);
     }
     members_.reset();
+}
+
+// Whatever a helper leaves undone, since it could not attach or a fork lost it, the caller runs
+// next.
+void FinalizerRunner::share_destructors(std::span<FinalizerTask> tasks) {
+    std::atomic<std::size_t> next{0};
+    const Suspension while_waiting_for_helpers;
+    crew_.run([&](unsigned /*worker*/) {
+        try {
+            Mutator& self = Attachments::attach(threads_);
+            const Turn turn{this};
+            run_destructors(tasks, next);
+            Attachments::detach(self);
+        } catch (const std::exception& error) {
+            warn_briefly("a thread could not help to run destructors (%s)", error.what());
+        }
+    });
+}
+
+// Cleaning the stack and counting cost more than a short destructor does, so they are done once for
+// a stretch of tasks. Stretches stay short in time, since makers wait for the count.
+void FinalizerRunner::run_destructors(std::span<FinalizerTask> tasks,
+                                      std::atomic<std::size_t>& next) {
+    constexpr Duration short_stretch = std::chrono::microseconds{50};
+    constexpr std::size_t longest_stretch = 512;
+    Instant start = Clock::now();
+    for (std::size_t length = 1, first = 0; (first = next.fetch_add(length)) < tasks.size();) {
+        const std::size_t end = std::min(tasks.size(), first + length);
+        os::call_on_clean_stack<run_stretch>(this, tasks.data() + first, tasks.data() + end);
+        const Instant now = Clock::now();
+        const bool was_short = now - std::exchange(start, now) < short_stretch;
+        length = was_short ? std::min(2 * length, longest_stretch) : (length + 3) / 4;
+    }
 }
 
 __attribute__((noinline)) void FinalizerRunner::survey(FinalizerBatch& batch) {
@@ -108,27 +144,39 @@ void FinalizerRunner::run_finalizer(FinalizerRunner* self, FinalizerTask* task) 
         CellTable::drop(task->cell());
         task->finish();
     }
-    self->queue_.count_task();
+    self->queue_.count_tasks(1);
 }
 
-void FinalizerRunner::run_destructor(FinalizerRunner* self, FinalizerTask* task) {
-    call_destructor(*task);
-    if (self->members_.has_subordinates()) {
-        self->members_.destroy_members_of(task->object(), [self](FinalizerTask& storage) {
-            call_destructor(storage);
-            storage.finish();
-            self->queue_.count_task();
-        });
+void FinalizerRunner::run_stretch(FinalizerRunner* self, FinalizerTask* first, FinalizerTask* end) {
+    constexpr std::ptrdiff_t look_ahead = 16;
+    std::size_t count = 0;
+    const Callback<void(FinalizerTask&)> destroy_storage = [&count](FinalizerTask& storage) {
+        call_destructor(storage);
+        storage.finish();
+        ++count;
+    };
+    for (FinalizerTask* task = first; task != end; ++task) {
+        if (end - task > look_ahead) {
+            __builtin_prefetch(pointer_to(task[look_ahead].object().address()));
+        }
+        if (task->is_finished() || task->is_begun() || task->is_subordinate()) {
+            continue;
+        }
+        call_destructor(*task);
+        if (self->members_.has_subordinates()) {
+            self->members_.destroy_members_of(task->object(), destroy_storage);
+        }
+        task->finish();
+        ++count;
     }
-    task->finish();
-    self->queue_.count_task();
+    self->queue_.count_tasks(count);
 }
 
 // Storage that is left over was moved out of its owner by a destructor, perhaps into a live object.
 // It owes its destructor again, and a later collection decides.
 __attribute__((noinline)) void FinalizerRunner::postpone(FinalizerTask& task) {
     if (!task.is_finished()) {
-        task.object().set_flag(Header::finalizable_bit);
+        set_finalizable(pointer_to(task.object().address()), true);
         task.finish();
     }
 }

@@ -4,8 +4,7 @@
 #include "references/member_storage.hpp"
 #include "threads/threads.hpp"
 #include "threads/turn_lock.hpp"
-
-#include <thread>
+#include "threads/worker_pool.hpp"
 
 namespace tenure::detail {
 
@@ -18,10 +17,12 @@ public:
     virtual ~FinalizerAction() = default;
 };
 
-/// Runs the queue's tasks, on the finalizer thread or on a thread that asks, one at a time.
+/// Runs the queue's tasks, on the finalizer thread or on a thread that asks. They run one at a
+/// time, unless -XX:FinalizerThreads gives that thread helpers for the destructors.
 class FinalizerRunner {
 public:
-    FinalizerRunner(FinalizerQueue& queue, Threads& threads) : queue_{queue}, threads_{threads} {}
+    FinalizerRunner(FinalizerQueue& queue, Threads& threads, unsigned thread_count)
+        : queue_{queue}, threads_{threads}, crew_{thread_count, "tenure-final"} {}
 
     // The caller of these three is not a running mutator.
 
@@ -37,28 +38,49 @@ public:
     [[nodiscard]] bool has_thread() const { return thread_.is_running(); }
 
     /// Whether the calling thread is inside a finalizer or destructor.
-    [[nodiscard]] bool is_caller() const { return runner_.load() == std::this_thread::get_id(); }
+    [[nodiscard]] bool is_caller() const { return Turn::is_open_for(this); }
 
     void prepare_fork(ForkPlan& plan);
 
 private:
+    /// The scope in which a thread runs tasks. One heap's destructor may run another heap's.
+    class Turn {
+    public:
+        explicit Turn(const FinalizerRunner* runner)
+            : runner_{runner}, outer_{std::exchange(innermost, this)} {}
+        ~Turn() { innermost = outer_; }
+        Turn(const Turn&) = delete;
+        Turn& operator=(const Turn&) = delete;
+
+        static bool is_open_for(const FinalizerRunner* runner);
+
+    private:
+        static constinit inline thread_local const Turn* innermost
+            __attribute__((tls_model("initial-exec"))) = nullptr;
+
+        const FinalizerRunner* runner_;
+        const Turn* outer_;
+    };
+
     void run_batches(bool is_finalizer_thread);
     FinalizerBatch* next_batch(bool waits);
     void run_batch(FinalizerBatch& batch);
+    void share_destructors(std::span<FinalizerTask> tasks);
+    void run_destructors(std::span<FinalizerTask> tasks, std::atomic<std::size_t>& next);
 
     // The only functions that hold the address of a task's object. None is inlined, so that the
-    // frames and registers of the loops above keep nothing alive, and each task starts on zeroed
-    // stack and scratch registers, so that it does not inherit the words of the one before.
+    // frames and registers of the loops above keep nothing alive, and each starts on zeroed stack
+    // and scratch registers, so that it does not inherit the words of the one before.
     void survey(FinalizerBatch& batch);
     static void run_finalizer(FinalizerRunner* self, FinalizerTask* task);
-    static void run_destructor(FinalizerRunner* self, FinalizerTask* task);
+    static void run_stretch(FinalizerRunner* self, FinalizerTask* first, FinalizerTask* end);
     void postpone(FinalizerTask& task);
 
     FinalizerQueue& queue_;
     Threads& threads_;
     TurnLock turn_; ///< held for a batch
-    std::atomic<std::thread::id> runner_;
     MemberStorage members_;
+    WorkerPool crew_;
     os::Thread thread_{"tenure-final", [this] { run_batches(true); }};
 };
 

@@ -4,10 +4,19 @@
 
 namespace tenure::detail {
 
+namespace {
+
+unsigned most_workers(const Config& config) {
+    return std::max({1U, config.parallel_gc_threads, config.conc_gc_threads});
+}
+
+} // namespace
+
 Finalizers::Finalizers(const Config& config, HeapMemory& memory, CellTable& cells, Threads& threads)
-    : cells_{cells}, uses_thread_{config.use_finalizer_thread},
-      search_{memory, std::max({1U, config.parallel_gc_threads, config.conc_gc_threads})},
-      runner_{queue_, threads} {}
+    : memory_{memory}, cells_{cells},
+      uses_thread_{config.use_finalizer_thread}, search_{memory, most_workers(config)},
+      young_search_{memory, most_workers(config)}, runner_{queue_, threads,
+                                                           config.finalizer_threads} {}
 
 Finalizers::~Finalizers() {
     shut_down();
@@ -18,7 +27,7 @@ Finalizers::~Finalizers() {
     });
 }
 
-void Finalizers::admit_one() {
+void Finalizers::start() {
     if (!started_) {
         if (uses_thread_) {
             const Suspension suspension;
@@ -26,7 +35,11 @@ void Finalizers::admit_one() {
         }
         started_ = true;
     }
-    const std::optional<std::uint64_t> target = pressure_.admit(queue_.queued(), queue_.done());
+}
+
+void Finalizers::admit(std::uint32_t count) {
+    const std::optional<std::uint64_t> target =
+        pressure_.admit(count, queue_.queued(), queue_.done());
     if (target && may_wait()) {
         const Suspension suspension;
         const std::uint64_t done_before = queue_.done();
@@ -34,6 +47,14 @@ void Finalizers::admit_one() {
             queue_.wait_for_done(*target, BackPressure::longest_wait);
             pressure_.waited(done_before, queue_.done());
         }
+    }
+}
+
+void Finalizers::release_young() {
+    const std::uint64_t before = queue_.queued();
+    young_search_.move_to(queue_);
+    if (const std::uint64_t after = queue_.queued(); after != before) {
+        last_young_task_ = after;
     }
 }
 

@@ -59,7 +59,8 @@ public:
     }
 
     /// Appends the objects that waited only for `found` to `woken`. Any thread may.
-    __attribute__((noinline)) void wake(Address found, MappedVector<Address>& woken) {
+    template <class List>
+    __attribute__((noinline)) void wake(Address found, List& woken) {
         for (Address link = bucket_of(found); link != 0;) {
             const std::size_t side = link & 1;
             Waiter& waiter = *pointer_to<Waiter>(link - side);

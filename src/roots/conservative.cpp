@@ -39,6 +39,10 @@ Object walk_to_object(HeapMemory& memory, Address address, Address& known_start)
     const Address floor = std::max(known_start, memory.regions[index].span.start);
     Address start = memory.starts.at_or_before(address, floor);
     for (Address next = start + chunk_bytes(start); next <= address; next += chunk_bytes(next)) {
+        // The next search here starts closer.
+        if ((start ^ next) >= ObjectStarts::stretch_bytes) {
+            memory.starts.note(next);
+        }
         start = next;
     }
     known_start = start;

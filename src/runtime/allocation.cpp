@@ -32,8 +32,8 @@ public:
             if (regions.run_bytes(bytes_) > regions.max_bytes()) {
                 fail("the object is larger than the heap");
             }
-        } else if (placement == Placement::fixed) {
-            kind_ = RegionKind::fixed;
+        } else if (placement != Placement::may_move) {
+            kind_ = placement == Placement::fixed ? RegionKind::fixed : RegionKind::nursery;
         }
     }
 
@@ -48,10 +48,11 @@ public:
             os::Reserve::refill();
         }
         for (;;) {
-            const Request request{kind_, bytes_ + slack(), core_.recorder.collection_count()};
+            const std::uint64_t collections = core_.recorder.collection_count();
             if (void* const object = attempt(construction)) {
                 return object;
             }
+            const Request request{refused_, bytes_ + slack(), collections};
             // The failed attempt has left addresses of the heap where the next frames will be.
             os::call_on_clean_stack<make_room_for>(this, &request);
         }
@@ -67,7 +68,7 @@ public:
 
     void admit_destructor() const {
         if (layout_.info->destroy != nullptr) {
-            HeapServices::admit_finalizable(thread_);
+            HeapServices::admit_finalizable(thread_, bytes_);
         }
     }
 
@@ -78,6 +79,7 @@ private:
 
     /// Out of line, so that its locals are in no frame that waits for a collection.
     __attribute__((noinline)) void* attempt(Construction* construction) {
+        refused_ = kind_;
         const Object object =
             kind_ == RegionKind::humongous ? try_humongous(construction) : try_small(construction);
         if (!object) {
@@ -104,7 +106,13 @@ private:
     }
 
     [[nodiscard]] std::size_t slack() const {
-        return kind_ == RegionKind::fixed ? minus_or_zero(layout_.info->alignment, word_bytes) : 0;
+        return kind_ == RegionKind::humongous ? 0
+                                              : minus_or_zero(layout_.info->alignment, word_bytes);
+    }
+
+    [[nodiscard]] bool has_inline_path() const {
+        return layout_.element_bytes == 0 && slack() == 0 && !core_.config.check_refs &&
+               core_.config.gc_stress_interval == 0;
     }
 
     void count_for_stress() {
@@ -127,15 +135,37 @@ private:
         }
     }
 
+    Address take_in_nursery() {
+        const std::size_t alignment = layout_.info->alignment;
+        if (thread_.prefers_fixed(bytes_ + slack())) {
+            refused_ = RegionKind::fixed;
+            return thread_.allocate_fixed(bytes_, alignment);
+        }
+        if (const Address start = thread_.allocate_in_nursery(bytes_, alignment)) {
+            if (layout_.info->destroy != nullptr && has_inline_path()) {
+                thread_.admit_destructors(HeapServices::take_admissions(thread_) * bytes_);
+            }
+            return start;
+        }
+        // In a full heap, the room that a collection has found may be between old objects.
+        const Address start = has_waited_ ? thread_.allocate_fixed(bytes_, alignment) : 0;
+        if (start != 0) {
+            core_.memory.in_place.fill_gaps();
+        }
+        return start;
+    }
+
     Object try_small(Construction* construction) {
         const SlowPath path{allocating};
         thread_.poll();
-        const bool young = kind_ == RegionKind::eden;
-        const Address start = young ? thread_.allocate_young(bytes_)
-                                    : thread_.allocate_fixed(bytes_, layout_.info->alignment);
+        const Address start = kind_ == RegionKind::eden ? thread_.allocate_young(bytes_)
+                              : kind_ == RegionKind::nursery
+                                  ? take_in_nursery()
+                                  : thread_.allocate_fixed(bytes_, layout_.info->alignment);
         if (start == 0) {
             return {};
         }
+        const bool young = is_young(core_.memory.regions.kind_at(start));
         void* object = pointer_to(start + word_bytes);
         asm volatile("" : "+r"(object));
         initialise_slots(Object{address_of(object)}, young ? null_word : colour::armed);
@@ -174,6 +204,7 @@ private:
     }
 
     void make_room(const Request& request) {
+        has_waited_ = true;
         Finalizers& finalizers = core_.finalizers;
         const std::uint64_t finished = finalizers.finished_count();
         Outcome outcome = Outcome::try_again;
@@ -207,6 +238,8 @@ private:
     const std::size_t length_;
     std::size_t bytes_ = 0;
     RegionKind kind_ = RegionKind::eden;
+    RegionKind refused_ = RegionKind::eden; ///< the kind that the last attempt asked for
+    bool has_waited_ = false;
     unsigned finalizer_waits_ = 0;
 };
 
@@ -256,7 +289,7 @@ Construction::~Construction() {
     path.thread.constructing = outer_;
     path.thread.remember_slots(object);
     if (completed_ != 0 && object.layout().info->destroy != nullptr) {
-        object.set_flag(Header::finalizable_bit);
+        set_finalizable(object_, true);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "barriers/slow_path.hpp"
 #include "leaks/inner_root_watch.hpp"
+#include "runtime/admission.hpp"
 #include "runtime/idle_collector.hpp"
 #include "runtime/native_memory.hpp"
 #include "runtime/reference_queues.hpp"
@@ -25,9 +26,12 @@ public:
     static HeapServices& current(const char* action) { return of(running_thread(action)); }
     static HeapServices& of(HeapThread& thread);
 
-    /// Before `thread` makes an object with a destructor, or registers a finalizer. It may collect,
-    /// or wait briefly for the finalizer thread. Throws std::system_error.
-    static void admit_finalizable(HeapThread& thread);
+    /// Before `thread` makes an object of `bytes` with a destructor, or registers a finalizer. It
+    /// may collect, or wait briefly for the finalizer thread. Throws std::system_error.
+    static void admit_finalizable(HeapThread& thread, std::size_t bytes);
+
+    /// How many more the thread may make without that call.
+    static std::uint32_t take_admissions(HeapThread& thread);
 
     /// Throws std::system_error.
     void start_thread();
@@ -71,16 +75,27 @@ public:
         : HeapThread{heap.threads, heap}, services{own} {}
 
     HeapServices& services;
-    std::uint32_t unreported_owners = 0; ///< see NativeMemory::notice_owner()
+    Admission admission;
+    std::uint32_t unreported_owners = 0; ///< see NativeMemory::notice_owners()
 };
 
 inline HeapServices& HeapServices::of(HeapThread& thread) {
     return static_cast<ServedThread&>(thread).services;
 }
 
-inline void HeapServices::admit_finalizable(HeapThread& thread) {
-    thread.core.finalizers.admit_one();
-    of(thread).native_memory.notice_owner(static_cast<ServedThread&>(thread).unreported_owners);
+inline void HeapServices::admit_finalizable(HeapThread& thread, std::size_t bytes) {
+    auto& served = static_cast<ServedThread&>(thread);
+    if (!served.admission.try_take_one()) {
+        NativeMemory& native_memory = served.services.native_memory;
+        thread.core.finalizers.start();
+        const std::uint32_t count = served.admission.renew(bytes, native_memory.report_interval());
+        thread.core.finalizers.admit(count);
+        native_memory.notice_owners(count, served.unreported_owners);
+    }
+}
+
+inline std::uint32_t HeapServices::take_admissions(HeapThread& thread) {
+    return static_cast<ServedThread&>(thread).admission.take_all();
 }
 
 } // namespace tenure::detail

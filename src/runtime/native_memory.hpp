@@ -35,10 +35,14 @@ public:
     explicit NativeMemory(HeapCore& core)
         : core_{core}, background_{core, Cause::external_memory} {}
 
-    /// For each new object with a destructor or finalizer. `unreported` is the thread's own count.
-    void notice_owner(std::uint32_t& unreported) {
+    /// The most owners that a thread should make between two calls of notice_owners().
+    [[nodiscard]] std::uint32_t report_interval() const { return report_interval_; }
+
+    /// For new objects with a destructor or finalizer. `unreported` is the thread's own count.
+    void notice_owners(std::uint32_t count, std::uint32_t& unreported) {
+        unreported += count;
         if (collects_ &&
-            (++unreported >= report_interval_ || os::coarse_time() != last_reading_.load())) {
+            (unreported >= report_interval_ || os::coarse_time() != last_reading_.load())) {
             // It may collect, and stale words in its frames would then keep garbage alive.
             os::call_on_clean_stack<report>(this, std::exchange(unreported, 0));
         }

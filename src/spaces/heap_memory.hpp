@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spaces/card_table.hpp"
+#include "spaces/in_place_promotion.hpp"
 #include "spaces/mark_bitmap.hpp"
 #include "spaces/object_starts.hpp"
 #include "spaces/regions.hpp"
@@ -47,6 +48,19 @@ public:
         }
     }
 
+    /// Calls `visit(Object)` for the marked objects of a region that are anchored.
+    template <class Visit>
+    void for_each_anchored(std::size_t index, Visit&& visit) {
+        if (regions[index].has_anchored) {
+            marks.for_each_live(regions[index].span, [&](Span live) {
+                if (const Object object = Object::starting_at(live.start);
+                    object.header().is_anchored()) {
+                    visit(object);
+                }
+            });
+        }
+    }
+
     Regions regions;
     ObjectStarts starts;
     MarkBitmap marks;
@@ -54,6 +68,7 @@ public:
     /// Slots of old objects that a collector has noted for later. Freeing memory takes them out.
     CardTable noted;
     RememberedSets sets;
+    InPlacePromotion in_place{regions};
 
 private:
     /// `dead` lies in one region.

@@ -13,7 +13,11 @@ namespace tenure::detail {
 /// Any such place will do, so racing writers are harmless. Accesses are relaxed, since a pause or a
 /// handshake orders the writers before the readers.
 class ObjectStarts {
+    using Entries = SideTable<std::uint16_t, 12>;
+
 public:
+    static constexpr std::size_t stretch_bytes = Entries::covered_bytes;
+
     explicit ObjectStarts(Span heap) : entries_{heap, "the table of object starts"} {}
 
     void note(Address start) const {
@@ -49,9 +53,6 @@ public:
     }
 
 private:
-    using Entries = SideTable<std::uint16_t, 12>;
-    static constexpr std::size_t stretch_bytes = Entries::covered_bytes;
-
     [[nodiscard]] Address recorded_in(Address stretch) const {
         const std::uint16_t entry = load_relaxed(entries_[stretch]);
         return entry == 0 ? 0 : stretch + entry - 1;

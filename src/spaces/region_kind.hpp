@@ -9,6 +9,7 @@ enum class RegionKind : std::uint8_t {
     free,
     eden,
     survivor,
+    nursery, ///< young objects that never move
     old,
     fixed,          ///< old objects that never move
     humongous,      ///< the first region of an object that has a run of regions to itself
@@ -29,6 +30,8 @@ constexpr RegionTraits traits_of(RegionKind kind) {
     case RegionKind::eden:
     case RegionKind::survivor:
         return {.young = true, .walkable = true, .movable = true};
+    case RegionKind::nursery:
+        return {.young = true, .walkable = true};
     case RegionKind::old:
         return {.old = true, .walkable = true, .movable = true};
     case RegionKind::fixed:

@@ -22,6 +22,11 @@ struct Region {
     std::uint32_t head = 0;         ///< of a humongous run: the index of its first region
     std::uint32_t run = 1;          ///< in the first region: the length of the run
     std::atomic<bool> zeroed{true}; ///< it held only zeros when it was taken, or does now if free
+    std::atomic<bool> has_anchored{false}; ///< an object in it has been anchored
+
+    // For young objects that cannot move: see InPlacePromotion.
+    std::atomic<std::size_t> doomed_bytes{0}; ///< marked in this collection only for destructors
+    std::size_t retraced_bytes = 0;           ///< what marking its survivors has cost so far
 };
 
 /// The heap's address range, cut into equal regions, and the kind of each.

@@ -33,6 +33,9 @@ std::optional<std::size_t> Regions::occupy(std::size_t length, std::uint32_t bir
         TENURE_RULE(kind(index) == RegionKind::free, "a region is claimed by one thread");
         Region& region = (*this)[index];
         region.birth = birth;
+        region.has_anchored = false;
+        region.doomed_bytes = 0;
+        region.retraced_bytes = 0;
         region.head = static_cast<std::uint32_t>(*first);
         region.run = static_cast<std::uint32_t>(index == *first ? length : 1);
     }
@@ -127,6 +130,7 @@ Regions::Usage Regions::usage() const {
         const std::size_t used = (*this)[index].used;
         (is_young(role) ? usage.young : usage.old) += used;
         usage.survivor += role == RegionKind::survivor ? used : 0;
+        usage.nursery += role == RegionKind::nursery ? used : 0;
         const std::size_t taken = taken_in(index);
         usage.old_taken += is_old(role) ? taken : 0;
         usage.humongous_taken += is_humongous(role) ? taken : 0;

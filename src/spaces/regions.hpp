@@ -91,6 +91,7 @@ public:
         std::size_t young = 0;
         std::size_t old = 0;
         std::size_t survivor = 0;        ///< part of `young`
+        std::size_t nursery = 0;         ///< part of `young`
         std::size_t old_taken = 0;       ///< the old regions' part of taken_bytes()
         std::size_t humongous_taken = 0; ///< part of `old_taken`
         [[nodiscard]] std::size_t total() const { return young + old; }

@@ -29,6 +29,11 @@ public:
     /// If true, take() would find `bytes`. Any thread may ask at any time.
     [[nodiscard]] bool can_take(std::size_t bytes, std::size_t reserve = 0) const;
 
+    /// If true, take() would find `bytes` without a new region.
+    [[nodiscard]] bool has_hole_for(std::size_t bytes) const {
+        return holes_.surely_has(bytes) || released_holes_.surely_has(bytes);
+    }
+
     /// Takes back the end of something that take() returned, and empties `unused`.
     void give_back(Span& unused);
 
@@ -49,6 +54,7 @@ public:
         return minus_or_zero(hole_bytes_, hole_bytes_after_release_);
     }
     [[nodiscard]] RegionKind kind() const { return kind_; }
+    [[nodiscard]] std::uint32_t birth() const { return birth_; }
 
     /// Releases the pages inside each hole for which `wanted(pages)` holds. The caller keeps
     /// collections out.

@@ -48,6 +48,7 @@ void Mutator::close_fast_paths() {
 // The masks stay tripped: an interrupted load must not judge an old word by a new mask.
 void Mutator::restore_block() {
     thread_block.top = window.start;
+    thread_block.nursery = &nursery_window;
     thread_block.base = align_down(threads_.heap_.start, cage_bytes);
     write_field(thread_block.good, masks.good);
 }

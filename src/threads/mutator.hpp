@@ -114,6 +114,7 @@ public:
     /// The part of the TLAB that is open to inline allocation. While the thread runs, the start is
     /// in its ThreadBlock.
     Span window;
+    NurseryWindow nursery_window;
     StackSnapshot snapshot;
 
 protected:

@@ -1,10 +1,12 @@
 #include "threads/stack_snapshot.hpp"
 
-#include "object/slot.hpp"
+#include "object/raw_word.hpp"
 #include "os/fatal.hpp"
 #include "os/own_stack.hpp"
 #include "os/valgrind.hpp"
 #include "threads/nested_stacks.hpp"
+
+#include <tenure/detail/closure.hpp>
 
 // AddressSanitizer may keep locals in "fake" frames off the stack. Weak, so that this works when
 // only the program was built with it.
@@ -33,19 +35,17 @@ Span fake_frame_at(void* fake_stack, Address address) {
 } // namespace
 
 inline void StackSnapshot::consider(Address word) {
-    if (heap_.contains(word)) {
-        words_.push_back(word);
-    }
-    // A Ref on a stack pins its target, so its word never goes stale.
-    if (const Address uncoloured = ColouredWord{word}.good_target(); heap_.contains(uncoloured)) {
-        words_.push_back(uncoloured);
-    }
-    if constexpr (compressed_refs) {
-        for (const Address half : {word, word >> 32}) {
-            const Address target = narrow_target(static_cast<NarrowWord>(half), heap_.start);
-            if (heap_.contains(target)) {
-                words_.push_back(target);
-            }
+    for_each_reading(word, heap_, [this](Address target) { words_.push_back(target); });
+}
+
+// A frame that longjmp() has left may still show the sign, so the other two words are not trusted.
+__attribute__((no_sanitize("address", "thread"))) void StackSnapshot::scan_exposed(Address sign) {
+    const Address start = reinterpret_cast<const volatile Address*>(sign)[1];
+    const std::size_t bytes = reinterpret_cast<const volatile Address*>(sign)[2];
+    if (heap_.contains(start) && bytes <= heap_.end - start) {
+        for (Address at = align_up(start, word_bytes); at + word_bytes <= start + bytes;
+             at += word_bytes) {
+            consider(*reinterpret_cast<const volatile Address*>(at));
         }
     }
 }
@@ -58,6 +58,9 @@ __attribute__((no_sanitize("address", "thread"))) bool StackSnapshot::scan(Span 
     for (Address at = memory.start; at + word_bytes <= memory.end; at += word_bytes) {
         const Address word = *reinterpret_cast<const volatile Address*>(at);
         consider(word);
+        if ((word ^ at) == Exposure::sign && at + sizeof(Exposure) <= memory.end) [[unlikely]] {
+            scan_exposed(at);
+        }
         if (fake_stack != nullptr) {
             nested = scan(fake_frame_at(fake_stack, word), nullptr) || nested;
         }

@@ -29,6 +29,8 @@ private:
     bool scan(Span memory, void* fake_stack);
     void scan_registers(const os::Interruption& interruption);
     void consider(Address word);
+    /// Reads the closure that the Exposure at `sign` covers.
+    void scan_exposed(Address sign);
 
     Span heap_; ///< includes the address just past the last object
     MappedVector<Address> words_;

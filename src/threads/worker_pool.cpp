@@ -29,6 +29,7 @@ void WorkerPool::prepare_fork(ForkPlan& plan) {
     for (os::Thread& helper : helpers_) {
         plan.restart(helper);
     }
+    plan.in_child([this] { joined_ = 0; });
     // The child may have chosen other processors.
     plan.on_first_use([this] { placement_ = {}; });
 }

@@ -65,7 +65,7 @@ public:
         run(visit_claimed, caller);
     }
 
-    /// No task may be running.
+    /// The child has no helper left inside a task that is running.
     void prepare_fork(ForkPlan& plan);
 
 private:

@@ -73,6 +73,10 @@ Compactor::Role Compactor::prepare_region(std::size_t region, bool thorough) {
                    ? Role::continues_run
                    : Role::none;
     }
+    if (kind == RegionKind::nursery &&
+        memory_.in_place.is_due(region, memory_.marks.count(regions[region].span).bytes)) {
+        regions.set_kind(region, RegionKind::fixed);
+    }
     if (!is_movable(kind)) {
         return kind == RegionKind::free ? Role::none : Role::stays;
     }
@@ -268,7 +272,7 @@ void Compactor::finish_step(const SlidePlan::Step& step) {
 Space& Compactor::space_of(std::size_t region) {
     const RegionKind kind = memory_.regions.kind(region);
     if (!is_movable(kind)) {
-        return spaces_.fixed;
+        return is_young(kind) ? spaces_.nursery : spaces_.fixed;
     }
     return is_young(kind) ? spaces_.eden : spaces_.old;
 }

@@ -44,13 +44,14 @@
 namespace tenure::detail {
 
 /// Survivors become old, with their slots armed. The exception is a region left with nothing but
-/// pinned groups: it becomes eden, so that pins cannot starve allocation. Only humongous objects
-/// keep their remembered sets.
+/// pinned groups: it becomes eden, so that pins cannot starve allocation. The nursery is
+/// promoted only as in a young collection. Only humongous objects keep their remembered sets.
 class Compactor {
 public:
     struct Spaces {
         Space& eden;
         Space& old;
+        Space& nursery;
         Space& fixed;
     };
 

@@ -23,7 +23,8 @@ EvacuationResult& EvacuationResult::operator+=(const EvacuationResult& other) {
 
 Evacuator::Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces,
                      const WeakProcessor::Parts& parts, WorkerPool& cell_workers)
-    : memory_{memory}, roots_{roots}, workers_{workers}, spaces_{spaces},
+    : memory_{memory}, roots_{roots},
+      finalizers_{parts.finalizers}, workers_{workers}, spaces_{spaces},
       fates_(memory.regions.count()), reached_(memory.regions.count()),
       in_cell_(memory.regions.count()), weak_{parts, cell_workers, waiters_},
       queues_{workers.size()}, lists_(workers.size()) {}
@@ -37,7 +38,11 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
     stacks.resolve(memory_, workers_, pinned_,
                    [&](std::size_t region) { return fates_[region] >= Fate::young; });
     for (const Object object : pinned_) {
-        object.set_flag(Header::kept_bit);
+        if (is_movable(memory_.regions.kind_at(object.address()))) {
+            object.set_flag(Header::kept_bit);
+        } else {
+            static_cast<void>(memory_.marks.mark<false>({object.address(), object.extent().end}));
+        }
     }
 
     StepTimes& steps = result_.steps;
@@ -45,11 +50,14 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
     gather_remembered_sets();
     steps.add(Step::merge_remembered_sets, watch.lap());
     copy_live_objects();
+    finalizers_.for_each_young_due([&](Object due) { wanted_.push_back(due.address()); });
+    copy_wanted();
     steps.add(Step::copy, watch.lap());
     process_cells();
     steps.add(Step::process_references, watch.lap());
     free_regions();
     free_dead_humongous(stacks);
+    finalizers_.release_young();
     steps.add(Step::free_regions, watch.lap());
 
     // The workers have summed their own times. These become shares of the time that has passed.
@@ -63,6 +71,8 @@ EvacuationResult Evacuator::run(const EvacuationPlan& plan, const StackWords& st
 void Evacuator::choose_regions() {
     spaces_.eden.restart(0);
     spaces_.survivor.restart(0);
+    spaces_.nursery.restart(0);
+    has_nursery_ = false;
     for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
         const RegionKind kind = memory_.regions.kind(region);
         if (kind == RegionKind::humongous) {
@@ -73,7 +83,8 @@ void Evacuator::choose_regions() {
             }
         }
         const Fate otherwise = memory_.sets.is_watched(region) ? Fate::watched : Fate::stays;
-        fates_[region] = is_young(kind) ? Fate::young : otherwise;
+        fates_[region] = !is_young(kind) ? otherwise : is_movable(kind) ? Fate::young : Fate::swept;
+        has_nursery_ = has_nursery_ || fates_[region] == Fate::swept;
         reached_[region] = 0;
         in_cell_[region] = 0;
     }
@@ -157,6 +168,9 @@ Address Evacuator::dead_target(Slot slot) {
     if (fates_[region] == Fate::watched) {
         store_relaxed(in_cell_[region], 1);
     }
+    if (fates_[region] == Fate::swept) {
+        return memory_.marks.is_marked(object.address()) ? 0 : object.address();
+    }
     if (fates_[region] < Fate::young || object.header().is_kept()) {
         return 0;
     }
@@ -167,34 +181,88 @@ Address Evacuator::dead_target(Slot slot) {
     return object.address();
 }
 
+void Evacuator::copy_wanted() {
+    if (!wanted_.empty()) {
+        constexpr std::size_t step = 512;
+        const std::span<const Address> all = wanted_;
+        WorkCounter next;
+        run_workers([&](auto& worker, unsigned /*index*/) {
+            for (std::size_t at = 0; (at = next.claim() * step) < all.size();) {
+                worker.copy_all(all.subspan(at, std::min(step, all.size() - at)));
+            }
+        });
+        wanted_.reset();
+    }
+}
+
 void Evacuator::process_cells() {
     const WeakTracer tracer{
         .dead_target = [this](Slot slot) { return dead_target(slot); },
         .keep = [this](std::span<const Address> objects) { wanted_.append(objects); },
-        .drain =
-            [this] {
-                if (!wanted_.empty()) {
-                    constexpr std::size_t step = 512;
-                    const std::span<const Address> all = wanted_;
-                    WorkCounter next;
-                    run_workers([&](auto& worker, unsigned /*index*/) {
-                        for (std::size_t at = 0; (at = next.claim() * step) < all.size();) {
-                            worker.copy_all(all.subspan(at, std::min(step, all.size() - at)));
-                        }
-                    });
-                    wanted_.reset();
-                }
-            },
+        .drain = [this] { copy_wanted(); },
         .is_young =
             [this](ColouredWord word) {
                 return is_young(memory_.regions.kind_at(word.good_target()));
             }};
     weak_.begin(tracer, {.only_young = plan_.old_regions.empty()});
     tracer.drain();
-    weak_.conclude(tracer, {});
+    if (has_nursery_) {
+        weak_.conclude(tracer, [this] { keep_for_destructors(); });
+    } else {
+        weak_.conclude(tracer, {});
+    }
+}
+
+void Evacuator::keep_for_destructors() {
+    YoungDestructorSearch& search = finalizers_.young_search();
+    if (search.mark_dead(workers_, UINT32_MAX, true)) {
+        run_workers([&](auto& worker, unsigned /*index*/) {
+            while (search.scan_some([&](Object dead) { worker.scan_dead(dead); })) {
+                worker.drain();
+            }
+        });
+    }
+}
+
+void Evacuator::promote_in_place(std::size_t region, Space& to, std::size_t live_bytes) {
+    memory_.regions[region].birth = to.birth();
+    memory_.regions.set_kind(region, to.kind());
+    const std::lock_guard lock{results_lock_};
+    result_.promoted_bytes += live_bytes;
+}
+
+// Another worker may be promoting the target's region. That only makes a card needless.
+void Evacuator::arm_promoted(Object object) {
+    object.for_each_slot([&](Slot slot) {
+        if (slot.holds_immediate()) {
+            return;
+        }
+        slot.add_arming(colour::unlogged);
+        if (const Address target = slot.target();
+            target != 0 && (is_young(memory_.regions.kind_at(target)) ||
+                            fates_[memory_.regions.index_of(target)] == Fate::watched)) {
+            memory_.remembered().add(slot);
+        }
+    });
+}
+
+void Evacuator::sweep_nursery_region(std::size_t region) {
+    const Span span = memory_.regions[region].span;
+    const std::size_t marked_bytes = memory_.marks.count(span).bytes;
+    const bool promotes = memory_.in_place.is_due(region, marked_bytes);
+    if (promotes) {
+        promote_in_place(region, spaces_.fixed, marked_bytes);
+        memory_.marks.for_each_live(
+            span, [&](Span live) { arm_promoted(Object::starting_at(live.start)); });
+    }
+    sweep_region(memory_, region, promotes ? &spaces_.fixed : &spaces_.nursery);
 }
 
 void Evacuator::free_region(std::size_t region) {
+    if (fates_[region] == Fate::swept) {
+        sweep_nursery_region(region);
+        return;
+    }
     const Span span = memory_.regions[region].span;
     Object* const first =
         std::lower_bound(kept_.begin(), kept_.end(), Object::starting_at(span.start));
@@ -202,7 +270,20 @@ void Evacuator::free_region(std::size_t region) {
     std::for_each(first, last, [](Object object) { object.clear_flag(Header::kept_bit); });
     const bool young = fates_[region] == Fate::young;
     memory_.regions.set_kind(region, young ? RegionKind::eden : RegionKind::old);
-    free_all_but(memory_, region, {first, last}, young ? &spaces_.eden : nullptr);
+    Space* refill = young ? &spaces_.eden : nullptr;
+    // No later collection can close the gaps between anchored objects, so they are refilled.
+    if (first != last && memory_.regions[region].has_anchored) {
+        std::size_t anchored_bytes = 0;
+        for (const Object object : std::span{first, last}) {
+            anchored_bytes += object.header().is_anchored() ? object.size() : 0;
+        }
+        if (!young || memory_.in_place.is_due(region, anchored_bytes)) {
+            refill = &spaces_.old;
+            promote_in_place(region, spaces_.old, young ? anchored_bytes : 0);
+            std::for_each(first, last, [&](Object object) { arm_promoted(object); });
+        }
+    }
+    free_all_but(memory_, region, {first, last}, refill);
 }
 
 void Evacuator::free_regions() {
@@ -215,7 +296,7 @@ void Evacuator::free_regions() {
     }
     // Fewer regions than this are not worth waking the workers for.
     constexpr std::size_t least_shared = 128;
-    if (collected_.size() < least_shared) {
+    if (collected_.size() < least_shared && !has_nursery_) {
         std::for_each(collected_.begin(), collected_.end(),
                       [&](std::size_t region) { free_region(region); });
     } else {

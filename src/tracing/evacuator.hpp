@@ -40,14 +40,19 @@ struct EvacuationResult {
 /// regions. It adds the old slots that it meets to the remembered sets of watched regions.
 ///
 /// This is a parallel form of Cheney's copying collector (1970), depth first and with work
-/// stealing. An object that is pinned, or finds no room, is "kept": it stays, is scanned like a
-/// copy, and the rest of its region becomes holes. A kept object stays in its generation.
+/// stealing. An object that is pinned or anchored, or finds no room, is "kept": it stays, is
+/// scanned like a copy, and the rest of its region becomes holes. A kept object stays in its
+/// generation, unless InPlacePromotion promotes its region.
+///
+/// Objects in the nursery are marked where they are, and their regions are swept.
 class Evacuator {
 public:
     struct Spaces {
         Space& eden;
         Space& survivor;
         Space& old;
+        Space& nursery;
+        Space& fixed;
     };
 
     Evacuator(HeapMemory& memory, RootTable& roots, WorkerPool& workers, Spaces spaces,
@@ -57,11 +62,14 @@ public:
     /// that it held are armed again.
     EvacuationResult run(const EvacuationPlan& plan, const StackWords& stacks);
 
+    /// What the stacks pinned in the last run, in the regions that it collected.
+    [[nodiscard]] const ObjectList& pinned() const { return pinned_; }
+
 private:
     template <bool Shared>
     class Worker;
 
-    enum class Fate : std::uint8_t { stays, watched, young, old };
+    enum class Fate : std::uint8_t { stays, watched, young, old, swept };
 
     /// A worker's lists last from pause to pause: mmap() would have to wait for the kernel's lock
     /// on the address space, which a thread in a page fault holds.
@@ -76,14 +84,20 @@ private:
     template <class Work>
     void run_workers(Work&& work);
     void copy_live_objects();
+    void copy_wanted();
     void process_cells();
     Address dead_target(Slot slot);
+    void keep_for_destructors();
     void free_regions();
+    void sweep_nursery_region(std::size_t region);
+    void arm_promoted(Object object);
+    void promote_in_place(std::size_t region, Space& to, std::size_t live_bytes);
     void free_region(std::size_t region);
     void free_dead_humongous(const StackWords& stacks);
 
     HeapMemory& memory_;
     RootTable& roots_;
+    Finalizers& finalizers_;
     WorkerPool& workers_;
     Spaces spaces_;
     std::vector<Fate> fates_; ///< by region
@@ -94,13 +108,14 @@ private:
     std::vector<std::uint8_t> in_cell_; ///< a cell points into it
     Waiters waiters_;
     WeakProcessor weak_;
-    MappedVector<Address> wanted_; ///< what cells keep alive
+    MappedVector<Address> wanted_; ///< what cells and the finalizers' queue keep alive
     WorkQueues queues_;
     std::vector<Lists> lists_;
 
     EvacuationPlan plan_;
     MappedVector<std::size_t> collected_; ///< the regions that are evacuated
     ObjectList pinned_;
+    bool has_nursery_ = false;
     std::atomic<std::size_t> survivor_room_{0};
 
     std::mutex results_lock_;

@@ -38,9 +38,23 @@ public:
     Worker& operator=(const Worker&) = delete;
 
     void scan_kept(Object object) {
-        lists_.kept.push_back(object);
-        scan(object, object.layout(),
-             fate_of(object.address()) == Fate::old ? colour::unlogged : 0);
+        const Fate fate = fate_of(object.address());
+        if (fate != Fate::swept) {
+            lists_.kept.push_back(object);
+        }
+        scan(object, object.layout(), fate == Fate::old ? colour::unlogged : 0);
+    }
+
+    /// For an object that was marked for its destructor, as most of its targets were.
+    TENURE_INLINE void scan_dead(Object object) {
+        report_found(object);
+        object.for_each_slot([&](Slot slot) __attribute__((always_inline)) {
+            const Address target = slot.target();
+            if (target != 0 &&
+                (fate_of(target) != Fate::swept || !memory_.marks.is_marked(target))) {
+                consider(slot);
+            }
+        });
     }
 
     /// A Root stays remembered if its target may be young after this collection. So does one to a
@@ -181,7 +195,14 @@ private:
         }
         const Layout& layout = layouts[header.type()];
         const std::size_t bytes = object.size(layout);
-        const bool was_old = fate_of(object.address()) == Fate::old;
+        const Fate fate = fate_of(object.address());
+        if (fate == Fate::swept) [[unlikely]] {
+            return mark_in_place(object, layout, bytes);
+        }
+        if (header.is_anchored()) [[unlikely]] {
+            return keep(object, header);
+        }
+        const bool was_old = fate == Fate::old;
         bool promote = was_old || header.age() >= plan_.tenuring_threshold;
         Address start = promote ? promoted_.bump(bytes) : survivors_.bump(bytes);
         if (start == 0) [[unlikely]] {
@@ -212,6 +233,16 @@ private:
         scan(copy, layout, promote ? colour::unlogged : young_arming_);
         report_found(object);
         return copy.address();
+    }
+
+    __attribute__((noinline)) Address mark_in_place(Object object, const Layout& layout,
+                                                    std::size_t bytes) {
+        if (!memory_.marks.is_marked(object.address()) &&
+            memory_.marks.mark<Shared>({object.address(), object.start() + bytes})) {
+            scan(object, layout, 0);
+            report_found(object);
+        }
+        return object.address();
     }
 
     __attribute__((noinline)) Address allocate(std::size_t bytes, bool& promote) {
@@ -268,7 +299,7 @@ private:
         if (!settle(object, header, Header{header.bits | Header::kept_bit})) {
             return settled_address(object, header);
         }
-        result_.failed = true;
+        result_.failed = result_.failed || !header.is_anchored();
         report_found(object);
         scan_kept(object);
         return object.address();

@@ -51,6 +51,15 @@ public:
         });
     }
 
+    /// For a worker of gather() that scans an object which was marked by other means.
+    template <class Found>
+    void note_marked(Object object, Found& found) {
+        object.layout().note_instance();
+        if (!waiters.empty()) [[unlikely]] {
+            waiters.wake(object.address(), found);
+        }
+    }
+
     [[nodiscard]] bool has_work() { return !queues_.stack(0).empty() || !inbox_.empty(); }
 
     /// Forgets an unfinished marking.

@@ -23,15 +23,20 @@ void OldMarking::shade_roots(const StackWords& stacks, WorkerPool& workers) {
     }
     marker_.add_roots(workers, roots_,
                       [&] { return [&](Slot slot) { return unmarked_target(load_slot(slot)); }; });
-    finalizers_.for_each_due([&](Object due) { marker_.add(due); });
+    finalizers_.for_each_due([&](Object due) {
+        if (predates(memory_.regions.index_of(due.address()))) {
+            marker_.add(due);
+        }
+    });
 }
 
-void OldMarking::shade_from(RegionKind kind, WorkerPool& workers) {
+void OldMarking::shade_from_young(WorkerPool& workers, bool with_survivors) {
     const std::size_t count = memory_.regions.high_water();
     WorkCounter next;
     shade_in_parallel(workers, [&](const auto& shade) {
         for (std::size_t region = next.claim(); region < count; region = next.claim()) {
-            if (memory_.regions.kind(region) == kind) {
+            const RegionKind kind = memory_.regions.kind(region);
+            if (is_young(kind) && (with_survivors || kind != RegionKind::survivor)) {
                 memory_.for_each_object(region, [&](Object object) {
                     __builtin_prefetch(pointer_to(object.address() + 2 * kib));
                     object.layout().note_instance();
@@ -133,6 +138,13 @@ void OldMarking::conclude(WorkerPool& workers) {
         }
     });
     stage_ = Stage::idle;
+}
+
+bool OldMarking::revive(Object object) {
+    if (is_marking() && predates(memory_.regions.index_of(object.address()))) {
+        marker_.add(object);
+    }
+    return !is_condemned(object);
 }
 
 bool OldMarking::is_condemned(Object object) const {

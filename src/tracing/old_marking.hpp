@@ -52,7 +52,7 @@ public:
 
     // In a pause.
     void shade_roots(const StackWords& stacks, WorkerPool& workers);
-    void shade_from(RegionKind kind, WorkerPool& workers);
+    void shade_from_young(WorkerPool& workers, bool with_survivors);
     void list_survivors();
 
     /// The listed regions must be scanned, or listed anew, by the time that they are evacuated.
@@ -74,6 +74,9 @@ public:
 
     /// In a pause: forgets a marking that has not ended, or else completes the rest.
     void conclude(WorkerPool& workers);
+
+    /// As PausePolicy::revive().
+    bool revive(Object object);
 
     /// Whether the object is dead and not yet swept, so that its references may dangle.
     [[nodiscard]] bool is_condemned(Object object) const;

@@ -34,6 +34,11 @@ void Relocator::prepare(WorkerPool& workers, std::span<const RelocationSet::Cand
     stop_copying();
     promote_all_ = promote_all;
     set.build(workers, candidates);
+    for (Forwarding* const table : set.tables()) {
+        memory_.for_each_anchored(table->region, [&](Object object) {
+            propose(table->entry(object.address()), object.address());
+        });
+    }
 }
 
 void Relocator::start_copying(const StackWords& stacks) {

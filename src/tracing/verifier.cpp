@@ -196,11 +196,10 @@ private:
     // A suspended thread may be writing plain data.
     __attribute__((no_sanitize("thread"))) void check_unlisted(Object object, Span words) {
         const TypeInfo* const info = object.layout().info;
-        if (!request_.check_refs || info == nullptr || info->numbers_only) {
+        if (!request_.check_refs || info == nullptr || info->numbers_only || info->has_raw_words) {
             return;
         }
-        const RegionKind kind = regions_.kind_at(object.address());
-        const bool moves = is_young(kind) || kind == RegionKind::old;
+        const bool moves = is_movable(regions_.kind_at(object.address()));
         // A narrow word could not be told from a number, so only whole words are looked at.
         for (Address at = align_up(words.start, word_bytes); at + word_bytes <= words.end;
              at += word_bytes) {

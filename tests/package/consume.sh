@@ -73,7 +73,7 @@ subproject() {
         commit --quiet --no-verify --message=Snapshot
     build_and_run subproject build -Drepository="file://$scratch/repository" \
         -DBUILD_SHARED_LIBS=ON -DBUILD_TESTING=ON
-    [[ $(readelf --dynamic build/consumer) == *libtenure.so.0.2]* ]]
+    [[ $(readelf --dynamic build/consumer) == *libtenure.so.0.3]* ]]
     library=build/_deps/tenure-build/libtenure.so
     nm --dynamic --defined-only --demangle "$library" | cut -c 18- >symbols
     [[ $(<symbols) == *tenure_load_value* && $(<symbols) != *resolve_config* ]]

@@ -12,12 +12,12 @@ using namespace std::chrono_literals;
 
 TENURE_SUITE(Monitors);
 
-enum class LockState : std::uint64_t { idle = 0, thin = 1, inflated = 3 };
+enum class LockState : std::uint64_t { idle = 0, thin = 2, inflated = 3 };
 
-/// Bits 7 and 8 of the header.
+/// Bits 6 and 7 of the header.
 LockState lock_state(const void* object) {
     const auto* const header = static_cast<const std::uint64_t*>(opaque(object)) - 1;
-    return LockState{__atomic_load_n(header, __ATOMIC_SEQ_CST) >> 7 & 3};
+    return LockState{__atomic_load_n(header, __ATOMIC_SEQ_CST) >> 6 & 3};
 }
 
 struct Meeting {

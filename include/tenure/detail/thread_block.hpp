@@ -38,6 +38,14 @@ inline constexpr unsigned identity_shift = 32;
 /// Sends every barrier to its slow path.
 inline constexpr Word tripped_mask = ~Word{0};
 
+/// The part of a thread's buffer in the nursery that is open to inline allocation. Objects with a
+/// destructor have a limit of their own, since the finalizers admit only so many at a time.
+struct NurseryWindow {
+    std::uintptr_t top = 0;
+    std::uintptr_t limit = 0;
+    std::uintptr_t limit_with_destructor = 0;
+};
+
 /// All the state that the inline paths read. The initial values trap an unattached thread.
 ///
 /// A collector arms `limit` and the masks from its own thread. Those accesses are relaxed because
@@ -56,6 +64,9 @@ struct ThreadBlock {
     /// the table of pins. Empty unless the thread is attached, and outside Blocking.
     std::uintptr_t scanned_start = 0;
     std::size_t scanned_bytes = 0;
+
+    /// The thread may use it only while it is Uninterrupted and its masks are not tripped.
+    NurseryWindow* nursery = nullptr;
 };
 
 TENURE_API extern constinit __thread ThreadBlock thread_block __asm__("tenure_thread_block")

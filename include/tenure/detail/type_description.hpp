@@ -15,6 +15,9 @@ namespace detail {
 
 inline constexpr std::size_t max_alignment = 64;
 
+/// A base of the types that may hold references outside their Fields: closures.
+struct HasRawWords {};
+
 /// All that a collector knows of a type.
 struct TypeDescription : TypeContent {
     std::string_view signature; ///< of signature_of<T>(), which names the type
@@ -23,6 +26,7 @@ struct TypeDescription : TypeContent {
     std::size_t alignment = 0;
     bool numbers_only = false;
     bool is_whole_object = false;
+    bool has_raw_words = false;
     void (*destroy)(void*) = nullptr;
 };
 
@@ -70,6 +74,7 @@ TypeDescription describe() {
     type.element_bytes = std::is_same_v<Element, T> ? 0 : sizeof(Element);
     type.alignment = alignof(T);
     type.numbers_only = std::is_arithmetic_v<Element> || std::is_enum_v<Element>;
+    type.has_raw_words = std::is_base_of_v<HasRawWords, T>;
     type.is_whole_object = std::is_base_of_v<WholeObject, T>;
     if constexpr (!std::is_same_v<Element, T>) {
         static_assert(may_be_part<Element>());

@@ -38,7 +38,7 @@ void OldBudget::plan(bool cycle_runs) {
 
 bool OldBudget::is_cycle_due(const Request& request, std::size_t more_bytes) const {
     TENURE_HOLDS(heap_.lock);
-    if (request.kind != RegionKind::eden) {
+    if (!is_young(request.kind)) {
         more_bytes += regions_.run_bytes(request.bytes);
     }
     return occupancy() + more_bytes >= threshold_;

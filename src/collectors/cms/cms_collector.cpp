@@ -57,7 +57,7 @@ void CmsCollector::collect_for(Pause& pause, const Request& request, Cause cause
         compact(pause, failure, false);
     } else if (scavenge(pause, cause) && cycles_.wants_cycle(request, cause)) {
         const std::uint64_t id = cycles_.begin(cause);
-        marking.shade_from(RegionKind::eden, heap_.workers);
+        marking.shade_from_young(heap_.workers, false);
         pause.record(id, Activity::pause_initial_mark, Cause::none, Event::Generation::old);
     }
 }

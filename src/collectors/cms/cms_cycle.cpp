@@ -114,8 +114,7 @@ void CmsCycle::remark(Pause& pause) {
     }
     WorkerPool& workers = heap_.workers;
     marking_.shade_roots(heap_.stacks, workers);
-    marking_.shade_from(RegionKind::eden, workers);
-    marking_.shade_from(RegionKind::survivor, workers);
+    marking_.shade_from_young(workers, true);
     save_cards();
     shade_saved_slots(workers, never);
     marking_.trace(workers, never);

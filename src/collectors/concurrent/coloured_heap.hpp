@@ -16,6 +16,7 @@ struct ColouredHeap {
     explicit ColouredHeap(HeapCore& heap) : core{heap}, memory{heap.memory} {}
 
     Space& current_eden() { return edens[epochs.load().parity(colour::young_mark)]; }
+    Space& current_nursery() { return nurseries[epochs.load().parity(colour::young_mark)]; }
     Space& current_fixed() { return fixed[epochs.load().parity(colour::old_mark)]; }
 
     HeapCore& core;
@@ -24,6 +25,9 @@ struct ColouredHeap {
     // Each pair is indexed by the parity of a mark colour. During a flip, threads that have not yet
     // checked in still use the other one.
     std::array<Space, 2> edens{Space{memory, RegionKind::eden}, Space{memory, RegionKind::eden}};
+    std::array<Space, 2> nurseries{
+        Space{memory, RegionKind::nursery, Space::min_hole_bytes, least_nursery_hole},
+        Space{memory, RegionKind::nursery, Space::min_hole_bytes, least_nursery_hole}};
     std::array<Space, 2> fixed{Space{memory, RegionKind::fixed}, Space{memory, RegionKind::fixed}};
     std::array<std::atomic<std::uint32_t>, 2> humongous_births{};
 

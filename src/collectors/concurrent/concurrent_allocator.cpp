@@ -13,8 +13,10 @@ std::size_t ConcurrentAllocator::relocation_reserve(const Config& config) {
 
 Space& ConcurrentAllocator::space_for(HeapThread& thread, RegionKind kind) {
     const Epochs view{thread.masks};
-    return kind == RegionKind::eden ? heap_.edens[view.parity(colour::young_mark)]
-                                    : heap_.fixed[view.parity(colour::old_mark)];
+    if (!is_young(kind)) {
+        return heap_.fixed[view.parity(colour::old_mark)];
+    }
+    return (is_movable(kind) ? heap_.edens : heap_.nurseries)[view.parity(colour::young_mark)];
 }
 
 Span ConcurrentAllocator::take(Space& space, std::size_t least, std::size_t wanted) {
@@ -23,7 +25,7 @@ Span ConcurrentAllocator::take(Space& space, std::size_t least, std::size_t want
         wanted = std::min(wanted, std::max(least, 256 * kib));
     }
     const Span taken = space.take(least, wanted, kept_free());
-    demand_.after_taking();
+    demand_.after_taking(space.kind() == RegionKind::nursery ? taken.size() : 0);
     return taken;
 }
 
@@ -31,7 +33,7 @@ Object ConcurrentAllocator::take_humongous(HeapThread& thread, std::size_t bytes
     const std::uint32_t birth =
         heap_.humongous_births[Epochs{thread.masks}.parity(colour::old_mark)];
     const Object object = regions_.take_humongous(bytes, birth, kept_free());
-    demand_.after_taking();
+    demand_.after_taking(0);
     return object;
 }
 
@@ -53,6 +55,10 @@ void ConcurrentAllocator::pace(std::size_t bytes) {
 bool ConcurrentAllocator::has_room(const Request& request, std::size_t reserve) {
     if (request.kind == RegionKind::humongous) {
         return regions_.fits_humongous(request.bytes, reserve);
+    }
+    if (request.kind == RegionKind::nursery &&
+        heap_.current_nursery().can_take(request.bytes, reserve)) {
+        return true;
     }
     Space& space = request.kind == RegionKind::eden ? heap_.current_eden() : heap_.current_fixed();
     return space.can_take(request.bytes, reserve);
@@ -103,8 +109,9 @@ bool ConcurrentAllocator::collect_for(const Request& request) {
         cycles_.run_complete_major(Cause::allocation_stall, true);
         if (!has_room(request, reserve_bytes_)) {
             const std::lock_guard young{heap_.young.lock};
-            release_all_waste(regions_, {&heap_.current_eden(), &heap_.survivor_space,
-                                         &heap_.old_space, &heap_.current_fixed()});
+            release_all_waste(regions_,
+                              {&heap_.current_eden(), &heap_.survivor_space, &heap_.old_space,
+                               &heap_.current_nursery(), &heap_.current_fixed()});
         }
         room = has_room(request, reserve_bytes_);
         claimed_bytes_ = 0;

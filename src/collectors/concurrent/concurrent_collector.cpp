@@ -19,8 +19,8 @@ void ConcurrentCollector::collect(Scope scope, Cause cause) {
         cycles_.run_complete_major(cause, cause == Cause::last_metadata);
         if (heap_.core.config.z_uncommit && gives_back_memory(cause)) {
             const std::lock_guard young{heap_.young.lock};
-            release_free_memory(heap_.core,
-                                {&heap_.current_eden(), &heap_.old_space, &heap_.current_fixed()});
+            release_free_memory(heap_.core, {&heap_.current_eden(), &heap_.old_space,
+                                             &heap_.current_nursery(), &heap_.current_fixed()});
         }
     };
     scheduler_.run_on_old_thread(std::ref(task));

@@ -13,10 +13,11 @@ void CycleDemand::wake_scheduler() {
     os::wake_all(wake_ups);
 }
 
-void CycleDemand::after_taking() {
+void CycleDemand::after_taking(std::size_t nursery_bytes) {
     const std::size_t taken = core_.memory.regions.taken_bytes();
     raise_to(peak_taken_, taken);
-    if (taken >= trigger_bytes_) {
+    if (taken >= trigger_bytes_ ||
+        (nursery_bytes != 0 && (nursery_taken_ += nursery_bytes) >= nursery_allowance_)) {
         want_young();
     }
 }
@@ -50,6 +51,7 @@ void CycleDemand::young_started() {
     cycle_start_ = pacing.cycle_start;
     cycle_seconds_ = pacing.cycle_seconds;
     allocation_rate_ = pacing.allocation_rate;
+    nursery_taken_ = 0;
     ++young_begun_;
     young_runs_ = true;
 }

@@ -15,8 +15,9 @@ public:
 
     // For the program's threads.
 
-    /// Asks for a young cycle if the heap has reached the Director's trigger.
-    void after_taking();
+    /// Asks for a young cycle if the heap has reached the Director's trigger, or the nursery has
+    /// used up its allowance.
+    void after_taking(std::size_t nursery_bytes);
 
     /// Asks for a young cycle, unless one is running.
     void want_young();
@@ -60,6 +61,8 @@ private:
 
     std::atomic<std::size_t> trigger_bytes_;
     std::atomic<std::size_t> peak_taken_{0};
+    const std::size_t nursery_allowance_ = InPlacePromotion::nursery_allowance(core_.config);
+    std::atomic<std::size_t> nursery_taken_{0}; ///< since the last young cycle began
     std::atomic<bool> young_runs_{false};
     std::atomic<bool> young_wanted_{false};
     std::atomic<std::uint64_t> young_begun_{0};

@@ -67,6 +67,9 @@ void Cycles::run_complete_major(Cause cause, bool thorough) {
         cycle = begin(true, cause);
         cycle.thorough = thorough;
         cycle.promote_all = true;
+        if (cause == Cause::explicit_request) {
+            core_.finalizers.note_complete_collection();
+        }
         Cycle promotion = cycle;
         promotion.major = false;
         run_young(promotion);
@@ -100,9 +103,10 @@ void Cycles::finish_major(const Cycle& cycle) {
 
     const std::lock_guard young{heap_.young.lock};
     const Config& config = core_.config;
-    release_waste_if_due(heap_.memory.regions,
-                         {&heap_.current_eden(), &heap_.old_space, &heap_.current_fixed()},
-                         config.z_uncommit ? config.min_heap_bytes : config.max_heap_bytes);
+    release_waste_if_due(
+        heap_.memory.regions,
+        {&heap_.current_eden(), &heap_.old_space, &heap_.current_nursery(), &heap_.current_fixed()},
+        config.z_uncommit ? config.min_heap_bytes : config.max_heap_bytes);
     major_runs_ = false;
     end(cycle);
 }
@@ -110,6 +114,10 @@ void Cycles::finish_major(const Cycle& cycle) {
 void Cycles::inspect(const Callback<void()>& action) {
     const Pause pause{core_};
     core_.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
+    const Epochs epochs = heap_.epochs;
+    core_.captures.resolve_all(
+        heap_.memory, [](Object /*object*/) { return true; }, epochs.masks(false).good,
+        heap_.memory.cards[epochs.parity(colour::young_mark)]);
     action();
 }
 

@@ -23,26 +23,11 @@ public:
     YoungFollower(const YoungFollower&) = delete;
     YoungFollower& operator=(const YoungFollower&) = delete;
 
-    TENURE_INLINE Address operator()(Slot slot) {
-        const ColouredWord word = load_slot(slot);
-        if (!word.has_any(stale_) || word.is_immediate()) {
-            if (word.is_first_null() && may_be_promoted(slot)) [[unlikely]] {
-                replace_slot(slot, word, ColouredWord{colour::armed});
-            }
-            return 0;
-        }
-        const Address target =
-            !word.has_target() ? 0 : healer_.remap(word, epochs_, buffers.copies);
-        const bool young = target != 0 && healer_.is_young_object(target);
-        healer_.repair(slot, word, target, young, epochs_);
-        if (young) {
-            return young_.predates_marking(young_.memory.regions.index_of(target)) ? target : 0;
-        }
-        if (target != 0) {
-            healer_.shade(target, false, buffers);
-        }
-        return 0;
-    }
+    TENURE_INLINE Address operator()(Slot slot) { return follow<true>(slot); }
+
+    /// For a slot of a dead object. No other thread can reach that, so healing it needs no
+    /// compare-and-swap.
+    TENURE_INLINE Address follow_unshared(Slot slot) { return follow<false>(slot); }
 
     /// For a remembered slot, in the young marking that opens an old one. If the slot now points to
     /// an old object, its mark colour stays stale: the old marker decides, if the holder is alive.
@@ -62,13 +47,45 @@ public:
     BarrierBuffers buffers;
 
 private:
+    template <bool Shared>
+    TENURE_INLINE Address follow(Slot slot) {
+        const ColouredWord word = load_slot(slot);
+        if (!word.has_any(stale_) || word.is_immediate()) {
+            if (word.is_first_null() && may_be_promoted(slot)) [[unlikely]] {
+                replace<Shared>(slot, word, ColouredWord{colour::armed});
+            }
+            return 0;
+        }
+        const Address target =
+            !word.has_target() ? 0 : healer_.remap(word, epochs_, buffers.copies);
+        const bool young = target != 0 && healer_.is_young_object(target);
+        replace<Shared>(slot, word, healer_.healed(slot, target, young, epochs_));
+        if (young) {
+            return young_.predates_marking(young_.memory.regions.index_of(target)) ? target : 0;
+        }
+        if (target != 0) {
+            healer_.shade(target, false, buffers);
+        }
+        return 0;
+    }
+
+    template <bool Shared>
+    TENURE_INLINE static void replace(Slot slot, ColouredWord word, ColouredWord by) {
+        if constexpr (Shared) {
+            replace_slot(slot, word, by);
+        } else {
+            store_slot(slot, by);
+        }
+    }
+
     /// A slot that has been null since its object was made passes every store barrier, so it must
     /// be armed in the cycle that may promote the object. A store that had already passed its
     /// barrier ends before the next flip, and that flip makes the stored word stale.
     [[nodiscard]] bool may_be_promoted(Slot slot) const {
         const Regions& regions = young_.memory.regions;
         return regions.span().contains(slot.address()) &&
-               (promote_all_ || regions.kind_at(slot.address()) != RegionKind::eden);
+               (promote_all_ || regions.kind_at(slot.address()) != RegionKind::eden ||
+                regions[regions.index_of(slot.address())].has_anchored);
     }
 
     const Healer healer_;

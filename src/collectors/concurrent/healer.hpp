@@ -62,14 +62,19 @@ public:
         }
     }
 
-    /// Replaces `word`, unless a store or another healer came first. The new word is armed, since
-    /// healing does not put the slot in the card table, and so the next store must. A Root has no
-    /// card, and its word is not armed.
-    TENURE_INLINE void repair(Slot slot, ColouredWord word, Address target, bool young,
-                              Epochs epochs) const {
+    /// The word is armed, since healing does not put the slot in the card table, and so the next
+    /// store must. A Root has no card, and its word is not armed.
+    [[nodiscard]] TENURE_INLINE ColouredWord healed(Slot slot, Address target, bool young,
+                                                    Epochs epochs) const {
         const Word arming = memory_.regions.span().contains(slot.address()) ? colour::unlogged : 0;
         const Word colour = target == 0 ? present_bit : epochs.colour_for(young);
-        replace_slot(slot, word, ColouredWord{target, colour | arming});
+        return ColouredWord{target, colour | arming};
+    }
+
+    /// Replaces `word`, unless a store or another healer came first.
+    TENURE_INLINE void repair(Slot slot, ColouredWord word, Address target, bool young,
+                              Epochs epochs) const {
+        replace_slot(slot, word, healed(slot, target, young, epochs));
     }
 
     void flush(BarrierBuffers& buffers) const {

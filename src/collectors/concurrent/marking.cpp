@@ -34,7 +34,10 @@ void ConcurrentMarking::start(const Cycle& cycle) {
     const Epochs next = heap_.epochs.load().flipped(mark_pairs(cycle));
     const std::uint32_t epoch = ++young_.mark_epoch;
     heap_.edens[next.parity(colour::young_mark)].restart(epoch);
+    heap_.nurseries[next.parity(colour::young_mark)].restart(epoch);
     young_.marking = true;
+    // Before the flip: a destructor that ends after it may have stored its Refs elsewhere.
+    core_.finalizers.for_each_young_due([&](Object object) { young_.marker.add(object); });
     if (cycle.major) {
         TENURE_HOLDS(old_.lock);
         heap_.fixed[next.parity(colour::old_mark)].restart(epoch);
@@ -42,8 +45,11 @@ void ConcurrentMarking::start(const Cycle& cycle) {
         old_.mark_epoch = epoch;
         old_.marking = true;
         core_.types.begin_census(false);
-        // Before the flip: a destructor that ends after it may have stored its Refs elsewhere.
-        core_.finalizers.for_each_due([&](Object object) { old_.marker.add(object); });
+        core_.finalizers.for_each_due([&](Object object) {
+            if (!heap_.healer.is_young_object(object.address())) {
+                old_.marker.add(object);
+            }
+        });
     }
 
     const Activity pause =
@@ -63,6 +69,69 @@ void ConcurrentMarking::start(const Cycle& cycle) {
     for (const Object object : pinned_) {
         (heap_.healer.is_young_object(object.address()) ? young_ : old_).marker.add(object);
     }
+    remember_unfinished();
+    resolve_captures(cycle);
+}
+
+// Each Ref is stored as if its thread had done so just before the flip, so the marking will follow
+// it. A Capture that was born since the flip is not scanned, and needs nothing yet: its thread held
+// the object. One that points to an old object waits for an old cycle, since those may be moving
+// now.
+void ConcurrentMarking::resolve_captures(const Cycle& cycle) {
+    using Verdict = PendingCaptures::Verdict;
+    const Regions& regions = heap_.memory.regions;
+    const auto judge = [&](PendingCaptures::Entry entry) {
+        if (!young_.predates_marking(regions.index_of(entry.capture))) {
+            return Verdict::keep;
+        }
+        const RegionKind kind = regions.kind_at(entry.address);
+        if ((is_young(kind) || (is_old(kind) && cycle.major)) &&
+            young_.predates_marking(regions.index_of(entry.address))) {
+            return Verdict::resolve;
+        }
+        // In a major cycle, the Capture is older than what is at the address, so that is no
+        // pointer.
+        return cycle.major ? Verdict::drop : Verdict::keep;
+    };
+    const Epochs before = heap_.epochs.load().flipped(mark_pairs(cycle));
+    core_.captures.resolve(
+        heap_.memory, judge, [](Object /*object*/) { return true; }, before.masks(false).good,
+        heap_.memory.cards[before.parity(colour::young_mark)]);
+}
+
+// Only the nursery is promoted while pinned. What a constructor has stored so far belongs in the
+// table that this cycle is about to scan.
+void ConcurrentMarking::remember_unfinished() {
+    unfinished_.remember(heap_.memory.cards[1 - heap_.epochs.load().parity(colour::young_mark)]);
+    unfinished_.forget_finished();
+    for (const Object object : pinned_) {
+        if (heap_.memory.regions.kind_at(object.address()) == RegionKind::nursery) {
+            unfinished_.add(object);
+        }
+    }
+}
+
+// A cycle that promotes everything for an old one leaves the dead to that, which then finds the old
+// objects that only they refer to as well.
+void ConcurrentMarking::keep_for_destructors(const Cycle& cycle) {
+    YoungDestructorSearch& search = core_.finalizers.young_search();
+    if (!search.mark_dead(young_.workers, young_.mark_epoch, !cycle.promote_all || cycle.major)) {
+        return;
+    }
+    young_.marker.gather(young_.workers, [&](Marker::Finds& found) {
+        YoungFollower follow{heap_.healer, young_, heap_.epochs, mark_pairs(cycle), false};
+        const auto scan = [&](Object dead) {
+            young_.marker.note_marked(dead, found);
+            dead.for_each_slot([&](Slot slot) {
+                const Address target = follow.follow_unshared(slot);
+                if (target != 0 && !heap_.memory.marks.is_marked(target)) {
+                    found.push_back(target);
+                }
+            });
+        };
+        while (search.scan_some(scan)) {
+        }
+    });
 }
 
 void ConcurrentMarking::mark_young(const Cycle& cycle) {
@@ -90,7 +159,11 @@ void ConcurrentMarking::mark_young(const Cycle& cycle) {
         run_phase(core_.recorder, cycle, young_, Activity::mark_continue, tracer.drain);
     }
     core_.phase_hook.reach(Phase::young_marking_ended);
-    cells_.conclude(young_, tracer, {});
+    cells_.conclude(young_, tracer, [&] { keep_for_destructors(cycle); });
+    core_.finalizers.release_young();
+    core_.captures.drop_if([&](Address capture) {
+        return heap_.healer.is_young_object(capture) && young_.is_unmarked(capture);
+    });
 }
 
 // As with a card, a Root is remembered for as long as its word has young colour bits. Any other
@@ -192,8 +265,12 @@ std::size_t ConcurrentMarking::mark_old(const Cycle& cycle) {
     // No mutator can reach the dead, so marking from them needs no barrier.
     std::size_t dying_bytes = 0;
     const auto find_destructors = [&] {
+        // In this order: a region that is being taken gets its birth before its kind.
+        const auto is_marked_region = [&](std::size_t region) {
+            return is_old(heap_.memory.regions.kind(region)) && old_.predates_marking(region);
+        };
         dying_bytes = core_.finalizers.discover(
-            old_.workers, [&](std::size_t region) { return old_.predates_marking(region); },
+            old_.workers, is_marked_region,
             [&](std::span<const Address> dead) { old_.marker.offer(dead); });
     };
     run_phase(core_.recorder, cycle, old_, Activity::process_non_strong,

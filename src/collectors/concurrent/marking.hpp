@@ -2,6 +2,7 @@
 
 #include "collectors/concurrent/phase_changes.hpp"
 #include "collectors/concurrent/weak_cells.hpp"
+#include "tracing/unfinished_objects.hpp"
 
 namespace tenure::detail {
 
@@ -21,6 +22,9 @@ public:
 
 private:
     void start(const Cycle& cycle);
+    void remember_unfinished();
+    void resolve_captures(const Cycle& cycle);
+    void keep_for_destructors(const Cycle& cycle);
     void scan_roots(const Cycle& cycle);
     void scan_remembered(const Cycle& cycle);
     bool try_end(const Cycle& cycle, Generation& generation);
@@ -32,6 +36,7 @@ private:
     PhaseChanges& changes_;
     WeakCells& cells_;
     ObjectList pinned_;
+    UnfinishedObjects unfinished_{heap_.memory, changes_.stacks()};
 };
 
 } // namespace tenure::detail

@@ -46,9 +46,9 @@ void PhaseChanges::change(const Change& change, Checkpoint& checkpoint) {
     heap_.epochs = epochs;
 }
 
-void PhaseChanges::change_and_read_stacks(const Change& change, bool retire_buffers) {
+void PhaseChanges::change_and_read_stacks(const Change& change, bool starts_marking) {
     SideStacks& side_stacks = heap_.core.threads.side_stacks;
-    ReportStack checkpoint{reported_, retire_buffers};
+    ReportStack checkpoint{reported_, starts_marking};
     stacks_.clear();
     side_stacks.begin_gathering();
     this->change(change, checkpoint);
@@ -57,6 +57,9 @@ void PhaseChanges::change_and_read_stacks(const Change& change, bool retire_buff
         stacks_.add(words);
         words.clear();
     });
+    if (!starts_marking) {
+        heap_.core.captures.pin_with(stacks_);
+    }
     stacks_.sort(heap_.memory.regions.span(), change.generation.workers);
 }
 

@@ -26,9 +26,10 @@ public:
     /// Has `checkpoint` run for each thread, which then adopts the new colours.
     void change(const Change& change, Checkpoint& checkpoint);
 
-    /// The same, and replaces stacks() with the words of all threads and sleeping fibers. With
-    /// `retire_buffers`, each thread also gives up its TLABs, so that their regions can be walked.
-    void change_and_read_stacks(const Change& change, bool retire_buffers);
+    /// The same, and replaces stacks() with the words of all threads and sleeping fibers. If
+    /// it `starts_marking`, each thread also gives up its TLABs, so that their regions can be
+    /// walked. If not, objects are about to move, and the pending captures count as stack words.
+    void change_and_read_stacks(const Change& change, bool starts_marking);
 
     [[nodiscard]] const StackWords& stacks() const { return stacks_; }
 

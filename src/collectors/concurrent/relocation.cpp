@@ -74,6 +74,14 @@ bool ConcurrentRelocation::is_sparse(const Cycle& cycle, std::size_t region,
     return garbage_percent > (cycle.thorough ? std::min(2.0, limit) : limit);
 }
 
+// Evacuating the region would leave its anchored objects behind, and young.
+bool ConcurrentRelocation::is_due_for_anchored(const Cycle& cycle, std::size_t region) {
+    std::size_t bytes = 0;
+    memory_.for_each_anchored(region, [&](Object object) { bytes += object.size(); });
+    return bytes != 0 && !changes_.stacks().any_inside(memory_.regions[region].span) &&
+           (memory_.in_place.is_due(region, bytes) || cycle.promote_all);
+}
+
 // A dense region is not copied: it ages, and then is promoted, where it is.
 void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) {
     Regions& regions = memory_.regions;
@@ -86,6 +94,16 @@ void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) 
     if (live.objects == 0) {
         memory_.free_region(region);
         waits_.wake();
+    } else if (kind == RegionKind::nursery) {
+        regions[region].birth = heap_.young.mark_epoch.load();
+        if (memory_.in_place.is_due(region, live.bytes) || cycle.promote_all) {
+            regions.set_kind(region, RegionKind::fixed);
+        }
+        young_regions_.keep(region);
+    } else if (is_due_for_anchored(cycle, region)) {
+        regions[region].birth = heap_.young.mark_epoch.load();
+        regions.set_kind(region, RegionKind::old);
+        young_regions_.keep(region);
     } else if (is_sparse(cycle, region, live.bytes) ||
                // Invariant "unfinished": an object in its constructor is never promoted.
                (promote && changes_.stacks().any_inside(regions[region].span))) {
@@ -154,12 +172,15 @@ void ConcurrentRelocation::evacuate_young() {
     const std::span<const std::size_t> staying = young_regions_.staying();
     young.workers.for_each_index(staying.size(), [&](std::size_t task) {
         const std::size_t region = staying[task];
-        if (is_old(memory_.regions.kind(region))) {
+        const RegionKind kind = memory_.regions.kind(region);
+        if (is_old(kind)) {
             memory_.marks.for_each_live(memory_.regions[region].span, [&](Span live) {
                 remember_young_slots(Object::starting_at(live.start));
             });
         }
-        sweep_region(memory_, region, nullptr);
+        Space& unmoving = is_old(kind) ? heap_.current_fixed() : heap_.current_nursery();
+        sweep_region(memory_, region, is_movable(kind) ? nullptr : &unmoving);
+        waits_.wake();
     });
 }
 

@@ -34,6 +34,9 @@ void EpsilonCollector::inspect(const Callback<void()>& action) {
     const std::lock_guard turn{pause_lock_};
     const Pause pause{core_};
     core_.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
+    core_.captures.resolve_all(
+        core_.memory, [](Object /*object*/) { return true; }, present_bit,
+        core_.memory.remembered());
     action();
 }
 

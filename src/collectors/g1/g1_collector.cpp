@@ -92,8 +92,9 @@ void G1Collector::begin_marking() {
     mixed_.drop();
     cycles_.begin(Cause::none);
     heap_.generations.restart_old(cycles_.marking.epoch());
-    // What is left in eden is pinned, and the program may change it as soon as the pause ends.
-    cycles_.marking.shade_from(RegionKind::eden, heap_.workers);
+    // The slots of young objects that were not copied are not armed, and the program may change
+    // them as soon as the pause ends.
+    cycles_.marking.shade_from_young(heap_.workers, false);
 }
 
 void G1Collector::limit_young() {

@@ -41,6 +41,7 @@ private:
         case RegionKind::free:
             break;
         case RegionKind::eden:
+        case RegionKind::nursery:
             return "EDEN";
         case RegionKind::survivor:
             return "SURV";

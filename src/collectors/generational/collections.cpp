@@ -6,17 +6,19 @@
 namespace tenure::detail {
 
 Collections::Collections(GenerationalHeap& heap)
-    : heap_{heap}, core_{heap.core},
-      evacuator_{core_.memory,
-                 *core_.roots,
-                 heap.young_workers,
-                 {heap.generations.eden, heap.generations.survivor, heap.generations.old},
-                 core_.weak_parts(),
-                 heap.workers_for_cells(heap.young_workers)},
+    : heap_{heap}, core_{heap.core}, evacuator_{core_.memory,
+                                                *core_.roots,
+                                                heap.young_workers,
+                                                {heap.generations.eden, heap.generations.survivor,
+                                                 heap.generations.old, heap.generations.nursery,
+                                                 heap.generations.fixed},
+                                                core_.weak_parts(),
+                                                heap.workers_for_cells(heap.young_workers)},
       compactor_{core_.memory,
                  core_.cells,
                  *core_.roots,
-                 {heap.generations.eden, heap.generations.old, heap.generations.fixed}} {}
+                 {heap.generations.eden, heap.generations.old, heap.generations.nursery,
+                  heap.generations.fixed}} {}
 
 void Collections::begin() {
     TENURE_HOLDS(heap_.lock);
@@ -24,7 +26,7 @@ void Collections::begin() {
 }
 
 void Collections::end() {
-    heap_.unfinished.remember();
+    heap_.unfinished.remember(core_.memory.remembered());
     heap_.generations.recount();
     last_end_ = Clock::now();
     if (core_.config.verify_after_gc) {
@@ -44,6 +46,7 @@ YoungSample Collections::evacuate(Pause& pause, const EvacuationPlan& plan) {
     sample.mutator_time = mutator_time_before(pause);
     last_mutator_time_ = sample.mutator_time;
     sample.result = evacuator_.run(plan, heap_.stacks);
+    heap_.unfinished.add(evacuator_.pinned());
     sample.pause = pause.elapsed();
     core_.recorder.count_young_collection();
     if (!sample.result.failed) {
@@ -64,6 +67,7 @@ std::size_t Collections::mark_heap(bool clear_soft) {
     const auto follow = [](Slot slot) { return slot.target(); };
     marker.add_roots(heap_.full_workers, *core_.roots, [&] { return follow; });
     core_.finalizers.for_each_due([&](Object due) { marker.add(due); });
+    core_.finalizers.for_each_young_due([](Object /*due*/) {});
     const WeakTracer tracer{
         .dead_target =
             [&](Slot slot) { return marks.is_marked(slot.target()) ? 0 : slot.target(); },
@@ -81,11 +85,28 @@ std::size_t Collections::mark_heap(bool clear_soft) {
     return dying_bytes;
 }
 
+void Collections::pin_anchored() {
+    const std::size_t on_stacks = pinned_.size();
+    for (std::size_t region = 0; region < core_.memory.regions.high_water(); ++region) {
+        if (is_movable(core_.memory.regions.kind(region))) {
+            core_.memory.for_each_anchored(region,
+                                           [&](Object object) { pinned_.push_back(object); });
+        }
+    }
+    if (pinned_.size() != on_stacks) {
+        std::sort(pinned_.begin(), pinned_.end());
+        pinned_.truncate(static_cast<std::size_t>(std::unique(pinned_.begin(), pinned_.end()) -
+                                                  pinned_.begin()));
+    }
+}
+
 void Collections::slide(Pause& pause, bool thorough) {
     Generations& generations = heap_.generations;
-    heap_.unfinished.replace_with(pinned_);
-    for (Space* space :
-         {&generations.eden, &generations.survivor, &generations.old, &generations.fixed}) {
+    heap_.unfinished.clear();
+    heap_.unfinished.add(pinned_);
+    pin_anchored();
+    for (Space* space : {&generations.eden, &generations.survivor, &generations.old,
+                         &generations.nursery, &generations.fixed}) {
         space->restart(0);
     }
     compactor_.plan(heap_.full_workers, pinned_, thorough);
@@ -104,6 +125,9 @@ void Collections::compact(Pause& pause, Cause cause, bool thorough,
     begin();
     end_cycle();
     core_.types.begin_census(true);
+    if (cause == Cause::explicit_request) {
+        core_.finalizers.note_complete_collection();
+    }
     // Soft references are cleared before any OutOfMemory, whether for a full heap or for the
     // overhead limit.
     const std::size_t dying_bytes = mark_heap(thorough || overhead.is_near());

@@ -2,9 +2,9 @@
 
 #include "collectors/generational/generation_sizes.hpp"
 #include "collectors/generational/generations.hpp"
-#include "collectors/generational/unfinished_objects.hpp"
 #include "heap/heap_core.hpp"
 #include "threads/turn_lock.hpp"
+#include "tracing/unfinished_objects.hpp"
 
 namespace tenure::detail {
 
@@ -47,7 +47,7 @@ struct GenerationalHeap {
     WorkerPool& young_workers;
     WorkerPool& full_workers;
     GenerationSizes sizes;
-    Generations generations{core.memory};
+    Generations generations{core.memory, core.config};
     StackWords stacks; ///< of the latest pause
     UnfinishedObjects unfinished{core.memory, stacks};
 

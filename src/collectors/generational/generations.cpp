@@ -5,7 +5,7 @@
 namespace tenure::detail {
 
 Space& Generations::space_for(HeapThread& /*thread*/, RegionKind kind) {
-    return kind == RegionKind::eden ? eden : fixed;
+    return kind == RegionKind::eden ? eden : kind == RegionKind::nursery ? nursery : fixed;
 }
 
 Span Generations::take(Space& space, std::size_t least, std::size_t wanted) {
@@ -19,12 +19,14 @@ Span Generations::take(Space& space, std::size_t least, std::size_t wanted) {
     }
     // The first request after a collection is always granted, so the program makes progress.
     const bool first = eden_taken_ == 0;
-    if (!first && eden_taken_ + least > eden_bytes_) {
+    const bool in_nursery = &space == &nursery;
+    if (!first && (eden_taken_ + least > eden_bytes_ || (in_nursery && is_nursery_spent()))) {
         return {};
     }
     const std::size_t reserve =
         first ? 0 : minus_or_zero(expected_survivors() + kept_from_eden_, old.hole_bytes());
-    const Span taken = eden.take(least, wanted, reserve);
+    const Span taken = space.take(least, wanted, reserve);
+    nursery_taken_ += in_nursery ? taken.size() : 0;
     eden_taken_ += taken.size();
     return taken;
 }
@@ -58,7 +60,7 @@ void Generations::refund_old(std::size_t bytes) {
 
 bool Generations::can_satisfy(const Request& request) {
     if (!has_room(request)) {
-        release_all_waste(regions_, {&eden, &survivor, &old, &fixed});
+        release_all_waste(regions_, {&eden, &survivor, &old, &nursery, &fixed});
     }
     return has_room(request);
 }
@@ -67,8 +69,10 @@ bool Generations::has_room(const Request& request) const {
     if (request.kind == RegionKind::humongous) {
         return regions_.fits_humongous(request.bytes);
     }
-    const Space& space = request.kind == RegionKind::eden ? eden : fixed;
-    return space.can_take(request.bytes);
+    if (request.kind == RegionKind::nursery && nursery.can_take(request.bytes)) {
+        return true;
+    }
+    return (request.kind == RegionKind::eden ? eden : fixed).can_take(request.bytes);
 }
 
 void Generations::open_eden(std::size_t bytes, double survival_rate) {
@@ -84,9 +88,10 @@ void Generations::restart_old(std::uint32_t epoch) {
 
 void Generations::recount() {
     const Regions::Usage usage = regions_.usage();
-    young_survivors_ = usage.young;
+    young_survivors_ = usage.young - usage.nursery;
     old_bytes_ = usage.old;
     eden_taken_ = 0;
+    nursery_taken_ = 0;
 }
 
 std::size_t Generations::expected_survivors() const {

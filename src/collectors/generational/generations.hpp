@@ -12,10 +12,14 @@ namespace tenure::detail {
 /// The allowances are set under the pause lock. Any thread may read them.
 class Generations final : public Allocator {
 public:
-    explicit Generations(HeapMemory& memory)
+    Generations(HeapMemory& memory, const Config& config)
         : eden{memory, RegionKind::eden}, survivor{memory, RegionKind::survivor},
-          old{memory, RegionKind::old, Space::min_hole_bytes, kib},
-          fixed{memory, RegionKind::fixed}, regions_{memory.regions} {}
+          old{memory, RegionKind::old, Space::min_hole_bytes, kib}, nursery{memory,
+                                                                            RegionKind::nursery,
+                                                                            Space::min_hole_bytes,
+                                                                            least_nursery_hole},
+          fixed{memory, RegionKind::fixed}, regions_{memory.regions},
+          nursery_bytes_{InPlacePromotion::nursery_allowance(config)} {}
 
     Space& space_for(HeapThread& thread, RegionKind kind) override;
     Span take(Space& space, std::size_t least, std::size_t wanted) override;
@@ -47,6 +51,7 @@ public:
     void recount_old() { old_bytes_ = regions_.usage().old; }
 
     [[nodiscard]] std::size_t eden_taken() const { return eden_taken_; }
+    [[nodiscard]] bool is_nursery_spent() const { return nursery_taken_ >= nursery_bytes_; }
     [[nodiscard]] std::size_t old_bytes() const { return old_bytes_; }
     [[nodiscard]] std::size_t expected_survivors() const;
 
@@ -64,6 +69,7 @@ public:
     Space eden;
     Space survivor;
     Space old;
+    Space nursery;
     Space fixed;
 
 private:
@@ -72,10 +78,12 @@ private:
     void refund_old(std::size_t bytes);
 
     Regions& regions_;
+    const std::size_t nursery_bytes_;
     std::atomic<std::size_t> eden_bytes_{0};
     std::atomic<std::size_t> eden_taken_{0};
+    std::atomic<std::size_t> nursery_taken_{0}; ///< part of `eden_taken_`
     std::atomic<std::size_t> kept_from_eden_{0};
-    std::atomic<std::size_t> young_survivors_{0}; ///< what the last collection left young
+    std::atomic<std::size_t> young_survivors_{0}; ///< what the last collection left to copy
     std::atomic<double> survival_rate_{0};
     std::atomic<std::size_t> old_bytes_{0}; ///< as last counted, plus what was born old since
     std::atomic<std::size_t> old_limit_{0};

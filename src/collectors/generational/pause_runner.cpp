@@ -10,7 +10,10 @@ void PauseRunner::prepare() {
     TENURE_HOLDS(heap_.lock);
     prepare_threads(core_, heap_.workers, heap_.stacks);
     policy_.on_stop();
-    heap_.unfinished.remember();
+    core_.captures.resolve_all(
+        core_.memory, [this](Object object) { return policy_.revive(object); }, present_bit,
+        core_.memory.remembered());
+    heap_.unfinished.remember(core_.memory.remembered());
 }
 
 Outcome PauseRunner::make_room(const Request& request) {
@@ -45,7 +48,9 @@ Outcome PauseRunner::collect_until_satisfied(Pause& pause, const Request& reques
         collections.overhead.reset();
         return Outcome::overhead_limit;
     }
-    if (request.kind != RegionKind::eden) {
+    const bool falls_back_on_old =
+        request.kind == RegionKind::nursery && !heap_.generations.nursery.can_take(request.bytes);
+    if (!is_young(request.kind) || falls_back_on_old) {
         policy_.admit(request);
     }
     return Outcome::try_again;
@@ -87,22 +92,27 @@ void PauseRunner::give_back_memory(bool requested) {
     // Old holes are waste only if compacting has not closed them. A sweep's are about to be
     // refilled.
     if (collections.take_compacted()) {
-        release_waste_if_due(regions, {&generations.eden, &generations.old, &generations.fixed},
-                             floor);
+        release_waste_if_due(
+            regions,
+            {&generations.eden, &generations.old, &generations.nursery, &generations.fixed}, floor);
     } else {
-        release_waste_if_due(regions, {&generations.eden, &generations.fixed}, floor);
+        release_waste_if_due(regions, {&generations.eden, &generations.nursery, &generations.fixed},
+                             floor);
     }
     if (!requested) {
         regions.uncommit_down_to(policy_.capacity());
     } else if (!free_percent) {
-        release_free_memory(core_, {&generations.eden, &generations.old, &generations.fixed});
+        release_free_memory(
+            core_, {&generations.eden, &generations.old, &generations.nursery, &generations.fixed});
     } else if (*free_percent < 100) {
         const auto with_free_share = [&](std::size_t bytes) {
             return std::max(config.min_heap_bytes, bytes * 100 / (100 - *free_percent));
         };
         regions.uncommit_down_to(with_free_share(regions.taken_bytes()));
-        release_idle_waste(regions, {&generations.eden, &generations.old, &generations.fixed},
-                           with_free_share(regions.usage().total()));
+        release_idle_waste(
+            regions,
+            {&generations.eden, &generations.old, &generations.nursery, &generations.fixed},
+            with_free_share(regions.usage().total()));
     }
 }
 

@@ -26,6 +26,10 @@ public:
     virtual void on_stop() {}
     virtual void on_resume() {}
 
+    /// In a pause: lets a Ref be pointed at an object that may have been dead for some time.
+    /// Returns false if it is too late for that.
+    virtual bool revive(Object /*object*/) { return true; }
+
 protected:
     ~PausePolicy() = default;
 };

@@ -10,8 +10,10 @@ ParallelCollector::ParallelCollector(HeapCore& core, const GenerationalHeap::Set
 }
 
 void ParallelCollector::collect_for(Pause& pause, const Request& request, Cause cause) {
-    const bool wants_young =
-        request.kind == RegionKind::eden && (cause == Cause::explicit_request || !next_is_full_);
+    // The nursery is small, so it must not set the pace of full pauses.
+    const bool prefers_full = skips_young_ && !heap_.generations.is_nursery_spent();
+    const bool wants_young = is_young(request.kind) &&
+                             (cause == Cause::explicit_request || !(needs_full_ || prefers_full));
     if (wants_young && heap_.generations.survivors_fit() && scavenge(pause, cause)) {
         return;
     }
@@ -65,13 +67,13 @@ void ParallelCollector::plan_next() {
     const Regions& regions = core_.memory.regions;
     const GenerationSizes& sizes = heap_.sizes;
     const bool tight = regions.free_bytes() < 4 * regions.region_bytes();
-    const bool skips_young = may_skip_young_ && choice_.prefers_full();
-    next_is_full_ = tight || skips_young ||
-                    (!compacted_in_pause_ && heap_.generations.old_bytes() > sizes.old_limit());
+    skips_young_ = may_skip_young_ && choice_.prefers_full();
+    needs_full_ =
+        tight || (!compacted_in_pause_ && heap_.generations.old_bytes() > sizes.old_limit());
     heap_.generations.limit_old(sizes.old_limit());
     // A full collection needs no room for survivors, so before one eden may use it all.
-    heap_.open_eden(std::max(sizes.eden_bytes(), skips_young ? room_without_copies() : 0),
-                    next_is_full_ ? 0 : sizes.survival_rate());
+    heap_.open_eden(std::max(sizes.eden_bytes(), skips_young_ ? room_without_copies() : 0),
+                    needs_full_ || skips_young_ ? 0 : sizes.survival_rate());
 }
 
 std::unique_ptr<CollectorPolicy> make_serial_policy(HeapCore& core) {

@@ -42,7 +42,8 @@ private:
     PauseRunner pauses_{heap_, *this};
     const bool may_skip_young_ = heap_.sizes.is_young_free() && !core_.config.max_gc_pause_millis;
     PauseChoice choice_;
-    bool next_is_full_ = false;
+    bool needs_full_ = false;
+    bool skips_young_ = false;
     bool compacted_in_pause_ = false;
 };
 

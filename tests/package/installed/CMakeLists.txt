@@ -1,12 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer CXX)
 
-find_package(tenure 0.3 QUIET)
+find_package(tenure 0.4 QUIET)
 if(tenure_FOUND)
     message(FATAL_ERROR "Tenure ${tenure_VERSION} passed for a later version")
 endif()
+find_package(tenure 0.3 REQUIRED)
+# Projects that were written for earlier releases.
 find_package(tenure 0.2 REQUIRED)
-# A project that was written for an earlier release.
 find_package(tenure 0.1 REQUIRED)
 
 add_executable(consumer ../consumer.cpp)

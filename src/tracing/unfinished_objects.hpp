@@ -4,27 +4,29 @@
 
 namespace tenure::detail {
 
-/// Keeps the invariant "unfinished" for objects that a full pause has promoted while pinned.
+/// Keeps the invariant "unfinished" for objects that a collection has promoted while pinned.
 ///
 /// Such an object may be in the middle of its constructor, whose stores skip the store barrier and
 /// erase the arming of their slots. So all its slots stay in the card table for as long as a stack
-/// points to it. Every function runs in a pause.
+/// points to it. Every function runs in a pause, or just after the stacks have been read.
 class UnfinishedObjects {
 public:
     UnfinishedObjects(HeapMemory& memory, const StackWords& stacks)
         : memory_{memory}, stacks_{stacks} {}
 
-    /// Before a full pause promotes `pinned`.
-    void replace_with(const ObjectList& pinned) {
-        objects_.clear();
-        for (const Object object : pinned) {
-            // An object that is born old is remembered by its own thread, and an array's elements
-            // are stored through the barrier, so neither is listed.
-            const RegionKind kind = memory_.regions.kind_at(object.address());
-            if ((is_young(kind) || kind == RegionKind::old) && object.layout().element_bytes == 0) {
-                objects_.push_back(object);
-            }
+    void clear() { objects_.clear(); }
+
+    /// For pinned objects that the collection may promote. An array's elements are stored through
+    /// the barrier or under a Construction, and a humongous object is born old.
+    void add(Object pinned) {
+        if (is_walkable(memory_.regions.kind_at(pinned.address())) &&
+            pinned.layout().element_bytes == 0) {
+            objects_.push_back(pinned);
         }
+    }
+
+    void add(const ObjectList& pinned) {
+        std::for_each(pinned.begin(), pinned.end(), [this](Object object) { add(object); });
     }
 
     /// Before anything moves: an object that no stack points to has left its constructor.
@@ -36,10 +38,10 @@ public:
     }
 
     /// Needed again in each pause, since card refinement takes the slots out like any others.
-    void remember() {
+    void remember(CardTable& cards) {
         for (const Object object : objects_) {
             if (is_old(memory_.regions.kind_at(object.address()))) {
-                memory_.remembered().add_all_slots(object);
+                cards.add_all_slots(object);
             }
         }
     }

@@ -1,0 +1,94 @@
+#include "barriers/slow_path.hpp"
+#include "object/raw_word.hpp"
+#include "os/valgrind.hpp"
+
+#include <tenure/function.hpp>
+#include <tenure/pin.hpp>
+
+namespace tenure::detail {
+namespace {
+
+constexpr const char* using_a_function = "made or called a Function";
+
+/// The words of a callable, in its closure.
+class RawCaptures {
+public:
+    RawCaptures(const void* callable, std::size_t bytes)
+        : thread_{running_thread(using_a_function)}, words_{address_of(callable),
+                                                            address_of(callable) +
+                                                                align_up(bytes, word_bytes)} {}
+
+    /// Calls `visit(Address)` for those that may point to another object. Another thread's call may
+    /// be healing a Ref among them, which leaves its address alone.
+    template <class Visit>
+    __attribute__((no_sanitize("address", "thread"))) void for_each(Visit&& visit) const {
+        const Regions& regions = thread_.core.memory.regions;
+        for (Address at = words_.start; at < words_.end; at += word_bytes) {
+            Address word = *reinterpret_cast<const volatile Address*>(at);
+            valgrind::make_defined({address_of(&word), address_of(&word + 1)});
+            for_each_reading(word, regions.span(), [&](Address address) {
+                // A std::string points into itself. No object ends at the heap's start.
+                if (!Span{words_.start, words_.end + 1}.contains(address) &&
+                    address != regions.span().start) {
+                    visit(address);
+                }
+            });
+        }
+    }
+
+    /// How many there are, or nothing if `list` has exactly those.
+    [[nodiscard]] std::optional<std::size_t> count_unless_in(const CaptureList* list) const {
+        const std::size_t listed = list == nullptr ? 0 : list->size() - 1;
+        std::size_t count = 0;
+        bool same = true;
+        for_each([&](Address address) {
+            ++count;
+            same = same && count <= listed && (*list)[count].complement == ~address;
+        });
+        return same && count == listed ? std::nullopt : std::optional{count};
+    }
+
+    [[nodiscard]] CaptureList* make_list(std::size_t count) const {
+        const Construction construction{type_handle<CaptureList>, count + 1, Placement::nursery};
+        auto& list = *static_cast<CaptureList*>(construction.object());
+        std::size_t filled = 0;
+        for_each([&](Address address) { list.at(++filled).complement = ~address; });
+
+        const SlowPath path{using_a_function};
+        thread_.poll();
+        thread_.core.captures.add(list, static_cast<std::size_t>(thread_.thread_id()));
+        thread_.note_starts_densely();
+        return &list;
+    }
+
+private:
+    HeapThread& thread_;
+    const Span words_;
+};
+
+} // namespace
+
+// A list is never changed, but replaced. So the store barrier sees what is no longer captured, and
+// copies of a closure can share one.
+void hold_captures(Ref<void>& held, const void* callable, std::size_t bytes) {
+    const RawCaptures captures{callable, bytes};
+    if (const auto count = captures.count_unless_in(static_cast<const CaptureList*>(held.get()))) {
+        held = *count == 0 ? nullptr : captures.make_list(*count);
+        // Invariant "no colour from the future": a thread that calls the closure next reads its
+        // pointers with no barrier that would make it check in.
+        running_thread(using_a_function).threads().wait_until_all_tripped();
+    }
+}
+
+void hold_captures_anyhow(Ref<void>& held, const void* callable, std::size_t bytes) noexcept {
+    try {
+        hold_captures(held, callable, bytes);
+    } catch (const std::exception&) {
+        RawCaptures{callable, bytes}.for_each(
+            [](Address address) { add_pin(0, pointer_to(address)); });
+    }
+}
+
+void throw_empty_function() { throw std::bad_function_call{}; }
+
+} // namespace tenure::detail

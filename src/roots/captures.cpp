@@ -1,0 +1,78 @@
+#include "roots/captures.hpp"
+
+namespace tenure::detail {
+
+void PendingCaptures::add(CaptureList& list, std::size_t lane) {
+    std::atomic<CaptureList*>& newest = lanes_[lane % lanes_.size()].newest;
+    CaptureList* older = newest;
+    do {
+        list[0].complement = ~address_of(older);
+    } while (!newest.compare_exchange_weak(older, &list));
+}
+
+void PendingCaptures::take_new_lists() {
+    for (Lane& lane : lanes_) {
+        for (CaptureList* list = lane.newest == nullptr ? nullptr : lane.newest.exchange(nullptr);
+             list != nullptr; list = pointer_to<CaptureList>(~(*list)[0].complement)) {
+            for (const Capture& capture : std::span{*list}.subspan(1)) {
+                // The byte before a pointer is in its object, even if it points just past the end.
+                entries_.push_back({~capture.complement - 1, address_of(&capture)});
+            }
+        }
+    }
+}
+
+void PendingCaptures::resolve(HeapMemory& memory, const Callback<Verdict(Entry)>& judge,
+                              const Callback<bool(Object)>& admits, Word colour, CardTable& cards) {
+    take_new_lists();
+    entries_.erase_if([&](Entry entry) {
+        const Verdict verdict = memory.regions.kind_at(entry.address) == RegionKind::free
+                                    ? Verdict::drop
+                                    : judge(entry);
+        if (verdict == Verdict::resolve) {
+            chosen_.push_back(entry);
+        }
+        return verdict != Verdict::keep;
+    });
+    std::ranges::sort(chosen_, {}, &Entry::address);
+    Address known_start = 0;
+    for (const Entry entry : chosen_) {
+        const Object object = walk_to_object(memory, entry.address, known_start);
+        if (!object || !admits(object)) {
+            continue;
+        }
+        if (is_movable(memory.regions.kind_at(entry.address)) && !object.header().is_anchored()) {
+            object.set_flag(Header::anchored_bit);
+            memory.regions.at(entry.address).has_anchored = true;
+        }
+        const Slot slot{pointer_to<RefWord>(entry.capture + offsetof(Capture, object))};
+        store_slot(slot, ColouredWord{object.address(), colour});
+        if (is_old(memory.regions.kind_at(entry.capture))) {
+            cards.add(slot);
+        }
+    }
+    chosen_.reset();
+    if (entries_.empty()) {
+        entries_.reset();
+    }
+}
+
+void PendingCaptures::resolve_all(HeapMemory& memory, const Callback<bool(Object)>& admits,
+                                  Word colour, CardTable& cards) {
+    resolve(
+        memory, [](Entry /*entry*/) { return Verdict::resolve; }, admits, colour, cards);
+}
+
+void PendingCaptures::pin_with(StackWords& stacks) {
+    take_new_lists();
+    for (const Entry entry : entries_) {
+        const Address word = entry.address + 1;
+        stacks.add({&word, 1});
+    }
+}
+
+void PendingCaptures::drop_if(const Callback<bool(Address capture)>& is_dead) {
+    entries_.erase_if([&](Entry entry) { return is_dead(entry.capture); });
+}
+
+} // namespace tenure::detail

@@ -1,0 +1,70 @@
+// What closures point to.
+//
+// A closure's words have no known type: any may be a pointer, an integer, or padding with a pointer
+// that went stale long ago. So the thread that makes it cannot turn them into Refs. It only lists
+// the addresses, in an array of Captures that the closure holds. The next collection finds their
+// objects where it finds those of the stack words, which is the one place where that is safe for
+// any word. It anchors each, and points the Capture's Ref at it. From then on, every collector
+// keeps the object alive by its ordinary means, for as long as the closure lives. The closure's own
+// words are never read again, and need no barrier: their objects do not move, and whoever reached
+// the closure reaches the Refs.
+#pragma once
+
+#include "roots/conservative.hpp"
+
+#include <tenure/array.hpp>
+
+namespace tenure::detail {
+
+struct Capture {
+    Ref<void> object;
+    Address complement = 0; ///< of the address, so that no check takes it for a raw pointer
+
+    using Fields = tenure::Fields<Capture, &Capture::object>;
+};
+
+/// It never moves. Its first element only links it to the next list that is new.
+using CaptureList = Array<Capture>;
+
+/// The Captures whose objects are yet to be found. One collector thread uses it at a time.
+class PendingCaptures {
+public:
+    struct Entry {
+        Address address;
+        Address capture;
+    };
+
+    enum class Verdict { resolve, keep, drop };
+
+    /// For a mutator that cannot be stopped. Threads should differ in `lane`.
+    void add(CaptureList& list, std::size_t lane);
+
+    /// Resolves the entries that `judge` picks. Their addresses are in regions that are walkable.
+    /// It anchors each object that `admits` accepts, and stores it in the Capture with `colour`, as
+    /// the store barrier would: an old Capture is remembered in `cards`.
+    void resolve(HeapMemory& memory, const Callback<Verdict(Entry)>& judge,
+                 const Callback<bool(Object)>& admits, Word colour, CardTable& cards);
+
+    /// The same for all entries, with the threads stopped and their buffers retired.
+    void resolve_all(HeapMemory& memory, const Callback<bool(Object)>& admits, Word colour,
+                     CardTable& cards);
+
+    /// Has the objects of the remaining entries pinned.
+    void pin_with(StackWords& stacks);
+
+    /// Before the memory of dead Captures is freed.
+    void drop_if(const Callback<bool(Address capture)>& is_dead);
+
+private:
+    struct alignas(cache_line_bytes) Lane {
+        std::atomic<CaptureList*> newest{nullptr};
+    };
+
+    void take_new_lists();
+
+    std::array<Lane, 16> lanes_;
+    MappedVector<Entry> entries_;
+    MappedVector<Entry> chosen_;
+};
+
+} // namespace tenure::detail
