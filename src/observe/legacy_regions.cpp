@@ -81,7 +81,8 @@ std::string LegacyRegions::pause_text(const HeapEvent& event) {
         }
         std::string text = start + "[GC remark " + start + "[Finalize Marking" +
                            LegacyText::secs(event.step_times.of(Step::mark));
-        text += " " + text_.stamp(event.start + event.step_times.of(Step::mark)) + "[GC ref-proc" +
+        text += ' ';
+        text += text_.stamp(event.start + event.step_times.of(Step::mark)) + "[GC ref-proc" +
                 LegacyText::secs(event.step_times.of(Step::process_references));
         return text + end + text_.times(event);
     }
