@@ -123,19 +123,60 @@ __attribute__((noinline)) Place search_for_place(const void* pointer, PartHint& 
     return {pointer_to(object.address()), address - object.address()};
 }
 
+/// Whether the header before `address` is real, if the hint bounds the search to a few words.
+TENURE_INLINE bool is_clearly_start(Address address, const PartHint& hint, const Regions& regions) {
+    constexpr std::uint32_t short_reach = 512;
+    const std::uint32_t reach = Reach::if_known(hint);
+    if (reach == 0) {
+        return true;
+    }
+    const std::size_t into_region = (address - regions.span().start) & (regions.region_bytes() - 1);
+    if (reach > short_reach || reach + word_bytes > into_region) {
+        return false;
+    }
+    const valgrind::Muted reads_padding;
+    for (Address outer = address - word_bytes; outer >= address - reach; outer -= word_bytes) {
+        // No array holds the type, so the size in the layout is all that counts.
+        const std::uint64_t word = peek_at_word(outer - word_bytes);
+        if (is_header(word) && outer + layouts[Header{word}.type()].bytes > address) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// The answers that need no search, or none. The masks are open, so no pause is changing headers.
+TENURE_INLINE Object find_nearby(HeapThread& thread, const void* pointer, const PartHint& hint) {
+    const Address address = address_of(pointer);
+    const Regions& regions = thread.core.memory.regions;
+    if (!regions.span().contains(address)) {
+        return {};
+    }
+    const Span latest = thread.latest_found.get(thread.answered_epoch());
+    if (latest.contains(address - word_bytes)) {
+        return address <= latest.end ? Object::starting_at(latest.start) : Object{};
+    }
+    if (!is_header(word_before(pointer))) {
+        return {};
+    }
+    const Object object{address};
+    if (object.start() == latest.end) {
+        thread.latest_found.set(object.extent(), thread.answered_epoch());
+        return object;
+    }
+    return is_clearly_start(address, hint, regions) ? object : Object{};
+}
+
 } // namespace
 
 Place find_place(const void* pointer, PartHint& hint, const char* holder) noexcept {
     if (pointer == nullptr) {
         return {};
     }
-    // Open masks show that the thread is attached, and that no pause is changing headers.
-    if (Reach::is_zero(hint) && !is_tripped() &&
-        HeapThread::of(*Mutator::current())
-            .core.memory.regions.span()
-            .contains(address_of(pointer)) &&
-        is_header(word_before(pointer))) [[likely]] {
-        return {pointer, 0};
+    if (!is_tripped()) [[likely]] {
+        if (const Object object = find_nearby(HeapThread::of(*Mutator::current()), pointer, hint)) {
+            return {pointer_to(object.address()), address_of(pointer) - object.address()};
+        }
     }
     return search_for_place(pointer, hint, holder);
 }

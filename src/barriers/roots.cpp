@@ -122,7 +122,8 @@ RootSlot* make_root(const void* target) {
 }
 
 RootPlace make_root(const void* pointer, PartHint& hint) {
-    if (RootSlot* const slot = Reach::is_zero(hint) ? try_make_root(pointer) : nullptr) [[likely]] {
+    if (RootSlot* const slot = Reach::if_known(hint) == 0 ? try_make_root(pointer) : nullptr)
+        [[likely]] {
         return {slot, 0};
     }
     return make_root_after_search(pointer, hint);

@@ -18,12 +18,14 @@ public:
     /// An array may hold the type, or nothing is known.
     static constexpr std::uint32_t unbounded = UINT32_MAX;
 
-    /// Whether `hint` is up to date, and says that every instance starts its object.
-    static bool is_zero(const PartHint& hint) {
+    /// `unbounded` unless `hint` is up to date. At 0, every instance starts its object.
+    static std::uint32_t if_known(const PartHint& hint) {
         // Relaxed pairs with nothing: a verdict publishes no other data, and whatever gave this
         // thread an object also ordered the registering of its type.
-        return hint.verdict.load(std::memory_order_relaxed) ==
-               verdict(highest_header.load(std::memory_order_relaxed), 0);
+        const std::uint64_t known = hint.verdict.load(std::memory_order_relaxed);
+        return known >> 32 == highest_header.load(std::memory_order_relaxed)
+                   ? static_cast<std::uint32_t>(known)
+                   : unbounded;
     }
 
     /// Takes a lock if types have been registered since the last call.

@@ -53,7 +53,7 @@ void MemberStorage::walk(Object owner, Enter enter) const {
         }
         if (has_containers(storage)) {
             try {
-                pending.emplace_back(pointer_to(storage.address()));
+                pending.emplace_back(KnownStart{pointer_to(storage.address())});
             } catch (const std::bad_alloc&) {
                 // What lies below is still destroyed, though in no order or by a later batch.
                 return;

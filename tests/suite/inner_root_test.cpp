@@ -13,21 +13,21 @@ using testing::ThrowsMessage;
 
 TENURE_SUITE(InnerRoots);
 
-using Ballast = std::array<char, 1000>;
+using RootBallast = std::array<char, 1000>;
 
 struct RootedChain {
     Root<RootedChain> next;
-    Ballast ballast{};
+    RootBallast ballast{};
     using Fields = tenure::Fields<RootedChain>;
 };
 struct RootedTree {
     std::vector<Root<RootedTree>> children;
-    Ballast ballast{};
+    RootBallast ballast{};
     using Fields = tenure::Fields<RootedTree>;
 };
 struct RootedButton {
     std::function<void()> on_click;
-    Ballast ballast{};
+    RootBallast ballast{};
     using Fields = tenure::Fields<RootedButton>;
 };
 struct WeaklyRooted {

@@ -30,12 +30,12 @@ struct Player final : Entity, Observer {
     using Fields = tenure::Fields<Player>;
 };
 
-struct Parts {
+struct PartHolder {
     InteriorRef<Observer> observer;
     InteriorRef<const long> member;
     InteriorRef<char> element, end;
-    using Fields =
-        tenure::Fields<Parts, &Parts::observer, &Parts::member, &Parts::element, &Parts::end>;
+    using Fields = tenure::Fields<PartHolder, &PartHolder::observer, &PartHolder::member,
+                                  &PartHolder::element, &PartHolder::end>;
 };
 
 std::uint64_t copy_of_header(const void* object) {
@@ -51,7 +51,7 @@ const void* object_of(const Handle& handle) {
 
 TEST_P(InteriorRefs, KeepTheirObjectsAliveAndFollowThem) {
     Heap heap{flags("-Xmx32m")};
-    const Root parts = make<Parts>();
+    const Root parts = make<PartHolder>();
     heap.collect(Stacks::ignore);
     for (const std::size_t length : {std::size_t{8}, 20 * kb, 2 * mb}) {
         const Address before = out_of_line([&] {
@@ -123,23 +123,23 @@ TEST_P(InteriorRefs, CopiedHeadersInAnArrayDoNotFoolThem) {
     }
 }
 
-struct Inner {
-    Ref<Inner> next;
+struct Embedded {
+    Ref<Embedded> next;
     long number = 0;
-    Ref<Inner> previous;
-    using Fields = tenure::Fields<Inner, &Inner::next, &Inner::previous>;
+    Ref<Embedded> previous;
+    using Fields = tenure::Fields<Embedded, &Embedded::next, &Embedded::previous>;
 };
 template <int Kind>
 struct Disguise {
     std::uint64_t word = 0;
-    Inner inner;
+    Embedded inner;
     using Fields = tenure::Fields<Disguise, &Disguise::inner>;
 };
 
-// The first Root learns that no type holds an Inner, which each new type then puts in doubt.
+// The first Root learns that no type holds an Embedded, which each new type then puts in doubt.
 TEST_P(InteriorRefs, AMemberAfterItsOwnTypesHeaderIsStillAMember) {
     Heap heap{flags()};
-    const Root alone = make<Inner>();
+    const Root alone = make<Embedded>();
     auto* const outer = make<Disguise<0>>();
     outer->word = copy_of_header(alone);
     const Root member = &outer->inner;

@@ -14,12 +14,12 @@ TENURE_SUITE(PoolThreads);
 TENURE_SUITE_FOR(PoolThreadDeaths, only({Collector::g1}));
 
 /// A pool of one thread, which knows nothing of heaps.
-class Worker {
+class PoolOfOne {
 public:
-    Worker() = default;
-    ~Worker() { run({}); }
-    Worker(const Worker&) = delete;
-    Worker& operator=(const Worker&) = delete;
+    PoolOfOne() = default;
+    ~PoolOfOne() { run({}); }
+    PoolOfOne(const PoolOfOne&) = delete;
+    PoolOfOne& operator=(const PoolOfOne&) = delete;
 
     void run(std::function<void()> task) {
         std::unique_lock lock{lock_};
@@ -56,14 +56,14 @@ void expect_to_run_in(Heap& heap) {
 }
 
 TEST_P(PoolThreads, OutliveOneHeapAfterAnother) {
-    std::array<Worker, 2> workers;
+    std::array<PoolOfOne, 2> workers;
     testing::internal::CaptureStderr();
     for (int round = 0; round < 3; ++round) {
         std::atomic<int> deaths = 0;
         std::size_t with_heap = 0;
         {
             Heap heap{flags("-Xmx256m")};
-            for (Worker& worker : workers) {
+            for (PoolOfOne& worker : workers) {
                 worker.run([&] {
                     EXPECT_EQ(Heap::current(), nullptr);
                     heap.attach_this_thread();
@@ -108,7 +108,7 @@ TEST_P(PoolThreads, MayEndWhileTheirHeapDoes) {
 TEST_P(PoolThreads, SwitchHeapsAndReturnAtTheEndOfAScope) {
     Heap first{flags()};
     Heap second{flags()};
-    Worker{}.run([&] {
+    PoolOfOne{}.run([&] {
         const Node* list = nullptr;
         {
             const Attach attach{first};
@@ -150,7 +150,7 @@ TEST_P(PoolThreads, SwitchHeapsAndReturnAtTheEndOfAScope) {
 
 TEST_P(PoolThreads, StillHoldTheHeapInsideAnAttach) {
     std::atomic<int> deaths = 0;
-    Worker worker;
+    PoolOfOne worker;
     std::optional<Heap> heap{std::in_place, flags()};
     std::optional<Attach> attach;
     worker.run([&] {
@@ -175,7 +175,7 @@ TEST_P(PoolThreads, AreRefusedWithoutTheStopSignal) {
 
 TEST_P(PoolThreadDeaths, UsingAHeapThatHasEndedStops) {
     const auto allocate_too_late = [] {
-        Worker worker;
+        PoolOfOne worker;
         {
             Heap heap{flags()};
             worker.run([&] {
