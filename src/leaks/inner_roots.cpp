@@ -102,11 +102,11 @@ void InnerRoots::follow_roots_of(Object owner, GraphSearch& search) const {
     ObjectList owners;
     for (owners.push_back(owner); !owners.empty();) {
         const Object next = owners.pop_back();
-        for (const Sighting& sighting :
-             std::ranges::equal_range(sightings_, next, {}, &Sighting::owner)) {
-            if (!search.has_found(sighting.slot->target)) {
-                search.start_at(sighting.slot->target);
-                owners.push_back(sighting.slot->target);
+        for (const Sighting* own = std::ranges::lower_bound(sightings_, next, {}, &Sighting::owner);
+             own != sightings_.end() && own->owner == next; ++own) {
+            if (!search.has_found(own->slot->target)) {
+                search.start_at(own->slot->target);
+                owners.push_back(own->slot->target);
             }
         }
     }

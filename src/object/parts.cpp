@@ -24,7 +24,9 @@ std::optional<std::size_t> last_fit(const TypeInfo& outer, std::size_t bytes,
                                     const PartHint& hint) {
     if (bytes >= own_bytes(hint)) {
         for (std::size_t step = (bytes - own_bytes(hint)) / hint.alignment + 1; step-- > 0;) {
-            if (references_at(outer, step * hint.alignment, hint) == hint.references) {
+            // A closure does not list the references of what it has captured.
+            if (outer.has_raw_words ||
+                references_at(outer, step * hint.alignment, hint) == hint.references) {
                 return step * hint.alignment;
             }
         }
@@ -95,6 +97,9 @@ void Reach::learn(PartHint& hint, Object object, std::size_t offset) {
         return;
     }
     const TypeInfo& info = *object.layout().info;
+    if (info.has_raw_words) {
+        return; // its layout does not show the references of a capture
+    }
     const std::lock_guard lock{layout_registration};
     if (hint.verdict != 0) {
         return;
