@@ -70,6 +70,12 @@ TENURE_INLINE void* allocate_flat_array(std::size_t length) {
         const std::size_t bytes = allocation_bytes(sizeof(Array<T>) + length * sizeof(T));
         if (void* array = bump(type, bytes)) {
             Word* const words = static_cast<Word*>(array);
+            // bump() fetches one line ahead, but the next array may take as many as this one.
+            constexpr std::size_t line_bytes = 64;
+            for (std::size_t at = line_bytes; at < std::min(bytes, eden_prefetch_bytes);
+                 at += line_bytes) {
+                __builtin_prefetch(static_cast<char*>(array) + eden_prefetch_bytes + at, 1);
+            }
             words[0] = length;
             std::fill_n(words + 1, (bytes - header_bytes) / sizeof(Word) - 1, Blank);
             return array;

@@ -88,7 +88,7 @@ public:
         const size_type position = --last_;
         vacate(back_, position);
         if (offset(position) == 0) [[unlikely]] {
-            drop_block(position);
+            drop_block(position, back_, position - 1);
         }
     }
 
@@ -96,7 +96,7 @@ public:
         const size_type position = first_++;
         vacate(front_, position);
         if (offset(position + 1) == 0) [[unlikely]] {
-            drop_block(position);
+            drop_block(position, front_, position + 1);
         }
     }
 
@@ -142,7 +142,7 @@ public:
         spare_.target = nullptr;
         if (empty()) {
             *this = Deque{};
-        } else if (std::bit_ceil(blocks()) < ring_.target->size()) {
+        } else if (2 * blocks() < ring_.target->size()) {
             resize_ring(blocks());
         }
     }
@@ -167,12 +167,8 @@ private:
     static constexpr size_type length() noexcept { return detail::block_length<T>(); }
     static size_type offset(size_type position) noexcept { return position % length(); }
 
-    [[nodiscard]] Ref<Block>& link(size_type position) const noexcept {
-        return detail::block_link<T>(*ring_.target, position);
-    }
-
     [[nodiscard]] T& element(size_type position) const noexcept {
-        return (*link(position))[offset(position)];
+        return (*detail::block_link<T>(*ring_.target, position))[offset(position)];
     }
 
     /// How many are in the ring. An empty deque has one unless it is at the edge of a block.
@@ -194,57 +190,64 @@ private:
         }
     }
 
-    void reserve_blocks(size_type count) {
-        if (ring_.target == nullptr || count > ring_.target->size()) {
-            resize_ring(count);
-        }
+    TENURE_INLINE Ring* reserve_blocks(size_type count) {
+        Ring* const ring = ring_.target;
+        return ring != nullptr && count < ring->size() ? ring : resize_ring(count);
     }
 
-    void resize_ring(size_type count) {
-        constexpr size_type least = 4;
+    Ring* resize_ring(size_type count) {
+        constexpr size_type least = 8;
         Ring* const fresh = detail::make_storage<detail::Owned<Block>, Ref<Block>>(
-            std::bit_ceil(std::max(count, least)));
-        const detail::StackPin to{fresh};
-        const detail::StackPin from{ring_.target};
-        for (size_type i = 0; i < blocks(); ++i) {
-            detail::block_link<T>(*fresh, first_ + i * length()) = link(first_ + i * length());
+            std::bit_ceil(std::max(count + 1, least)));
+        Ring* const old = ring_.target;
+        const detail::StackPin pins[] = {detail::StackPin{fresh}, detail::StackPin{old}};
+        for (size_type left = blocks(), at = first_; left > 0; --left, at += length()) {
+            detail::block_link<T>(*fresh, at) = detail::block_link<T>(*old, at);
         }
         ring_.target = fresh;
+        return fresh;
     }
 
     /// `position` is just beyond either end.
     __attribute__((noinline)) T& add_in_new_block(size_type position, T value) {
         const bool at_back = position == last_;
-        const bool is_first = ring_.target == nullptr;
-        reserve_blocks(blocks() + 1);
-        Block* const block =
-            spare_.target != nullptr ? spare_.target.get() : detail::make_storage<T, T>(length());
-        // The first element leaves room on both sides, so that a short deque has only one block.
-        position = is_first ? length() / 2 : position;
+        const bool is_only = empty();
+        Ring* const ring = reserve_blocks(blocks() + 1);
+        Block* block = spare_.target;
+        if (block == nullptr) {
+            block = detail::make_storage<T, T>(length());
+        } else {
+            spare_.target = nullptr;
+        }
+        // An only element leaves room on both sides, so that a short deque needs no second block.
+        position = is_only ? length() / 2 : position;
         T& slot = (*block)[offset(position)];
         slot = std::move(value);
-        spare_.target = nullptr;
-        link(position) = block;
-        first_ = is_first || !at_back ? position : first_;
-        last_ = is_first || at_back ? position + 1 : last_;
-        find_ends();
+        detail::block_link<T>(*ring, position) = block;
+        if (is_only || at_back) {
+            back_ = block;
+            last_ = position + 1;
+        }
+        if (is_only || !at_back) {
+            front_ = block;
+            first_ = position;
+        }
         return slot;
     }
 
-    __attribute__((noinline)) void drop_block(size_type position) noexcept {
-        spare_.target = std::exchange(link(position), nullptr);
-        find_ends();
-    }
-
-    void find_ends() noexcept {
-        front_ = link(first_);
-        back_ = link(last_ - 1);
+    /// The block of `position` has been emptied, so `end` passes to that of `neighbour`.
+    __attribute__((noinline)) void drop_block(size_type position, Ref<Block>& end,
+                                              size_type neighbour) noexcept {
+        Ring& ring = *ring_.target;
+        spare_.target = end;
+        detail::block_link<T>(ring, position) = nullptr;
+        end = detail::block_link<T>(ring, neighbour);
     }
 
     detail::Owned<Ring> ring_;
     detail::Owned<Block> spare_; ///< the last block to be emptied, so that a queue allocates none
-    Ref<Block> front_;           ///< the block of the first element
-    Ref<Block> back_;            ///< that of the last one
+    Ref<Block> front_;           ///< the block of `first_`, unless the deque has no block
+    Ref<Block> back_;            ///< likewise that of the position before `last_`
     size_type first_ = 0;        ///< the position of the first element
     size_type last_ = 0;         ///< the position after the last one
 

@@ -1,5 +1,8 @@
+#include "os/fatal.hpp"
+
 #include <tenure/detail/elements.hpp>
 #include <tenure/detail/key_forms.hpp>
+#include <tenure/detail/tree_iterator.hpp>
 #include <tenure/join.hpp>
 
 #include <stdexcept>
@@ -30,6 +33,12 @@ void throw_missing_key(std::string_view key) {
 void throw_missing_number(const char* sign, std::uint64_t magnitude) {
     throw std::out_of_range{std::string{"tenure: the map has no key "} + sign +
                             std::to_string(magnitude)};
+}
+
+void refuse_stale_iterator() noexcept {
+    fatal("an iterator of a Map or Set was used at the end, or after a key was added or erased, "
+          "which moves other entries. Write 'it = map.erase(it)' for 'map.erase(it++)', and find "
+          "the key again after an insertion");
 }
 
 } // namespace tenure::detail

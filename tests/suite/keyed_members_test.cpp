@@ -64,6 +64,17 @@ TEST_P(KeyedMembers, TheEndOfAMapOutlastsAnyChangeAndItsIteratorsOutlastAMove) {
     EXPECT_TRUE(first == moved.begin());
 }
 
+TEST_P(KeyedMembers, AnIteratorThatAnErasureHasInvalidatedEndsTheProgram) {
+    const auto erase_as_in_std_map = [] {
+        const Heap heap{flags()};
+        Squares map = squares_below(10);
+        for (auto entry = map.begin(); entry != map.end();) {
+            map.erase(entry++);
+        }
+    };
+    EXPECT_DEATH(erase_as_in_std_map(), HasSubstr("it = map.erase(it)"));
+}
+
 /// Takes a character for all the texts that start with it.
 struct ByInitial {
     using is_transparent = void;

@@ -8,7 +8,8 @@
 
 // A Deque keeps its elements in *blocks* of equal length, which it finds through a *ring*: an array
 // whose length is a power of two. Each element has a *position*, a number that wraps around, and
-// that stays the same while elements come and go at either end.
+// that stays the same while elements come and go at either end. The ring is never full, so the
+// position after the last element never leads to the first block.
 
 namespace tenure::detail {
 
@@ -42,31 +43,38 @@ public:
     using reference = Element&;
 
     DequeIterator() = default;
-    DequeIterator(BlockRing<T>* ring, std::size_t position) noexcept
-        : ring_{ring}, position_{position}, element_{ring == nullptr ? nullptr : find()} {}
+    TENURE_INLINE DequeIterator(BlockRing<T>* ring, std::size_t position) noexcept
+        : ring_{ring}, limit_position_{position} {
+        if (Array<T>* const block =
+                ring == nullptr ? nullptr : block_link<T>(*ring, position).get()) {
+            element_ = block->data() + position % block_length<T>();
+            limit_ = block->data() + block_length<T>();
+            limit_position_ = (position | (block_length<T>() - 1)) + 1;
+        }
+    }
 
     template <std::same_as<T> Mutable>
     requires std::is_const_v<Element> DequeIterator(const DequeIterator<Mutable>& other)
-    noexcept : ring_{other.ring_}, position_{other.position_}, element_{other.element_} {}
+    noexcept
+        : ring_{other.ring_}, element_{other.element_}, limit_{other.limit_},
+          limit_position_{other.limit_position_} {}
 
     Element& operator*() const noexcept { return *element_; }
     Element* operator->() const noexcept { return element_; }
     Element& operator[](difference_type distance) const noexcept { return *(*this + distance); }
 
     TENURE_INLINE DequeIterator& operator++() noexcept {
-        ++element_;
-        if (++position_ % block_length<T>() == 0) [[unlikely]] {
-            element_ = find();
+        if (++element_ == limit_) [[unlikely]] {
+            *this = {ring_, limit_position_};
         }
         return *this;
     }
 
     TENURE_INLINE DequeIterator& operator--() noexcept {
-        if (position_-- % block_length<T>() == 0) [[unlikely]] {
-            element_ = find();
-        } else {
-            --element_;
+        if (position() % block_length<T>() == 0) [[unlikely]] {
+            return *this = {ring_, position() - 1};
         }
+        --element_;
         return *this;
     }
 
@@ -76,7 +84,7 @@ public:
     DequeIterator& operator-=(difference_type steps) noexcept { return *this = *this - steps; }
 
     friend DequeIterator operator+(const DequeIterator& a, difference_type steps) noexcept {
-        return {a.ring_, a.position_ + static_cast<std::size_t>(steps)};
+        return {a.ring_, a.position() + static_cast<std::size_t>(steps)};
     }
     friend DequeIterator operator+(difference_type steps, const DequeIterator& a) noexcept {
         return a + steps;
@@ -85,10 +93,10 @@ public:
         return a + -steps;
     }
     friend difference_type operator-(const DequeIterator& a, const DequeIterator& b) noexcept {
-        return static_cast<difference_type>(a.position_ - b.position_);
+        return static_cast<difference_type>(a.position() - b.position());
     }
     friend bool operator==(const DequeIterator& a, const DequeIterator& b) noexcept {
-        return a.position_ == b.position_;
+        return a.element_ == b.element_;
     }
     friend auto operator<=>(const DequeIterator& a, const DequeIterator& b) noexcept {
         return a - b <=> 0;
@@ -97,15 +105,14 @@ public:
 private:
     friend class DequeIterator<const T>;
 
-    /// The end may have no block.
-    [[nodiscard]] TENURE_INLINE T* find() const noexcept {
-        Array<T>* const block = block_link<T>(*ring_, position_);
-        return block == nullptr ? nullptr : block->data() + position_ % block_length<T>();
+    [[nodiscard]] std::size_t position() const noexcept {
+        return limit_position_ - static_cast<std::size_t>(limit_ - element_);
     }
 
     BlockRing<T>* ring_ = nullptr;
-    std::size_t position_ = 0;
-    Element* element_ = nullptr;
+    Element* element_ = nullptr; ///< null, like `limit_`, at an end that has no block
+    Element* limit_ = nullptr;   ///< the end of the element's block
+    std::size_t limit_position_ = 0;
 };
 
 } // namespace tenure::detail

@@ -8,6 +8,8 @@
 
 namespace tenure::detail {
 
+[[noreturn]] TENURE_SLOW void refuse_stale_iterator() noexcept;
+
 /// Walks a B-tree in order. It points to a node and an entry, but not to the container, which may
 /// therefore be moved from or swapped meanwhile.
 ///
@@ -50,6 +52,7 @@ public:
     Entry* operator->() const noexcept { return entry_; }
 
     TENURE_INLINE TreeIterator& operator++() noexcept {
+        check();
         if (node_->is_leaf() && rank_ + 1 < node_->size()) [[likely]] {
             return *this = {node_, rank_ + 1};
         }
@@ -74,10 +77,21 @@ public:
         return {iterator.node_, iterator.rank_, iterator.entry_};
     }
 
-    friend Node* node_of(const TreeIterator& iterator) noexcept { return iterator.node_; }
+    friend Node* node_of(const TreeIterator& iterator) noexcept {
+        iterator.check();
+        return iterator.node_;
+    }
+
     friend unsigned rank_of(const TreeIterator& iterator) noexcept { return iterator.rank_; }
 
 private:
+    /// Catches `map.erase(it++)`, which is right for std::map and would skip entries here.
+    TENURE_INLINE void check() const noexcept {
+        if (rank_ >= node_->size() || entry_ != std::addressof(node_->at(rank_))) [[unlikely]] {
+            refuse_stale_iterator();
+        }
+    }
+
     static TreeIterator last_below(Node* node) noexcept {
         Node* const leaf = node->last_leaf();
         return {leaf, leaf->size() - 1};
