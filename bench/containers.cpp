@@ -1,5 +1,5 @@
 // HashSet, Map, Set and Deque beside their standard twins. TENURE_OPTIONS chooses the collector. An
-// argument leaves out the rows whose names do not contain it.
+// argument leaves out the rows of other sizes.
 
 #include "keyed_work.hpp"
 
@@ -18,7 +18,7 @@ constexpr std::size_t million = 1'000'000;
 
 class Table {
 public:
-    Table(tenure::Heap& heap, std::string_view wanted) : heap_{heap}, wanted_{wanted} {}
+    explicit Table(tenure::Heap& heap) : heap_{heap} {}
 
     /// A time is for one element's share of `work(container, elements)`. Small containers are made
     /// many times in each round. Where elements have destructors, those of the dead storage are run
@@ -26,17 +26,14 @@ public:
     template <class Ours, class Theirs, class OurElements, class TheirElements, class Work>
     void row(std::string_view kind, std::size_t size, std::size_t per_round,
              const OurElements& ours, const TheirElements& theirs, Work work) const {
-        const std::string name = fmt::format("{}, {}", kind, size);
-        if (name.find(wanted_) == std::string::npos) {
-            return;
-        }
         const std::size_t repeats = std::max<std::size_t>(1, per_round / size);
         heap_.collect();
         bench::compare(
-            name, size * repeats,
+            fmt::format("{}, {}", kind, size), size * repeats,
             [&] {
                 for (std::size_t i = 0; i < repeats; ++i) {
-                    work(*tenure::make<Ours>(), ours);
+                    Ours container;
+                    work(container, ours);
                 }
                 if constexpr (!std::is_trivially_destructible_v<typename Ours::value_type>) {
                     heap_.collect();
@@ -64,7 +61,6 @@ public:
 
 private:
     tenure::Heap& heap_;
-    std::string_view wanted_;
 };
 
 /// To keep the run short, only a fifth of a large container's keys are looked up and erased.
@@ -178,13 +174,23 @@ void compare_deques(const Table& table, std::size_t size) {
 
 int main(int count, char** arguments) {
     tenure::Heap heap{"-Xms512m -Xmx512m -XX:+AlwaysPreTouch"};
-    const Table table{heap, count > 1 ? arguments[1] : ""};
-    bench::print_heading("std::");
-    for (const std::size_t size : {10, 1000, 100'000}) {
-        compare_deques(table, size);
-        compare_sets(table, size);
+    const Table table{heap};
+    const std::size_t sizes[] = {10, 1000, 100'000, million};
+    const auto is_wanted = [&](std::size_t size) {
+        return count < 2 || std::to_string(size) == arguments[1];
+    };
+    if (count > 2 || std::ranges::none_of(sizes, is_wanted)) {
+        fmt::print(stderr, "Usage: bench_containers [10|1000|100000|1000000]\n");
+        return 2;
     }
-    for (const std::size_t size : {std::size_t{10}, std::size_t{1000}, million}) {
-        compare_maps(table, size);
+    bench::print_heading("std::");
+    for (const std::size_t size : sizes) {
+        if (is_wanted(size) && size < million) {
+            compare_deques(table, size);
+            compare_sets(table, size);
+        }
+        if (is_wanted(size) && size != 100'000) {
+            compare_maps(table, size);
+        }
     }
 }

@@ -71,7 +71,7 @@ concept Renewable = !std::is_trivially_destructible_v<T> &&
 template <class T>
 void vacate(T& slot) {
     if constexpr (Renewable<T>) {
-        slot.~T();
+        std::destroy_at(std::addressof(slot));
         detail::construct<T>(std::addressof(slot));
     } else if constexpr (!is_plain<T>) {
         slot = T();
@@ -96,7 +96,7 @@ TENURE_INLINE void occupy(T& slot, Args&&... args) {
 
             void* destroyed;
         } restore{std::addressof(slot)};
-        slot.~T();
+        std::destroy_at(std::addressof(slot));
         detail::construct<T>(restore.destroyed, std::forward<Args>(args)...);
         restore.destroyed = nullptr;
     } else if constexpr (is_slot<T> && sizeof...(Args) == 1 &&
