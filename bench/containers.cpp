@@ -36,7 +36,7 @@ public:
                     work(container, ours);
                 }
                 if constexpr (!std::is_trivially_destructible_v<typename Ours::value_type>) {
-                    heap_.collect();
+                    size <= 1000 ? heap_.collect_young() : heap_.collect();
                     heap_.run_finalizers();
                 }
             },

@@ -239,13 +239,17 @@ private:
     __attribute__((noinline)) void drop_block(size_type position, Ref<Block>& end,
                                               size_type neighbour) noexcept {
         Ring& ring = *ring_.target;
-        spare_.target = end;
+        if (spare_.target == nullptr) {
+            spare_.target = end;
+        } else {
+            detail::retire(end.get());
+        }
         detail::block_link<T>(ring, position) = nullptr;
         end = detail::block_link<T>(ring, neighbour);
     }
 
     detail::Owned<Ring> ring_;
-    detail::Owned<Block> spare_; ///< the last block to be emptied, so that a queue allocates none
+    detail::Owned<Block> spare_; ///< an emptied block, so that a queue allocates none
     Ref<Block> front_;           ///< the block of `first_`, unless the deque has no block
     Ref<Block> back_;            ///< likewise that of the position before `last_`
     size_type first_ = 0;        ///< the position of the first element

@@ -15,7 +15,7 @@ struct LineTally {
 } line_tally;
 
 struct Line {
-    Line() { ++line_tally.alive; }
+    Line() noexcept { ++line_tally.alive; }
     Line(const Line& /*other*/) : Line{} {}
     Line& operator=(const Line&) = default;
     ~Line() {
@@ -191,6 +191,36 @@ TEST_P(MemberElements, OfAVectorThatWasMovedIntoItselfAreStillDestroyed) {
     Vector<Subtree> ring(1);
     ring[0].children.swap(ring);
     heap.collect(Stacks::ignore);
+    heap.run_finalizers();
+    EXPECT_EQ(line_tally.alive, 0);
+}
+
+/// Empties its members in its destructor, when their storage is dead too.
+struct Drainer {
+    Drainer() {
+        for (int key = 0; key < 600; ++key) {
+            map[key];
+        }
+    }
+    Drainer(const Drainer&) = delete;
+    Drainer& operator=(const Drainer&) = delete;
+    ~Drainer() {
+        map.erase(map.begin(), map.end());
+        deque.clear();
+    }
+
+    Map<int, Line> map;
+    Deque<Line> deque = Deque<Line>(2000);
+    using Fields = tenure::Fields<Drainer, &Drainer::map, &Drainer::deque>;
+};
+
+TEST_P(MemberElements, ThatTheirOwnerErasesAreDestroyedOnce) {
+    line_tally.alive = 0;
+    Heap heap{flags()};
+    make<Drainer>();
+    make<Drainer>()->deque.clear();
+    // Storage that a destructor has let go of is found by the second collection.
+    reclaim(heap);
     heap.run_finalizers();
     EXPECT_EQ(line_tally.alive, 0);
 }

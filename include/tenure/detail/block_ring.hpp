@@ -19,7 +19,8 @@ using BlockRing = Array<Owned<Array<T>>>;
 /// A power of two. A function, so that a Deque can be declared while `T` is still incomplete.
 template <class T>
 constexpr std::size_t block_length() {
-    constexpr std::size_t block_bytes = 512;
+    // A block that owes destructors costs more to allocate.
+    constexpr std::size_t block_bytes = std::is_trivially_destructible_v<T> ? 512 : 1024;
     constexpr std::size_t shortest = 4;
     return std::bit_floor(std::max(block_bytes / sizeof(T), shortest));
 }

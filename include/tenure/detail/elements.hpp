@@ -107,6 +107,20 @@ TENURE_INLINE void occupy(T& slot, Args&&... args) {
     }
 }
 
+/// Destroys the slots of storage that a container has emptied and is giving up, while they are in
+/// the cache. That spares the collector and the finalizer thread a visit. If the container is part
+/// of a dead object, the storage is no longer finalizable: its destructor is already queued.
+template <class Slot>
+void retire([[maybe_unused]] Array<Slot>* storage) noexcept {
+    if constexpr (Renewable<Slot>) {
+        if (owes_destructor<Slot> && (word_before(storage) & finalizable_bit) != 0) {
+            const StackPin pin{storage};
+            set_finalizable(storage, false);
+            std::destroy(storage->begin(), storage->end());
+        }
+    }
+}
+
 /// Has a destructor, or is a container of things that have.
 template <class T>
 inline constexpr bool owns_resources = !std::is_trivially_destructible_v<T>;

@@ -110,6 +110,7 @@ private:
             const unsigned rank = gap.rank + (gap.node == right ? left->size() + 1 : 0);
             left->insert_from(left->size(), *parent, between);
             append(left, right, 0);
+            right->retire_slots();
             remove_child(parent, between + 1);
             parent->remove(between);
             return {left, rank};

@@ -121,9 +121,12 @@ public:
         const StackPin to{fresh};
         const StackPin from{slots()};
         std::move(slots(), slots() + capacity(), fresh->begin());
+        retire_slots();
         slots_.target = fresh;
         heads_.sharpen(*this);
     }
+
+    void retire_slots() noexcept { detail::retire(slots_.target.get()); }
 
     /// Makes the entries in and below this node own nothing.
     void vacate_all() {

@@ -13,10 +13,31 @@ struct RankFound {
     bool is_key; ///< if so, the search need not go further down
 };
 
-/// The first rank whose slot is not `before(slot)`. The node has an entry. The number of steps
-/// depends only on its size, so the outcomes of the comparisons need no branches.
+/// Takes three steps at a time, to spare costly comparisons.
+template <class Node, class Before>
+TENURE_INLINE unsigned first_rank_from_left(const Node& node, Before before) {
+    unsigned rank = 0;
+    while (rank + 2 < node.size() && before(node.slot_of(rank + 2))) {
+        rank += 3;
+    }
+    const unsigned last = std::min(rank + 2, node.size());
+    while (rank < last && before(node.slot_of(rank))) {
+        ++rank;
+    }
+    return rank;
+}
+
+/// The first rank whose slot is not `before(slot)`. The node has an entry.
+///
+/// In a large node the processor could not guess the outcomes of the comparisons, so they steer no
+/// branch. But then each waits for the one before, and a small node is searched sooner from the
+/// left.
 template <class Node, class Before>
 TENURE_INLINE unsigned first_rank_not(const Node& node, Before before) {
+    constexpr unsigned small = 12;
+    if (node.size() <= small) {
+        return first_rank_from_left(node, before);
+    }
     unsigned first = 0;
     for (unsigned count = node.size(); count > 1;) {
         const unsigned half = count / 2;
