@@ -26,11 +26,13 @@ add_executable(pause_scaling pause_scaling.cpp)
 target_link_libraries(pause_scaling PRIVATE tenure::tenure fmt::fmt)
 tenure_warnings(pause_scaling)
 
-foreach(name containers destructors hash_map large_data monitors start)
+foreach(name containers destructors hash_map large_data monitors start twins)
     add_executable(bench_${name} ${name}.cpp)
     target_link_libraries(bench_${name} PRIVATE tenure::tenure fmt::fmt)
     tenure_warnings(bench_${name})
 endforeach()
+add_dependencies(bench_twins
+    example_compiler example_compiler_shared_ptr example_scene example_scene_shared_ptr)
 
 if(TENURE_PROBE_WORK)
     add_subdirectory(scaling)

@@ -5,3 +5,22 @@ foreach(example closing_files cyclic_graph image_cache lock_free_queue side_data
 endforeach()
 
 add_subdirectory(lox)
+
+# Builds a folder's program as example_NAME, and again without Tenure as example_NAME_shared_ptr.
+function(add_twins name)
+    list(TRANSFORM ARGN PREPEND ${name}/ OUTPUT_VARIABLE sources)
+    foreach(target example_${name} example_${name}_shared_ptr)
+        add_executable(${target} ${sources})
+        tenure_compile_together(${target} 0)
+        tenure_warnings(${target})
+    endforeach()
+    target_link_libraries(example_${name} PRIVATE tenure::tenure)
+    target_compile_definitions(example_${name}_shared_ptr PRIVATE WITH_SHARED_PTR)
+    # g++ 12 takes the moves of a std::variant for reads of its other alternatives.
+    target_compile_options(example_${name}_shared_ptr PRIVATE
+        $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+endfunction()
+
+add_twins(compiler
+    fold.cpp generate.cpp lexer.cpp main.cpp parser.cpp resolve.cpp sample.cpp value.cpp)
+add_twins(scene main.cpp)

@@ -23,6 +23,12 @@ foreach(example closing_files cyclic_graph image_cache side_data)
     check_output(examples.${example} ${example} ${PROJECT_SOURCE_DIR}/examples/${example}.cpp)
 endforeach()
 
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+add_test(NAME examples.twins COMMAND Python3::Interpreter -B -m unittest test_twins
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(examples.twins PROPERTIES
+    ENVIRONMENT "TENURE_PROGRAMS=$<TARGET_FILE_DIR:example_compiler>")
+
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 foreach(page IN LISTS pages)
