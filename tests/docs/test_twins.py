@@ -9,13 +9,14 @@ PROGRAMS = Path(os.environ["TENURE_PROGRAMS"])
 COLLECTORS = ["Serial", "Parallel", "ConcMarkSweep", "G1", "Z", "C4"]
 
 
-def run(name, *arguments, flags="", source=None):
+def run(name: str, *arguments: str, flags: str = "",
+        source: str = "") -> subprocess.CompletedProcess[str]:
     return subprocess.run([PROGRAMS / f"example_{name}", *arguments], input=source, text=True,
                           capture_output=True, env={**os.environ, "TENURE_OPTIONS": flags})
 
 
 class Twins(unittest.TestCase):
-    def check_agreement(self, name, *arguments):
+    def check_agreement(self, name: str, *arguments: str) -> None:
         expected = run(f"{name}_shared_ptr", *arguments)
         self.assertEqual(expected.returncode, 0, expected.stderr)
         self.assertRegex(expected.stdout, r"^checksum -?\d+")
@@ -26,15 +27,15 @@ class Twins(unittest.TestCase):
                 self.assertEqual((result.returncode, result.stdout), (0, expected.stdout),
                                  result.stderr)
 
-    def test_the_compilers_agree(self):
+    def test_the_compilers_agree(self) -> None:
         self.check_agreement("compiler", "--sample", "20", "2")
 
-    def test_the_scenes_agree(self):
+    def test_the_scenes_agree(self) -> None:
         self.check_agreement("scene", "10", "150")
 
 
 class Compiler(unittest.TestCase):
-    def test_results(self):
+    def test_results(self) -> None:
         for source, result in [
             ("fn main() { let six = 2 + 2 * 2; if six < 7 { 20 - six - 1 } else { 1 / 0 } }", "13"),
             ("fn main() { fib(15) } fn fib(n) { if n < 2 { n } else { fib(n-1) + fib(n-2) } }",
@@ -45,7 +46,7 @@ class Compiler(unittest.TestCase):
             with self.subTest(source):
                 self.assertEqual(run("compiler", "/dev/stdin", source=source).stdout, f"{result}\n")
 
-    def test_errors(self):
+    def test_errors(self) -> None:
         for body, message in [
             ("1 +", "expected an expression, but found '}'"),
             ("1 @ 2", "stray character '@'"),
