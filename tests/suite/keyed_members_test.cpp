@@ -143,6 +143,19 @@ TEST_P(KeyedMembers, StringKeysStandForTheirText) {
     EXPECT_THROW(names.insert(Ref<String>{}), std::invalid_argument);
 }
 
+TEST_P(KeyedMembers, AHashSetFindsItsTextsAtEverySizeAndSoDoesACopy) {
+    const Heap heap{flags()};
+    const auto text = [](int number) { return "the same start " + text_for(number) + " same end"; };
+    HashSet<std::string> set;
+    for (int size = 1; size < 40; ++size) {
+        set.insert(text(size));
+        const HashSet<std::string> copy = set;
+        for (int number = 1; number < 40; ++number) {
+            ASSERT_EQ(set.count(text(number)) + copy.count(text(number)), number <= size ? 2U : 0U);
+        }
+    }
+}
+
 /// Text that cannot become a std::string.
 struct OnlyView {
     operator std::string_view() const { return "pear"; }

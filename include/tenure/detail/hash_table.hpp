@@ -27,9 +27,7 @@ public:
     HashTable(const HashTable& other) {
         reserve(other.size());
         for (const value_type& entry : other) {
-            Entries::with_copy(entry, [&](auto&&... parts) {
-                add({{}, false, Hash{}(Entries::key_of(entry))}, std::move(parts)...);
-            });
+            Entries::with_copy(entry, [&](auto&&... parts) { add({}, std::move(parts)...); });
         }
     }
 
@@ -93,20 +91,22 @@ protected:
         iterator entry;
         bool found;
         std::uint64_t hash;
+        size_type capacity; ///< of the table that the hash is for
     };
 
     template <class Probe>
     [[nodiscard]] TENURE_INLINE Spot locate(const Probe& key) const {
-        const std::uint64_t hash = Hash{}(key);
-        if (empty()) {
-            return {{}, false, hash};
+        Table::Groups* const groups = groups_;
+        if (groups == nullptr) {
+            return {};
         }
-        const Table probes = table();
+        const Table probes{groups};
+        const std::uint64_t hash = hash_of(key, probes.capacity());
         Array<Slot>* const slots = slots_;
         const size_type found = probes.find(seeded(hash, probes), [&](size_type index) {
             return Equal{}(Entries::key_of((*slots)[index]), key);
         });
-        return {{probes, slots, found}, found != Table::none, hash};
+        return {{probes, slots, found}, found != Table::none, hash, probes.capacity()};
     }
 
     template <class Probe>
@@ -114,17 +114,19 @@ protected:
         return locate(key);
     }
 
-    template <class... Parts>
-    iterator add(const Spot& spot, Parts&&... parts) {
+    template <class... Value>
+    iterator add(const Spot& spot, key_type&& key, Value&&... value) {
         if (room_ == 0) [[unlikely]] {
             // If erased slots took much of the room, getting rid of them is enough.
             const size_type usable = groups_ == nullptr ? 0 : table().usable();
             rebuild(size_ < usable - usable / 4 ? usable : usable + 1);
         }
         const Table probes = table();
-        const std::uint64_t hash = seeded(spot.hash, probes);
+        const std::uint64_t hash =
+            seeded(spot.capacity == probes.capacity() ? spot.hash : hash_of(key, probes.capacity()),
+                   probes);
         const size_type index = probes.find_free(hash);
-        Entries::fill((*slots_)[index], std::forward<Parts>(parts)...);
+        Entries::fill((*slots_)[index], std::move(key), std::forward<Value>(value)...);
         room_ -= probes.is_empty(index) ? 1 : 0;
         probes.take(index, hash);
         ++size_;
@@ -139,6 +141,20 @@ private:
 
     [[nodiscard]] iterator first_entry() const noexcept {
         return empty() ? iterator{} : iterator_at(table().next_taken(0));
+    }
+
+    /// Texts that were chosen to collide can do little harm in a small table, so it spares itself
+    /// SipHash, and hashes only their ends.
+    template <class Probe>
+    TENURE_INLINE static std::uint64_t hash_of(const Probe& key,
+                                               [[maybe_unused]] size_type capacity) {
+        if constexpr (Keys::by_text) {
+            constexpr size_type small = 16;
+            if (capacity <= small) {
+                return hash_ends(Keys::probe(key));
+            }
+        }
+        return Hash{}(key);
     }
 
     /// Each table has its own seed, or one's order would crowd the keys together in another. In a
@@ -182,7 +198,8 @@ private:
             table().for_each_taken([&](size_type old_index) {
                 prefetch_object(*old_slots, old_index);
                 Slot& slot = (*old_slots)[old_index];
-                const std::uint64_t hash = seeded(Hash{}(Entries::key_of(slot)), probes);
+                const std::uint64_t hash =
+                    seeded(hash_of(Entries::key_of(slot), probes.capacity()), probes);
                 const size_type index = probes.find_free(hash);
                 probes.take(index, hash);
                 (*slots)[index] = std::move(slot);
@@ -190,6 +207,10 @@ private:
         }
         groups_ = groups;
         slots_ = slots;
+        // Programs expect the destructors of their own types to run on the finalizer thread.
+        if (std::is_same_v<Slot, std::string> && old_slots != nullptr) {
+            detail::retire(old_slots);
+        }
         room_ = probes.usable() - size_;
     }
 

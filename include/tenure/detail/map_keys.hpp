@@ -6,6 +6,7 @@
 #include <tenure/identity.hpp>
 #include <tenure/string.hpp>
 
+#include <cstring>
 #include <functional>
 #include <string>
 
@@ -60,6 +61,21 @@ TENURE_INLINE std::uint64_t identity_number(const void* object) noexcept {
     }
     static_cast<void>(identity_hash(checked_start(object, "a map's key")));
     return word_before(object) >> identity_shift;
+}
+
+/// A quick, weak hash of a text's length and its first and last eight bytes.
+inline std::uint64_t hash_ends(std::string_view text) noexcept {
+    std::uint64_t first = 0;
+    std::uint64_t last = 0;
+    if (text.size() >= sizeof first) {
+        std::memcpy(&first, text.data(), sizeof first);
+        std::memcpy(&last, text.data() + text.size() - sizeof last, sizeof last);
+    } else {
+        for (const char byte : text) {
+            first = first << 8 | static_cast<unsigned char>(byte);
+        }
+    }
+    return first + mix(last + text.size());
 }
 
 template <class K>
