@@ -45,7 +45,7 @@ TEST_P(Containers, AVectorHasTheStandardInterface) {
     vector = {};
     EXPECT_EQ(vector.begin(), vector.end());
     EXPECT_THAT(*make<Vector<int>>(2, 6), ElementsAre(6, 6));
-    EXPECT_EQ(make<Vector<Labelled>>()->emplace_back(4, make<Node>(5)).node->value, 5);
+    EXPECT_EQ(make<Vector<LabelledNode>>()->emplace_back(4, make<Node>(5)).node->value, 5);
 }
 
 TEST_P(Containers, AtNamesTheIndexAndTheSize) {
@@ -150,7 +150,7 @@ TEST_P(Containers, AMapKeepsNothingAliveThatWasRemoved) {
 
 TEST_P(Containers, OldStorageRemembersYoungElements) {
     Heap heap{flags()};
-    const Root vector{make<Vector<Labelled>>()};
+    const Root vector{make<Vector<LabelledNode>>()};
     const Root map{make<HashMap<long, Ref<Node>>>()};
     vector->reserve(50);
     map->reserve(50);

@@ -121,7 +121,9 @@ void compare_with_std_deque(const std::string& flags, int stress_interval) {
 
 TEST_P(SequenceTwins, VectorOfNumbers) { compare_with_std_deque<Vector<long>>(flags(), 53); }
 TEST_P(SequenceTwins, VectorOfRefs) { compare_with_std_deque<Vector<Ref<Node>>>(flags(), 53); }
-TEST_P(SequenceTwins, VectorOfStructs) { compare_with_std_deque<Vector<Labelled>>(flags(), 53); }
+TEST_P(SequenceTwins, VectorOfStructs) {
+    compare_with_std_deque<Vector<LabelledNode>>(flags(), 53);
+}
 TEST_P(SequenceTwins, VectorOfStrings) { compare_with_std_deque<Vector<std::string>>(flags(), 53); }
 TEST_P(SequenceTwins, DequeOfNumbers) { compare_with_std_deque<Deque<long>>(flags(), 53); }
 TEST_P(SequenceTwins, DequeOfRefs) { compare_with_std_deque<Deque<Ref<Node>>>(flags(), 211); }

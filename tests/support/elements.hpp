@@ -10,10 +10,10 @@
 
 namespace tenure::test {
 
-struct Labelled {
+struct LabelledNode {
     long label = 0;
     Ref<Node> node{};
-    using Fields = tenure::Fields<Labelled, &Labelled::node>;
+    using Fields = tenure::Fields<LabelledNode, &LabelledNode::node>;
 };
 
 /// Texts are in the order of their numbers. Some fit inside a std::string and some do not, and many
@@ -27,7 +27,7 @@ template <class T>
 T element_for(long number) {
     if constexpr (std::is_same_v<T, long>) {
         return number;
-    } else if constexpr (std::is_same_v<T, Labelled>) {
+    } else if constexpr (std::is_same_v<T, LabelledNode>) {
         return {-number, make<Node>(number)};
     } else if constexpr (std::is_same_v<T, std::string>) {
         return text_for(number);
@@ -44,7 +44,7 @@ inline long number_in(long element) { return element; }
 inline long number_in(const Ref<Node>& element) { return element == nullptr ? 0 : element->value; }
 inline long number_in(const std::unique_ptr<long>& element) { return element ? *element : 0; }
 
-inline long number_in(const Labelled& element) {
+inline long number_in(const LabelledNode& element) {
     return element.label == -number_in(element.node) ? -element.label : -1;
 }
 
