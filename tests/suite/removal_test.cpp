@@ -121,11 +121,11 @@ TEST_P(Removal, FromAMapOrADequeGivesUpItsStorage) {
 
 TEST_P(Removal, AnEmptyContainerHasNothingToGiveUp) {
     Heap heap{flags()};
-    using Containers = std::tuple<Vector<std::string>, Deque<std::string>, HashSet<std::string>,
-                                  HashMap<int, CountedText>, Set<long>, Map<int, Ref<Mortal>>>;
-    const Root many{make_array<Containers>(10'000)};
+    using AllSix = std::tuple<Vector<std::string>, Deque<std::string>, HashSet<std::string>,
+                              HashMap<int, CountedText>, Set<long>, Map<int, Ref<Mortal>>>;
+    const Root many{make_array<AllSix>(10'000)};
     heap.collect(Stacks::ignore);
-    EXPECT_LT(heap.stats().used_bytes, many->size() * (sizeof(Containers) + 8) + 64 * kb);
+    EXPECT_LT(heap.stats().used_bytes, many->size() * (sizeof(AllSix) + 8) + 64 * kb);
 }
 
 } // namespace
