@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tenure/detail/allocation.hpp>
+#include <tenure/detail/overwrite.hpp>
 #include <tenure/detail/stack_pin.hpp>
 
 #include <algorithm>
@@ -84,6 +85,25 @@ TENURE_INLINE void* allocate_flat_array(std::size_t length) {
     return allocate_slow(type, length);
 }
 
+/// An array that never moves, or null if that needs a Construction.
+template <class T>
+Array<T>* try_make_in_nursery(std::size_t length) {
+    constexpr bool owes = owes_destructor<Array<T>>;
+    if (alignof(T) > sizeof(Word) ||
+        length > (max_inline_bytes - header_bytes - sizeof(Array<T>)) / sizeof(T)) {
+        return nullptr;
+    }
+    auto* const array = static_cast<Array<T>*>(try_allocate_in_nursery<owes>(
+        type_handle<Array<T>>, allocation_bytes(sizeof(Array<T>) + length * sizeof(T)), length));
+    if (array != nullptr) {
+        std::uninitialized_value_construct_n(array->data(), length);
+        if constexpr (owes) {
+            set_finalizable(array, true);
+        }
+    }
+    return array;
+}
+
 } // namespace detail
 
 /// Makes an array of `length` value-initialised elements: Refs, structs with Fields, or plain data.
@@ -99,14 +119,20 @@ TENURE_INLINE Array<T>* make_array(std::size_t length) {
         return array;
     } else if constexpr (detail::moves<T> && std::is_move_assignable_v<T> &&
                          !std::is_polymorphic_v<T>) {
-        // Assigned, not constructed: a constructor would erase the colours of a promoted array.
+        // Not constructed in place, which would erase the colours of a promoted array. Nor
+        // assigned, which would leave a polymorphic member without its table.
         auto* const array =
             static_cast<Array<T>*>(detail::allocate_slow(detail::type_handle<Array<T>>, length));
         for (T& element : *array) {
-            element = T();
+            const T fresh = T();
+            detail::overwrite<T>(reinterpret_cast<std::byte*>(std::addressof(element)),
+                                 reinterpret_cast<const std::byte*>(std::addressof(fresh)));
         }
         return array;
     } else {
+        if (Array<T>* const array = detail::try_make_in_nursery<T>(length)) [[likely]] {
+            return array;
+        }
         detail::Construction construction{detail::type_handle<Array<T>>, length,
                                           detail::Placement::nursery};
         auto* const array = static_cast<Array<T>*>(construction.object());

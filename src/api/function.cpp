@@ -48,6 +48,36 @@ public:
         return same && count == listed ? std::nullopt : std::optional{count};
     }
 
+    /// If they all point to objects that this thread has just made, makes `held` lead to those.
+    [[nodiscard]] bool try_hold_at_once(Ref<void>& held) const {
+        std::array<void*, 8> objects{};
+        std::size_t count = 0;
+        bool found_all = true;
+        {
+            const SlowPath path{using_a_function};
+            thread_.poll();
+            thread_.note_starts_densely();
+            for_each([&](Address address) {
+                const Object object = found_all && count < objects.size()
+                                          ? thread_.own_new_object_at(address - 1)
+                                          : Object{};
+                found_all = static_cast<bool>(object);
+                if (object) {
+                    flag_as_captured(thread_.core.memory, object);
+                    objects.at(count++) = pointer_to(object.address());
+                }
+            });
+        }
+        if (found_all && count > 1) {
+            Array<Ref<void>>* const list = make_array<Ref<void>>(count);
+            std::copy_n(objects.begin(), count, list->begin());
+            held = list;
+        } else if (found_all) {
+            held = objects[0];
+        }
+        return found_all;
+    }
+
     [[nodiscard]] CaptureList* make_list(std::size_t count) const {
         const Construction construction{type_handle<CaptureList>, count + 1, Placement::nursery};
         auto& list = *static_cast<CaptureList*>(construction.object());
@@ -57,7 +87,6 @@ public:
         const SlowPath path{using_a_function};
         thread_.poll();
         thread_.core.captures.add(list, static_cast<std::size_t>(thread_.thread_id()));
-        thread_.note_starts_densely();
         return &list;
     }
 
@@ -66,27 +95,45 @@ private:
     const Span words_;
 };
 
-} // namespace
-
 // A list is never changed, but replaced. So the store barrier sees what is no longer captured, and
 // copies of a closure can share one.
-void hold_captures(Ref<void>& held, const void* callable, std::size_t bytes) {
-    const RawCaptures captures{callable, bytes};
-    if (const auto count = captures.count_unless_in(static_cast<const CaptureList*>(held.get()))) {
-        held = *count == 0 ? nullptr : captures.make_list(*count);
+void replace_list(Ref<void>& held, const RawCaptures& captures) {
+    const Object holder{address_of(held.get())};
+    const bool is_list = holder && holder.header().type() ==
+                                       Header{read_field(type_handle<CaptureList>.header)}.type();
+    const auto count =
+        captures.count_unless_in(is_list ? pointer_to<CaptureList>(holder.address()) : nullptr);
+    if (count || (holder && !is_list)) {
+        held = count.value_or(0) == 0 ? nullptr : captures.make_list(*count);
         // Invariant "no colour from the future": a thread that calls the closure next reads its
         // pointers with no barrier that would make it check in.
         running_thread(using_a_function).threads().wait_until_all_tripped();
     }
 }
 
-void hold_captures_anyhow(Ref<void>& held, const void* callable, std::size_t bytes) noexcept {
+} // namespace
+
+void hold_captures(Ref<void>& held, const void* callable, std::size_t bytes, WhenFull when_full) {
+    const RawCaptures captures{callable, bytes};
     try {
-        hold_captures(held, callable, bytes);
+        // After a call, the next one must be able to tell that nothing has changed.
+        if (when_full == WhenFull::keep || !captures.try_hold_at_once(held)) {
+            replace_list(held, captures);
+        }
     } catch (const std::exception&) {
-        RawCaptures{callable, bytes}.for_each(
-            [](Address address) { add_pin(0, pointer_to(address)); });
+        if (when_full != WhenFull::fail) {
+            captures.for_each([](Address address) { add_pin(0, pointer_to(address)); });
+        }
+        if (when_full != WhenFull::keep) {
+            throw;
+        }
     }
+}
+
+void declare_raw_words(const void* callable, std::size_t bytes) noexcept {
+    const Address start = address_of(callable);
+    running_thread(using_a_function)
+        .core.memory.raw_words.add({start, start + align_up(bytes, word_bytes)});
 }
 
 void throw_empty_function() { throw std::bad_function_call{}; }

@@ -7,10 +7,11 @@
 namespace tenure::detail {
 namespace {
 
-/// A Ref outside the heap is a local. Its target is pinned, so its colour means nothing.
-bool is_in_heap(const HeapThread& thread, Slot slot) {
+/// False of a local, and of a Ref that a lambda has captured. Their targets cannot move, so their
+/// colours mean nothing.
+bool is_heap_slot(const HeapThread& thread, Slot slot) {
     if (thread.core.memory.regions.span().contains(slot.address())) [[likely]] {
-        return true;
+        return !thread.core.memory.raw_words.contains(slot.address());
     }
     if (thread.core.config.check_refs && !is_local(thread.stack(), slot.address())) {
         fatal("-Xcheck:refs found a mistake: the Ref at %p is neither in this heap nor on this "
@@ -24,7 +25,7 @@ bool is_in_heap(const HeapThread& thread, Slot slot) {
 /// Does what must precede overwriting `word`, and returns its target.
 Address prepare_store(HeapThread& thread, Slot slot, ColouredWord word) {
     word = word.is_immediate() ? ColouredWord{colour::armed} : word;
-    return is_in_heap(thread, slot) && word.has_any(thread.masks.store_bad)
+    return is_heap_slot(thread, slot) && word.has_any(thread.masks.store_bad)
                ? thread.core.barriers().before_store(thread, slot, word)
                : word.good_target();
 }
@@ -65,7 +66,7 @@ ColouredWord word_for(const HeapThread& thread, Slot slot, const void* value) {
 TENURE_INLINE Word load_from(Slot slot) {
     const SlowPath path{"read a Ref"};
     const ColouredWord word = read(path, slot);
-    const bool in_heap = is_in_heap(path.thread, slot);
+    const bool in_heap = is_heap_slot(path.thread, slot);
     if (word.is_immediate()) {
         return word.bits();
     }
@@ -73,7 +74,7 @@ TENURE_INLINE Word load_from(Slot slot) {
         return word.good_target();
     }
     if (!in_heap) {
-        store_slot(slot, good_word(path.thread, pointer_to(word.good_target())));
+        replace_slot(slot, word, good_word(path.thread, pointer_to(word.good_target())));
         return word.good_target();
     }
     return path.thread.core.barriers().heal(path.thread, slot, word);
@@ -82,7 +83,7 @@ TENURE_INLINE Word load_from(Slot slot) {
 TENURE_INLINE void initialise_in(Slot slot, const void* value) {
     const SlowPath path{"made a Ref"};
     path.thread.poll();
-    is_in_heap(path.thread, slot);
+    is_heap_slot(path.thread, slot);
     store_slot(slot, word_for(path.thread, slot, value));
 }
 

@@ -2,6 +2,7 @@
 
 #include "heap/heap_core.hpp"
 #include "os/placement.hpp"
+#include "roots/conservative.hpp"
 
 namespace tenure::detail {
 namespace {
@@ -68,6 +69,7 @@ Address HeapThread::allocate_young(std::size_t bytes) {
         const Span buffer = take(eden, bytes, buffer_bytes);
         top = buffer.start;
         buffer_end_ = buffer.end;
+        walked_eden_ = {buffer.start, buffer.start};
         buffer_space_ = &eden;
         if (buffer.empty()) {
             return 0;
@@ -99,10 +101,24 @@ Address HeapThread::allocate_in_nursery(std::size_t bytes, std::size_t alignment
         // Under stress every allocation takes the slow path, to be counted.
         nursery_window = {buffer.start, core.config.gc_stress_interval == 0 ? buffer.end : 0};
         nursery_end_ = buffer.end;
+        walked_nursery_ = {buffer.start, buffer.start};
         nursery_space_ = &nursery;
     }
     top += room;
     return aligned_in({top - room, top}, bytes);
+}
+
+// The top of a buffer that has been retired is 0.
+Object HeapThread::own_new_object_at(Address address) {
+    const bool in_eden = address >= walked_eden_.first && address < thread_block.top;
+    if (!in_eden && (address < walked_nursery_.first || address >= nursery_window.top)) {
+        return {};
+    }
+    Walked& walked = in_eden ? walked_eden_ : walked_nursery_;
+    Address known_start = address >= walked.latest ? walked.latest : walked.first;
+    const Object object = walk_to_object(core.memory, address, known_start);
+    walked.latest = std::max(walked.latest, known_start);
+    return object;
 }
 
 bool HeapThread::prefers_fixed(std::size_t bytes) {

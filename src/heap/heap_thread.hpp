@@ -47,6 +47,11 @@ public:
     /// Zeroed memory in the old space that never moves, for an object of this alignment, or 0.
     Address allocate_fixed(std::size_t bytes, std::size_t alignment);
 
+    /// The object with a byte at `address`, if that is in one of the thread's young buffers. Such
+    /// an object, even a dead one, is too new for any collector to have judged or moved. For the
+    /// thread itself, in a slow path.
+    [[nodiscard]] Object own_new_object_at(Address address);
+
     /// Until the next collection, the thread's objects can be found from an address more quickly.
     void note_starts_densely() { notes_densely_ = true; }
 
@@ -74,6 +79,12 @@ public:
     std::atomic<int> processor{-1};
 
 private:
+    /// Two places in a buffer at which objects start.
+    struct Walked {
+        Address first = 0;
+        Address latest = 0; ///< where the last search ended
+    };
+
     void forget_thread() override { constructing = nullptr; }
     void retire_young();
     void retire_nursery();
@@ -83,6 +94,8 @@ private:
     /// The TLAB runs from the window's start to here. The window opens it in steps, each of which
     /// leaves an entry in the table of object starts.
     Address buffer_end_ = 0;
+    Walked walked_eden_;
+    Walked walked_nursery_;
     std::size_t refills_ = 0;
     bool notes_densely_ = false;
     Space* buffer_space_ = nullptr;

@@ -22,9 +22,9 @@ struct Header {
     static constexpr std::uint64_t inflated_bit = 64;
     static constexpr std::uint64_t locked_bit = 128;
     static constexpr std::uint64_t finalizable_bit = detail::finalizable_bit;
-    /// The object never moves again. Only one in a movable region is anchored, and only one in no
-    /// such region is finalizable, so the two share a bit.
-    static constexpr std::uint64_t anchored_bit = finalizable_bit;
+    /// The object never moves again. Only one in a movable region is flagged as captured, and only
+    /// one in no such region is finalizable, so the two share a bit.
+    static constexpr std::uint64_t captured_bit = finalizable_bit;
     static constexpr unsigned age_shift = 2;
     static constexpr unsigned max_age = 15;
     static constexpr unsigned type_shift = 12;
@@ -56,7 +56,7 @@ struct Header {
     [[nodiscard]] Address forwardee() const { return bits - forwarded_bit; }
     [[nodiscard]] bool is_kept() const { return (bits & kept_bit) != 0; }
     [[nodiscard]] bool is_finalizable() const { return (bits & finalizable_bit) != 0; }
-    [[nodiscard]] bool is_anchored() const { return (bits & anchored_bit) != 0; }
+    [[nodiscard]] bool is_captured() const { return (bits & captured_bit) != 0; }
     [[nodiscard]] bool is_locked() const { return (bits & locked_bit) != 0; }
 };
 

@@ -44,8 +44,9 @@ void Finalizers::admit(std::uint32_t count) {
         const Suspension suspension;
         const std::uint64_t done_before = queue_.done();
         if (done_before < *target) {
+            const Instant start = Clock::now();
             queue_.wait_for_done(*target, BackPressure::longest_wait);
-            pressure_.waited(done_before, queue_.done());
+            pressure_.waited(done_before, queue_.done(), Clock::now() - start);
         }
     }
 }

@@ -11,45 +11,34 @@ namespace tenure::detail {
 /// Finds the objects in the nursery that have died and owe a destructor.
 ///
 /// Most of the nursery may be such objects, and each must stay whole for its destructor, with all
-/// that it refers to. Tracing them one by one would cost more than making them did. So one pass in
-/// address order marks them, and a second reads their slots, most of which then lead to a marked
-/// object and end there.
+/// that it refers to. Tracing them one by one would cost more than making them did. So they are
+/// marked in address order, a few kilobytes at a time, and then scanned while those are in the
+/// cache. Most of their slots lead to a neighbour that is marked already, and end there.
 class YoungDestructorSearch {
 public:
     YoungDestructorSearch(HeapMemory& memory, unsigned max_workers)
         : memory_{memory}, found_(max_workers) {}
 
-    /// The first pass, over the nursery's regions that were taken before the epoch `before`.
-    /// Nothing else marks in those meanwhile. Returns whether it found any object.
-    ///
-    /// Unless it `takes` them, the objects go on owing their destructors, for an old collection.
-    bool mark_dead(WorkerPool& workers, std::uint32_t before, bool takes);
+    /// Prepares a search of the nursery's regions that were taken before the epoch `before`. Unless
+    /// it `takes` the dead, they go on owing their destructors, for an old collection.
+    void begin(std::uint32_t before, bool takes);
 
-    /// The second pass. Each worker calls it until it returns false, and it calls `scan(Object)`
-    /// for some of those objects.
+    /// Each worker's part. It marks the dead and calls `scan(Object)` for each. Nothing else may be
+    /// marked until all workers are done, or it would pass for alive.
     template <class Scan>
-    bool scan_some(Scan&& scan) {
-        constexpr std::size_t step = 2048;
-        constexpr std::size_t look_ahead = 16;
-        std::size_t piece = next_piece_.claim();
-        for (const Findings& found : found_) {
-            for (const DestructorList* const list : {&found.objects, &found.arrays}) {
-                const std::size_t size = list->size();
-                if (const std::size_t pieces = (size + step - 1) / step; piece >= pieces) {
-                    piece -= pieces;
-                    continue;
-                }
-                const FinalizerTask* const tasks = list->begin();
-                for (std::size_t i = piece * step; i < std::min(size, (piece + 1) * step); ++i) {
-                    if (i + look_ahead < size) {
-                        __builtin_prefetch(pointer_to(tasks[i + look_ahead].object().start()));
-                    }
-                    scan(tasks[i].object());
-                }
-                return true;
+    void work(unsigned worker, Scan&& scan) {
+        FinalizerBatch& found = found_.at(worker);
+        for (Span rest; !rest.empty() || !(rest = claim_region()).empty();) {
+            const std::size_t objects = found.objects.size();
+            const std::size_t arrays = found.arrays.size();
+            rest.start = mark_some(rest, found);
+            for (const FinalizerTask& task : std::span{found.objects}.subspan(objects)) {
+                scan(task.object());
+            }
+            for (const FinalizerTask& task : std::span{found.arrays}.subspan(arrays)) {
+                scan(task.object());
             }
         }
-        return false;
     }
 
     /// Hands over what was taken, once all that it reaches is marked.
@@ -58,11 +47,16 @@ public:
 private:
     struct alignas(cache_line_bytes) Findings : FinalizerBatch {};
 
-    void search(std::size_t region, FinalizerBatch& found);
+    /// Empty if none is left.
+    Span claim_region();
+
+    /// Searches the first few kilobytes of `rest`, and returns where it stopped.
+    Address mark_some(Span rest, FinalizerBatch& found);
 
     HeapMemory& memory_;
     std::vector<Findings> found_; ///< by worker
-    WorkCounter next_piece_;
+    WorkCounter next_region_;
+    std::uint32_t before_ = 0;
     bool takes_ = true;
 };
 

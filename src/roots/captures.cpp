@@ -2,6 +2,13 @@
 
 namespace tenure::detail {
 
+void flag_as_captured(HeapMemory& memory, Object object) {
+    if (is_movable(memory.regions.kind_at(object.address())) && !object.header().is_captured()) {
+        object.set_flag(Header::captured_bit);
+        memory.regions.at(object.address()).has_captured = true;
+    }
+}
+
 void PendingCaptures::add(CaptureList& list, std::size_t lane) {
     std::atomic<CaptureList*>& newest = lanes_[lane % lanes_.size()].newest;
     CaptureList* older = newest;
@@ -41,10 +48,7 @@ void PendingCaptures::resolve(HeapMemory& memory, const Callback<Verdict(Entry)>
         if (!object || !admits(object)) {
             continue;
         }
-        if (is_movable(memory.regions.kind_at(entry.address)) && !object.header().is_anchored()) {
-            object.set_flag(Header::anchored_bit);
-            memory.regions.at(entry.address).has_anchored = true;
-        }
+        flag_as_captured(memory, object);
         const Slot slot{pointer_to<RefWord>(entry.capture + offsetof(Capture, object))};
         store_slot(slot, ColouredWord{object.address(), colour});
         if (is_old(memory.regions.kind_at(entry.capture))) {

@@ -4,10 +4,13 @@
 // that went stale long ago. So the thread that makes it cannot turn them into Refs. It only lists
 // the addresses, in an array of Captures that the closure holds. The next collection finds their
 // objects where it finds those of the stack words, which is the one place where that is safe for
-// any word. It anchors each, and points the Capture's Ref at it. From then on, every collector
-// keeps the object alive by its ordinary means, for as long as the closure lives. The closure's own
-// words are never read again, and need no barrier: their objects do not move, and whoever reached
-// the closure reaches the Refs.
+// any word. It flags each as captured, and points the Capture's Ref at it. From then on, every
+// collector keeps the object alive by its ordinary means, for as long as the closure lives. The
+// closure's own words are never read again, and need no barrier: their objects do not move, and
+// whoever reached the closure reaches the Refs.
+//
+// The commonest captures, of objects that the thread has just made, are safe to resolve at once,
+// and need none of this.
 #pragma once
 
 #include "roots/conservative.hpp"
@@ -15,6 +18,9 @@
 #include <tenure/array.hpp>
 
 namespace tenure::detail {
+
+/// From now on the object never moves. No collector is moving it.
+void flag_as_captured(HeapMemory& memory, Object object);
 
 struct Capture {
     Ref<void> object;
@@ -40,7 +46,7 @@ public:
     void add(CaptureList& list, std::size_t lane);
 
     /// Resolves the entries that `judge` picks. Their addresses are in regions that are walkable.
-    /// It anchors each object that `admits` accepts, and stores it in the Capture with `colour`, as
+    /// It flags each object that `admits` accepts, and stores it in the Capture with `colour`, as
     /// the store barrier would: an old Capture is remembered in `cards`.
     void resolve(HeapMemory& memory, const Callback<Verdict(Entry)>& judge,
                  const Callback<bool(Object)>& admits, Word colour, CardTable& cards);

@@ -111,7 +111,7 @@ private:
     }
 
     [[nodiscard]] bool has_inline_path() const {
-        return layout_.element_bytes == 0 && slack() == 0 && !core_.config.check_refs &&
+        return bytes_ <= max_inline_bytes && slack() == 0 && !core_.config.check_refs &&
                core_.config.gc_stress_interval == 0;
     }
 

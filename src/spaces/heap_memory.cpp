@@ -12,9 +12,11 @@ HeapMemory::HeapMemory(const Config& config)
                   cards[0].release(span);
                   cards[1].release(span);
                   noted.release(span);
+                  raw_words.release(span);
               }},
       starts{regions.span()}, marks{regions.span()}, cards{CardTable{regions}, CardTable{regions}},
-      noted{regions}, sets{regions, noted}, poisons_{config.gc_stress_interval != 0} {}
+      noted{regions}, sets{regions, noted}, in_place{regions, config},
+      poisons_{config.gc_stress_interval != 0} {}
 
 // A later mapping may get these addresses.
 HeapMemory::~HeapMemory() { sanitizer::allow(regions.touched()); }
@@ -41,6 +43,7 @@ void HeapMemory::free_region(std::size_t index) {
         cards[0].clear(part);
         cards[1].clear(part);
         noted.clear(part);
+        raw_words.remove(regions[part].span);
     }
     sets.forget(index);
     regions.free(index);
@@ -60,6 +63,7 @@ void HeapMemory::free_chunks(Span dead) {
     cards[0].remove(dead);
     cards[1].remove(dead);
     noted.remove(dead);
+    raw_words.remove(dead);
 }
 
 } // namespace tenure::detail

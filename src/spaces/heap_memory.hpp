@@ -4,6 +4,7 @@
 #include "spaces/in_place_promotion.hpp"
 #include "spaces/mark_bitmap.hpp"
 #include "spaces/object_starts.hpp"
+#include "spaces/raw_words.hpp"
 #include "spaces/regions.hpp"
 #include "spaces/remembered_sets.hpp"
 #include "spaces/sanitizer.hpp"
@@ -48,13 +49,13 @@ public:
         }
     }
 
-    /// Calls `visit(Object)` for the marked objects of a region that are anchored.
+    /// Calls `visit(Object)` for the marked objects of a region that are captured.
     template <class Visit>
-    void for_each_anchored(std::size_t index, Visit&& visit) {
-        if (regions[index].has_anchored) {
+    void for_each_captured(std::size_t index, Visit&& visit) {
+        if (regions[index].has_captured) {
             marks.for_each_live(regions[index].span, [&](Span live) {
                 if (const Object object = Object::starting_at(live.start);
-                    object.header().is_anchored()) {
+                    object.header().is_captured()) {
                     visit(object);
                 }
             });
@@ -68,7 +69,8 @@ public:
     /// Slots of old objects that a collector has noted for later. Freeing memory takes them out.
     CardTable noted;
     RememberedSets sets;
-    InPlacePromotion in_place{regions};
+    RawWords raw_words{regions};
+    InPlacePromotion in_place;
 
 private:
     /// `dead` lies in one region.

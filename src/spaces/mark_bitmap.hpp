@@ -53,22 +53,13 @@ public:
     /// Calls `visit(Span)` with the extent of each marked object in a walkable region, in order.
     template <class Visit>
     void for_each_live(Span region, Visit&& visit) const {
-        Address open = 0;
-        std::uint64_t carry = 0;
-        for (Address at = region.start; at < region.end; at += block_bytes) {
-            const std::uint64_t bits = block(at);
-            for_each_bit(bits ^ (bits << 1 | carry), at, [&](Address edge) {
-                if (open == 0) {
-                    open = edge - word_bytes;
-                } else {
-                    visit(Span{std::exchange(open, 0), edge});
-                }
-            });
-            carry = bits >> 63;
-        }
-        if (open != 0) {
-            visit(Span{open, region.end});
-        }
+        for_each_run<false>(region, visit);
+    }
+
+    /// The same, but neighbours are joined into one span.
+    template <class Visit>
+    void for_each_live_stretch(Span region, Visit&& visit) const {
+        for_each_run<true>(region, visit);
     }
 
     struct Census {
@@ -81,6 +72,31 @@ public:
     void release(Span span) const { bits_.release(span); }
 
 private:
+    template <bool Joined, class Visit>
+    void for_each_run(Span region, Visit& visit) const {
+        Address open = 0;
+        std::uint64_t carry = 0;
+        for (Address at = region.start; at < region.end; at += block_bytes) {
+            std::uint64_t bits = block(at);
+            if constexpr (Joined) {
+                // A header is the word before a marked one.
+                const Address next = at + block_bytes;
+                bits |= bits >> 1 | (next < region.end ? block(next) << 63 : 0);
+            }
+            for_each_bit(bits ^ (bits << 1 | carry), at, [&](Address edge) {
+                if (open == 0) {
+                    open = Joined ? edge : edge - word_bytes;
+                } else {
+                    visit(Span{std::exchange(open, 0), edge});
+                }
+            });
+            carry = bits >> 63;
+        }
+        if (open != 0) {
+            visit(Span{open, region.end});
+        }
+    }
+
     template <bool Shared>
     TENURE_INLINE std::uint64_t add(Address at, std::uint64_t bits) const {
         if constexpr (Shared) {

@@ -22,11 +22,14 @@ struct Region {
     std::uint32_t head = 0;         ///< of a humongous run: the index of its first region
     std::uint32_t run = 1;          ///< in the first region: the length of the run
     std::atomic<bool> zeroed{true}; ///< it held only zeros when it was taken, or does now if free
-    std::atomic<bool> has_anchored{false}; ///< an object in it has been anchored
+    std::atomic<bool> has_captured{false};  ///< an object in it has been captured
+    std::atomic<bool> has_raw_words{false}; ///< see RawWords
 
     // For young objects that cannot move: see InPlacePromotion.
     std::atomic<std::size_t> doomed_bytes{0}; ///< marked in this collection only for destructors
+    std::size_t strong_bytes = SIZE_MAX;      ///< marked before the search for the dead, if any
     std::size_t retraced_bytes = 0;           ///< what marking its survivors has cost so far
+    std::uint32_t lasting_since = 0;          ///< the first old cycle to find survivors here, or 0
 };
 
 /// The heap's address range, cut into equal regions, and the kind of each.

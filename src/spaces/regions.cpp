@@ -33,8 +33,11 @@ std::optional<std::size_t> Regions::occupy(std::size_t length, std::uint32_t bir
         TENURE_RULE(kind(index) == RegionKind::free, "a region is claimed by one thread");
         Region& region = (*this)[index];
         region.birth = birth;
-        region.has_anchored = false;
+        region.has_captured = false;
+        region.has_raw_words = false;
+        region.lasting_since = 0;
         region.doomed_bytes = 0;
+        region.strong_bytes = SIZE_MAX;
         region.retraced_bytes = 0;
         region.head = static_cast<std::uint32_t>(*first);
         region.run = static_cast<std::uint32_t>(index == *first ? length : 1);

@@ -215,13 +215,36 @@ void Evacuator::process_cells() {
 
 void Evacuator::keep_for_destructors() {
     YoungDestructorSearch& search = finalizers_.young_search();
-    if (search.mark_dead(workers_, UINT32_MAX, true)) {
-        run_workers([&](auto& worker, unsigned /*index*/) {
-            while (search.scan_some([&](Object dead) { worker.scan_dead(dead); })) {
-                worker.drain();
+    search.begin(UINT32_MAX, true);
+    workers_.run([&](unsigned worker) {
+        const bool has_waiters = !waiters_.empty();
+        const Fate* const fates = fates_.data();
+        const Address heap_start = memory_.regions.span().start;
+        const unsigned shift = memory_.regions.shift();
+        search.work(
+            worker, [&](Object dead) __attribute__((always_inline)) {
+                bool leads_further = has_waiters;
+                dead.for_each_slot([&](Slot slot) __attribute__((always_inline)) {
+                    if (const Address target = slot.target()) {
+                        const Fate fate = fates[(target - heap_start) >> shift];
+                        leads_further |= fate == Fate::swept ? !memory_.marks.is_marked(target)
+                                                             : fate != Fate::stays;
+                    }
+                });
+                if (leads_further) {
+                    lists_[worker].dead.push_back(dead);
+                }
+            });
+    });
+    WorkCounter next;
+    run_workers([&](auto& worker, unsigned /*index*/) {
+        for (std::size_t owner = next.claim(); owner < lists_.size(); owner = next.claim()) {
+            for (const Object dead : lists_[owner].dead) {
+                worker.scan_dead(dead);
             }
-        });
-    }
+            lists_[owner].dead.reset();
+        }
+    });
 }
 
 void Evacuator::promote_in_place(std::size_t region, Space& to, std::size_t live_bytes) {
@@ -254,6 +277,9 @@ void Evacuator::sweep_nursery_region(std::size_t region) {
         promote_in_place(region, spaces_.fixed, marked_bytes);
         memory_.marks.for_each_live(
             span, [&](Span live) { arm_promoted(Object::starting_at(live.start)); });
+    } else {
+        const std::lock_guard lock{results_lock_};
+        result_.swept_bytes += marked_bytes;
     }
     sweep_region(memory_, region, promotes ? &spaces_.fixed : &spaces_.nursery);
 }
@@ -271,15 +297,16 @@ void Evacuator::free_region(std::size_t region) {
     const bool young = fates_[region] == Fate::young;
     memory_.regions.set_kind(region, young ? RegionKind::eden : RegionKind::old);
     Space* refill = young ? &spaces_.eden : nullptr;
-    // No later collection can close the gaps between anchored objects, so they are refilled.
-    if (first != last && memory_.regions[region].has_anchored) {
-        std::size_t anchored_bytes = 0;
+    // No later collection can close the gaps between captured objects, so they are refilled.
+    if (first != last && memory_.regions[region].has_captured) {
+        std::size_t captured_bytes = 0;
         for (const Object object : std::span{first, last}) {
-            anchored_bytes += object.header().is_anchored() ? object.size() : 0;
+            captured_bytes += object.header().is_captured() ? object.size() : 0;
         }
-        if (!young || memory_.in_place.is_due(region, anchored_bytes)) {
+        if (!young || (memory_.in_place.is_due(region, captured_bytes) &&
+                       memory_.in_place.affords_gaps(captured_bytes))) {
             refill = &spaces_.old;
-            promote_in_place(region, spaces_.old, young ? anchored_bytes : 0);
+            promote_in_place(region, spaces_.old, young ? captured_bytes : 0);
             std::for_each(first, last, [&](Object object) { arm_promoted(object); });
         }
     }
@@ -288,6 +315,9 @@ void Evacuator::free_region(std::size_t region) {
 
 void Evacuator::free_regions() {
     std::sort(kept_.begin(), kept_.end());
+    if (!kept_.empty()) {
+        memory_.in_place.count_gaps();
+    }
     collected_.clear();
     for (std::size_t region = 0; region < memory_.regions.high_water(); ++region) {
         if (fates_[region] >= Fate::young) {

@@ -26,7 +26,8 @@ struct EvacuationResult {
     std::array<std::size_t, Header::max_age + 1> survivors_by_age{};
     std::size_t survivor_bytes = 0;
     std::size_t promoted_bytes = 0;
-    std::size_t old_bytes = 0; ///< copied out of old regions
+    std::size_t old_bytes = 0;   ///< copied out of old regions
+    std::size_t swept_bytes = 0; ///< marked in the nursery, alive or dead, and left young
     std::size_t remembered_slots = 0;
     Duration scanning{}; ///< the time that went to those slots
     Duration copying{};
@@ -40,7 +41,7 @@ struct EvacuationResult {
 /// regions. It adds the old slots that it meets to the remembered sets of watched regions.
 ///
 /// This is a parallel form of Cheney's copying collector (1970), depth first and with work
-/// stealing. An object that is pinned or anchored, or finds no room, is "kept": it stays, is
+/// stealing. An object that is pinned or captured, or finds no room, is "kept": it stays, is
 /// scanned like a copy, and the rest of its region becomes holes. A kept object stays in its
 /// generation, unless InPlacePromotion promotes its region.
 ///
@@ -75,6 +76,7 @@ private:
     /// on the address space, which a thread in a page fault holds.
     struct alignas(cache_line_bytes) Lists {
         ObjectList kept;
+        ObjectList dead;             ///< marked for their destructors, and yet to be scanned
         MappedVector<Address> woken; ///< objects to copy that no slot leads to
         MappedVector<Slot> noted;    ///< old slots that point into watched regions
     };

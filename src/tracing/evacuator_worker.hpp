@@ -45,16 +45,10 @@ public:
         scan(object, object.layout(), fate == Fate::old ? colour::unlogged : 0);
     }
 
-    /// For an object that was marked for its destructor, as most of its targets were.
-    TENURE_INLINE void scan_dead(Object object) {
+    void scan_dead(Object object) {
         report_found(object);
-        object.for_each_slot([&](Slot slot) __attribute__((always_inline)) {
-            const Address target = slot.target();
-            if (target != 0 &&
-                (fate_of(target) != Fate::swept || !memory_.marks.is_marked(target))) {
-                consider(slot);
-            }
-        });
+        scan(object, object.layout(), 0);
+        drain();
     }
 
     /// A Root stays remembered if its target may be young after this collection. So does one to a
@@ -199,7 +193,7 @@ private:
         if (fate == Fate::swept) [[unlikely]] {
             return mark_in_place(object, layout, bytes);
         }
-        if (header.is_anchored()) [[unlikely]] {
+        if (header.is_captured()) [[unlikely]] {
             return keep(object, header);
         }
         const bool was_old = fate == Fate::old;
@@ -299,7 +293,7 @@ private:
         if (!settle(object, header, Header{header.bits | Header::kept_bit})) {
             return settled_address(object, header);
         }
-        result_.failed = result_.failed || !header.is_anchored();
+        result_.failed = result_.failed || !header.is_captured();
         report_found(object);
         scan_kept(object);
         return object.address();

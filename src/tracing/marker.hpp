@@ -217,7 +217,8 @@ private:
 /// which bounds its memory by dropping duplicates.
 class Marker::Finds {
 public:
-    Finds(Marker& marker, Stack& stack) : marker_{marker}, stack_{stack} {}
+    Finds(Marker& marker, unsigned index)
+        : worker{index}, marker_{marker}, stack_{marker.queues_.stack(index)} {}
     ~Finds() { spilled_.flush(marker_); }
     Finds(const Finds&) = delete;
     Finds& operator=(const Finds&) = delete;
@@ -230,6 +231,8 @@ public:
         }
     }
 
+    const unsigned worker;
+
 private:
     Marker& marker_;
     Stack& stack_;
@@ -239,7 +242,7 @@ private:
 template <class Find>
 void Marker::gather(WorkerPool& workers, Find&& find) {
     workers.run([&](unsigned worker) {
-        Finds found{*this, queues_.stack(worker)};
+        Finds found{*this, worker};
         find(found);
     });
     queues_.regroup();

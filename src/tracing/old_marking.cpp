@@ -12,6 +12,7 @@ OldMarking::OldMarking(const WeakProcessor::Parts& parts, RootTable& roots, Mark
 
 void OldMarking::begin() {
     ++epoch_;
+    memory_.in_place.note_old_cycle();
     stage_ = Stage::marking;
     dying_bytes_ = 0;
 }

@@ -35,7 +35,7 @@ void Relocator::prepare(WorkerPool& workers, std::span<const RelocationSet::Cand
     promote_all_ = promote_all;
     set.build(workers, candidates);
     for (Forwarding* const table : set.tables()) {
-        memory_.for_each_anchored(table->region, [&](Object object) {
+        memory_.for_each_captured(table->region, [&](Object object) {
             propose(table->entry(object.address()), object.address());
         });
     }

@@ -63,7 +63,7 @@ void sweep_region(HeapMemory& memory, std::size_t index, Space* refill) {
         return;
     }
     Gaps gaps{memory, index, refill};
-    memory.marks.for_each_live(span, [&](Span live) { gaps.keep(live); });
+    memory.marks.for_each_live_stretch(span, [&](Span live) { gaps.keep(live); });
     if (gaps.kept_any()) {
         memory.marks.clear(span);
     }

@@ -16,11 +16,12 @@ public:
 
     void clear() { objects_.clear(); }
 
-    /// For pinned objects that the collection may promote. An array's elements are stored through
-    /// the barrier or under a Construction, and a humongous object is born old.
+    /// For pinned objects that the collection may promote. A movable array's elements are stored
+    /// through the barrier, and a large object is made under a Construction.
     void add(Object pinned) {
-        if (is_walkable(memory_.regions.kind_at(pinned.address())) &&
-            pinned.layout().element_bytes == 0) {
+        const RegionKind kind = memory_.regions.kind_at(pinned.address());
+        if (is_walkable(kind) && (pinned.layout().element_bytes == 0 ||
+                                  (!is_movable(kind) && pinned.size() <= max_inline_bytes))) {
             objects_.push_back(pinned);
         }
     }

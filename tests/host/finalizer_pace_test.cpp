@@ -16,10 +16,12 @@ struct PacedMaker {
     /// `tasks_per_wait`: what the finalizer thread gets done in the longest wait.
     void make(std::uint64_t count, std::uint64_t tasks_per_wait) {
         for (std::uint64_t i = 0; i < count; ++i) {
-            if (const auto target = pressure.admit(queued, done)) {
+            if (const auto target = pressure.admit(1, queued, done)) {
                 const std::uint64_t before = done;
                 done = std::min(*target, done + tasks_per_wait);
-                pressure.waited(before, done);
+                pressure.waited(before, done,
+                                BackPressure::longest_wait * static_cast<long>(done - before + 1) /
+                                    static_cast<long>(tasks_per_wait + 1));
                 ++waits;
             }
             longest_queue = std::max(longest_queue, ++queued - done);

@@ -4,6 +4,7 @@
 
 #include <random>
 #include <string>
+#include <variant>
 
 namespace tenure::test {
 namespace {
@@ -186,6 +187,56 @@ TEST_P(Functions, AMutableOneKeepsWhatItPointsToDuringAndAfterACall) {
     EXPECT_THROW(click(button), std::runtime_error);
     churn(heap, Stacks::ignore);
     EXPECT_EQ(click(button), 103);
+}
+
+TEST_P(Functions, TheWordOfACapturedRefMayBeReusedForData) {
+    static constexpr long looks_stale = 0x12'3456'8FF8;
+    Heap heap{flags()};
+    const Root<Button> button = button_with([] {
+        return [either = std::variant<Ref<Node>, long>{}, calls = 0]() mutable {
+            if (++calls <= 2) {
+                std::get<0>(either) = make<Node>(1);
+            }
+            if (calls == 2) {
+                either = looks_stale;
+            }
+            return calls >= 2 ? std::get<1>(either) : 0;
+        };
+    });
+    click(button);
+    for (int round = 0; round < 2; ++round) {
+        heap.collect(Stacks::ignore);
+        heap.collect_young(Stacks::ignore);
+        EXPECT_EQ(click(button), looks_stale);
+    }
+}
+
+// Healing arms the word, and would look it up in forwarding tables that may be being replaced.
+TEST_P(Functions, ACapturedRefIsNotHealedAsASlotIs) {
+    constexpr long armed_bit = sizeof(Ref<Node>) == 8 ? 4 : 1;
+    Heap heap{flags()};
+    const Root<Button> button = button_with([] {
+        return [ref = Ref{make<Node>(1000)}] {
+            const long value = ref->value;
+            return value + (*reinterpret_cast<const volatile unsigned char*>(&ref) & armed_bit);
+        };
+    });
+    for (int round = 0; round < 3; ++round) {
+        heap.collect_young(Stacks::ignore);
+        EXPECT_EQ(click(button), 1000);
+    }
+}
+
+TEST_P(Functions, ScatteredCapturedObjectsCanFillMuchOfTheHeap) {
+    const Heap heap{flags("-Xmx4m")};
+    const Root kept = make_array<Ref<Button>>(16'000);
+    for (Ref<Button>& survivor : *kept) {
+        for (int i = 0; i < 20; ++i) {
+            survivor = make<Button>();
+            survivor->count_own_clicks();
+        }
+    }
+    EXPECT_TRUE(std::ranges::all_of(*kept, [](Button* button) { return button->on_click() == 1; }));
 }
 
 TEST_P(Functions, CapturedObjectsGrowOldWhereTheyAre) {

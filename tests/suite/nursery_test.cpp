@@ -152,6 +152,21 @@ TEST_P(Nursery, OneCollectFindsYoungAndOldTogether) {
     EXPECT_EQ(heap.stats().old_collections, collections);
 }
 
+TEST_P(Nursery, ConcurrentCyclesFreeADeadCycleThroughALoneYoungObject) {
+    Census census;
+    Heap heap{flags("-Xms64m -Xmx64m -XX:+ExplicitGCInvokesConcurrent")};
+    out_of_line([&] {
+        auto* const old = make_pinned<Witness>(census, 1);
+        old->other = make<Witness>(census, 2);
+        old->other->other = old;
+    });
+    for (int cycle = 0; cycle < 4; ++cycle) {
+        heap.collect(Stacks::ignore);
+    }
+    heap.run_finalizers();
+    EXPECT_EQ(census.destroyed, 2);
+}
+
 struct Fickle {
     Fickle(std::atomic<int>& count, bool throws) : mortal{count} {
         if (throws) {

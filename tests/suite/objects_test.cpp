@@ -151,6 +151,29 @@ TEST_P(Objects, ArraysAreValueInitialisedInReusedMemory) {
     }
 }
 
+struct Greeter {
+    [[nodiscard]] virtual int greeting() const { return 7; }
+    using Fields = tenure::Fields<Greeter>;
+
+protected:
+    ~Greeter() = default;
+};
+
+struct FinalGreeter final : Greeter {
+    using Fields = Greeter::Fields::extend<FinalGreeter>;
+};
+
+struct Greeted {
+    FinalGreeter greeter;
+    Ref<Node> node;
+    using Fields = tenure::Fields<Greeted, &Greeted::node>;
+};
+
+TEST_P(Objects, ThePolymorphicMembersOfAnArraysElementsWork) {
+    const Heap heap{flags()};
+    EXPECT_EQ(opaque<Greeter>(&make_array<Greeted>(3)->at(2).greeter)->greeting(), 7);
+}
+
 TEST_P(Objects, AnArrayIsAContiguousRange) {
     static_assert(std::ranges::contiguous_range<Array<int>>);
     const Heap heap{flags()};

@@ -146,7 +146,8 @@ Twin RandomMutator::make_object(Twin first) {
     }
     if (choice < 700) {
         constexpr std::array rare{&shapes::wide,    &shapes::nested, &shapes::pinned,
-                                  &shapes::aligned, &shapes::owner,  &shapes::containers};
+                                  &shapes::aligned, &shapes::owner,  &shapes::containers,
+                                  &shapes::captor};
         return record(*rare.at(below(rare.size())));
     }
     return record(shapes::small);

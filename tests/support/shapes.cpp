@@ -81,6 +81,31 @@ struct Containers {
                                   &Containers::weak_map, &Containers::name, &Containers::same_name>;
 };
 
+/// Only a lambda's plain pointer leads to its edges. Now and then that passes to a new lambda.
+struct Captor {
+    static constexpr std::size_t edge_count = Small::edge_count, word_count = 1;
+
+    explicit Captor(void* first) { capture(make<Small>(first)); }
+
+    static Ref<void>& edge(void* object, std::size_t index) {
+        auto* const self = static_cast<Captor*>(object);
+        Small* const record = self->record();
+        if (++self->uses % 16 == 0) {
+            self->capture(record);
+        }
+        return std::data(record->edges)[index];
+    }
+
+    void capture(Small* target) {
+        record = [target] { return target; };
+    }
+
+    Word words[word_count]{};
+    unsigned char uses = 0;
+    Function<Small*()> record;
+    using Fields = tenure::Fields<Captor, &Captor::record>;
+};
+
 enum class Place { anywhere, fixed_by_type, fixed_by_request };
 
 template <class T, Place Where = Place::anywhere>
@@ -100,7 +125,7 @@ constexpr Shape record_shape(const char* name) noexcept {
         },
         .length = [](void*) -> std::size_t { return 0; },
         .edge = [](void* object, std::size_t index) -> Ref<void>& {
-            if constexpr (std::is_same_v<T, Containers>) {
+            if constexpr (requires { T::edge; }) {
                 return T::edge(object, index);
             } else {
                 return std::data(static_cast<T*>(object)->edges)[index];
@@ -111,7 +136,9 @@ constexpr Shape record_shape(const char* name) noexcept {
             // array.
             return std::data(static_cast<T*>(object)->words)[index];
         },
-        .owned_bytes = std::is_same_v<T, Containers> ? 512 : 0,
+        .owned_bytes = std::is_same_v<T, Containers> ? 512
+                       : std::is_same_v<T, Captor>   ? 128
+                                                     : 0,
     };
 }
 
@@ -165,6 +192,7 @@ const Shape pinned = record_shape<Small, Place::fixed_by_request>("pinned");
 const Shape aligned = record_shape<Record<2, 2, 64>, Place::fixed_by_type>("aligned");
 const Shape owner = record_shape<Owner, Place::fixed_by_type>("owner");
 const Shape containers = record_shape<Containers>("containers");
+const Shape captor = record_shape<Captor>("captor");
 const Shape ref_array = array_shape<Ref<void>, 1, element<Ref<void>>>("ref array", nullptr);
 const Shape struct_array = array_shape<Entry, 2, entry_edge>("struct array", entry_word);
 const Shape data_array = array_shape<Word, 0, nullptr>("data array", element<Word>);

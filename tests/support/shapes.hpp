@@ -42,6 +42,7 @@ extern const Shape pinned;
 extern const Shape aligned;
 extern const Shape owner;      ///< its words are in malloc memory, which its destructor frees
 extern const Shape containers; ///< its edges are in a Vector, a HashMap and a WeakMap
+extern const Shape captor;     ///< its edges are in an object that a Function has captured
 extern const Shape ref_array;
 extern const Shape struct_array;
 extern const Shape data_array;

@@ -57,9 +57,11 @@ TENURE_INLINE void* allocate(TypeHandle& type, std::size_t bytes) {
     return allocate_slow(type, 0);
 }
 
-/// Zeroed memory for a young object that never moves, or null if that needs a Construction.
+/// Zeroed memory for a young object that never moves, or null if that needs a Construction. Its
+/// first word is `length`, for an array.
 template <bool HasDestructor>
-TENURE_INLINE void* try_allocate_in_nursery(TypeHandle& type, std::size_t bytes) noexcept {
+TENURE_INLINE void* try_allocate_in_nursery(TypeHandle& type, std::size_t bytes,
+                                            std::size_t length = 0) noexcept {
     const Uninterrupted scope;
     // Acquire pairs with the release that registers the type.
     const std::uint64_t header = __atomic_load_n(&type.header, __ATOMIC_ACQUIRE);
@@ -75,6 +77,7 @@ TENURE_INLINE void* try_allocate_in_nursery(TypeHandle& type, std::size_t bytes)
     window.top = start + bytes;
     void* const object = begin_object(start, header);
     __builtin_memset(object, 0, bytes - header_bytes);
+    *static_cast<std::size_t*>(object) = length;
     return object;
 }
 

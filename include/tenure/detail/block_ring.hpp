@@ -20,9 +20,9 @@ using BlockRing = Array<Owned<Array<T>>>;
 template <class T>
 constexpr std::size_t block_length() {
     // A block that owes destructors costs more to allocate.
-    constexpr std::size_t block_bytes = std::is_trivially_destructible_v<T> ? 512 : 1024;
+    constexpr std::size_t bytes_wanted = std::is_trivially_destructible_v<T> ? 512 : 1024;
     constexpr std::size_t shortest = 4;
-    return std::bit_floor(std::max(block_bytes / sizeof(T), shortest));
+    return std::bit_floor(std::max(bytes_wanted / sizeof(T), shortest));
 }
 
 template <class T>

@@ -8,9 +8,9 @@
 // The managed object behind a Function.
 //
 // Nothing can list a lambda's captures, so they are read as a stack is: any word that looks like a
-// pointer counts as one, and is never rewritten. Each object that such a word leads to is anchored,
-// so that it never moves again, and is listed in an array of ordinary Refs that the closure holds.
-// src/roots/captures.hpp has the collectors' side.
+// pointer counts as one, and is never rewritten. Each object that such a word leads to is flagged
+// as captured, so that it never moves again, and is listed in an array of ordinary Refs that the
+// closure holds. src/roots/captures.hpp has the collectors' side.
 
 namespace tenure::detail {
 
@@ -45,13 +45,19 @@ private:
     std::size_t bytes_ = 0;
 };
 
-/// Makes `held` lead to all that the `bytes` at `callable` point to, which are exposed. Throws
-/// OutOfMemory.
-TENURE_API void hold_captures(Ref<void>& held, const void* callable, std::size_t bytes);
+/// What hold_captures() does if the heap is full.
+enum class WhenFull {
+    fail,          ///< throws OutOfMemory
+    keep,          ///< keeps the objects for good
+    keep_and_fail, ///< both, for a callable whose destructor will run all the same
+};
 
-/// The same, but if the heap is full, it keeps those objects for good.
-TENURE_API void hold_captures_anyhow(Ref<void>& held, const void* callable,
-                                     std::size_t bytes) noexcept;
+/// Makes `held` lead to all that the `bytes` at `callable` point to, which are exposed.
+TENURE_API void hold_captures(Ref<void>& held, const void* callable, std::size_t bytes,
+                              WhenFull when_full);
+
+/// Tells the barriers that any Ref in those bytes is no slot. Their closure never moves.
+TENURE_API void declare_raw_words(const void* callable, std::size_t bytes) noexcept;
 
 [[noreturn]] TENURE_SLOW void throw_empty_function();
 
@@ -76,6 +82,16 @@ public:
     using Fields = tenure::Fields<Closure, &Closure::held_>;
 };
 
+template <class F>
+inline constexpr bool may_contain_ref = alignof(F) >= alignof(RefWord) &&
+                                        !std::is_trivially_copy_constructible_v<F>;
+
+/// A coroutine's frame points to its lambda.
+template <class R>
+concept CoroutineResult = requires {
+    typename R::promise_type;
+};
+
 template <class F, class R, class... Args>
 class ClosureOf final : public Closure<R, Args...> {
     static constexpr bool may_point =
@@ -96,7 +112,9 @@ public:
         Exposure exposure;
         auto* const closure = tenure::make<ClosureOf>(exposure, held, std::forward<Source>(source));
         if constexpr (may_point) {
-            hold_captures(closure->held_, std::addressof(closure->callable_), sizeof(F));
+            hold_captures(closure->held_, std::addressof(closure->callable_), sizeof(F),
+                          std::is_trivially_destructible_v<F> ? WhenFull::fail
+                                                              : WhenFull::keep_and_fail);
         }
         return closure;
     }
@@ -104,7 +122,7 @@ public:
     template <class Source>
     ClosureOf(Exposure& exposure, void* held, Source&& source)
         : Closure<R, Args...>{exposure, sizeof(ClosureOf), held},
-          callable_(std::forward<Source>(source)) {}
+          callable_((declare_words(), std::forward<Source>(source))) {}
 
     R call(Args&&... args) override {
         if constexpr (may_point && !is_constant) {
@@ -137,7 +155,8 @@ private:
             exposure_.cover(&closure, sizeof closure);
         }
         ~Change() {
-            hold_captures_anyhow(closure_.held_, std::addressof(closure_.callable_), sizeof(F));
+            hold_captures(closure_.held_, std::addressof(closure_.callable_), sizeof(F),
+                          WhenFull::keep);
         }
         Change(const Change&) = delete;
         Change& operator=(const Change&) = delete;
@@ -146,6 +165,12 @@ private:
         ClosureOf& closure_;
         Exposure exposure_;
     };
+
+    void declare_words() noexcept {
+        if constexpr (may_contain_ref<F>) {
+            declare_raw_words(std::addressof(callable_), sizeof(F));
+        }
+    }
 
     TENURE_INLINE R invoke(Args&&... args) {
         if constexpr (std::is_void_v<R>) {
@@ -162,4 +187,5 @@ private:
 
 template <class F, class R, class... Args>
 inline constexpr bool tenure::immovable<tenure::detail::ClosureOf<F, R, Args...>> =
-    tenure::immovable<F>;
+    tenure::immovable<F> || tenure::detail::may_contain_ref<F> ||
+    tenure::detail::CoroutineResult<R>;

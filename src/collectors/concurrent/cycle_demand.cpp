@@ -17,7 +17,8 @@ void CycleDemand::after_taking(std::size_t nursery_bytes) {
     const std::size_t taken = core_.memory.regions.taken_bytes();
     raise_to(peak_taken_, taken);
     if (taken >= trigger_bytes_ ||
-        (nursery_bytes != 0 && (nursery_taken_ += nursery_bytes) >= nursery_allowance_)) {
+        (nursery_bytes != 0 &&
+         (nursery_taken_ += nursery_bytes) >= core_.memory.in_place.nursery_allowance())) {
         want_young();
     }
 }

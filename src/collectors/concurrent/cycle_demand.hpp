@@ -61,7 +61,6 @@ private:
 
     std::atomic<std::size_t> trigger_bytes_;
     std::atomic<std::size_t> peak_taken_{0};
-    const std::size_t nursery_allowance_ = InPlacePromotion::nursery_allowance(core_.config);
     std::atomic<std::size_t> nursery_taken_{0}; ///< since the last young cycle began
     std::atomic<bool> young_runs_{false};
     std::atomic<bool> young_wanted_{false};

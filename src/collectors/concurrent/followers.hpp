@@ -85,7 +85,7 @@ private:
         const Regions& regions = young_.memory.regions;
         return regions.span().contains(slot.address()) &&
                (promote_all_ || regions.kind_at(slot.address()) != RegionKind::eden ||
-                regions[regions.index_of(slot.address())].has_anchored);
+                regions[regions.index_of(slot.address())].has_captured);
     }
 
     const Healer healer_;

@@ -44,6 +44,7 @@ void ConcurrentMarking::start(const Cycle& cycle) {
         heap_.humongous_births[next.parity(colour::old_mark)] = epoch;
         old_.mark_epoch = epoch;
         old_.marking = true;
+        heap_.memory.in_place.note_old_cycle();
         core_.types.begin_census(false);
         core_.finalizers.for_each_due([&](Object object) {
             if (!heap_.healer.is_young_object(object.address())) {
@@ -115,9 +116,7 @@ void ConcurrentMarking::remember_unfinished() {
 // objects that only they refer to as well.
 void ConcurrentMarking::keep_for_destructors(const Cycle& cycle) {
     YoungDestructorSearch& search = core_.finalizers.young_search();
-    if (!search.mark_dead(young_.workers, young_.mark_epoch, !cycle.promote_all || cycle.major)) {
-        return;
-    }
+    search.begin(young_.mark_epoch, !cycle.promote_all || cycle.major);
     young_.marker.gather(young_.workers, [&](Marker::Finds& found) {
         YoungFollower follow{heap_.healer, young_, heap_.epochs, mark_pairs(cycle), false};
         const auto scan = [&](Object dead) {
@@ -129,8 +128,7 @@ void ConcurrentMarking::keep_for_destructors(const Cycle& cycle) {
                 }
             });
         };
-        while (search.scan_some(scan)) {
-        }
+        search.work(found.worker, scan);
     });
 }
 

@@ -34,8 +34,10 @@ void ConcurrentRelocation::relocate_young(const Cycle& cycle) {
     TENURE_HOLDS(young.lock);
     run_phase(core_.recorder, cycle, young, Activity::select_relocation_set, [&] {
         young_regions_.clear();
+        memory_.in_place.count_gaps();
         young.workers.for_each_index(memory_.regions.high_water(),
                                      [&](std::size_t region) { select_young(cycle, region); });
+        memory_.in_place.resize_nursery();
         young.relocator.prepare(young.workers, young_regions_.ranked(), cycle.promote_all);
     });
     flip(cycle, young);
@@ -74,12 +76,18 @@ bool ConcurrentRelocation::is_sparse(const Cycle& cycle, std::size_t region,
     return garbage_percent > (cycle.thorough ? std::min(2.0, limit) : limit);
 }
 
-// Evacuating the region would leave its anchored objects behind, and young.
-bool ConcurrentRelocation::is_due_for_anchored(const Cycle& cycle, std::size_t region) {
+// Evacuating the region would leave its captured objects behind, and young.
+bool ConcurrentRelocation::is_due_for_captured(const Cycle& cycle, std::size_t region,
+                                               std::size_t live_bytes) {
     std::size_t bytes = 0;
-    memory_.for_each_anchored(region, [&](Object object) { bytes += object.size(); });
-    return bytes != 0 && !changes_.stacks().any_inside(memory_.regions[region].span) &&
-           (memory_.in_place.is_due(region, bytes) || cycle.promote_all);
+    memory_.for_each_captured(region, [&](Object object) { bytes += object.size(); });
+    if (bytes == 0 || changes_.stacks().any_inside(memory_.regions[region].span)) {
+        return false;
+    }
+    // Heap::collect() must find all garbage. The last resort must leave room, above all.
+    return (cycle.promote_all && !cycle.thorough) ||
+           ((memory_.in_place.is_due(region, bytes) || cycle.thorough) &&
+            memory_.in_place.affords_gaps(live_bytes));
 }
 
 // A dense region is not copied: it ages, and then is promoted, where it is.
@@ -100,7 +108,7 @@ void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) 
             regions.set_kind(region, RegionKind::fixed);
         }
         young_regions_.keep(region);
-    } else if (is_due_for_anchored(cycle, region)) {
+    } else if (is_due_for_captured(cycle, region, live.bytes)) {
         regions[region].birth = heap_.young.mark_epoch.load();
         regions.set_kind(region, RegionKind::old);
         young_regions_.keep(region);

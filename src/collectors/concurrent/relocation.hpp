@@ -39,7 +39,8 @@ private:
     void select_old(const Cycle& cycle, std::size_t region);
     [[nodiscard]] bool is_sparse(const Cycle& cycle, std::size_t region,
                                  std::size_t live_bytes) const;
-    [[nodiscard]] bool is_due_for_anchored(const Cycle& cycle, std::size_t region);
+    [[nodiscard]] bool is_due_for_captured(const Cycle& cycle, std::size_t region,
+                                           std::size_t live_bytes);
     void flip(const Cycle& cycle, Generation& generation);
     void evacuate_young();
     void evacuate_old();

@@ -36,15 +36,15 @@ double learn(Estimate& unit_cost, Duration time, double units, double least_unit
 void PauseModel::add(const YoungSample& sample) {
     const EvacuationResult& result = sample.result;
     const auto slots = static_cast<double>(result.remembered_slots);
-    const auto bytes =
-        static_cast<double>(result.survivor_bytes + result.promoted_bytes + result.old_bytes);
+    const auto bytes = static_cast<double>(result.survivor_bytes + result.promoted_bytes +
+                                           result.old_bytes + result.swept_bytes);
     const double fixed = seconds(sample.pause) -
                          learn(per_slot_, result.scanning, slots, least_slots) -
                          learn(per_byte_, result.copying, bytes, least_bytes);
     add_bounded(fixed_, fixed);
 
     if (const auto eden = static_cast<double>(sample.eden_bytes); eden >= least_bytes) {
-        survival_.add(static_cast<double>(result.bytes_by_age[0]) / eden);
+        survival_.add(static_cast<double>(result.bytes_by_age[0] + result.swept_bytes) / eden);
         if (result.old_bytes == 0) {
             slots_per_eden_byte_.add(slots / eden);
         }

@@ -85,11 +85,11 @@ std::size_t Collections::mark_heap(bool clear_soft) {
     return dying_bytes;
 }
 
-void Collections::pin_anchored() {
+void Collections::pin_captured() {
     const std::size_t on_stacks = pinned_.size();
     for (std::size_t region = 0; region < core_.memory.regions.high_water(); ++region) {
         if (is_movable(core_.memory.regions.kind(region))) {
-            core_.memory.for_each_anchored(region,
+            core_.memory.for_each_captured(region,
                                            [&](Object object) { pinned_.push_back(object); });
         }
     }
@@ -104,7 +104,7 @@ void Collections::slide(Pause& pause, bool thorough) {
     Generations& generations = heap_.generations;
     heap_.unfinished.clear();
     heap_.unfinished.add(pinned_);
-    pin_anchored();
+    pin_captured();
     for (Space* space : {&generations.eden, &generations.survivor, &generations.old,
                          &generations.nursery, &generations.fixed}) {
         space->restart(0);

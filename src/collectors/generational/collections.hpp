@@ -39,7 +39,7 @@ public:
 private:
     /// Returns the size of the dead objects that owe a destructor.
     std::size_t mark_heap(bool clear_soft);
-    void pin_anchored();
+    void pin_captured();
     void slide(Pause& pause, bool thorough);
     void begin();
     void end();

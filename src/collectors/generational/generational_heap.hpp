@@ -47,7 +47,7 @@ struct GenerationalHeap {
     WorkerPool& young_workers;
     WorkerPool& full_workers;
     GenerationSizes sizes;
-    Generations generations{core.memory, core.config};
+    Generations generations{core.memory};
     StackWords stacks; ///< of the latest pause
     UnfinishedObjects unfinished{core.memory, stacks};
 

@@ -92,6 +92,7 @@ void Generations::recount() {
     old_bytes_ = usage.old;
     eden_taken_ = 0;
     nursery_taken_ = 0;
+    in_place_.resize_nursery();
 }
 
 std::size_t Generations::expected_survivors() const {

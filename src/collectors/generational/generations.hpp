@@ -12,14 +12,13 @@ namespace tenure::detail {
 /// The allowances are set under the pause lock. Any thread may read them.
 class Generations final : public Allocator {
 public:
-    Generations(HeapMemory& memory, const Config& config)
+    explicit Generations(HeapMemory& memory)
         : eden{memory, RegionKind::eden}, survivor{memory, RegionKind::survivor},
           old{memory, RegionKind::old, Space::min_hole_bytes, kib}, nursery{memory,
                                                                             RegionKind::nursery,
                                                                             Space::min_hole_bytes,
                                                                             least_nursery_hole},
-          fixed{memory, RegionKind::fixed}, regions_{memory.regions},
-          nursery_bytes_{InPlacePromotion::nursery_allowance(config)} {}
+          fixed{memory, RegionKind::fixed}, regions_{memory.regions}, in_place_{memory.in_place} {}
 
     Space& space_for(HeapThread& thread, RegionKind kind) override;
     Span take(Space& space, std::size_t least, std::size_t wanted) override;
@@ -51,7 +50,9 @@ public:
     void recount_old() { old_bytes_ = regions_.usage().old; }
 
     [[nodiscard]] std::size_t eden_taken() const { return eden_taken_; }
-    [[nodiscard]] bool is_nursery_spent() const { return nursery_taken_ >= nursery_bytes_; }
+    [[nodiscard]] bool is_nursery_spent() const {
+        return nursery_taken_ >= in_place_.nursery_allowance();
+    }
     [[nodiscard]] std::size_t old_bytes() const { return old_bytes_; }
     [[nodiscard]] std::size_t expected_survivors() const;
 
@@ -78,7 +79,7 @@ private:
     void refund_old(std::size_t bytes);
 
     Regions& regions_;
-    const std::size_t nursery_bytes_;
+    InPlacePromotion& in_place_;
     std::atomic<std::size_t> eden_bytes_{0};
     std::atomic<std::size_t> eden_taken_{0};
     std::atomic<std::size_t> nursery_taken_{0}; ///< part of `eden_taken_`
