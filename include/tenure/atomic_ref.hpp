@@ -7,7 +7,7 @@
 
 namespace tenure {
 
-/// A Ref that several threads may read and write at once. List it in Fields.
+/// A Ref that several threads may read and write at once.
 ///
 /// Lock-free structures built on it need no hazard pointers and have no ABA problem, because an
 /// object that a thread can still see is never reused. Every operation is sequentially consistent;

@@ -37,7 +37,6 @@ public:
 
     Deque& operator=(Deque other) noexcept {
         swap(other);
-        detail::discard(other);
         return *this;
     }
 
@@ -259,8 +258,5 @@ public:
     using Fields =
         tenure::Fields<Deque, &Deque::ring_, &Deque::spare_, &Deque::front_, &Deque::back_>;
 };
-
-template <class T>
-inline constexpr bool detail::owns_resources<Deque<T>> = detail::owns_resources<T>;
 
 } // namespace tenure

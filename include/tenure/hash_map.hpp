@@ -35,8 +35,4 @@ public:
     using Fields = typename HashMap::HashTable::Fields::template extend<HashMap>;
 };
 
-template <class K, class V, class Hash, class Equal>
-inline constexpr bool detail::owns_resources<HashMap<K, V, Hash, Equal>> =
-    detail::owns_resources<std::pair<const K, V>>;
-
 } // namespace tenure

@@ -23,7 +23,4 @@ public:
     using Fields = typename HashSet::HashTable::Fields::template extend<HashSet>;
 };
 
-template <class K, class Hash, class Equal>
-inline constexpr bool detail::owns_resources<HashSet<K, Hash, Equal>> = detail::owns_resources<K>;
-
 } // namespace tenure

@@ -7,7 +7,7 @@
 namespace tenure {
 
 /// A Ref to any part of a managed object: a second base, a member, an element, or the end of an
-/// array. It keeps the whole object alive, and follows it when it moves. List it in Fields.
+/// array. It keeps the whole object alive, and follows it when it moves.
 ///
 /// It takes two words, and has a Ref's rules for threads. Making it from another handle is cheap.
 /// From a plain pointer it may have to search for the start of the object, and a pointer to no

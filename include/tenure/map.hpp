@@ -49,8 +49,4 @@ public:
     using Fields = typename Members::Fields::template extend<Map>;
 };
 
-template <class K, class V, class Compare>
-inline constexpr bool detail::owns_resources<Map<K, V, Compare>> =
-    detail::owns_resources<std::pair<const K, V>>;
-
 } // namespace tenure

@@ -5,7 +5,7 @@
 
 namespace tenure {
 
-/// A member or element of a managed object that points to another one. List it in Fields.
+/// A member or element of a managed object that points to another one.
 ///
 /// It acts as a pointer, and a copy on the stack works too. It must be null or point to the start
 /// of an object in the same heap: converting to a base at another offset ends the program, so

@@ -33,7 +33,4 @@ public:
     using Fields = typename Members::Fields::template extend<Set>;
 };
 
-template <class K, class Compare>
-inline constexpr bool detail::owns_resources<Set<K, Compare>> = detail::owns_resources<K>;
-
 } // namespace tenure

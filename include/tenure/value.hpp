@@ -6,7 +6,7 @@
 namespace tenure {
 
 /// A member, element or local that holds either a reference or a 63-bit integer, which needs no
-/// allocation. List it in Fields. It starts as a null reference, and has a Ref's rules for threads.
+/// allocation. It starts as a null reference, and has a Ref's rules for threads.
 ///
 ///     tenure::Value cell = tenure::Value::integer(42);
 ///     cell = tenure::make<Pair>();

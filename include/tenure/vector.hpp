@@ -38,7 +38,6 @@ public:
 
     Vector& operator=(Vector other) noexcept {
         swap(other);
-        detail::discard(other);
         return *this;
     }
 
@@ -157,7 +156,4 @@ public:
 
 template <class T>
 inline constexpr bool detail::owns_storage<Vector<T>> = true;
-template <class T>
-inline constexpr bool detail::owns_resources<Vector<T>> = detail::owns_resources<T>;
-
 } // namespace tenure

@@ -247,8 +247,7 @@ void* allocate_movable(TypeHandle* type, std::size_t length) {
     return Allocation{*type, length, Placement::may_move}.run(nullptr);
 }
 
-// Most objects with a destructor fit in the thread's buffer, and then cleaning the stack would be a
-// large part of their cost.
+// Most fit in the thread's buffer, and then cleaning the stack would be much of their cost.
 __attribute__((noinline)) bool construct_at_once(Construction* construction, TypeHandle* type,
                                                  std::size_t length, Placement placement) {
     Allocation allocation{*type, length, placement};

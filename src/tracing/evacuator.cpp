@@ -247,46 +247,9 @@ void Evacuator::keep_for_destructors() {
     });
 }
 
-void Evacuator::promote_in_place(std::size_t region, Space& to, std::size_t live_bytes) {
-    memory_.regions[region].birth = to.birth();
-    memory_.regions.set_kind(region, to.kind());
-    const std::lock_guard lock{results_lock_};
-    result_.promoted_bytes += live_bytes;
-}
-
-// Another worker may be promoting the target's region. That only makes a card needless.
-void Evacuator::arm_promoted(Object object) {
-    object.for_each_slot([&](Slot slot) {
-        if (slot.holds_immediate()) {
-            return;
-        }
-        slot.add_arming(colour::unlogged);
-        if (const Address target = slot.target();
-            target != 0 && (is_young(memory_.regions.kind_at(target)) ||
-                            fates_[memory_.regions.index_of(target)] == Fate::watched)) {
-            memory_.remembered().add(slot);
-        }
-    });
-}
-
-void Evacuator::sweep_nursery_region(std::size_t region) {
-    const Span span = memory_.regions[region].span;
-    const std::size_t marked_bytes = memory_.marks.count(span).bytes;
-    const bool promotes = memory_.in_place.is_due(region, marked_bytes);
-    if (promotes) {
-        promote_in_place(region, spaces_.fixed, marked_bytes);
-        memory_.marks.for_each_live(
-            span, [&](Span live) { arm_promoted(Object::starting_at(live.start)); });
-    } else {
-        const std::lock_guard lock{results_lock_};
-        result_.swept_bytes += marked_bytes;
-    }
-    sweep_region(memory_, region, promotes ? &spaces_.fixed : &spaces_.nursery);
-}
-
 void Evacuator::free_region(std::size_t region) {
     if (fates_[region] == Fate::swept) {
-        sweep_nursery_region(region);
+        in_place_.sweep_nursery(region, spaces_.nursery, spaces_.fixed);
         return;
     }
     const Span span = memory_.regions[region].span;
@@ -298,17 +261,10 @@ void Evacuator::free_region(std::size_t region) {
     memory_.regions.set_kind(region, young ? RegionKind::eden : RegionKind::old);
     Space* refill = young ? &spaces_.eden : nullptr;
     // No later collection can close the gaps between captured objects, so they are refilled.
-    if (first != last && memory_.regions[region].has_captured) {
-        std::size_t captured_bytes = 0;
-        for (const Object object : std::span{first, last}) {
-            captured_bytes += object.header().is_captured() ? object.size() : 0;
-        }
-        if (!young || (memory_.in_place.is_due(region, captured_bytes) &&
-                       memory_.in_place.affords_gaps(captured_bytes))) {
-            refill = &spaces_.old;
-            promote_in_place(region, spaces_.old, young ? captured_bytes : 0);
-            std::for_each(first, last, [&](Object object) { arm_promoted(object); });
-        }
+    if (first != last && memory_.regions[region].has_captured &&
+        (!young || in_place_.try_promote(region, {first, last}, spaces_.old))) {
+        memory_.regions[region].birth = spaces_.old.birth();
+        refill = &spaces_.old;
     }
     free_all_but(memory_, region, {first, last}, refill);
 }
@@ -334,6 +290,8 @@ void Evacuator::free_regions() {
                                 [&](std::size_t task) { free_region(collected_[task]); });
     }
     kept_.reset();
+    result_.promoted_bytes += in_place_.take_promoted_bytes();
+    result_.swept_bytes = in_place_.take_swept_bytes();
 }
 
 void Evacuator::free_dead_humongous(const StackWords& stacks) {

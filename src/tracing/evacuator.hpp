@@ -6,6 +6,7 @@
 #include "roots/root_table.hpp"
 #include "spaces/local_buffer.hpp"
 #include "threads/worker_pool.hpp"
+#include "tracing/in_place_sweeper.hpp"
 #include "tracing/work_queues.hpp"
 
 namespace tenure::detail {
@@ -91,9 +92,6 @@ private:
     Address dead_target(Slot slot);
     void keep_for_destructors();
     void free_regions();
-    void sweep_nursery_region(std::size_t region);
-    void arm_promoted(Object object);
-    void promote_in_place(std::size_t region, Space& to, std::size_t live_bytes);
     void free_region(std::size_t region);
     void free_dead_humongous(const StackWords& stacks);
 
@@ -102,6 +100,7 @@ private:
     Finalizers& finalizers_;
     WorkerPool& workers_;
     Spaces spaces_;
+    InPlaceSweeper in_place_{memory_};
     std::vector<Fate> fates_; ///< by region
     /// For each watched region: whether a Root or a young object points into it. Workers set this
     /// and `in_cell_` with relaxed stores, since both are read only after WorkerPool::run() has

@@ -185,6 +185,20 @@ TEST_P(MemberElements, OfADeepTreeThatIsAssignedOverDoNotOverflowTheStack) {
     EXPECT_EQ(line_tally.alive, 0);
 }
 
+struct Branch {
+    Vector<Branch> children;
+    std::string name;
+};
+
+// Assigning `children` comes first, and must leave the source's `name` whole.
+TEST_P(MemberElements, CanBeAssignedOverTheirOwner) {
+    const Heap heap{flags()};
+    Branch& top = *make<Branch>();
+    top.children.emplace_back().name = "the only child of the top";
+    top = top.children[0];
+    EXPECT_EQ(top.name, "the only child of the top");
+}
+
 TEST_P(MemberElements, OfAVectorThatWasMovedIntoItselfAreStillDestroyed) {
     line_tally.alive = 0;
     Heap heap{flags()};

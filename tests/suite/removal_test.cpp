@@ -56,7 +56,7 @@ void expect_sequence_frees_at_once() {
     EXPECT_EQ(owned_buffers, 79);
     sequence.resize(50);
     EXPECT_EQ(owned_buffers, 50);
-    sequence = {};
+    sequence.clear();
     EXPECT_EQ(owned_buffers, 0);
 }
 
@@ -66,12 +66,12 @@ TEST_P(Removal, FromASequenceFreesMemoryAtOnce) {
     expect_sequence_frees_at_once<Deque<CountedText>>();
 }
 
-TEST_P(Removal, FromAMapFreesMemoryAtOnceAlsoInAContainerInside) {
+TEST_P(Removal, FromAMapFreesMemoryAtOnce) {
     const Heap heap{flags()};
-    Map<CountedText, Deque<CountedText>> tree;
+    Map<CountedText, CountedText> tree;
     HashMap<int, CountedText> table;
     for (int i = 0; i < 500; ++i) {
-        tree[long_text(i)].push_back(long_text(i));
+        tree[long_text(i)] = long_text(i);
         table[i] = long_text(i);
     }
     for (int i = 1; i <= 400; ++i) {
@@ -80,7 +80,7 @@ TEST_P(Removal, FromAMapFreesMemoryAtOnceAlsoInAContainerInside) {
         ASSERT_EQ(owned_buffers, 3 * (500 - i));
     }
     tree.clear();
-    table = {};
+    table.clear();
     EXPECT_EQ(owned_buffers, 0);
 }
 

@@ -57,7 +57,6 @@ public:
 
     BTree& operator=(BTree other) noexcept {
         swap(other);
-        detail::discard(other);
         return *this;
     }
 

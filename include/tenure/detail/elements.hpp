@@ -121,29 +121,6 @@ void retire([[maybe_unused]] Array<Slot>* storage) noexcept {
     }
 }
 
-/// Has a destructor, or is a container of things that have.
-template <class T>
-inline constexpr bool owns_resources = !std::is_trivially_destructible_v<T>;
-template <class K, class V>
-inline constexpr bool owns_resources<std::pair<const K, V>> =
-    owns_resources<K> || owns_resources<V>;
-
-inline thread_local unsigned nested_discards = 0;
-
-/// Frees what the elements own, of a container that an assignment has replaced. In a deep tree of
-/// containers that would overflow the stack, so the lower levels are left to the collector.
-template <class Container>
-void discard([[maybe_unused]] Container& container) noexcept {
-    if constexpr (owns_resources<typename Container::value_type>) {
-        constexpr unsigned deepest = 32;
-        if (!container.empty() && nested_discards < deepest) {
-            ++nested_discards;
-            container.clear();
-            --nested_discards;
-        }
-    }
-}
-
 /// An address in the object that `iterator` walks over, if it has one, for a Pin.
 template <class Iterator>
 const void* storage_of(const Iterator& iterator) noexcept {

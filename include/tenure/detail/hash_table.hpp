@@ -33,7 +33,6 @@ public:
 
     HashTable& operator=(HashTable other) noexcept {
         swap(other);
-        detail::discard(other);
         return *this;
     }
 
