@@ -85,6 +85,15 @@ TENURE_INLINE void* allocate_flat_array(std::size_t length) {
     return allocate_slow(type, length);
 }
 
+/// For a blank element. The new value is made in zeros, since its padding is copied too.
+template <class T>
+void overwrite_with_default(T& element) {
+    alignas(T) std::byte fresh[sizeof(T)]{};
+    asm volatile("" : "+m"(fresh));
+    ::new (static_cast<void*>(fresh)) T();
+    overwrite<T>(reinterpret_cast<std::byte*>(std::addressof(element)), fresh);
+}
+
 /// An array that never moves, or null if that needs a Construction.
 template <class T>
 Array<T>* try_make_in_nursery(std::size_t length) {
@@ -124,9 +133,7 @@ TENURE_INLINE Array<T>* make_array(std::size_t length) {
         auto* const array =
             static_cast<Array<T>*>(detail::allocate_slow(detail::type_handle<Array<T>>, length));
         for (T& element : *array) {
-            const T fresh = T();
-            detail::overwrite<T>(reinterpret_cast<std::byte*>(std::addressof(element)),
-                                 reinterpret_cast<const std::byte*>(std::addressof(fresh)));
+            detail::overwrite_with_default(element);
         }
         return array;
     } else {

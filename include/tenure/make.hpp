@@ -8,6 +8,15 @@
 
 namespace tenure {
 
+// Braces stand in for the parenthesised aggregate initialisation that Clang 14 lacks, so they must
+// accept what it accepts.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#pragma GCC diagnostic ignored "-Wmissing-braces"
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wc++11-narrowing"
+#endif
+
 /// A class whose constructors are private names it as a friend, so that make() can call them.
 ///
 ///     friend tenure::Access;
@@ -23,15 +32,6 @@ public:
 };
 
 namespace detail {
-
-// Braces stand in for the parenthesised aggregate initialisation that Clang 14 lacks, so they must
-// accept what it accepts.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-#pragma GCC diagnostic ignored "-Wmissing-braces"
-#if defined(__clang__)
-#pragma clang diagnostic ignored "-Wc++11-narrowing"
-#endif
 
 template <class T, class... Args>
 TENURE_INLINE T* construct(void* memory, Args&&... args) {

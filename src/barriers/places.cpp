@@ -73,8 +73,8 @@ private:
                 continue;
             }
             const Object object = Object::starting_at(start);
-            const Address end = claimed_end(word, object, limit);
-            if (end == address_ || end >= address_ + own_bytes(hint_)) {
+            // The pointer may be to the end of an array, so no more need fit after it.
+            if (claimed_end(word, object, limit) >= address_) {
                 if (found) {
                     return {};
                 }

@@ -137,6 +137,22 @@ struct Disguise {
 };
 
 // The first Root learns that no type holds an Embedded, which each new type then puts in doubt.
+struct Vertex {
+    float x, y, z;
+};
+
+TEST_P(InteriorRefs, AnEndThatPaddingFollowsBelongsToItsArray) {
+    Heap heap{flags()};
+    auto& decoy = *make_array<std::uint64_t>(2);
+    const Root vertices = make_array<Vertex>(3);
+    std::memcpy(decoy.data(), reinterpret_cast<const char*>(opaque(vertices.get())) - 8, 8);
+    decoy[1] = 100; // the length that this copy of a header claims
+    const Root<Vertex> end = vertices->end();
+    heap.verify();
+    heap.collect(Stacks::ignore);
+    EXPECT_EQ(end.get(), vertices->end());
+}
+
 TEST_P(InteriorRefs, AMemberAfterItsOwnTypesHeaderIsStillAMember) {
     Heap heap{flags()};
     const Root alone = make<Embedded>();

@@ -120,7 +120,7 @@ template <class K, class Hash, class Equal>
 using HashedKeys =
     KeyForms<K,
              is_text<K> && std::is_same_v<Hash, KeyHash<K>> && std::is_same_v<Equal, KeyEqual<K>>,
-             Transparent<Hash> && Transparent<Equal>>;
+             Transparent<Hash> && Transparent<Equal> && !std::is_scalar_v<K>>;
 
 template <class Compare, class K>
 inline constexpr bool is_ascending =

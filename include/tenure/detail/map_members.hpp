@@ -108,6 +108,12 @@ public:
         return emplace(std::forward<Pair>(entry));
     }
 
+    template <std::convertible_to<value_type> Source>
+    requires(!PairLike<Source>) std::pair<iterator, bool> insert(const Source& source) {
+        const value_type& entry = source;
+        return emplace(entry);
+    }
+
     /// For braces. The key of this pair is not const, so it can be moved from.
     std::pair<iterator, bool> insert(std::pair<K, V>&& entry) { return emplace(std::move(entry)); }
 

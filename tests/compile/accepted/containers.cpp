@@ -48,4 +48,8 @@ void convert(HashMap<std::size_t, int>& sizes, HashMap<const int*, int>& address
     sizes[flags.bits] = sizes[1] + sizes.at({}) + addresses[0];
 }
 
+void insert(HashMap<long, int>& map, std::pair<const long, int>& entry) {
+    map.insert(std::ref(entry));
+}
+
 std::string padded(const String& name) { return fmt::format("{:>8}", name); }
