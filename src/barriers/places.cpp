@@ -3,8 +3,12 @@
 // A region cannot be walked while threads run: it holds their unfinished TLABs, and a sweeper may
 // be rewriting it. But the pointer pins its object, so that object's header stands still, somewhere
 // between the pointer and any known start before it. If only one word in that stretch could be the
-// header of an object that reaches the pointer, it is. If several could, the others are data or
-// leftovers of dead objects, and a walk with the threads stopped tells which.
+// header of an object that reaches the pointer, it is.
+//
+// If several could, the others are data or leftovers of dead objects. Nearly always the nearest is
+// the real one, and a walk from the known start arrives exactly there. A walk that another thread
+// has misled would have to jump over the real header, and land on data that imitates one. In any
+// other case, a walk with the threads stopped tells which.
 #include "barriers/object_start.hpp"
 #include "barriers/slow_path.hpp"
 #include "object/parts.hpp"
@@ -40,7 +44,8 @@ public:
         if (latest.contains(last_byte_)) {
             return Object::starting_at(latest.start);
         }
-        const Object object = search(regions[region].span, latest.end);
+        const Object found = search(regions[region].span, latest.end);
+        const Object object = found ? found : walk_in_pause();
         if (object) {
             thread_.latest_found.set(object.extent(), thread_.answered_epoch());
             memory_.starts.note(object.start());
@@ -49,7 +54,7 @@ public:
     }
 
 private:
-    /// `boundary` is 0, or an address that no live object reaches across.
+    /// None if it is in doubt. `boundary` is 0, or an address that no live object reaches across.
     Object search(Span region, Address boundary) {
         Address floor = boundary <= last_byte_ ? std::max(boundary, region.start) : region.start;
         const std::size_t reach = address_ % word_bytes == 0 ? Reach::of(hint_) : Reach::unbounded;
@@ -59,29 +64,38 @@ private:
         if (last_byte_ - floor > few_bytes) {
             floor = memory_.starts.at_or_before(last_byte_, floor);
         }
-        const Object object = only_candidate(floor, region.end);
-        return object ? object : walk_in_pause();
-    }
-
-    /// None if there are several.
-    [[nodiscard]] Object only_candidate(Address floor, Address limit) const {
         const valgrind::Muted reads_unused_memory;
-        Object found;
+        Object nearest;
+        std::size_t candidates = 0;
         for (Address start = floor; start + word_bytes <= address_; start += word_bytes) {
             const std::uint64_t word = peek_at_word(start);
-            if (!is_header(word)) {
-                continue;
-            }
-            const Object object = Object::starting_at(start);
             // The pointer may be to the end of an array, so no more need fit after it.
-            if (claimed_end(word, object, limit) >= address_) {
-                if (found) {
-                    return {};
-                }
-                found = object;
+            if (is_header(word) &&
+                claimed_end(word, Object::starting_at(start), region.end) >= address_) {
+                nearest = Object::starting_at(start);
+                ++candidates;
             }
         }
-        return found;
+        return candidates == 1 || (nearest && is_reached_by_walk(nearest, region)) ? nearest
+                                                                                   : Object{};
+    }
+
+    [[nodiscard]] bool is_reached_by_walk(Object object, Span region) const {
+        Address start = memory_.starts.at_or_before(object.start(), region.start);
+        while (start < object.start()) {
+            const Header header{peek_at_word(start)};
+            Address end = thread_.end_of_own_unused(start);
+            if (end == start && header.is_filler()) {
+                end = start + header.filler_bytes();
+            } else if (end == start && is_header(header.bits)) {
+                end = claimed_end(header.bits, Object::starting_at(start), region.end);
+            }
+            if (end <= start) {
+                return false;
+            }
+            start = end;
+        }
+        return start == object.start();
     }
 
     [[nodiscard]] Object walk_in_pause() const {

@@ -187,6 +187,19 @@ void HeapThread::remember_slots(Object object) {
     }
 }
 
+Address HeapThread::end_of_own_unused(Address start) const {
+    // A collector that stops the thread may retire its buffers.
+    const BetweenPauses scope;
+    for (const Span rest :
+         {Span{thread_block.top, buffer_end_}, Span{nursery_window.top, nursery_end_},
+          fixed_.rest(), barrier.copies.survivor.rest(), barrier.copies.old.rest()}) {
+        if (rest.start == start && !rest.empty()) {
+            return rest.end;
+        }
+    }
+    return start;
+}
+
 std::size_t HeapThread::own_unused_bytes() const {
     return buffer_end_ - thread_block.top + (nursery_end_ - nursery_window.top) +
            fixed_.remaining();

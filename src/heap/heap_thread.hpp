@@ -62,6 +62,10 @@ public:
     /// Has the next young collection scan all of `object`, if it is old.
     void remember_slots(Object object);
 
+    /// Where the unused rest of one of the calling thread's buffers ends, if that begins at
+    /// `start`, or else `start`.
+    [[nodiscard]] Address end_of_own_unused(Address start) const;
+
     /// What the calling thread has taken from the heap but not used.
     [[nodiscard]] std::size_t own_unused_bytes() const;
 

@@ -53,6 +53,7 @@ public:
         taken_bytes_ = 0;
     }
 
+    [[nodiscard]] Span rest() const { return free_; }
     [[nodiscard]] std::size_t remaining() const { return free_.size(); }
 
 private:

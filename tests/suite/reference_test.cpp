@@ -81,11 +81,12 @@ TEST_P(References, AllSoftOnesAreClearedBeforeOutOfMemory) {
     EXPECT_LE(std::ranges::count_if(cache, [](auto& soft) { return soft->get() != nullptr; }), 2);
 }
 
-TEST_P(References, TheOrderIsWeakThenFinalizerThenDestructorThenPhantom) {
+/// Each turn is one collection of the object's generation.
+void expect_order_of_death(const std::string& flags, bool young) {
     std::atomic<int> deaths{0};
     std::atomic<int> finalized{0};
-    Heap heap{flags()};
-    Root object = make<Mortal>(deaths);
+    Heap heap{flags};
+    Root object = young ? make<Mortal>(deaths) : make_pinned<Mortal>(deaths);
     const Root queue = make<ReferenceQueue>();
     const Root weak = make<Weak<Mortal>>(object, queue);
     const Root phantom = make<Phantom<Mortal>>(object, queue);
@@ -93,7 +94,7 @@ TEST_P(References, TheOrderIsWeakThenFinalizerThenDestructorThenPhantom) {
     EXPECT_EQ(phantom->get(), nullptr);
     object = nullptr;
     const auto turn = [&] {
-        heap.collect(Stacks::ignore);
+        young ? heap.collect_young(Stacks::ignore) : heap.collect(Stacks::ignore);
         heap.run_finalizers();
         return std::tuple{finalized.load(), deaths.load(), queue->poll()};
     };
@@ -104,6 +105,11 @@ TEST_P(References, TheOrderIsWeakThenFinalizerThenDestructorThenPhantom) {
     const Reference* const last = std::get<2>(turn());
     EXPECT_EQ(last, phantom.get());
     EXPECT_THAT(turn(), FieldsAre(1, 1, IsNull()));
+}
+
+TEST_P(References, TheOrderIsWeakThenFinalizerThenDestructorThenPhantom) {
+    expect_order_of_death(flags(), false);
+    expect_order_of_death(flags(), true);
 }
 
 TEST_P(References, OneThatIsDeadOrClearedIsNotQueued) {

@@ -115,9 +115,10 @@ void Cycles::inspect(const Callback<void()>& action) {
     const Pause pause{core_};
     core_.for_each_thread([](HeapThread& thread) { thread.retire_buffers(); });
     const Epochs epochs = heap_.epochs;
+    CardTable& cards = heap_.memory.cards[epochs.parity(colour::young_mark)];
+    marking_.remember_unfinished_in(cards);
     core_.captures.resolve_all(
-        heap_.memory, [](Object /*object*/) { return true; }, epochs.masks(false).good,
-        heap_.memory.cards[epochs.parity(colour::young_mark)]);
+        heap_.memory, [](Object /*object*/) { return true; }, epochs.masks(false).good, cards);
     action();
 }
 

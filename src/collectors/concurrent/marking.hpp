@@ -20,6 +20,9 @@ public:
     /// objects that owe a destructor.
     std::size_t mark_old(const Cycle& cycle);
 
+    /// With the threads stopped between cycles: has `cards` hold what constructors may have stored.
+    void remember_unfinished_in(CardTable& cards) { unfinished_.remember(cards); }
+
 private:
     void start(const Cycle& cycle);
     void remember_unfinished();
