@@ -36,8 +36,7 @@ public:
         for (unsigned id = 0; id < keys; ++id) {
             update(id);
         }
-        const auto versions = M::template make_array<Field<M, Node>>(kept_versions);
-        std::fill_n(M::elements(versions), kept_versions, map);
+        const auto versions = first_versions(map);
         unsigned oldest = 0;
         for (unsigned i = 1; i <= operations; ++i) {
             update(random.below(keys));
@@ -87,6 +86,14 @@ private:
     };
 
     using Map = Local<M, Node>;
+
+    /// Out of line, or the caller's frame may keep a copy of `map`, and with it a whole old
+    /// version.
+    __attribute__((noinline)) static Local<M, Slots<Node>> first_versions(const Map& map) {
+        auto versions = M::template make_array<Field<M, Node>>(kept_versions);
+        std::fill_n(M::elements(versions), kept_versions, map);
+        return versions;
+    }
 
     static unsigned count(std::uint32_t places) {
         return static_cast<unsigned>(std::popcount(places));
