@@ -25,6 +25,7 @@ add_executable(tenure_cli
     tenure/child_process.cpp
     tenure/compare.cpp
     tenure/comparison_page.cpp
+    tenure/exec.cpp
     tenure/flags.cpp
     tenure/heap_recorder.cpp
     tenure/hiccup_meter.cpp
@@ -33,11 +34,12 @@ add_executable(tenure_cli
     tenure/process_commands.cpp
     tenure/report_table.cpp
     tenure/run.cpp)
-target_compile_definitions(tenure_cli PRIVATE TENURE_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH tenure_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(tenure_cli PRIVATE
+    TENURE_VERSION="${PROJECT_VERSION}" TENURE_BIN_TO_LIB="${tenure_bin_to_lib}")
 target_link_libraries(tenure_cli PRIVATE tenure::tenure tenure_process tenure_report tenure_workloads)
 set_target_properties(tenure_cli PROPERTIES OUTPUT_NAME tenure)
 if(BUILD_SHARED_LIBS)
-    file(RELATIVE_PATH tenure_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
     set_target_properties(tenure_cli PROPERTIES INSTALL_RPATH $ORIGIN/${tenure_bin_to_lib})
 endif()
 tenure_warnings(tenure_cli)

@@ -20,6 +20,7 @@ constexpr const char* examples = "Examples:\n"
                                  "  tenure compare gcbench --threads 2\n"
                                  "  tenure report gc.log -o report.html\n"
                                  "  tenure top 4711\n"
+                                 "  tenure exec -Xlog:gc guile script.scm\n"
                                  "  tenure run splay --help";
 
 /// To CLI11, a heap flag is a short option followed by its value.
@@ -30,6 +31,7 @@ void add_heap_flags(CLI::App& command, const std::string& prefix, const std::str
         ->type_name("...")
         ->option_text("...")
         ->take_all()
+        ->trigger_on_parse() // in the order given, since a later flag wins
         ->each([prefix, &request](const std::string& rest) {
             request.heap_flags.push_back(prefix + rest);
         });
@@ -45,6 +47,18 @@ CLI::App& add_measuring_command(CLI::App& app, const std::string& name, const st
     command.add_flag("--json", request.json, "Print JSON instead of a table");
     command.add_flag("--no-hiccups", request.no_hiccups, "Run without the hiccup meter's thread");
     workloads::add_workload_arguments(command, request.settings);
+    return command;
+}
+
+CLI::App& add_exec_command(CLI::App& app, Request& request) {
+    CLI::App& command =
+        *app.add_subcommand("exec", "Run a program that uses Boehm's libgc on Tenure instead");
+    add_heap_flags(command, "-X", "A heap flag, such as -Xmx1g, added to TENURE_OPTIONS", request);
+    add_heap_flags(command, "-v", "The heap flag -verbose:gc", request);
+    // Only for the help: the parser never sees these words.
+    command.add_option("PROGRAM", "The program and its arguments, passed on untouched")
+        ->option_text("[ARGS...]")
+        ->check([](const std::string& word) { return "unexpected '" + word + "'"; });
     return command;
 }
 
@@ -102,11 +116,13 @@ ExitStatus dispatch(int argc, char** argv) {
         ->required();
     add_page_option(report_command, request.page_path);
     ProcessCommands process_commands{app};
+    const CLI::App& exec_command = add_exec_command(app, request);
     CLI::App& flags_command = *app.add_subcommand("flags", "List the heap flags");
     flags_command.add_flag("--markdown", markdown, "Print the list as a Markdown page");
 
+    const int own_arguments = count_own_arguments(argc, argv);
     try {
-        app.parse(argc, argv);
+        app.parse(own_arguments, argv);
     } catch (const CLI::Success& help_or_version) {
         app.exit(help_or_version);
         return success;
@@ -121,6 +137,8 @@ ExitStatus dispatch(int argc, char** argv) {
         report_on(logs, request.page_path);
     } else if (process_commands.is_chosen()) {
         process_commands.run();
+    } else if (exec_command) {
+        exec(request.heap_flags, argv + own_arguments);
     } else if (flags_command && markdown) {
         print_flags_as_markdown();
     } else if (flags_command) {
@@ -149,6 +167,8 @@ int main(int argc, char** argv) {
         return std::fflush(stdout) == 0 ? status : complain(failure, "cannot write the output");
     } catch (const CLI::ParseError& error) {
         return complain(bad_usage, error.what(), "Add --help to see the options.\n");
+    } catch (const CannotExec& error) {
+        return complain(error.status, error.what());
     } catch (const tenure::OptionError& error) {
         return complain(bad_usage, error.what());
     } catch (const tenure::OutOfMemory& error) {
