@@ -1,0 +1,7 @@
+"""What bench/libgc/run starts."""
+
+import sys
+
+from .main import main
+
+sys.exit(main())
