@@ -103,11 +103,14 @@ bool Config::has_legacy_log() const {
             print_gc_application_stopped_time || print_gc_application_concurrent_time);
 }
 
-Config resolve_config(const Options& options) {
+Config resolve_config(const Options& options, const std::optional<FlagScope>& scope) {
     Settings settings = read_settings(options);
-    check_stop_signal(settings);
 
     Config config;
+    if (scope) {
+        drop_settings_outside(*scope, settings, config);
+    }
+    check_stop_signal(settings);
     config.collector = choose_collector(settings, config.collector);
     if (!config.descriptor().collects()) {
         drop_unused_settings(settings, config);

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -133,8 +134,14 @@ struct Config {
     }
 };
 
+/// For a user of the flags that is no Heap, and obeys only some. The others get a warning.
+struct FlagScope {
+    std::string_view user;
+    std::span<const std::string_view> obeyed;
+};
+
 /// Applies `options`, then TENURE_OPTIONS. Throws OptionError.
-Config resolve_config(const Options& options);
+Config resolve_config(const Options& options, const std::optional<FlagScope>& scope = {});
 
 /// The text that -XX:+PrintFlagsFinal prints.
 std::string final_flags(const Config& config);

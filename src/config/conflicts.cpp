@@ -123,10 +123,23 @@ Collector choose_collector(const Settings& settings, Collector by_default) {
 }
 
 void drop_unused_settings(Settings& settings, Config& config) {
-    for (const Setting& setting : settings.remove_unused_by(config.collector)) {
+    const auto is_unused = [&](const Flag& flag) {
+        return !flag.used_by.empty() && std::ranges::count(flag.used_by, config.collector) == 0;
+    };
+    for (const Setting& setting : settings.remove_if(is_unused)) {
         add_warning_once(config, quoted_text(setting.word) + " does not apply to " +
                                      std::string{config.descriptor().name} +
                                      ", which never collects.");
+    }
+}
+
+void drop_settings_outside(const FlagScope& scope, Settings& settings, Config& config) {
+    const auto is_outside = [&](const Flag& flag) {
+        return std::ranges::count(scope.obeyed, flag.name) == 0;
+    };
+    for (const Setting& setting : settings.remove_if(is_outside)) {
+        add_warning_once(config, quoted_text(setting.word) + " does not apply to " +
+                                     std::string{scope.user} + ".");
     }
 }
 

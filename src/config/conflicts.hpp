@@ -13,6 +13,9 @@ Collector choose_collector(const Settings& settings, Collector by_default);
 /// collects: whoever tunes or checks collections under it would otherwise believe that they run.
 void drop_unused_settings(Settings& settings, Config& config);
 
+/// The same for those that the scope leaves out.
+void drop_settings_outside(const FlagScope& scope, Settings& settings, Config& config);
+
 /// Writes the settings over the defaults in `config`, and moves the weaker of any two values that
 /// break flag_orders(). Throws OptionError.
 void apply_settings(const Settings& settings, Config& config);

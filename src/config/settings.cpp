@@ -135,14 +135,12 @@ void Settings::parse_word(std::string_view word, Source source) {
     }
 }
 
-std::vector<Setting> Settings::remove_unused_by(Collector collector) {
-    std::vector<Setting> unused;
+std::vector<Setting> Settings::remove_if(const std::function<bool(const Flag&)>& unwanted) {
+    std::vector<Setting> removed;
     for (Setting& setting : std::exchange(settings_, {})) {
-        const std::vector<Collector>& users = setting.flag->used_by;
-        const bool used = users.empty() || std::ranges::count(users, collector) != 0;
-        (used ? settings_ : unused).push_back(std::move(setting));
+        (unwanted(*setting.flag) ? removed : settings_).push_back(std::move(setting));
     }
-    return unused;
+    return removed;
 }
 
 const Setting* Settings::find(std::string_view name) const {

@@ -2,6 +2,7 @@
 
 #include "config/flag_table.hpp"
 
+#include <functional>
 #include <string>
 
 namespace tenure::detail {
@@ -24,8 +25,8 @@ public:
     /// Adds the flags in `text`. Sources are added weakest first. Throws OptionError.
     void parse(std::string_view text, Source source);
 
-    /// Takes out the settings of flags that `collector` does not use, and returns them.
-    std::vector<Setting> remove_unused_by(Collector collector);
+    /// Takes out the settings of the flags that are `unwanted`, and returns them.
+    std::vector<Setting> remove_if(const std::function<bool(const Flag&)>& unwanted);
 
     /// Null if the flag was not given.
     [[nodiscard]] const Setting* find(std::string_view name) const;

@@ -1,7 +1,6 @@
 #include "observe/perf_counters.hpp"
 
 #include "config/flag_text.hpp"
-#include "object/layout.hpp"
 #include "observe/generation_names.hpp"
 #include "os/owned_descriptor.hpp"
 
@@ -54,12 +53,12 @@ void add_generation_counters(PerfImage& image, const Config& config, const HeapU
     add_space_counters(image, old + ".space.0", use.old);
 }
 
-void add_type_counters(PerfImage& image, const Stats& stats) {
+void add_type_counters(PerfImage& image, const Stats& stats, std::size_t static_types) {
     const std::size_t bytes = stats.use.metaspace_bytes;
     // Type descriptions come from malloc, so the metaspace's capacity equals its use.
     add_space_counters(image, "sun.gc.metaspace", {bytes, bytes});
     add_limit_counters(image, "sun.gc.metaspace", 0, bytes);
-    image.add_count("java.cls.loadedClasses", static_type_count() + stats.types_defined);
+    image.add_count("java.cls.loadedClasses", static_types + stats.types_defined);
     image.add_count("java.cls.unloadedClasses", stats.types_unloaded);
     image.add_bytes("sun.cls.unloadedBytes", stats.unloaded_type_bytes);
     image.add_bytes("sun.cls.loadedBytes", bytes + stats.unloaded_type_bytes);
@@ -129,14 +128,14 @@ void add_stats_counters(PerfImage& image, const Stats& stats) {
 
 } // namespace
 
-PerfCounters::PerfCounters(const Config& config, const Recorder& recorder,
+PerfCounters::PerfCounters(const Config& config, CounterSource source,
                            const CollectionTally& tally)
-    : config_{config}, recorder_{recorder}, tally_{tally} {
+    : config_{config}, source_{std::move(source)}, tally_{tally} {
     using namespace std::chrono;
     const Flag& collector = flag_of(config.collector);
     const std::string heap_size =
         format_value(FlagKind::size, static_cast<FlagValue>(config.max_heap_bytes));
-    const auto birth = system_clock::now().time_since_epoch() - recorder.uptime();
+    const auto birth = system_clock::now().time_since_epoch() - source_.uptime();
 
     constants_.add_text("tenure.collector", collector.collector_name);
     constants_.add_text("sun.rt.javaCommand", own_command_line(), command_line_room);
@@ -150,11 +149,11 @@ PerfCounters::PerfCounters(const Config& config, const Recorder& recorder,
 
 PerfImage PerfCounters::sample() const {
     const CollectionTally::Figures figures = tally_.figures();
-    const Stats stats = recorder_.stats();
+    const Stats stats = source_.stats();
     PerfImage image = constants_;
-    image.add_time("sun.os.hrt.ticks", recorder_.uptime());
+    image.add_time("sun.os.hrt.ticks", source_.uptime());
     add_generation_counters(image, config_, stats.use);
-    add_type_counters(image, stats);
+    add_type_counters(image, stats, source_.static_type_count());
     add_collection_counters(image, figures);
     add_stats_counters(image, stats);
     add_age_counters(image, config_, figures.ages);

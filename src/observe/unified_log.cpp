@@ -74,6 +74,12 @@ void UnifiedLog::on_event(const HeapEvent& event) {
     output_.flush();
 }
 
+void UnifiedLog::note(Duration uptime, std::string_view tags, const std::string& message) {
+    output_.at(uptime);
+    output_.line(tags, message);
+    output_.flush();
+}
+
 void UnifiedLog::write_stop(const Event& event) {
     const Event first = std::exchange(first_of_stop_, {}).value_or(event);
     if (!event.ends_stop) {

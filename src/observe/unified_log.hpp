@@ -14,6 +14,8 @@ public:
     UnifiedLog(const Config& config, Duration uptime);
 
     void on_event(const HeapEvent& event) override;
+    /// A line that no event stands for.
+    void note(Duration uptime, std::string_view tags, const std::string& message);
 
 private:
     void write_settings();

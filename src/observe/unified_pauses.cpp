@@ -58,6 +58,10 @@ void UnifiedPauses::write_steps(const HeapEvent& event) {
         const auto& names = config_.descriptor().log_names.full_steps;
         for (const auto& [step, name] :
              {std::pair{Step::mark, names[0]}, {Step::plan, names[1]}, {Step::compact, names[2]}}) {
+            // A heap that never moves its objects only marks.
+            if (step != Step::mark && took(step) == Duration{}) {
+                continue;
+            }
             output_.line(event, "gc,phases,start", name);
             output_.at(at += took(step));
             output_.line(event, "gc,phases", name + (" " + millis_text(took(step))) + "ms");

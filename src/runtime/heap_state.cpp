@@ -2,6 +2,7 @@
 
 #include "collectors/registry.hpp"
 #include "heap/verification.hpp"
+#include "object/layout.hpp"
 #include "observe/legacy_log.hpp"
 #include "observe/unified_log.hpp"
 #include "os/fatal.hpp"
@@ -50,7 +51,10 @@ HeapState::HeapState(const Config& config, Heap& heap) : heap_{&heap}, config_{c
 
 void HeapState::start_sampling() {
     if (tally_ != nullptr && perf_sampler_ == nullptr) {
-        perf_sampler_ = PerfSampler::start({config_, core_->recorder, *tally_});
+        const Recorder& recorder = core_->recorder;
+        const CounterSource source{[&recorder] { return recorder.stats(); },
+                                   [&recorder] { return recorder.uptime(); }, static_type_count};
+        perf_sampler_ = PerfSampler::start({config_, source, *tally_});
     }
 }
 

@@ -1,0 +1,202 @@
+#include "libgc/allocator.hpp"
+
+#include "libgc/heap_lock.hpp"
+
+#include <cstring>
+
+namespace tenure::detail::libgc {
+
+namespace {
+
+constexpr std::size_t least_refill_bytes = 512;
+constexpr std::size_t most_refill_bytes = block_bytes;
+constexpr std::size_t chain_bytes = 4 * kib;
+
+struct Chain {
+    void* first = nullptr;
+    void* last = nullptr;
+};
+
+/// With a `Bytes` of 0, the size is not known until run time.
+template <std::size_t Bytes>
+Chain link_slots(const Claim& claim, bool clears) {
+    const std::size_t bytes = Bytes != 0 ? Bytes : claim.object_bytes;
+    void* first = nullptr;
+    void** link = &first;
+    claim.for_each_object([&](Address object) {
+        if (clears) {
+            std::memset(pointer_to(object), 0, bytes);
+        }
+        *link = pointer_to(object);
+        link = pointer_to<void*>(object);
+    });
+    *link = nullptr;
+    return {first, link};
+}
+
+Chain make_chain(const Claim& claim, const Kind& kind) {
+    const bool clears = kind.is_cleared && !kind.is_self_describing();
+    switch (claim.object_bytes) {
+    case 16:
+        return link_slots<16>(claim, clears);
+    case 32:
+        return link_slots<32>(claim, clears);
+    case 48:
+        return link_slots<48>(claim, clears);
+    case 64:
+        return link_slots<64>(claim, clears);
+    default:
+        return link_slots<0>(claim, clears);
+    }
+}
+
+} // namespace
+
+bool Allocator::claim_within_limit(unsigned kind, std::size_t bytes, std::size_t most_bytes,
+                                   Claim& claim) {
+    const auto try_claim = [&](std::size_t growth_bytes) {
+        heap_.spans.claim(kind, bytes, most_bytes, growth_bytes, claim);
+        return claim.count != 0;
+    };
+    // The heap grows only once the sweep has found all the room that there is.
+    while (heap_.sweeper.has_work()) {
+        if (try_claim(0)) {
+            return true;
+        }
+        if (!collector_.sweep_more()) {
+            break;
+        }
+    }
+    return try_claim(heap_.size.room()) ||
+           (heap_.spans.release(SIZE_MAX) != 0 && try_claim(heap_.size.room()));
+}
+
+bool Allocator::obtain(unsigned kind, std::size_t bytes, std::size_t most_bytes, Claim& claim) {
+    if (bytes <= std::min(heap_.size.limit(), largest_object_bytes)) {
+        if (const std::size_t interval = heap_.config.gc_stress_interval; interval != 0) {
+            most_bytes = std::min(most_bytes, std::min<std::size_t>(interval, 8) * bytes);
+        }
+        const std::size_t count = std::max<std::size_t>(most_bytes / std::max(bytes, granule_bytes), 1);
+        collector_.step(count * bytes, count);
+        collector_.totals.freed_since += std::exchange(own_free_lists->unreported_frees, 0);
+        for (std::size_t collections = 0;; ++collections) {
+            if (claim_within_limit(kind, bytes, most_bytes, claim)) {
+                heap_.dirty.expect_writes(heap_.arena.block_of(claim.start));
+                return true;
+            }
+            if (collections > GC_max_retries ||
+                !collector_.collect(Cause::allocation_failure, never_stop)) {
+                break;
+            }
+        }
+    }
+    warn_client("out of memory, with a heap limit of %lu MB", heap_.size.limit() / mib);
+    return false;
+}
+
+template <class Keep>
+void Allocator::with_new_chain(std::size_t bytes, unsigned kind, std::size_t most_bytes,
+                               Keep keep) {
+    const auto link = [&](const Claim& claim) {
+        const Chain chain = make_chain(claim, kinds[kind]);
+        keep(chain.first, chain.last);
+    };
+    Claim claim;
+    {
+        const HeapLock lock;
+        if (!obtain(kind, bytes, most_bytes, claim)) {
+            return;
+        }
+        if (own_thread == nullptr || !kinds[kind].is_cached) {
+            link(claim);
+            return;
+        }
+        own_free_lists->claim = claim;
+    }
+    link(own_free_lists->claim);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    own_free_lists->claim.count = 0;
+}
+
+void* Allocator::allocate(std::size_t bytes, unsigned kind) {
+    if (bytes > largest_small_bytes) {
+        return allocate_large(bytes, kind);
+    }
+    if (own_thread == nullptr || !kinds[kind].is_cached) {
+        void* object = nullptr;
+        with_new_chain(bytes, kind, 0, [&](void* first, void* /*last*/) { object = first; });
+        return object;
+    }
+    FreeList& list = own_free_lists->of(kind, class_for(bytes));
+    if (list.head == nullptr) {
+        list.refill_bytes = static_cast<std::uint32_t>(
+            std::clamp<std::size_t>(2 * list.refill_bytes, least_refill_bytes, most_refill_bytes));
+        with_new_chain(size_classes[class_for(bytes)].bytes, kind, list.refill_bytes,
+                       [&](void* first, void* last) { list.push(first, last); });
+    }
+    return list.pop();
+}
+
+void* Allocator::allocate_large(std::size_t bytes, unsigned kind) {
+    Claim claim;
+    {
+        const HeapLock lock;
+        if (!obtain(kind, bytes, 0, claim)) {
+            return nullptr;
+        }
+    }
+    // The claim on this stack keeps the object alive meanwhile.
+    if (kinds[kind].is_cleared && !claim.stale.empty()) {
+        const Address end = std::min(claim.stale.end, claim.start + claim.object_bytes);
+        std::memset(pointer_to(claim.stale.start), 0, end - claim.stale.start);
+    }
+    return pointer_to(claim.start);
+}
+
+void Allocator::allocate_chain(std::size_t bytes, unsigned kind, void** result) {
+    *result = nullptr;
+    if (bytes > largest_small_bytes) {
+        if ((*result = allocate_large(bytes, kind)) != nullptr) {
+            FreeList::link(*result) = nullptr;
+        }
+        return;
+    }
+    with_new_chain(size_classes[class_for(bytes)].bytes, kind, chain_bytes,
+                   [&](void* first, void* /*last*/) { *result = first; });
+}
+
+void Allocator::free_directly(const Place& object) {
+    const HeapLock lock;
+    if (kinds[object.format->kind].is_self_describing()) {
+        FreeList::link(pointer_to(object.start)) = nullptr; // its type may be freed next
+    }
+    collector_.totals.freed_since += object.bytes;
+    heap_.spans.give_back(object, collector_.is_marking());
+}
+
+void Allocator::shorten(FreeList& list, std::size_t object_bytes) {
+    list.freed_bytes = 0;
+    void** rest = &list.head;
+    for (std::size_t kept = 0; *rest != nullptr && kept < most_refill_bytes; kept += object_bytes) {
+        rest = &FreeList::link(*rest);
+    }
+    if (*rest == nullptr) {
+        return;
+    }
+    const HeapLock lock;
+    for (void* object = std::exchange(*rest, nullptr); object != nullptr;) {
+        const Address freed = address_of(std::exchange(object, FreeList::link(object)));
+        heap_.spans.give_back(heap_.arena.locate(freed), collector_.is_marking());
+    }
+}
+
+void Allocator::empty_own_lists() {
+    const HeapLock lock;
+    own_free_lists->for_each_object([&](Address object) {
+        heap_.spans.give_back(heap_.arena.locate(object), collector_.is_marking());
+    });
+    own_free_lists->lists = {};
+    collector_.totals.freed_since += std::exchange(own_free_lists->unreported_frees, 0);
+}
+
+} // namespace tenure::detail::libgc

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "libgc/spans.hpp"
+
+#include <atomic>
+
+namespace tenure::detail::libgc {
+
+/// Free objects of one kind and size, linked through their first words. The rest of each is clear
+/// if its kind's objects are.
+///
+/// Only its thread changes it, with no lock. A pause reads it while that thread is stopped at any
+/// instruction, so an object is always on the list, in the thread's claim or in a register.
+struct FreeList {
+    __attribute__((always_inline)) void* pop() {
+        void* const object = head;
+        if (object != nullptr) [[likely]] {
+            head = link(object);
+            std::atomic_signal_fence(std::memory_order_seq_cst);
+            link(object) = nullptr;
+        }
+        return object;
+    }
+
+    /// `last` ends a chain that starts at `first`.
+    void push(void* first, void* last) {
+        link(last) = head;
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        head = first;
+    }
+
+    static void*& link(void* object) { return *static_cast<void**>(object); }
+
+    void* head = nullptr;
+    std::uint32_t refill_bytes = 0; ///< grows with each refill, so a rare size takes little
+    std::uint32_t freed_bytes = 0;  ///< by GC_free, since its length was last checked
+};
+
+/// What one thread allocates from.
+struct FreeLists {
+    FreeList& of(unsigned kind, unsigned size_class) { return lists[kind][size_class]; }
+
+    /// The thread is stopped, or is the caller. `visit` may change the object's link.
+    template <class Visit>
+    void for_each_object(Visit visit) const {
+        for (const auto& of_kind : lists) {
+            for (const FreeList& list : of_kind) {
+                for (void* object = list.head; object != nullptr;) {
+                    visit(address_of(std::exchange(object, FreeList::link(object))));
+                }
+            }
+        }
+        if (claim.count != 0) {
+            claim.for_each_object(visit);
+        }
+    }
+
+    std::array<std::array<FreeList, size_class_count>, kind_count> lists{};
+    /// The slots that the thread is clearing and linking, outside the heap's lock.
+    Claim claim;
+    std::size_t unreported_frees = 0; ///< in bytes
+};
+
+/// Stands in for the lists of a thread that is not registered. It stays empty.
+inline constinit FreeLists no_free_lists;
+
+inline constinit thread_local FreeLists* own_free_lists
+    __attribute__((tls_model("initial-exec"))) = &no_free_lists;
+
+} // namespace tenure::detail::libgc
