@@ -1,0 +1,133 @@
+;;; Guile's threads, continuations, weak tables, guardians and fork. A conservative collector may
+;;; keep any one dead object, so this prints only that live ones stay and that most dead ones go.
+
+(use-modules (ice-9 threads) (ice-9 weak-vector) (rnrs bytevectors) (srfi srfi-1))
+
+(define scale (string->number (getenv "WORKLOAD_SCALE")))
+
+(define (report name . values)
+  (format #t "~a: ~s~%" name values)
+  (force-output))
+
+;; Pairs, vectors, strings, bignums, floats and bytevectors are allocated in different ways.
+(define (tree depth n)
+  (cond ((zero? depth)
+         (list (number->string n) (expt 7 (+ 30 (modulo n 9))) (* n 0.5) (make-bytevector 9 1)))
+        (else (vector (tree (1- depth) (+ n 1)) (tree (1- depth) (+ n 2))))))
+
+(define (weigh node)
+  (if (vector? node)
+      (+ (weigh (vector-ref node 0)) (weigh (vector-ref node 1)))
+      (+ (string->number (first node)) (modulo (second node) 1009) (inexact->exact (third node))
+         (bytevector-u8-ref (fourth node) 8))))
+
+;; Swapping branches hides an old object behind one that may have been marked already.
+(define (churn seed)
+  (let ((forest (list->vector (map (lambda (n) (tree 3 n)) (iota 31 seed)))))
+    (do ((i 0 (1+ i))) ((= i (* 60 scale)) (apply + (map weigh (vector->list forest))))
+      (let ((from (vector-ref forest (modulo (* i 7) 31)))
+            (to (vector-ref forest (modulo i 31))))
+        (vector-set! to 0 (vector-ref from 1))
+        (vector-set! from 1 (tree 2 (modulo (+ i (floor (weigh to))) 1000)))))))
+
+(define (pipeline count)
+  (let* ((lock (make-mutex))
+         (changed (make-condition-variable))
+         (slot #f)
+         (exchange! (lambda (value)
+                      (with-mutex lock
+                        (while (eq? (not slot) (not value))
+                          (wait-condition-variable changed lock))
+                        (let ((old slot))
+                          (set! slot value)
+                          (signal-condition-variable changed)
+                          old))))
+         (producer (begin-thread (for-each (lambda (n) (exchange! (tree 2 n))) (iota count))))
+         (sum (fold (lambda (_ sum) (+ sum (weigh (exchange! #f)))) 0 (iota count))))
+    (join-thread producer)
+    sum))
+
+(define (generator seed)
+  (define (resume)
+    (let loop ((held (tree 1 seed)))
+      (abort-to-prompt 'yield (weigh held))
+      (loop (tree 1 (modulo (floor (weigh held)) 1000)))))
+  (lambda ()
+    (call-with-prompt 'yield resume (lambda (rest value) (set! resume rest) value))))
+
+(define (reenter count)
+  (let* ((sum 0)
+         (again #f)
+         (held (tree 2 1))
+         (n (call/cc (lambda (k) (set! again k) 0))))
+    (set! sum (+ sum (weigh held) (weigh (tree 1 n))))
+    (if (< n count) (again (1+ n)) sum)))
+
+;; The VM's stack grows and moves, and is all that holds the trees.
+(define (recurse depth)
+  (if (zero? depth)
+      0
+      (let* ((held (tree 0 depth))
+             (below (recurse (1- depth))))
+        (+ below (weigh held)))))
+
+(define (entry-count table)
+  (hash-fold (lambda (key value count) (1+ count)) 0 table))
+
+(define (check-weakness count)
+  (let* ((by-key (make-weak-key-hash-table))
+         (by-value (make-weak-value-hash-table))
+         (slots (make-weak-vector count #f))
+         (guardian (make-guardian))
+         (kept (filter-map (lambda (n)
+                             (let ((object (cons n (tree 0 n))))
+                               (hashq-set! by-key object (tree 0 n))
+                               (hashv-set! by-value n object)
+                               (weak-vector-set! slots n object)
+                               (guardian (cons n (tree 0 n)))
+                               (and (zero? (modulo n 10)) object)))
+                           (iota count)))
+         (kept-guardian (make-guardian))
+         (returned '()))
+    (define (intact? object) (equal? (cdr object) (tree 0 (car object))))
+    (define (most-are-gone?)
+      (and (> (* 2 (length returned)) count)
+           (< (* 2 (entry-count by-key)) count)
+           (< (* 2 (entry-count by-value)) count)))
+    (for-each kept-guardian kept)
+    ;; Guardians are filled by another thread.
+    (do ((tries 0 (1+ tries))) ((or (most-are-gone?) (= tries 200)))
+      (gc)
+      (usleep 10000)
+      (set! returned (unfold not identity (lambda (_) (guardian)) (guardian) (const returned))))
+    (report "most dead objects are gone" (most-are-gone?))
+    (report "guarded objects come back whole" (every intact? returned))
+    (report "live objects that came back" (kept-guardian))
+    (report "live entries stay"
+            (every (lambda (object)
+                     (and (equal? (hashq-ref by-key object) (cdr object))
+                          (eq? (hashv-ref by-value (car object)) object)
+                          (eq? (weak-vector-ref slots (car object)) object)))
+                   kept))))
+
+;; Before any thread starts, as Guile does not support a fork after that.
+(let* ((inherited (tree 6 1))
+       (child (primitive-fork)))
+  (when (zero? child)
+    (let ((sum (churn 5)))
+      (gc)
+      (report "child" sum (weigh inherited))
+      (primitive-exit 7)))
+  (let* ((sum (churn 6))
+         (status (cdr (waitpid child))))
+    (report "parent" sum (weigh inherited) (status:exit-val status))))
+
+(report "threads" (map join-thread (map (lambda (seed) (begin-thread (churn seed))) (iota 3))))
+(report "pipeline" (pipeline (* 10 scale)))
+(let ((generators (map generator (iota 10))))
+  (report "generators"
+          (fold (lambda (_ sum) (apply + sum (map (lambda (next) (next)) generators)))
+                0 (iota (* 5 scale)))))
+(report "continuations" (reenter (* 10 scale)))
+(report "recursion" (recurse (* 200 scale)))
+(check-weakness (+ 200 (* 50 scale)))
