@@ -6,6 +6,15 @@ if(TENURE_SANITIZE OR TENURE_COMPRESSED_REFS OR TENURE_SOAK)
     return()
 endif()
 
+# It has its own hidden copy of the C++ library. A program's operator new may call GC_malloc, as
+# libgccpp's does, and then must not be the one that the collector uses.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ TENURE_HAS_STATIC_CXX_LIBRARY)
+if(NOT TENURE_HAS_STATIC_CXX_LIBRARY)
+    message(WARNING "Skipping the drop-in libgc, which needs a static C++ library")
+    return()
+endif()
+
 # It needs no Heap, only the parts beneath one.
 file(GLOB libgc_sources CONFIGURE_DEPENDS
     src/libgc/*.cpp src/libgc/api/*.cpp src/os/*.cpp src/config/*.cpp src/events/*.cpp
@@ -21,7 +30,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(tenure_libgc PRIVATE -mpopcnt)
 endif()
 # Binding at load keeps the loader out of pauses and of the signal handler.
-target_link_options(tenure_libgc PRIVATE
+target_link_options(tenure_libgc PRIVATE -static-libstdc++
     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libgc_exports.map
     LINKER:--gc-sections LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
 set_target_properties(tenure_libgc PROPERTIES

@@ -76,12 +76,14 @@ bool Allocator::obtain(unsigned kind, std::size_t bytes, std::size_t most_bytes,
         if (const std::size_t interval = heap_.config.gc_stress_interval; interval != 0) {
             most_bytes = std::min(most_bytes, std::min<std::size_t>(interval, 8) * bytes);
         }
-        const std::size_t count = std::max<std::size_t>(most_bytes / std::max(bytes, granule_bytes), 1);
+        const std::size_t count =
+            std::max<std::size_t>(most_bytes / std::max(bytes, granule_bytes), 1);
         collector_.step(count * bytes, count);
         collector_.totals.freed_since += std::exchange(own_free_lists->unreported_frees, 0);
         for (std::size_t collections = 0;; ++collections) {
             if (claim_within_limit(kind, bytes, most_bytes, claim)) {
                 heap_.dirty.expect_writes(heap_.arena.block_of(claim.start));
+                heap_.size.tell_client();
                 return true;
             }
             if (collections > GC_max_retries ||

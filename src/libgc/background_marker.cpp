@@ -50,7 +50,8 @@ bool BackgroundMarker::mark_round() {
     if (must_rest_ || !dirty_.gather_and_protect(pool_)) {
         return false;
     }
-    workers_.run([&](unsigned worker) { markers_[worker].work([&] { return must_rest_.load(); }); });
+    workers_.run(
+        [&](unsigned worker) { markers_[worker].work([&] { return must_rest_.load(); }); });
     return true;
 }
 

@@ -23,10 +23,10 @@ void park(const os::Interruption& interruption) {
         return;
     }
     thread->interruption = &interruption;
-    thread->stopped_at = StackView::of_caller(interruption.is_exact()
-                                                  ? interruption.lowest_live_address()
-                                                  : address_of(__builtin_frame_address(0)),
-                                              interruption.was_on_alternate_stack());
+    thread->stopped_at =
+        StackView::of_caller(interruption.is_exact() ? interruption.lowest_live_address()
+                                                     : address_of(__builtin_frame_address(0)),
+                             interruption.was_on_alternate_stack());
     thread->state |= ClientThread::parked;
     // It leaves in one step, so a collector that has seen it parked can count on its staying.
     for (;;) {

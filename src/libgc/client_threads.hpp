@@ -34,8 +34,15 @@ struct ClientThread {
     const os::Interruption* interruption = nullptr;
 };
 
-inline constinit thread_local ClientThread* own_thread
-    __attribute__((tls_model("initial-exec"))) = nullptr;
+/// What is kept of a thread from GC_pthread_create until it is joined, though it may have ended.
+struct JoinableThread {
+    pthread_t handle{};
+    void* result = nullptr; ///< a root
+    bool is_suspended = false;
+};
+
+inline constinit thread_local ClientThread* own_thread __attribute__((tls_model("initial-exec"))) =
+    nullptr;
 
 /// The program's threads, and the signal that stops them. The caller has the heap's lock.
 ///

@@ -145,7 +145,8 @@ void Collector::begin_automatically(bool is_partial, Cause cause) {
     }
     is_partial = is_partial && marks_are_whole_;
     begin(is_partial, cause);
-    const bool may_fit = !is_partial && pacer_.expects_little_work() && cause != Cause::stress;
+    const bool may_fit =
+        !is_partial && pacer_.expects_little_work() && cause == Cause::allocation_failure;
     pause(may_fit ? brief_effort() : Marking::Effort{Marking::Effort::roots_only});
 }
 
@@ -233,9 +234,10 @@ void Collector::end() {
               .reclaimed_last = outcome.used_at_end - outcome.live,
               .reclaimed_before = totals.reclaimed_before + totals.reclaimed_last,
               .cost = totals.cost + outcome.cost};
-    heap_.reporter.note_collection(
-        "gc,heap", os::text("%s marking, live %zuK, goal %zuK", outcome.was_partial ? "Partial" : "Full",
-                            outcome.live / kib, pacer_.goal(heap_.size.wishes()) / kib));
+    heap_.reporter.note_collection("gc,heap", os::text("%s marking, live %zuK, goal %zuK",
+                                                       outcome.was_partial ? "Partial" : "Full",
+                                                       outcome.live / kib,
+                                                       pacer_.goal(heap_.size.wishes()) / kib));
     heap_.reporter.end_collection(outcome.was_partial);
 
     announce(Milestone::reclaim_start);

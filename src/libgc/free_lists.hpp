@@ -64,7 +64,7 @@ struct FreeLists {
 /// Stands in for the lists of a thread that is not registered. It stays empty.
 inline constinit FreeLists no_free_lists;
 
-inline constinit thread_local FreeLists* own_free_lists
-    __attribute__((tls_model("initial-exec"))) = &no_free_lists;
+inline constinit thread_local FreeLists* own_free_lists __attribute__((tls_model("initial-exec"))) =
+    &no_free_lists;
 
 } // namespace tenure::detail::libgc

@@ -47,8 +47,8 @@ public:
 
 private:
     static constinit inline std::mutex mutex;
-    static constinit inline thread_local unsigned depth
-        __attribute__((tls_model("initial-exec"))) = 0;
+    static constinit inline thread_local unsigned depth __attribute__((tls_model("initial-exec"))) =
+        0;
 };
 
 } // namespace tenure::detail::libgc

@@ -20,8 +20,7 @@ struct HeapParts {
     DirtyPages dirty{arena, spans.scanned_zone()};
     Tracer* tracer = new Tracer{arena, dirty};
     StaticRoots roots;
-    /// The results of threads that have ended and are not yet joined.
-    std::list<std::pair<pthread_t, void*>> thread_results;
+    std::list<JoinableThread> joinable_threads; ///< the latest is first
     ClientThreads threads{client.suspend_signal,
                           std::chrono::milliseconds{config.safepoint_timeout_millis}};
     References references{arena};

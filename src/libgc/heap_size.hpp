@@ -26,7 +26,8 @@ public:
     [[nodiscard]] std::size_t bytes() const {
         constexpr std::size_t step = 256 * kib;
         const std::size_t committed = spans_.committed_bytes();
-        const std::size_t rounded = align_up(std::max({committed, load_relaxed(least_), step}), step);
+        const std::size_t rounded =
+            align_up(std::max({committed, load_relaxed(least_), step}), step);
         return std::max(committed, std::min(rounded, limit()));
     }
     [[nodiscard]] std::size_t unmapped_bytes() const {

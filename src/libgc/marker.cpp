@@ -73,7 +73,8 @@ void Marker::shade_words(Span memory, Reach reach) {
 
 void Marker::blacken(const Place& object) {
     if (arena_.white(object).clear()) {
-        (object.format->words_to_scan == 0 ? marked_.pointer_free : marked_.scanned) += object.bytes;
+        (object.format->words_to_scan == 0 ? marked_.pointer_free : marked_.scanned) +=
+            object.bytes;
     }
 }
 

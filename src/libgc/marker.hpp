@@ -16,7 +16,7 @@ struct MarkedBytes {
 
 /// Where in an object a word must point to keep it alive.
 enum class Reach {
-    anywhere,   ///< as from a stack
+    anywhere,    ///< as from a stack
     as_heap_word ///< anywhere too, unless the program has turned interior pointers off
 };
 

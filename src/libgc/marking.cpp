@@ -41,13 +41,14 @@ bool Marking::pause(const Effort& effort, Address top) {
     };
     heap_.roots.with_modules([&stopped] { stopped(); });
 
-    const bool is_whole = !outcome_.was_partial && (is_complete || effort.extent == Effort::to_the_end);
+    const bool is_whole =
+        !outcome_.was_partial && (is_complete || effort.extent == Effort::to_the_end);
     const Activity activity = pause_count_ != 0 ? Activity::pause_remark
                               : is_whole        ? Activity::pause_full
                                                 : Activity::pause_initial_mark;
-    HeapEvent event =
-        heap_.reporter.event(Event::Kind::pause, activity,
-                             activity == Activity::pause_full ? cause_ : Cause::none, pause_start_, end);
+    HeapEvent event = heap_.reporter.event(Event::Kind::pause, activity,
+                                           activity == Activity::pause_full ? cause_ : Cause::none,
+                                           pause_start_, end);
     event.time_to_stop = time_to_stop;
     event.set_steps(std::exchange(steps_, {}));
     heap_.reporter.publish(event);
@@ -104,8 +105,8 @@ void Marking::shade_roots(Address top) {
         GC_push_other_roots();
     }
     outcome_.root_bytes += heap_.threads.shade_stacks(top, heap_.arena, heap_.roots, marker);
-    for (const auto& [thread, result] : heap_.thread_results) {
-        marker.shade(address_of(result), Reach::anywhere);
+    for (const JoinableThread& thread : heap_.joinable_threads) {
+        marker.shade(address_of(thread.result), Reach::anywhere);
     }
     heap_.references.shade_roots(marker);
     tracer_.call_all_procedures();

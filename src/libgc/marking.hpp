@@ -16,7 +16,7 @@ public:
     /// How much a pause traces.
     struct Effort {
         enum { roots_only, briefly, to_the_end } extent;
-        Duration budget{};                   ///< of a brief one
+        Duration budget{};                  ///< of a brief one
         StopFunction should_stop = nullptr; ///< may cut one short that runs to the end
     };
 

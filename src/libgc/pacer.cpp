@@ -42,7 +42,8 @@ void Pacer::note(const Outcome& outcome, const Wishes& wishes) {
     const std::size_t growth = minus_or_zero(outcome.live, live_);
     live_ = outcome.live;
     if (outcome.used_at_end > outcome.used_at_start) {
-        lead_[outcome.was_partial ? 1 : 0].add(as_double(outcome.used_at_end - outcome.used_at_start));
+        lead_[outcome.was_partial ? 1 : 0].add(
+            as_double(outcome.used_at_end - outcome.used_at_start));
     }
     if (!outcome.was_partial) {
         const std::size_t plain = std::min(outcome.live_without_pointers, live_);

@@ -32,7 +32,7 @@ struct Claim {
     std::size_t count = 0;
     Address start = 0; ///< of the span
     std::size_t object_bytes = 0;
-    Span stale;           ///< of a large object: the part that may not be zero
+    Span stale; ///< of a large object: the part that may not be zero
     std::size_t first_word = 0;
     std::size_t end_word = 0;
     SpanBitmap slots{};

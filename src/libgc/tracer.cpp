@@ -4,7 +4,8 @@ namespace tenure::detail::libgc {
 
 void Tracer::start_background(unsigned threads) {
     if (background_ == nullptr) {
-        background_ = std::make_unique<BackgroundMarker>(arena_, pool, procedures_, dirty_, threads);
+        background_ =
+            std::make_unique<BackgroundMarker>(arena_, pool, procedures_, dirty_, threads);
     }
 }
 

@@ -106,7 +106,8 @@ std::size_t Zone::release(std::size_t bytes) {
             continue;
         }
         std::size_t start = end - 1;
-        while (start != 0 && is_spare(start - 1) && released + (end - start) * block_bytes < bytes) {
+        while (start != 0 && is_spare(start - 1) &&
+               released + (end - start) * block_bytes < bytes) {
             --start;
         }
         const Span pages = os::pages_inside(arena_.extent_of(first_ + start, end - start));

@@ -128,8 +128,7 @@ void add_stats_counters(PerfImage& image, const Stats& stats) {
 
 } // namespace
 
-PerfCounters::PerfCounters(const Config& config, CounterSource source,
-                           const CollectionTally& tally)
+PerfCounters::PerfCounters(const Config& config, CounterSource source, const CollectionTally& tally)
     : config_{config}, source_{std::move(source)}, tally_{tally} {
     using namespace std::chrono;
     const Flag& collector = flag_of(config.collector);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstring>
 #include <ucontext.h>
 
 namespace tenure::detail::os {
@@ -122,8 +123,9 @@ void SignalChain::set_action(int number, SignalEntry entry) {
     if (uses_alternate_stack(hosts_) || uses_alternate_stack(action_for(SIGURG))) {
         action.sa_flags |= SA_ONSTACK;
     }
-    // A stopped thread must not run the host's handlers.
-    sigfillset(&action.sa_mask);
+    // A stopped thread must not run the host's handlers, nor be cancelled. sigfillset() would leave
+    // out the signal by which the C library cancels a thread.
+    std::memset(&action.sa_mask, 0xFF, sizeof action.sa_mask);
     if (sigaction(number, &action, nullptr) != 0) {
         fatal("cannot install a handler for signal %d (errno %d)", number, errno);
     }

@@ -149,12 +149,12 @@ bool WriteTracker::visit_written(Span pages, bool protect, Callback<void(Span)> 
     const int page_map = page_map_.get();
     while (!pages.empty()) {
         // Without fail_if_untracked, memory whose userfaultfd has been closed would seem clean.
-        kernel::Scan scan{
-            .flags = kernel::fail_if_untracked | (protect ? kernel::protect_matching : 0),
-            .start = pages.start,
-            .end = pages.end,
-            .stretches = address_of(stretches.data()),
-            .capacity = stretches.size()};
+        kernel::Scan scan{.flags =
+                              kernel::fail_if_untracked | (protect ? kernel::protect_matching : 0),
+                          .start = pages.start,
+                          .end = pages.end,
+                          .stretches = address_of(stretches.data()),
+                          .capacity = stretches.size()};
         const long count = kernel::ask(page_map, scan);
         if (count < 0 || scan.stopped_at <= pages.start) {
             return false;

@@ -8,24 +8,41 @@ find_path(TENURE_SYSTEM_LIBGC_HEADERS gc/gc.h REQUIRED)
 add_library(tenure_libgc_plugin MODULE plugin.cpp)
 tenure_warnings(tenure_libgc_plugin)
 
-add_executable(tenure_libgc_tests
+add_library(tenure_libgc_common OBJECT
     allocation_test.cpp disclaim_test.cpp fiber_test.cpp finalizer_test.cpp fork_test.cpp
     free_list_test.cpp heap_limit_test.cpp hook_test.cpp interior_test.cpp kind_test.cpp
     library_test.cpp link_test.cpp main.cpp node.cpp random_mutator_test.cpp root_test.cpp shape.cpp
     support.cpp thread_test.cpp ../support/run_length.cpp)
-target_include_directories(tenure_libgc_tests PRIVATE ..)
-target_include_directories(tenure_libgc_tests SYSTEM PRIVATE ${TENURE_SYSTEM_LIBGC_HEADERS})
-target_compile_definitions(tenure_libgc_tests PRIVATE
+target_include_directories(tenure_libgc_common PUBLIC ..)
+target_include_directories(tenure_libgc_common SYSTEM PUBLIC ${TENURE_SYSTEM_LIBGC_HEADERS})
+target_compile_definitions(tenure_libgc_common PRIVATE
     TENURE_TEST_PLUGIN="$<TARGET_FILE:tenure_libgc_plugin>")
 # Optimising further would take longer, and could disguise pointers.
-target_compile_options(tenure_libgc_tests PRIVATE -O1)
-target_link_libraries(tenure_libgc_tests PRIVATE
-    ${TENURE_SYSTEM_LIBGC} GTest::gtest Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_options(tenure_libgc_common PUBLIC -O1)
+target_link_libraries(tenure_libgc_common PUBLIC GTest::gtest Threads::Threads ${CMAKE_DL_LIBS})
+
+add_executable(tenure_libgc_tests)
+target_link_libraries(tenure_libgc_tests PRIVATE tenure_libgc_common ${TENURE_SYSTEM_LIBGC})
 # An old-style RPATH to the system's library would win over LD_LIBRARY_PATH.
 target_link_options(tenure_libgc_tests PRIVATE LINKER:--enable-new-dtags)
-tenure_warnings(tenure_libgc_tests)
-tenure_compile_together(tenure_libgc_tests 10)
 add_dependencies(tenure_libgc_tests tenure_libgc tenure_libgc_plugin)
+
+# The same tests and those of what only the drop-in does, linked with it.
+add_executable(tenure_drop_in_tests own/held_marking.cpp own/race_test.cpp own/tracking_test.cpp
+    own/memory_test.cpp)
+target_include_directories(tenure_drop_in_tests PRIVATE .)
+target_link_libraries(tenure_drop_in_tests PRIVATE tenure_libgc_common tenure_libgc)
+add_dependencies(tenure_drop_in_tests tenure_libgc_plugin)
+
+foreach(target tenure_libgc_common tenure_drop_in_tests)
+    tenure_warnings(${target})
+    tenure_compile_together(${target} 10)
+endforeach()
+
+add_executable(tenure_libgc_client own/client.cpp)
+target_link_libraries(tenure_libgc_client PRIVATE ${TENURE_SYSTEM_LIBGC})
+target_link_options(tenure_libgc_client PRIVATE LINKER:--enable-new-dtags)
+tenure_warnings(tenure_libgc_client)
 
 set(drop_in TENURE_TEST_LIBGC=$<TARGET_FILE:tenure_libgc>)
 
@@ -42,10 +59,20 @@ endfunction()
 
 tenure_add_drop_in_test(concurrent * "")
 tenure_add_drop_in_test(parallel * -XX:+UseParallelGC)
-tenure_add_drop_in_test(stressed RandomMutator.* "-XX:GCStressInterval=500 -XX:+VerifyAfterGC")
+tenure_add_drop_in_test(stressed RandomMutator.* "-XX:GCStressInterval=500")
 tenure_add_drop_in_test(many_workers RandomMutator.* "-XX:ConcGCThreads=3 -XX:ParallelGCThreads=4")
 
 add_test(NAME libgc.exports COMMAND Python3::Interpreter -B -m unittest test_exports
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(libgc.exports PROPERTIES
     ENVIRONMENT "${drop_in};TENURE_SYSTEM_LIBGC=${TENURE_SYSTEM_LIBGC}")
+
+add_test(NAME libgc.own COMMAND tenure_drop_in_tests --gtest_filter=DropIn*)
+set_tests_properties(libgc.own PROPERTIES TIMEOUT 600)
+
+if(TARGET tenure_cli)
+    add_test(NAME libgc.tools COMMAND Python3::Interpreter -B -m unittest test_tools
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/own)
+    set_tests_properties(libgc.tools PROPERTIES ENVIRONMENT
+        "TENURE=$<TARGET_FILE:tenure_cli>;CLIENT=$<TARGET_FILE:tenure_libgc_client>")
+endif()

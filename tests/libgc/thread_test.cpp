@@ -102,7 +102,8 @@ TEST(Threads, DetachedAndCancelledOnesDoNotHoldUpCollections) {
             pause();
         }
     };
-    for (int round = 0; round < 10; ++round) {
+    // The cancellation has to land while the thread is stopped, which it does now and then.
+    for (int round = 0; round < 500; ++round) {
         pthread_t detached{};
         pthread_t cancelled{};
         ASSERT_EQ(GC_pthread_create(&detached, nullptr, allocate, nullptr), 0);

@@ -87,7 +87,9 @@ TENURE_LIBGC_API void GC_set_find_leak(int value) {
     }
 }
 
-TENURE_LIBGC_API TimeLimit GC_get_time_limit_tv() { return {GC_time_limit, client.time_limit_nanos}; }
+TENURE_LIBGC_API TimeLimit GC_get_time_limit_tv() {
+    return {GC_time_limit, client.time_limit_nanos};
+}
 TENURE_LIBGC_API void GC_set_time_limit_tv(TimeLimit limit) {
     GC_time_limit = limit.millis;
     client.time_limit_nanos = limit.nanos;

@@ -10,33 +10,42 @@ struct StackBase {
     Address bottom;
 };
 
-using ThreadResult = decltype(HeapParts::thread_results)::iterator;
-
-/// The latest thread with that handle: an earlier one may be just past its join.
-std::optional<ThreadResult> result_of(pthread_t thread) {
+/// The latest with that handle: an earlier one may be just past its join. Null if there is none.
+JoinableThread* find_joinable(pthread_t handle) {
     const Locked runtime;
-    auto& results = runtime->heap.thread_results;
+    auto& threads = runtime->heap.joinable_threads;
     const auto found = std::ranges::find_if(
-        results, [&](const auto& each) { return pthread_equal(each.first, thread); });
-    return found == results.end() ? std::nullopt : std::optional{found};
+        threads, [&](const JoinableThread& each) { return pthread_equal(each.handle, handle); });
+    return found == threads.end() ? nullptr : &*found;
 }
 
 void keep_own_result(void* result) {
-    const HeapLock lock;
-    if (const auto kept = result_of(pthread_self())) {
-        (*kept)->second = result;
+    if (const Locked runtime; JoinableThread* const thread = find_joinable(pthread_self())) {
+        thread->result = result;
     }
 }
 
 /// `release` ends the life of the thread's handle, unless it returns an error.
 template <class Release>
-int release_thread(pthread_t thread, Release release) {
-    const std::optional<ThreadResult> result = result_of(thread);
+int release_thread(pthread_t handle, Release release) {
+    const JoinableThread* const thread = find_joinable(handle);
     const int error = release();
-    if (error == 0 && result) {
-        Locked{}->heap.thread_results.erase(*result);
+    if (error == 0) {
+        Locked {
+            } -> heap.joinable_threads.remove_if(
+                [&](const JoinableThread& each) { return &each == thread; });
     }
     return error;
+}
+
+void set_suspended(pthread_t handle, bool is_suspended) {
+    const Locked runtime;
+    if (ClientThread* const thread = runtime->heap.threads.find(handle)) {
+        is_suspended ? runtime->heap.threads.suspend(*thread) : ClientThreads::resume(*thread);
+    }
+    if (JoinableThread* const thread = find_joinable(handle)) {
+        thread->is_suspended = is_suspended;
+    }
 }
 
 /// It is on the creator's stack, and so keeps the argument alive until the new thread has it.
@@ -52,8 +61,7 @@ void* run_thread(void* erased) {
     const ClientFunction function = start.function;
     Runtime::get().register_caller(0);
     if (start.is_joinable) {
-        Locked{}->heap.thread_results.emplace_front(pthread_self(), nullptr);
-    }
+        Locked { } -> heap.joinable_threads.push_front({.handle = pthread_self()}); }
     void* const argument = start.argument;
     start.is_taken = 1;
     os::wake_all(start.is_taken);
@@ -178,7 +186,8 @@ TENURE_LIBGC_API void* GC_get_my_stackbottom(StackBase* base) {
 }
 
 TENURE_LIBGC_API void GC_set_stackbottom(void* handle, const StackBase* base) {
-    ClientThread* const thread = handle != nullptr ? static_cast<ClientThread*>(handle) : own_thread;
+    ClientThread* const thread =
+        handle != nullptr ? static_cast<ClientThread*>(handle) : own_thread;
     if (thread == nullptr && Runtime::if_started() != nullptr) {
         abort_client("GC_set_stackbottom: the thread is not registered");
     }
@@ -231,23 +240,19 @@ TENURE_LIBGC_API void GC_start_world_external() {
 }
 
 TENURE_LIBGC_API void GC_suspend_thread(pthread_t handle) {
-    ClientThreads& threads = Runtime::get().heap.threads;
-    if (const HeapLock lock; ClientThread* const thread = threads.find(handle)) {
-        threads.suspend(*thread);
-    }
-    threads.wait_if_suspended();
+    set_suspended(handle, true);
+    Runtime::get().heap.threads.wait_if_suspended();
 }
 
-TENURE_LIBGC_API void GC_resume_thread(pthread_t handle) {
-    if (const Locked runtime; ClientThread* const thread = runtime->heap.threads.find(handle)) {
-        ClientThreads::resume(*thread);
-    }
-}
+TENURE_LIBGC_API void GC_resume_thread(pthread_t handle) { set_suspended(handle, false); }
 
 TENURE_LIBGC_API int GC_is_thread_suspended(pthread_t handle) {
     const Locked runtime;
-    const ClientThread* const thread = runtime->heap.threads.find(handle);
-    return thread != nullptr && (thread->state & ClientThread::for_program) != 0 ? 1 : 0;
+    if (const ClientThread* const thread = runtime->heap.threads.find(handle)) {
+        return (thread->state & ClientThread::for_program) != 0 ? 1 : 0;
+    }
+    const JoinableThread* const ended = find_joinable(handle);
+    return ended != nullptr && ended->is_suspended ? 1 : 0;
 }
 
 // The library has installed handlers of its own, unless the program has asked to call these.

@@ -59,7 +59,9 @@ TENURE_LIBGC_API void GC_register_describe_type_fn(int kind, void (*describe)(vo
 }
 
 TENURE_LIBGC_API Descriptor GC_make_descriptor(const std::uint64_t* bits, std::size_t words) {
-    const auto is_pointer = [&](std::size_t word) { return (bits[word / 64] >> word % 64 & 1) != 0; };
+    const auto is_pointer = [&](std::size_t word) {
+        return (bits[word / 64] >> word % 64 & 1) != 0;
+    };
     while (words != 0 && !is_pointer(words - 1)) {
         --words;
     }
@@ -72,8 +74,8 @@ TENURE_LIBGC_API Descriptor GC_make_descriptor(const std::uint64_t* bits, std::s
         return words == 0 ? 0 : tagged(bitmap, Tag::bitmap);
     }
     // It lasts for ever, as a type does.
-    auto* const bitmap = static_cast<LongBitmap*>(
-        std::calloc(1, sizeof(LongBitmap) + align_up(words, 64) / 8));
+    auto* const bitmap =
+        static_cast<LongBitmap*>(std::calloc(1, sizeof(LongBitmap) + align_up(words, 64) / 8));
     if (bitmap == nullptr) {
         return tagged(words * word_bytes, Tag::length);
     }
