@@ -23,11 +23,6 @@ Place locate_or_abort(void* object, const char* complaint) {
 
 } // namespace
 
-Place locate(const void* pointer) {
-    const Runtime* const runtime = Runtime::if_started();
-    return runtime == nullptr ? Place{} : runtime->heap.arena.locate(address_of(pointer));
-}
-
 void* allocate_slowly(std::size_t bytes, unsigned kind) {
     Runtime& runtime = Runtime::get();
     runtime.attend_to_finalizers();
@@ -53,7 +48,7 @@ void* allocate_of_kind(std::size_t bytes, int kind) {
     });
 }
 
-void free_object(void* object) {
+void free_slowly(void* object) {
     if (object == nullptr) {
         return;
     }
@@ -72,11 +67,10 @@ void free_object(void* object) {
     }
     FreeList& list = lists.of(place.format->kind, place.format->size_class);
     list.push(pointer_to(place.start), pointer_to(place.start));
-    lists.unreported_frees += place.bytes;
-    constexpr std::size_t most_unchecked_bytes = 4 * block_bytes;
-    if ((list.freed_bytes += static_cast<std::uint32_t>(place.bytes)) > most_unchecked_bytes) {
+    if (list.unchecked_room < place.bytes) {
         Runtime::get().allocator.shorten(list, place.bytes);
     }
+    list.unchecked_room -= static_cast<std::uint32_t>(place.bytes);
 }
 
 void* reallocate(void* object, std::size_t bytes) {
@@ -95,7 +89,11 @@ void* reallocate(void* object, std::size_t bytes) {
         }
         return object;
     }
-    void* const moved = allocate_of_kind(bytes, place.format->kind);
+    // A large object takes whole blocks anyway, and may go on growing by a few bytes at a time.
+    const bool is_large = bytes > largest_small_bytes && bytes < largest_object_bytes;
+    void* const moved =
+        allocate_of_kind(is_large ? align_up(bytes + end_byte(), block_bytes) - end_byte() : bytes,
+                         place.format->kind);
     if (moved != nullptr) {
         std::memcpy(moved, object, std::min(bytes, place.bytes));
         free_object(object);

@@ -36,6 +36,23 @@ __attribute__((always_inline)) inline void* allocate(std::size_t bytes, std::siz
     return allocate_slowly_or_ask(bytes, extra, kind);
 }
 
+/// Like allocate() with end_byte(). The most common sizes find their list with no table, and with
+/// a branch for that byte, so that the program's next loads need not wait for ours.
+__attribute__((always_inline)) inline void* allocate_plainly(std::size_t bytes, unsigned kind) {
+    std::size_t last = bytes;
+    if (GC_all_interior_pointers == 0) {
+        asm volatile(""); // keeps it a branch
+        --last;
+    }
+    if (last < finely_classed_bytes) [[likely]] {
+        if (void* const object = own_free_lists->lists[kind][last / granule_bytes].pop())
+            [[likely]] {
+            return object;
+        }
+    }
+    return allocate(bytes, end_byte(), kind);
+}
+
 /// Of any kind that the program names. It keeps GC_non_gc_bytes.
 void* allocate_of_kind(std::size_t bytes, int kind);
 
@@ -52,10 +69,37 @@ void* allocate_and_prepare(std::size_t bytes, std::size_t extra, unsigned kind, 
                                                        : size_classes[class_for(total)].bytes);
 }
 
-void free_object(void* object);
-void* reallocate(void* object, std::size_t bytes);
+/// A copy of the heap's, which saves a load. It contains no address until the library has started.
+inline constinit ArenaView arena_in_use;
 
-/// Needs no lock. False before the library has started.
-Place locate(const void* pointer);
+/// Needs no lock.
+__attribute__((always_inline)) inline Place locate(const void* pointer) {
+    return arena_in_use.locate(address_of(pointer));
+}
+
+void free_slowly(void* object);
+
+__attribute__((always_inline)) inline void free_object(void* object) {
+    const Address address = address_of(object);
+    if (!arena_in_use.contains(address)) [[unlikely]] {
+        return free_slowly(object);
+    }
+    const BlockFormat& format = arena_in_use.format(arena_in_use.block_of(address));
+    const std::size_t bytes = format.object_bytes();
+    if (format.kind > normal_kind || bytes - 1 >= largest_small_bytes) [[unlikely]] {
+        return free_slowly(object);
+    }
+    FreeList& list = own_free_lists->of(format.kind, format.size_class);
+    if (list.unchecked_room < bytes) [[unlikely]] {
+        return free_slowly(object);
+    }
+    list.unchecked_room -= static_cast<std::uint32_t>(bytes);
+    if (format.kind == normal_kind) {
+        clear_words(address, bytes);
+    }
+    list.push(object, object);
+}
+
+void* reallocate(void* object, std::size_t bytes);
 
 } // namespace tenure::detail::libgc

@@ -71,6 +71,25 @@ bool Allocator::claim_within_limit(unsigned kind, std::size_t bytes, std::size_t
            (heap_.spans.release(SIZE_MAX) != 0 && try_claim(heap_.size.room()));
 }
 
+void Allocator::page_ahead() {
+    // A small program keeps its single thread, and its small size.
+    constexpr std::size_t least_bytes = 32 * mib;
+    for (std::size_t index = 0; may_page_ && index < paged_from_.size(); ++index) {
+        const Zone& zone = heap_.spans.zones()[index];
+        const Span pages = zone.next_to_be_touched();
+        if (std::exchange(paged_from_[index], pages.start) == pages.start ||
+            zone.committed_bytes() < least_bytes || heap_.size.room() < 4 * pages.size()) {
+            continue;
+        }
+        try {
+            pager_ = pager_ != nullptr ? pager_ : new Pager;
+            pager_->request(index, pages);
+        } catch (const std::system_error&) {
+            may_page_ = false; // the program then takes those faults itself
+        }
+    }
+}
+
 bool Allocator::obtain(unsigned kind, std::size_t bytes, std::size_t most_bytes, Claim& claim) {
     if (bytes <= std::min(heap_.size.limit(), largest_object_bytes)) {
         if (const std::size_t interval = heap_.config.gc_stress_interval; interval != 0) {
@@ -79,11 +98,11 @@ bool Allocator::obtain(unsigned kind, std::size_t bytes, std::size_t most_bytes,
         const std::size_t count =
             std::max<std::size_t>(most_bytes / std::max(bytes, granule_bytes), 1);
         collector_.step(count * bytes, count);
-        collector_.totals.freed_since += std::exchange(own_free_lists->unreported_frees, 0);
         for (std::size_t collections = 0;; ++collections) {
             if (claim_within_limit(kind, bytes, most_bytes, claim)) {
                 heap_.dirty.expect_writes(heap_.arena.block_of(claim.start));
                 heap_.size.tell_client();
+                page_ahead();
                 return true;
             }
             if (collections > GC_max_retries ||
@@ -173,11 +192,16 @@ void Allocator::free_directly(const Place& object) {
         FreeList::link(pointer_to(object.start)) = nullptr; // its type may be freed next
     }
     collector_.totals.freed_since += object.bytes;
+    if (object.bytes > largest_small_bytes && collector_.is_marking() && GC_dont_gc != 0) {
+        collector_.distrust_marks(); // the marking might never end, and so never free it
+    }
     heap_.spans.give_back(object, collector_.is_marking());
 }
 
 void Allocator::shorten(FreeList& list, std::size_t object_bytes) {
-    list.freed_bytes = 0;
+    constexpr std::uint32_t room = 4 * block_bytes;
+    own_free_lists->granted_room += room;
+    list.unchecked_room += room;
     void** rest = &list.head;
     for (std::size_t kept = 0; *rest != nullptr && kept < most_refill_bytes; kept += object_bytes) {
         rest = &FreeList::link(*rest);
@@ -197,8 +221,8 @@ void Allocator::empty_own_lists() {
     own_free_lists->for_each_object([&](Address object) {
         heap_.spans.give_back(heap_.arena.locate(object), collector_.is_marking());
     });
+    collector_.totals.freed_since += own_free_lists->unreported_bytes();
     own_free_lists->lists = {};
-    collector_.totals.freed_since += std::exchange(own_free_lists->unreported_frees, 0);
 }
 
 } // namespace tenure::detail::libgc

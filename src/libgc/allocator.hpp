@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libgc/collector.hpp"
+#include "libgc/pager.hpp"
 
 namespace tenure::detail::libgc {
 
@@ -22,10 +23,13 @@ public:
     void shorten(FreeList& list, std::size_t object_bytes);
     void empty_own_lists();
 
+    void note_fork() { pager_ = nullptr; }
+
 private:
     /// The caller has the lock.
     bool obtain(unsigned kind, std::size_t bytes, std::size_t most_bytes, Claim& claim);
     bool claim_within_limit(unsigned kind, std::size_t bytes, std::size_t most_bytes, Claim& claim);
+    void page_ahead();
     void* allocate_large(std::size_t bytes, unsigned kind);
 
     /// Calls `keep(first, last)` with a chain of about `most_bytes`, unless there is no memory.
@@ -34,6 +38,9 @@ private:
 
     HeapParts& heap_;
     Collector& collector_;
+    Pager* pager_ = nullptr;
+    bool may_page_ = heap_.config.parallel_gc_threads > 1;
+    std::array<Address, 2> paged_from_{}; ///< each zone's last request
 };
 
 } // namespace tenure::detail::libgc

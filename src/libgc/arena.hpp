@@ -124,6 +124,20 @@ public:
         return {start_of(span) + slot * bytes, bytes, span, slot, &found};
     }
 
+    /// False only if `word` points to no white object. It has no branch that depends on the word,
+    /// so it suits memory in which nearly all is marked. It may read a format that is being
+    /// written, but a word that was stored before that cannot mean one of its objects.
+    [[nodiscard]] __attribute__((always_inline)) bool may_be_white(Address word) const {
+        // The first block is always free, and a free block has no white bits.
+        const std::size_t offset = (word - base_) & -std::size_t{contains(word)};
+        const BlockFormat& found = formats_[offset >> block_shift];
+        const BlockIndex span = (offset >> block_shift) - load_relaxed(found.blocks_before);
+        const std::size_t slot =
+            (offset - (span << block_shift)) * load_relaxed(found.reciprocal) >> 32;
+        return (load_relaxed(white_[span][slot / 64 % bitmap_words_per_span]) >> slot % 64 & 1) !=
+               0;
+    }
+
     [[nodiscard]] bool is_white(Address address) const {
         const Place place = locate(address);
         return place && white(place).is_set();

@@ -138,7 +138,10 @@ void Collector::begin(bool is_partial, Cause cause) {
 }
 
 void Collector::begin_automatically(bool is_partial, Cause cause) {
-    if (!can_mark_concurrently()) {
+    // A finalizer that ran between two pauses could free what a listed mark procedure reads.
+    const Finalization& finalization = heap_.references.finalization;
+    if (!can_mark_concurrently() ||
+        (finalization.has_kept_procedures() && finalization.has_due())) {
         begin(false, cause);
         pause({Marking::Effort::to_the_end});
         return;
@@ -170,7 +173,10 @@ bool Collector::pause(const Marking::Effort& effort) {
     }
     has_paused_ = true;
     const bool was_concurrent = marking_->pause_count() != 0;
-    if (marking_->pause(effort, top_)) {
+    is_pausing_ = true;
+    const bool is_complete = marking_->pause(effort, top_);
+    is_pausing_ = false;
+    if (is_complete) {
         if (was_concurrent && !heap_.dirty.is_tracking()) {
             heap_.reporter.note_collection(
                 "gc", "Write tracking was lost, so the pause read all marked objects again");
@@ -223,7 +229,8 @@ void Collector::advance(Duration debt) {
 void Collector::end() {
     const Pacer::Outcome outcome = marking_->outcome();
     marking_.reset();
-    marks_are_whole_ = true;
+    marks_are_whole_ = !std::exchange(must_distrust_, false) &&
+                       !heap_.references.finalization.has_kept_procedures();
     pacer_.note(outcome, heap_.size.wishes());
     if (BackgroundMarker* const background = heap_.tracer->background();
         background != nullptr && !pacer_.wants_partial() && heap_.config.gc_stress_interval == 0) {
@@ -307,7 +314,9 @@ void Collector::trim(std::size_t most_bytes) {
 
 void Collector::distrust_marks() {
     marks_are_whole_ = false;
-    if (marking_ && pause_marker == nullptr) {
+    if (is_pausing_) {
+        must_distrust_ = true; // a hook has called, so the marking is still in use
+    } else if (marking_) {
         heap_.tracer->rest();
         marking_.reset();
     }

@@ -67,6 +67,8 @@ private:
     std::optional<Marking> marking_;
     Address top_ = 0; ///< of the caller's frames, while it is at work here
     bool has_paused_ = false;
+    bool is_pausing_ = false;
+    bool must_distrust_ = false;   ///< the marks of the running marking, once it ends
     bool marks_are_whole_ = false; ///< the last marking was completed, and can be built on
     bool has_announced_start_ = false;
     bool may_track_ = heap_.config.collector == tenure::Collector::cms;

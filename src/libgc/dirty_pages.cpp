@@ -112,7 +112,11 @@ void DirtyPages::expect_writes(BlockIndex span) {
     constexpr std::size_t most_ahead = 64;
     BlockIndex end = span + arena_.state(span).blocks;
     const BlockIndex limit = std::min(end + most_ahead, zone_.end());
-    while (end < limit && is_free(end)) {
+    // `is_listed` is stale in a span that is not yet swept, which only makes this guess worse.
+    const auto will_be_filled = [&](BlockIndex block) {
+        return is_free(block) || arena_.state(block - arena_.format(block).blocks_before).is_listed;
+    };
+    while (end < limit && will_be_filled(end)) {
         ++end;
     }
     const Span pages = arena_.extent_of(span, end - span);

@@ -35,7 +35,7 @@ public:
     std::size_t take_page_count() { return gathered_bytes_.exchange(0) / (4 * kib); }
 
     /// For a thread that is about to fill this span. One system call spares it a fault on each of
-    /// its pages, and on those of the free blocks after it.
+    /// its pages, and on those of the blocks after it that have room.
     void expect_writes(BlockIndex span);
 
 private:

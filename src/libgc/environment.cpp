@@ -43,11 +43,10 @@ constexpr auto obeyed_flags = std::to_array<std::string_view>({
 
 /// They tune or debug parts of Boehm's collector that this one does not have.
 constexpr std::array unused_variables{
-    "GC_FIND_LEAK",       "GC_FINDLEAK_DELAY_FREE",       "GC_ABORT_ON_LEAK",
-    "GC_DUMP_REGULARLY",  "GC_COLLECT_AT_MALLOC",         "GC_BACKTRACES",
-    "GC_TRACE",           "GC_PRINT_ADDRESS_MAP",         "GC_PRINT_BACK_HEIGHT",
-    "GC_LOOP_ON_ABORT",   "GC_LARGE_ALLOC_WARN_INTERVAL", "GC_RETRY_SIGNALS",
-    "GC_IGNORE_GCJ_INFO", "GC_UNMAP_THRESHOLD",           "GC_USE_GETWRITEWATCH"};
+    "GC_FIND_LEAK",         "GC_FINDLEAK_DELAY_FREE", "GC_ABORT_ON_LEAK", "GC_DUMP_REGULARLY",
+    "GC_COLLECT_AT_MALLOC", "GC_BACKTRACES",          "GC_TRACE",         "GC_PRINT_ADDRESS_MAP",
+    "GC_PRINT_BACK_HEIGHT", "GC_LOOP_ON_ABORT",       "GC_RETRY_SIGNALS", "GC_IGNORE_GCJ_INFO",
+    "GC_UNMAP_THRESHOLD",   "GC_USE_GETWRITEWATCH"};
 
 bool is_set(const char* name) { return secure_getenv(name) != nullptr; }
 

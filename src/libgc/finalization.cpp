@@ -57,6 +57,8 @@ void Finalization::mark_what_must_wait(const Registration& dead, Tracer& tracer)
 
 void Finalization::queue_the_dead(Tracer& tracer) {
     new_count_ = 0;
+    const bool had_some_due = has_kept_procedures_ && has_due_;
+    const std::size_t procedures = tracer.procedure_count();
     const auto is_dead = [&](const Registration& each) { return arena_.is_white(each.key); };
     table.for_each_doubtful([&](Registration& registration) {
         if (is_dead(registration)) {
@@ -89,6 +91,7 @@ void Finalization::queue_the_dead(Tracer& tracer) {
     candidates_.reset();
     tracer.trace_with_helpers(never);
     table.settle([](const Registration& /*marked*/) { return true; });
+    has_kept_procedures_ = had_some_due || tracer.procedure_count() != procedures;
 }
 
 void Finalization::queue(Registration& registration) {

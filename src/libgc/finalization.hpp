@@ -45,6 +45,10 @@ public:
     [[nodiscard]] bool has_due() const { return has_due_; }
     [[nodiscard]] std::optional<Registration> take_due();
 
+    /// Whether the last collection has kept, only for a finalizer, an object that has a mark
+    /// procedure. The finalizer may free what that reads, so its mark must not be built on.
+    [[nodiscard]] bool has_kept_procedures() const { return has_kept_procedures_; }
+
     /// Since the last collection.
     [[nodiscard]] std::size_t new_count() const { return new_count_; }
 
@@ -62,6 +66,7 @@ private:
     MappedVector<Address> newly_due_;
     MappedVector<Address> in_cycles_;
     std::size_t new_count_ = 0;
+    bool has_kept_procedures_ = false;
 };
 
 } // namespace tenure::detail::libgc

@@ -33,7 +33,9 @@ struct FreeList {
 
     void* head = nullptr;
     std::uint32_t refill_bytes = 0; ///< grows with each refill, so a rare size takes little
-    std::uint32_t freed_bytes = 0;  ///< by GC_free, since its length was last checked
+    /// What GC_free may add before the list's length is checked. It starts at 0, so that the first
+    /// call takes the slow path, as every call of a thread that has no lists must.
+    std::uint32_t unchecked_room = 0;
 };
 
 /// What one thread allocates from.
@@ -55,10 +57,26 @@ struct FreeLists {
         }
     }
 
+    /// All that GC_free has put on them.
+    [[nodiscard]] std::size_t freed_bytes() const {
+        std::size_t bytes = granted_room;
+        for (const auto& of_kind : lists) {
+            for (const FreeList& list : of_kind) {
+                bytes -= load_relaxed(list.unchecked_room); // a statistic
+            }
+        }
+        return bytes;
+    }
+
+    [[nodiscard]] std::size_t unreported_bytes() const {
+        return minus_or_zero(freed_bytes(), reported_frees);
+    }
+
     std::array<std::array<FreeList, size_class_count>, kind_count> lists{};
     /// The slots that the thread is clearing and linking, outside the heap's lock.
     Claim claim;
-    std::size_t unreported_frees = 0; ///< in bytes
+    std::size_t granted_room = 0;   ///< to all the lists, ever
+    std::size_t reported_frees = 0; ///< the part of freed_bytes() before the last collection
 };
 
 /// Stands in for the lists of a thread that is not registered. It stays empty.

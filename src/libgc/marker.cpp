@@ -23,6 +23,19 @@ constexpr unsigned procedure_index(Descriptor descriptor) {
     return (descriptor >> 2) % procedure_count;
 }
 
+constexpr bool is_client_procedure(Descriptor descriptor) {
+    return tag_of(descriptor) == Tag::procedure && procedure_index(descriptor) != long_bitmap_index;
+}
+
+/// The word of an object that holds its descriptor, or leads to it. Empty if its kind has that.
+std::optional<std::size_t> descriptor_offset(const Kind& kind, std::size_t bytes) {
+    const Descriptor descriptor = kind.descriptor_for(bytes);
+    if (tag_of(descriptor) != Tag::per_object) {
+        return {};
+    }
+    return static_cast<std::int64_t>(descriptor) < 0 ? 0 : descriptor & ~Descriptor{3};
+}
+
 } // namespace
 
 template <bool Anywhere>
@@ -61,7 +74,7 @@ __attribute__((always_inline)) inline void Marker::scan(Address start, Address e
     }
 }
 
-void Marker::shade(Address word, Reach reach) {
+__attribute__((noinline)) void Marker::shade(Address word, Reach reach) {
     reaches_anywhere(reach) ? visit<true>(word) : visit<false>(word);
 }
 
@@ -112,14 +125,19 @@ void Marker::scan_object(const Place& object, Span part) {
         return;
     }
     const Kind& kind = kinds[object.format->kind];
-    if (tag_of(kind.descriptor) != Tag::length) {
-        // The write may have been to the descriptor, which changes the meaning of all the rest.
-        scan_as(descriptor_of(object), object.extent());
-        return;
+    const Descriptor descriptor = descriptor_of(object);
+    // A write to the descriptor changes the meaning of all the rest.
+    if (const std::optional<std::size_t> offset = descriptor_offset(kind, object.bytes);
+        offset && part.contains(object.start + *offset)) {
+        scan_as(descriptor, object.extent());
+    } else if (tag_of(descriptor) == Tag::length) {
+        const Span words =
+            overlap({object.start, object.start + std::min(descriptor, object.bytes)}, part);
+        scan_as(align_down(words.size(), word_bytes), words);
+    } else if (!is_client_procedure(descriptor) || part.contains(object.start) ||
+               kind.is_always_scanned) { // a marked object's procedure is listed already
+        scan_as(descriptor, object.extent());
     }
-    const std::size_t length = std::min(kind.descriptor_for(object.bytes), object.bytes);
-    const Span words = overlap({object.start, object.start + length}, part);
-    scan_as(align_down(words.size(), word_bytes), words);
 }
 
 // The shape is written before the program has the array, so a write to it adds no pointer.
@@ -192,8 +210,7 @@ void Marker::call_procedure(ProcedureCalls::Call call) {
     *top = {call.object, call.descriptor};
     while (top > pushed.data()) {
         const MarkEntry entry = *top--;
-        if (tag_of(entry.descriptor) != Tag::procedure ||
-            procedure_index(entry.descriptor) == long_bitmap_index) {
+        if (!is_client_procedure(entry.descriptor)) {
             const Place object = arena_.locate(entry.start);
             const Address end = object ? object.extent().end : entry.start + entry.descriptor;
             if (tag_of(entry.descriptor) == Tag::length) {
@@ -210,6 +227,16 @@ void Marker::call_procedure(ProcedureCalls::Call call) {
     }
 }
 
+void Marker::rescan_words(Span memory) {
+    const ArenaView arena = arena_; // in registers
+    for (Address at = memory.start; at < memory.end; at += word_bytes) {
+        __builtin_prefetch(pointer_to(at + 512));
+        if (const Address word = word_at(at); arena.may_be_white(word)) [[unlikely]] {
+            shade(word, Reach::as_heap_word);
+        }
+    }
+}
+
 void Marker::rescan(Span pages) {
     const Place first = arena_.locate(pages.start);
     if (!first) {
@@ -219,21 +246,25 @@ void Marker::rescan(Span pages) {
     const Address base = arena_.start_of(first.span);
     const std::size_t last = format.slot_at(pages.end - 1 - base);
     const bool is_root = load_relaxed(kinds[format.kind].is_always_scanned);
+    const Kind& kind = kinds[format.kind];
+    const bool is_all_words = kind.adds_size && kind.descriptor == 0;
     for (std::size_t word = first.slot / 64; word <= last / 64; ++word) {
         // Acquire: pairs with the release in Spans::take_slots().
         std::uint64_t slots = __atomic_load_n(&arena_.used(first.span)[word], __ATOMIC_ACQUIRE);
         slots &= is_root ? slots : ~load_relaxed(arena_.white(first.span)[word]);
-        for (; slots != 0; slots &= slots - 1) {
-            const std::size_t slot = word * 64 + static_cast<std::size_t>(std::countr_zero(slots));
-            if (slot < first.slot || slot > last) {
-                continue;
-            }
+        slots &= word == first.slot / 64 ? ~std::uint64_t{0} << first.slot % 64 : slots;
+        slots &= word == last / 64 ? ~std::uint64_t{0} >> (63 - last % 64) : slots;
+        while (slots != 0) {
+            const auto bit = static_cast<std::size_t>(std::countr_zero(slots));
+            const std::size_t slot = word * 64 + bit;
             const Place object{base + slot * first.bytes, first.bytes, first.span, slot, &format};
-            if (format.words_to_scan == BlockFormat::described) {
-                scan_object(object, pages);
+            if (is_all_words) { // neighbours are read as one
+                const auto count = static_cast<std::size_t>(std::countr_one(slots >> bit));
+                rescan_words(overlap({object.start, object.start + count * first.bytes}, pages));
+                slots &= slots + (slots & -slots);
             } else {
-                const Address end = object.start + format.words_to_scan * word_bytes;
-                shade_words(overlap({object.start, end}, pages), Reach::as_heap_word);
+                scan_object(object, pages);
+                slots &= slots - 1;
             }
         }
     }

@@ -65,6 +65,7 @@ private:
     void scan_array(const Place& object, Span part);
     void scan_as(Descriptor descriptor, Span memory);
     void rescan(Span pages);
+    void rescan_words(Span memory);
 
     const ArenaView arena_; ///< a copy, which saves a load for each word
     GreyStack stack_;

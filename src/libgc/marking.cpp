@@ -134,7 +134,8 @@ bool Marking::trace(const Effort& effort) {
 void Marking::complete() {
     Marker& marker = tracer_.lead();
     heap_.references.process(tracer_);
-    for (const ClientThread& thread : heap_.threads.all()) {
+    for (ClientThread& thread : heap_.threads.all()) {
+        thread.lists.reported_frees = thread.lists.freed_bytes();
         thread.lists.for_each_object([&](Address object) {
             const Place place = heap_.arena.locate(object);
             if (!place) {

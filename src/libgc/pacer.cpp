@@ -19,7 +19,7 @@ std::size_t Pacer::goal(const Wishes& wishes) const {
 
 std::size_t Pacer::trigger(const Wishes& wishes) const {
     const std::size_t room = goal(wishes) - live_;
-    const auto lead = static_cast<std::size_t>(lead_[wants_partial_ ? 1 : 0].padded(0.5));
+    const auto lead = static_cast<std::size_t>(lead_[wants_partial_ ? 1 : 0].padded(1.5));
     return live_ + std::max(minus_or_zero(room, lead), room / 8);
 }
 
@@ -48,7 +48,7 @@ void Pacer::note(const Outcome& outcome, const Wishes& wishes) {
     if (!outcome.was_partial) {
         const std::size_t plain = std::min(outcome.live_without_pointers, live_);
         live_after_full_ = live_;
-        work_bytes_ = 2 * (live_ - plain) + plain / 2 + outcome.root_bytes;
+        work_bytes_ = (live_ - plain) * 5 / 2 + plain + outcome.root_bytes;
         full_cost_ = outcome.cost;
     }
     partial_count_ = outcome.was_partial ? partial_count_ + 1 : 0;

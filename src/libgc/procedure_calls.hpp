@@ -30,6 +30,8 @@ public:
 
     // The rest is for when no other marker runs.
 
+    [[nodiscard]] std::size_t size() const { return calls_.size(); }
+
     void clear() {
         calls_.reset();
         next_ = 0;

@@ -1,5 +1,6 @@
 #include "libgc/runtime.hpp"
 
+#include "libgc/allocation.hpp"
 #include "libgc/environment.hpp"
 #include "os/output.hpp"
 
@@ -10,7 +11,16 @@ namespace tenure::detail::libgc {
 
 namespace {
 
-constinit thread_local bool is_finalizing __attribute__((tls_model("initial-exec"))) = false;
+/// The frame in which this thread runs finalizers, or 0. One that throws or jumps out leaves it
+/// set.
+constinit thread_local Address finalizing_frame __attribute__((tls_model("initial-exec"))) = 0;
+
+/// A finalizer that allocates should not start the next, or the stack could overflow. But one that
+/// only seems to be running must not hold up the rest for ever.
+bool may_start_finalizers() {
+    static constinit thread_local unsigned refusals __attribute__((tls_model("initial-exec"))) = 0;
+    return finalizing_frame <= address_of(__builtin_frame_address(0)) || ++refusals % 256 == 0;
+}
 
 [[noreturn]] void refuse_to_start(std::string_view reason) {
     constexpr std::string_view prefix = "tenure: ";
@@ -25,6 +35,7 @@ Runtime::Runtime() : heap{read_environment()} {
     constexpr int wipe_on_fork = 18; // MADV_WIPEONFORK, which older headers lack
     madvise(pointer_to(fork_mark_.span().start), os::page_bytes(), wipe_on_fork);
     *is_same_process_ = 1;
+    arena_in_use = heap.arena;
     // Neither may point into the heap: an executable's copy of them is a root.
     GC_least_plausible_heap_addr = heap.arena.memory().start - word_bytes;
     GC_greatest_plausible_heap_addr = heap.arena.memory().end;
@@ -95,7 +106,7 @@ void Runtime::notify_or_finalize() {
         return;
     }
     if (GC_finalize_on_demand == 0) {
-        if (!is_finalizing) {
+        if (may_start_finalizers()) {
             run_finalizers();
         }
     } else if (const Action notify = GC_finalizer_notifier) {
@@ -106,17 +117,14 @@ void Runtime::notify_or_finalize() {
     }
 }
 
-int Runtime::run_finalizers() {
-    // A finalizer may throw, or be cancelled.
-    struct Finalizing {
-        const bool was = std::exchange(is_finalizing, true);
-        ~Finalizing() { is_finalizing = was; }
-    } const finalizing;
+__attribute__((noinline)) int Runtime::run_finalizers() {
+    const Address outer = std::exchange(finalizing_frame, address_of(__builtin_frame_address(0)));
     int count = 0;
     while (const auto due = (HeapLock{}, heap.references.finalization.take_due())) {
         due->function(pointer_to(due->key), pointer_to(due->data));
         ++count;
     }
+    finalizing_frame = outer > finalizing_frame ? outer : 0;
     return count;
 }
 
@@ -139,6 +147,7 @@ void Runtime::recover_from_fork() {
     heap.threads.keep_only_caller();
     heap.reporter.note_fork();
     collector.note_fork();
+    allocator.note_fork();
 }
 
 } // namespace tenure::detail::libgc

@@ -15,6 +15,8 @@ inline constexpr std::size_t granule_bytes = 16;
 inline constexpr unsigned block_shift = 14;
 inline constexpr std::size_t block_bytes = std::size_t{1} << block_shift;
 
+/// Up to here, each number of granules has a size class.
+inline constexpr std::size_t finely_classed_bytes = 256;
 inline constexpr std::size_t largest_small_bytes = 32 * kib;
 inline constexpr std::size_t largest_object_bytes = std::size_t{0xFFFF'FC00} * granule_bytes;
 
@@ -33,7 +35,8 @@ inline constexpr std::array<SizeClass, size_class_count> size_classes = [] {
     std::array<SizeClass, size_class_count> classes{};
     std::size_t bytes = 0;
     for (SizeClass& each : classes) {
-        bytes += bytes < 256 ? granule_bytes : std::bit_floor(bytes) / (bytes < kib ? 8 : 4);
+        bytes += bytes < finely_classed_bytes ? granule_bytes
+                                              : std::bit_floor(bytes) / (bytes < kib ? 8 : 4);
         std::size_t span = block_bytes;
         while (span % bytes > span / 8) {
             span += block_bytes;

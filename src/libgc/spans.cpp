@@ -49,8 +49,10 @@ SpanState* Spans::create(unsigned kind, std::size_t bytes, std::size_t growth_by
              .sweep_parity = sweep_parity_};
     for (std::uint32_t index = 0; index < blocks; ++index) {
         BlockFormat& format = arena_.format(run->first + index);
-        format.reciprocal = is_large ? 0 : static_cast<std::uint32_t>(0xFFFF'FFFF / bytes + 1);
-        format.blocks_before = index;
+        // Relaxed: see ArenaView::may_be_white().
+        store_relaxed(format.reciprocal,
+                      is_large ? 0 : static_cast<std::uint32_t>(0xFFFF'FFFF / bytes + 1));
+        store_relaxed(format.blocks_before, index);
         format.words_to_scan = words_to_scan(kinds[kind], bytes);
         format.kind = static_cast<std::uint8_t>(kind);
         format.size_class = static_cast<std::uint8_t>(size_class);
@@ -162,13 +164,15 @@ void Spans::give_back(const Place& place, bool is_marking) {
     } else if (!was_white) {
         marked_bytes_ = minus_or_zero(marked_bytes_, place.bytes);
     }
-    store_relaxed(used_bytes_, minus_or_zero(used_bytes_, place.bytes));
     SpanState& state = arena_.state(place.span);
     --state.used_slots;
-    if (place.format->size_class == large_class) {
-        if (!is_marking) {
-            destroy(place.span);
-        }
+    const bool is_large = place.format->size_class == large_class;
+    if (is_large && is_marking) {
+        return; // it is garbage like any other, and counts as used until the marking ends
+    }
+    store_relaxed(used_bytes_, minus_or_zero(used_bytes_, place.bytes));
+    if (is_large) {
+        destroy(place.span);
     } else if (is_swept(place.span) && !state.is_listed && has_useful_room(state)) {
         list(place.span);
     }

@@ -50,6 +50,7 @@ public:
     void call_all_procedures();
     /// Calls those that markers have listed since. Returns whether there were any.
     bool call_due_procedures();
+    [[nodiscard]] std::size_t procedure_count() const { return procedures_.size(); }
 
     /// In a pause. Returns whether all is marked. Only the caller's thread asks `interrupt`.
     bool trace_alone(const Interrupt& interrupt);

@@ -20,9 +20,10 @@ public:
         if (index_.empty() || key == 0) {
             return nullptr;
         }
-        for (std::size_t at = home_of(key); index_[at] != 0; at = (at + 1) & (index_.size() - 1)) {
-            if (Slot& slot = slots_[index_[at] - 1]; slot.entry.key == key) {
-                return &slot.entry;
+        const Hash hash = hash_of(key);
+        for (std::size_t at = home_of(hash); index_[at].hash != 0; at = after(at)) {
+            if (index_[at].hash == hash && slots_[index_[at].number].entry.key == key) {
+                return &slots_[index_[at].number].entry;
             }
         }
         return nullptr;
@@ -30,7 +31,7 @@ public:
 
     /// No entry has its key.
     void insert(const Entry& entry) {
-        if (++indexed_ > index_.size() * 3 / 4) {
+        if (indexed_ >= index_.size() * 3 / 4) {
             rebuild_index();
         }
         if (free_.empty()) {
@@ -69,9 +70,9 @@ public:
     /// `visit` may erase the entry.
     template <class Visit>
     void for_each_doubtful(Visit visit) {
-        for (const Number number : doubtful_) {
-            if (slots_[number].entry.key != 0) {
-                visit(slots_[number].entry);
+        for (std::size_t index = 0; index < doubtful_.size(); ++index) {
+            if (Entry& entry = doubtful_slot(index).entry; entry.key != 0) {
+                visit(entry);
             }
         }
     }
@@ -79,11 +80,14 @@ public:
     /// Stops doubting the entries that are settled.
     template <class Test>
     void settle(Test is_settled) {
-        doubtful_.erase_if([&](Number number) {
-            Slot& slot = slots_[number];
+        std::size_t kept = 0;
+        for (std::size_t index = 0; index < doubtful_.size(); ++index) {
+            Slot& slot = doubtful_slot(index);
             slot.is_doubtful = slot.entry.key != 0 && !is_settled(slot.entry);
-            return !slot.is_doubtful;
-        });
+            doubtful_[kept] = doubtful_[index];
+            kept += slot.is_doubtful ? 1 : 0;
+        }
+        doubtful_.truncate(kept);
         if (reviewed_ >= slots_.size()) {
             reviewed_ = ~std::size_t{0}; // whatever is added from now on starts as doubtful
         }
@@ -101,6 +105,13 @@ public:
 private:
     using Number = std::uint32_t;
 
+    using Hash = std::uint32_t;
+
+    struct IndexEntry {
+        Hash hash = 0; ///< 0 if it is empty
+        Number number = 0;
+    };
+
     struct Slot {
         Entry entry{};
         bool is_doubtful = false; ///< its number is in `doubtful_`, even if it has been erased
@@ -110,8 +121,20 @@ private:
         return static_cast<Number>(reinterpret_cast<Slot*>(&entry) - slots_.begin());
     }
 
-    [[nodiscard]] std::size_t home_of(Address key) const {
-        return key * 0x9E37'79B9'7F4A'7C15 >> (64 - std::countr_zero(index_.size()));
+    static Hash hash_of(Address key) {
+        return static_cast<Hash>(key * 0x9E37'79B9'7F4A'7C15 >> 32) | 1;
+    }
+    [[nodiscard]] std::size_t home_of(Hash hash) const { return hash * index_.size() >> 32; }
+    [[nodiscard]] std::size_t after(std::size_t at) const { return (at + 1) & (index_.size() - 1); }
+
+    /// A pause goes through them in order, and most of its time would go on cache misses.
+    Slot& doubtful_slot(std::size_t index) const {
+        constexpr std::size_t ahead = 12;
+        if (index + 2 * ahead < doubtful_.size()) {
+            __builtin_prefetch(&slots_[doubtful_[index + 2 * ahead]]);
+            __builtin_prefetch(pointer_to(slots_[doubtful_[index + ahead]].entry.key));
+        }
+        return slots_[doubtful_[index]];
     }
 
     void doubt(Number number) {
@@ -120,27 +143,35 @@ private:
         }
     }
 
+    /// It takes the place that an erased entry of the same key has left, if there is one: programs
+    /// register one address again and again.
     void add_to_index(Number number) {
-        std::size_t at = home_of(slots_[number].entry.key);
-        while (index_[at] != 0) {
-            at = (at + 1) & (index_.size() - 1);
+        const Hash hash = hash_of(slots_[number].entry.key);
+        const auto is_left_over = [&](IndexEntry found) {
+            const Address key = slots_[found.number].entry.key;
+            return found.number == number || key == 0 || hash_of(key) != hash;
+        };
+        std::size_t at = home_of(hash);
+        while (index_[at].hash != 0 && (index_[at].hash != hash || !is_left_over(index_[at]))) {
+            at = after(at);
         }
-        index_[at] = number + 1;
+        indexed_ += index_[at].hash == 0 ? 1 : 0;
+        index_[at] = {hash, number};
     }
 
     void rebuild_index() {
         index_.clear();
         for (std::size_t left = std::bit_ceil(slots_.size() * 2 + 256); left != 0; --left) {
-            index_.push_back(0);
+            index_.push_back({});
         }
+        indexed_ = 0;
         for_each([&](Entry& entry) { add_to_index(number_of(entry)); });
-        indexed_ = size() + 1;
     }
 
     MappedVector<Slot> slots_;
     MappedVector<Number> free_;
     MappedVector<Number> doubtful_;
-    MappedVector<Number> index_; ///< open addressing; each is a slot's number plus one, or 0
+    MappedVector<IndexEntry> index_; ///< open addressing
     std::size_t indexed_ = 0;
     std::size_t reviewed_ = 0;
 };

@@ -7,7 +7,8 @@ namespace {
 constexpr std::size_t blocks_per_huge_page = os::huge_page_bytes / block_bytes;
 /// A small program should not pay for whole huge pages.
 constexpr std::size_t first_huge_block = 2 * blocks_per_huge_page;
-constexpr std::size_t blocks_per_core_step = 16 * blocks_per_huge_page;
+constexpr std::size_t blocks_ahead = 2 * blocks_per_huge_page;
+constexpr std::size_t blocks_per_step = 16 * blocks_per_huge_page;
 
 } // namespace
 
@@ -68,16 +69,24 @@ void Zone::take(const Run& run) {
     }
     taken_count_ += run.count;
     store_relaxed(resident_count_, resident_count_ + run.fresh_bytes / block_bytes);
-    if (end > align_up(touched_, blocks_per_core_step)) {
-        const std::size_t included = std::min(align_up(end, blocks_per_core_step), capacity_);
+    if (end > align_up(touched_, blocks_per_step)) {
+        const std::size_t included = std::min(align_up(end, blocks_per_step), capacity_);
         os::include_in_core(arena_.extent_of(first_, included), true);
     }
     if (end > touched_) {
         touched_ = end;
     }
-    if (end > huge_end_ && run.fresh_bytes != 0) {
+    // Where no block has been released, the advice can go well ahead, which saves system calls.
+    if (end == touched_ && end + blocks_ahead + blocks_per_huge_page > huge_end_) {
+        set_huge_end(std::min(align_up(end, blocks_per_step) + blocks_per_step, capacity_));
+    } else if (end > huge_end_ && run.fresh_bytes != 0) {
         set_huge_end(align_up(end, blocks_per_huge_page));
     }
+}
+
+Span Zone::next_to_be_touched() const {
+    const std::size_t start = align_up(touched_, blocks_per_huge_page);
+    return arena_.extent_of(first_ + start, std::min(blocks_ahead, capacity_ - start));
 }
 
 void Zone::put_back(BlockIndex first, std::size_t count) {

@@ -34,6 +34,9 @@ public:
     [[nodiscard]] BlockIndex end() const { return first_ + touched_; }
     [[nodiscard]] Span memory() const { return arena_.extent_of(first_, capacity_); }
 
+    /// The few huge pages that it will grow into next.
+    [[nodiscard]] Span next_to_be_touched() const;
+
     // Statistics, which other threads may read.
     [[nodiscard]] std::size_t touched_bytes() const { return touched_ * block_bytes; }
     [[nodiscard]] std::size_t committed_bytes() const {

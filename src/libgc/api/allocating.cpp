@@ -32,9 +32,7 @@ void make_chain_for_client(std::size_t bytes, int kind, void** result) {
 
 extern "C" {
 
-TENURE_LIBGC_API void* GC_malloc(std::size_t bytes) {
-    return allocate(bytes, end_byte(), normal_kind);
-}
+TENURE_LIBGC_API void* GC_malloc(std::size_t bytes) { return allocate_plainly(bytes, normal_kind); }
 // Any pointer into a large object keeps it, so the promise of "ignore_off_page" is not needed.
 TENURE_ALSO_NAMED(GC_malloc_ignore_off_page, GC_malloc);
 TENURE_ALSO_NAMED(GC_malloc_stubborn, GC_malloc);
@@ -44,7 +42,7 @@ TENURE_ALSO_NAMED(GC_debug_malloc_stubborn, GC_malloc);
 TENURE_ALSO_NAMED(GC_debug_malloc_replacement, GC_malloc);
 
 TENURE_LIBGC_API void* GC_malloc_atomic(std::size_t bytes) {
-    return allocate(bytes, end_byte(), pointer_free_kind);
+    return allocate_plainly(bytes, pointer_free_kind);
 }
 TENURE_ALSO_NAMED(GC_malloc_atomic_ignore_off_page, GC_malloc_atomic);
 TENURE_ALSO_NAMED(GC_debug_malloc_atomic, GC_malloc_atomic);

@@ -65,8 +65,19 @@ Statistics statistics() {
             static_cast<std::size_t>(GC_parallel),
             totals.reclaimed_last,
             totals.reclaimed_before,
-            totals.freed_since + own_free_lists->unreported_frees,
+            totals.freed_since,
             size + unmapped};
+}
+
+/// With what the threads have freed to their own lists. The caller has the heap's lock.
+Statistics full_statistics() {
+    Statistics now = statistics();
+    if (Runtime* const runtime = Runtime::if_started()) {
+        for (const ClientThread& thread : runtime->heap.threads.all()) {
+            now.freed_since += thread.lists.unreported_bytes();
+        }
+    }
+    return now;
 }
 
 constinit Duration cost_before_measuring = Duration::max();
@@ -135,7 +146,10 @@ TENURE_LIBGC_API int GC_get_parallel() { return GC_parallel; }
 TENURE_LIBGC_API std::size_t GC_get_unmapped_bytes() { return statistics().unmapped; }
 TENURE_LIBGC_API std::size_t GC_get_bytes_since_gc() { return statistics().allocated_since; }
 TENURE_LIBGC_API std::size_t GC_get_obtained_from_os_bytes() { return statistics().obtained; }
-TENURE_LIBGC_API std::size_t GC_get_expl_freed_bytes_since_gc() { return statistics().freed_since; }
+TENURE_LIBGC_API std::size_t GC_get_expl_freed_bytes_since_gc() {
+    const HeapLock lock;
+    return full_statistics().freed_since;
+}
 
 TENURE_LIBGC_API std::size_t GC_get_heap_size() {
     const Statistics now = statistics();
@@ -167,16 +181,13 @@ TENURE_LIBGC_API void GC_get_heap_usage_safe(std::size_t* size, std::size_t* fre
     }
 }
 
-TENURE_LIBGC_API std::size_t GC_get_prof_stats_unsafe(void* result, std::size_t bytes) {
-    const Statistics now = statistics();
+TENURE_LIBGC_API std::size_t GC_get_prof_stats(void* result, std::size_t bytes) {
+    const Statistics now = (HeapLock{}, full_statistics());
     std::memset(result, 0xFF, bytes); // a field of a later version is -1
     std::memcpy(result, &now, std::min(bytes, sizeof now));
     return std::min(bytes, sizeof now);
 }
-TENURE_LIBGC_API std::size_t GC_get_prof_stats(void* result, std::size_t bytes) {
-    const HeapLock lock;
-    return GC_get_prof_stats_unsafe(result, bytes);
-}
+TENURE_ALSO_NAMED(GC_get_prof_stats_unsafe, GC_get_prof_stats);
 
 // For a client that hands out or takes back the objects of a chain by itself.
 TENURE_LIBGC_API void GC_incr_bytes_allocd(std::size_t bytes) {
