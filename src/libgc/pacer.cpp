@@ -48,7 +48,7 @@ void Pacer::note(const Outcome& outcome, const Wishes& wishes) {
     if (!outcome.was_partial) {
         const std::size_t plain = std::min(outcome.live_without_pointers, live_);
         live_after_full_ = live_;
-        work_bytes_ = (live_ - plain) * 5 / 2 + plain + outcome.root_bytes;
+        work_bytes_ = (live_ - plain) * 5 / 2 + plain / 2 + outcome.root_bytes;
         full_cost_ = outcome.cost;
     }
     partial_count_ = outcome.was_partial ? partial_count_ + 1 : 0;

@@ -24,6 +24,10 @@ build_and_run() {
 cmake_package() {
     install_and_move
     prefix/bin/tenure --version
+    if [[ -e $build_dir/lib/tenure/libgc.so.1 ]]; then
+        [[ $(prefix/bin/tenure exec ldd "$build_dir/bin/tenure_libgc_client") == *"$scratch/prefix/"*/tenure/libgc.so.1* ]]
+        [[ ! -e prefix/$libdir/libgc.so.1 ]]
+    fi
     for compiler in g++ clang++; do
         CXX=$compiler build_and_run installed "$compiler" -DCMAKE_PREFIX_PATH="$scratch/prefix"
     done

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <csetjmp>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
@@ -86,6 +87,35 @@ TEST(DropInMemory, ThatOneThreadFreesIsReusedByAnother) {
         std::ranges::for_each(roots, GC_free);
     }
     EXPECT_LT(GC_get_heap_size(), 4 * megabyte);
+}
+
+TEST(DropInMemory, ALargeObjectThatGrowsSlowlyIsSeldomCopied) {
+    void* object = nullptr;
+    std::size_t moves = 0;
+    for (std::size_t bytes = 40'000; bytes < 400'000; bytes += 16) {
+        void* const grown = GC_realloc(object, bytes);
+        moves += std::exchange(object, grown) != grown ? 1 : 0;
+    }
+    EXPECT_LT(moves, 100U);
+}
+
+TEST(DropInFinalizers, GoOnAfterOneHasJumpedOut) {
+    if (!in_own_process()) {
+        return;
+    }
+    start_with("");
+    static std::jmp_buf way_out;
+    static std::size_t run = 0;
+    const GC_finalization_proc finalize = [](void*, void*) {
+        if (run++ == 0) {
+            std::longjmp(way_out, 1);
+        }
+    };
+    setjmp(way_out);
+    for (int count = 0; count < 100'000; ++count) {
+        GC_register_finalizer(GC_malloc(200), finalize, nullptr, nullptr, nullptr);
+    }
+    EXPECT_GT(run, 50'000U);
 }
 
 TEST(DropInThreads, NoneStartsForAProgramThatAsksForOneMarker) {

@@ -142,9 +142,46 @@ TEST_F(DropInRaces, ALargeObjectThatIsFreedMeanwhileIsNotReusedYet) {
     roots[0] = GC_malloc(megabyte);
     const std::uintptr_t hidden = ~address_of(roots[0]);
     HeldMarking marking;
+    GC_enable();
     GC_free(std::exchange(roots[0], nullptr));
+    GC_disable();
     EXPECT_TRUE(GC_is_heap_ptr(reinterpret_cast<void*>(~hidden)));
     marking.finish();
+}
+
+TEST_F(DropInRaces, LargeObjectsAreReusedWhileCollectionIsDisabled) {
+    HeldMarking marking;
+    const std::size_t before = GC_get_heap_size();
+    for (int count = 0; count < 200; ++count) {
+        GC_free(GC_malloc(megabyte));
+    }
+    EXPECT_LT(GC_get_heap_size(), before + 10 * megabyte);
+    marking.finish();
+}
+
+TEST(DropInPartialMarkings, CallNoMarkProcedureOfAnObjectThatHasBeenFinalized) {
+    if (!in_own_process()) {
+        return;
+    }
+    start_with("-XX:GCStressInterval=2000");
+    static std::size_t late_calls = 0;
+    static std::size_t finalized = 0;
+    const GC_mark_proc mark = [](GC_word* object, GC_ms_entry* top, GC_ms_entry*, GC_word) {
+        late_calls += object[1];
+        return top;
+    };
+    const GC_finalization_proc finalize = [](void* object, void*) {
+        static_cast<GC_word*>(object)[1] = 1;
+        ++finalized;
+    };
+    const unsigned kind = GC_new_kind(GC_new_free_list(), GC_MAKE_PROC(GC_new_proc(mark), 0), 0, 1);
+    for (std::size_t count = 0; count < many; ++count) {
+        GC_register_finalizer_no_order(GC_generic_malloc(16, static_cast<int>(kind)), finalize,
+                                       nullptr, nullptr, nullptr);
+        make_garbage(10'000);
+    }
+    EXPECT_GT(finalized, many / 2);
+    EXPECT_LE(late_calls, few);
 }
 
 TEST(DropInPartialMarkings, KeepWhatOnlyAnOldObjectPointsTo) {
