@@ -42,7 +42,8 @@ require_build_packages() {
 require_test_packages() {
     require_build_packages libgtest-dev libgmock-dev librapidcheck-dev clang spin python3 \
         libgc-dev libmimalloc-dev libbenchmark-dev git pkgconf gdb dpkg-dev file \
-        default-jdk-headless visualvm golang-go valgrind libtbb-dev libgomp1 libomp-dev "$@"
+        default-jdk-headless visualvm golang-go valgrind libtbb-dev libasio-dev libgomp1 libomp-dev \
+        libclang-dev libclang-cpp-dev llvm-dev "$@"
 }
 
 configure() {

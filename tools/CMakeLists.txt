@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED CONFIG)
 
 add_subdirectory(report)
 add_subdirectory(process)
+add_subdirectory(check)
 
 # All that does not depend on the memory model. The benchmark's peers link it too.
 add_library(tenure_workloads STATIC
@@ -22,6 +23,7 @@ tenure_compile_together(tenure_workloads 8)
 target_compile_options(tenure_workloads PRIVATE -O1)
 
 add_executable(tenure_cli
+    tenure/check.cpp
     tenure/child_process.cpp
     tenure/compare.cpp
     tenure/comparison_page.cpp
@@ -31,6 +33,7 @@ add_executable(tenure_cli
     tenure/hiccup_meter.cpp
     tenure/main.cpp
     tenure/managed_workloads.cpp
+    tenure/own_folders.cpp
     tenure/process_commands.cpp
     tenure/report_table.cpp
     tenure/run.cpp)

@@ -44,6 +44,9 @@ int count_own_arguments(int argc, char** argv);
 /// Becomes the program that `command` names, on the drop-in libgc. `command` ends with a null.
 [[noreturn]] void exec(const std::vector<std::string>& heap_flags, char** command);
 
+/// Becomes the checker, which parses `arguments` itself. They end with a null.
+[[noreturn]] void check(char** arguments);
+
 void print_flags();
 void print_flags_as_markdown();
 

@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "own_folders.hpp"
 
 #include <CLI/Error.hpp>
 #include <fmt/format.h>
@@ -18,10 +19,7 @@ namespace {
 constexpr const char* drop_in_name = "libgc.so.1";
 
 std::filesystem::path drop_in_folder() {
-    // The kernel has resolved any links, so ".." can be taken at its word.
-    const std::filesystem::path bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-    const auto installed = (bin / TENURE_BIN_TO_LIB / "tenure").lexically_normal();
-    const auto built = (bin / "../lib/tenure").lexically_normal();
+    const auto [installed, built] = own_folders();
     for (const std::filesystem::path& folder : {installed, built}) {
         const std::filesystem::path library = folder / drop_in_name;
         // The loader would pass over a file that it cannot read, and take the system's in silence.

@@ -21,6 +21,7 @@ constexpr const char* examples = "Examples:\n"
                                  "  tenure report gc.log -o report.html\n"
                                  "  tenure top 4711\n"
                                  "  tenure exec -Xlog:gc guile script.scm\n"
+                                 "  tenure check -p build\n"
                                  "  tenure run splay --help";
 
 /// To CLI11, a heap flag is a short option followed by its value.
@@ -95,6 +96,9 @@ void report_on(const std::vector<std::string>& logs, const std::string& page_pat
 }
 
 ExitStatus dispatch(int argc, char** argv) {
+    if (argc > 1 && std::string_view{argv[1]} == "check") {
+        check(argv + 2);
+    }
     CLI::App app{"Runs workloads on Tenure's garbage collectors, measures them, and reads GC logs.",
                  "tenure"};
     app.set_version_flag("--version", "tenure " TENURE_VERSION);
@@ -117,6 +121,8 @@ ExitStatus dispatch(int argc, char** argv) {
     add_page_option(report_command, request.page_path);
     ProcessCommands process_commands{app};
     const CLI::App& exec_command = add_exec_command(app, request);
+    // Only for the help.
+    app.add_subcommand("check", "Find pointers in C++ source that no collector would see");
     CLI::App& flags_command = *app.add_subcommand("flags", "List the heap flags");
     flags_command.add_flag("--markdown", markdown, "Print the list as a Markdown page");
 
