@@ -34,6 +34,10 @@ endforeach()
 add_dependencies(bench_twins
     example_compiler example_compiler_shared_ptr example_scene example_scene_shared_ptr)
 
+add_executable(bench_native native.cpp)
+target_link_libraries(bench_native PRIVATE tenure::scan_native fmt::fmt)
+tenure_warnings(bench_native)
+
 if(TENURE_PROBE_WORK)
     add_subdirectory(scaling)
 endif()

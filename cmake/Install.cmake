@@ -3,7 +3,7 @@
 
 include(CMakePackageConfigHelpers)
 
-install(TARGETS tenure EXPORT tenure-targets)
+install(TARGETS tenure tenure_scan_native EXPORT tenure-targets)
 install(DIRECTORY include/tenure TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -29,7 +29,11 @@ if(BUILD_SHARED_LIBS)
     string(APPEND pc_definitions " -DTENURE_SHARED_LIBRARY")
 endif()
 configure_file(cmake/tenure.pc.in tenure.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/tenure.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+list(JOIN scan_native_link_flags "," pc_link_flags)
+list(JOIN scan_native_definitions " -D" pc_scan_definitions)
+configure_file(cmake/tenure-scan-native.pc.in tenure-scan-native.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/tenure.pc ${PROJECT_BINARY_DIR}/tenure-scan-native.pc
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Tenure authors")

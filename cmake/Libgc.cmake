@@ -17,7 +17,8 @@ endif()
 
 # It needs no Heap, only the parts beneath one.
 file(GLOB libgc_sources CONFIGURE_DEPENDS
-    src/libgc/*.cpp src/libgc/api/*.cpp src/os/*.cpp src/config/*.cpp src/events/*.cpp
+    src/libgc/*.cpp src/libgc/api/*.cpp src/os/*.cpp src/blocks/*.cpp
+    src/config/*.cpp src/events/*.cpp
     src/observe/*.cpp src/collectors/*/descriptor.cpp)
 list(FILTER libgc_sources EXCLUDE REGEX "/attach_listener[.]cpp$")
 add_library(tenure_libgc SHARED ${libgc_sources}

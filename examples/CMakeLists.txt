@@ -4,6 +4,16 @@ foreach(example closing_files cyclic_graph image_cache lock_free_queue side_data
     tenure_warnings(${example})
 endforeach()
 
+find_path(TENURE_ASIO_INCLUDE_DIR asio.hpp)
+if(TENURE_ASIO_INCLUDE_DIR)
+    add_executable(example_sessions sessions.cpp)
+    target_include_directories(example_sessions SYSTEM PRIVATE ${TENURE_ASIO_INCLUDE_DIR})
+    target_link_libraries(example_sessions PRIVATE tenure::scan_native)
+    tenure_warnings(example_sessions)
+else()
+    message(STATUS "No Asio (libasio-dev), so there is no example_sessions")
+endif()
+
 add_subdirectory(lox)
 
 # Builds a folder's program as example_NAME, and again without Tenure as example_NAME_shared_ptr.

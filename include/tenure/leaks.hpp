@@ -31,6 +31,8 @@ struct TENURE_API RootPath {
         finalizer_queue, ///< the object is dead, and its finalizer or destructor is due
         reference_queue, ///< a cleared reference is on its way to its queue
         caller,          ///< nothing but the asking thread's own pointer to the object
+        native_block,    ///< a word of scanned native memory
+        global,          ///< a word of a global, in a program that links tenure::scan_native
     };
 
     /// How an object is held by the one before it.
@@ -53,7 +55,7 @@ struct TENURE_API RootPath {
     [[nodiscard]] std::string text() const;
 
     Start start = Start::caller;
-    std::string name;            ///< the thread's, or the Root's if it has a RootName
+    std::string name;            ///< of the thread, block or global, or the Root's RootName
     int thread_id = 0;           ///< as gettid() gives it
     std::size_t root_copies = 0; ///< how many Roots are copies of that one, itself included
     std::vector<Step> steps;     ///< the last is the object that was asked about

@@ -34,6 +34,7 @@
 #include <tenure/reference.hpp>
 #include <tenure/root.hpp>
 #include <tenure/root_name.hpp>
+#include <tenure/scanned.hpp>
 #include <tenure/set.hpp>
 #include <tenure/stats.hpp>
 #include <tenure/string.hpp>

@@ -1,6 +1,7 @@
 #include "barriers/slow_path.hpp"
 #include "heap/verification.hpp"
 #include "monitors/lock_stack.hpp"
+#include "native/thread_cache.hpp"
 #include "os/fatal.hpp"
 #include "runtime/forking.hpp"
 #include "runtime/heap_state.hpp"
@@ -68,6 +69,7 @@ Heap::Heap(const Options& options) {
         // Starting threads takes locks while another heap's stop signal is blocked.
         const Suspension suspension;
         const std::lock_guard no_fork{ForkableHeaps::lock};
+        const UnscannedScope unscanned;
         state_ = new HeapState{resolve_config(options), *this};
     }
     Threads& threads = HeapState::core_of(*this).threads;

@@ -1,4 +1,5 @@
 #include "barriers/slow_path.hpp"
+#include "native/scanned_memory.hpp"
 #include "os/fatal.hpp"
 
 #include <tenure/detail/barriers.hpp>
@@ -13,10 +14,12 @@ bool is_heap_slot(const HeapThread& thread, Slot slot) {
     if (thread.core.memory.regions.span().contains(slot.address())) [[likely]] {
         return !thread.core.memory.raw_words.contains(slot.address());
     }
-    if (thread.core.config.check_refs && !is_local(thread.stack(), slot.address())) {
+    if (thread.core.config.check_refs && !is_local(thread.stack(), slot.address()) &&
+        !ScannedMemory::may_contain(slot.address())) {
         fatal("-Xcheck:refs found a mistake: the Ref at %p is neither in this heap nor on this "
               "thread's stack. It is in malloc memory (a std::vector<Ref<T>>, the buffer of "
-              "std::stable_sort), a global, or another heap. Use a Root, or tenure::stable_sort",
+              "std::stable_sort), a global, or another heap. Use a Root, tenure::stable_sort or a "
+              "scanned_allocator",
               pointer_to(slot.address()));
     }
     return false;

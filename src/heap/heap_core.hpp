@@ -10,6 +10,7 @@
 #include "references/type_unloader.hpp"
 #include "references/weak_processor.hpp"
 #include "roots/captures.hpp"
+#include "roots/native_roots.hpp"
 #include "spaces/pager.hpp"
 #include "threads/threads.hpp"
 
@@ -57,6 +58,7 @@ public:
     CellTable cells;
     const RootTable::Owner roots = RootTable::make();
     PendingCaptures captures;
+    NativeRoots native_roots{memory.regions};
     const Threads::Owner own_threads; ///< it outlives the heap while a pool's threads are attached
     Threads& threads = *own_threads;
     TypeUnloader types{config.class_unloading};

@@ -2,8 +2,8 @@
 
 namespace tenure::detail {
 
-Pause::Pause(HeapCore& core) : core_{core} {
-    core_.threads.stop_all();
+Pause::Pause(HeapCore& core, bool reads_stacks) : core_{core} {
+    reads_stacks ? core_.native_roots.stop(core_.threads) : core_.threads.stop_all();
     time_to_stop_ = step_watch_.lap();
     part_start_ = core_.recorder.mark();
     part_start_.time = start_;
@@ -55,6 +55,7 @@ void prepare_threads(HeapCore& core, WorkerPool& workers, StackWords& stacks) {
         stacks.add(thread.snapshot.words());
     });
     core.threads.side_stacks.for_each_asleep([&](auto words) { stacks.add(words); });
+    core.native_roots.add_young(stacks, workers);
     stacks.sort(core.memory.regions.span(), workers);
 }
 

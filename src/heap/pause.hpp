@@ -9,7 +9,8 @@ namespace tenure::detail {
 /// A scope in which all threads are stopped. Its events are published once they run again.
 class Pause {
 public:
-    explicit Pause(HeapCore& core);
+    /// One that does not read the stacks need not read the globals either.
+    explicit Pause(HeapCore& core, bool reads_stacks = true);
     ~Pause();
     Pause(const Pause&) = delete;
     Pause& operator=(const Pause&) = delete;
@@ -39,7 +40,8 @@ private:
     std::size_t event_count_ = 0;
 };
 
-/// In a pause: retires every thread's buffers, and gathers the words of their stacks.
+/// In a pause: retires every thread's buffers, and gathers the words of their stacks. Of
+/// scanned native memory it gathers only what a young collection needs.
 void prepare_threads(HeapCore& core, WorkerPool& workers, StackWords& stacks);
 
 } // namespace tenure::detail

@@ -1,5 +1,6 @@
 #include "leaks/heap_graph.hpp"
 
+#include "leaks/native_owners.hpp"
 #include "threads/attachments.hpp"
 
 namespace tenure::detail {
@@ -26,6 +27,7 @@ HeapGraph::HeapGraph(HeapCore& core) : core_{core}, span_{core.memory.regions.sp
         held_.append(pinned);
     });
     end_group(RootPath::Start::fiber_or_pin);
+    hold_from_native_memory();
     hold_cells(Cell::Kind::finalizing, &Cell::key);
     core.finalizers.for_each_due([&](Object object) { hold(object); });
     end_group(RootPath::Start::finalizer_queue);
@@ -76,6 +78,39 @@ void HeapGraph::resolve(std::span<const Address> words, ObjectList& objects) con
     objects.erase_if([&](Object object) {
         return object.header().type() == blank_type || core_.policy().is_condemned(object);
     });
+}
+
+void HeapGraph::hold_from_native_memory() {
+    NativeOwners owners{core_.native_roots};
+    NativeOwners::Owner owner;
+    const auto end_owner = [&] {
+        if (held_.size() != grouped_) {
+            end_group(owner.is_global ? RootPath::Start::global : RootPath::Start::native_block);
+            const std::string_view name{owner.name.data()};
+            groups_[groups_.size() - 1].name = {native_names_.size(),
+                                                native_names_.size() + name.size()};
+            native_names_.append(name);
+        }
+    };
+    core_.native_roots.for_each_word([&](NativeRoots::Found found) {
+        if (!owner.extent.contains(found.at)) {
+            end_owner();
+            owner = owners.owner_of(found.at);
+        }
+        for (const Address address : {found.target - 1, found.target}) {
+            if (!span_.contains(address) ||
+                core_.memory.regions.kind_at(address) == RegionKind::free) {
+                continue;
+            }
+            Address known_start = 0;
+            const Object object = walk_to_object(core_.memory, address, known_start);
+            if (object && object.header().type() != blank_type &&
+                (held_.size() == grouped_ || held_[held_.size() - 1] != object)) {
+                hold(object);
+            }
+        }
+    });
+    end_owner();
 }
 
 void HeapGraph::hold(Object object) {

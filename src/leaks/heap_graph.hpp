@@ -14,8 +14,9 @@ struct RootHolder {
     RootPath::Start kind = RootPath::Start::root;
     pid_t thread = 0;
     std::size_t copies = 0;
-    std::string_view name; ///< a Root's
+    std::string_view name; ///< a Root's, a block's or a global's
     std::span<const Object> objects;
+    bool is_one_of_many = false; ///< of the blocks, too many to name each in a dump
 };
 
 /// A heap that stands still, seen as objects and edges. Nothing here writes to it or calls malloc.
@@ -56,7 +57,14 @@ public:
             }
         });
         for (const Group& group : groups_) {
-            visit(RootHolder{group.kind, group.thread, 0, {}, {&held_[group.first], group.count}});
+            constexpr std::ptrdiff_t most_named = 10'000;
+            visit(RootHolder{group.kind,
+                             group.thread,
+                             0,
+                             {native_names_.begin() + group.name.start, group.name.size()},
+                             {&held_[group.first], group.count},
+                             group.kind == RootPath::Start::native_block &&
+                                 &group - groups_.begin() >= most_named});
         }
     }
 
@@ -67,9 +75,11 @@ private:
         pid_t thread;
         std::size_t first;
         std::size_t count;
+        Span name{}; ///< in `native_names_`
     };
 
     void resolve(std::span<const Address> words, ObjectList& objects) const;
+    void hold_from_native_memory();
     void hold(Object object);
     void hold_cells(Cell::Kind kind, Word Cell::*strong);
     void end_group(RootPath::Start kind, pid_t thread = 0);
@@ -79,6 +89,7 @@ private:
     const RootNames names_;
     MappedVector<CellEnd> cell_ends_; ///< ordered by object
     MappedVector<Group> groups_;
+    MappedVector<char> native_names_;
     ObjectList held_;
     std::size_t grouped_ = 0;
 };

@@ -120,6 +120,10 @@ private:
             std::snprintf(thread.data(), thread.size(), "\"%s\" (id %d)",
                           os::thread_name(process_, holder.thread).data(), holder.thread);
             visit({id, {"[Lstack of thread ", thread.data(), ";"}});
+        } else if (holder.kind == RootPath::Start::native_block) {
+            visit({id, {"[Lscanned ", holder.name, ";"}});
+        } else if (holder.kind == RootPath::Start::global) {
+            visit({id, {"[Lglobal ", holder.name, ";"}});
         } else if (holder.kind == RootPath::Start::fiber_or_pin) {
             visit({id, {"[L", "sleeping fibers and pins", ";"}});
         } else {

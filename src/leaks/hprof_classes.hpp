@@ -8,7 +8,7 @@ namespace tenure::detail::hprof {
 /// Whether a root's holder is dumped as an array of the objects that it holds. The array's class is
 /// then named after the holder.
 inline bool has_own_class(const RootHolder& holder) {
-    return holder.kind != RootPath::Start::root || !holder.name.empty();
+    return !holder.is_one_of_many && (holder.kind != RootPath::Start::root || !holder.name.empty());
 }
 
 /// Writes all that comes before the objects. `process` is the one whose threads are in `graph`.

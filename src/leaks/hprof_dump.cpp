@@ -73,7 +73,9 @@ private:
         std::size_t number = 0;
         graph_.for_each_holder([&](const RootHolder& holder) {
             if (!has_own_class(holder)) {
-                out_.put_root(holder.objects[0].address());
+                for (const Object object : holder.objects) {
+                    out_.put_root(object.address());
+                }
                 return;
             }
             out_.put_root(holder_id(number));

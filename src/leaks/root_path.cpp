@@ -2,6 +2,7 @@
 
 #include "object/fields.hpp"
 #include "os/output.hpp"
+#include "os/symbols.hpp"
 #include "os/thread.hpp"
 #include "os/thread_id.hpp"
 
@@ -22,6 +23,8 @@ HolderRank rank_of(const RootHolder& holder, pid_t caller) {
     case RootPath::Start::stack:
         return holder.thread == caller ? HolderRank::own_stack : HolderRank::other;
     case RootPath::Start::fiber_or_pin:
+    case RootPath::Start::native_block:
+    case RootPath::Start::global:
         return HolderRank::other;
     default:
         return HolderRank::queue;
@@ -37,6 +40,10 @@ std::string start_text(const RootPath& path) {
         return os::text("the stack of thread \"%s\" (id %d)", path.name.c_str(), path.thread_id);
     case RootPath::Start::fiber_or_pin:
         return "a sleeping fiber or a pin";
+    case RootPath::Start::native_block:
+        return "the scanned " + path.name;
+    case RootPath::Start::global:
+        return "the global " + path.name;
     case RootPath::Start::finalizer_queue:
         return "the finalizer queue";
     case RootPath::Start::reference_queue:
@@ -123,6 +130,9 @@ RootPath PathRecord::to_path() const {
     path.root_copies = copies_;
     path.name = thread_ != 0 ? os::thread_name(getpid(), thread_).data()
                              : std::string{name_.begin(), name_.end()};
+    if (start_ == RootPath::Start::global) {
+        path.name = os::demangled(path.name);
+    }
     for (std::size_t i = steps_.size(); i-- > 0;) {
         const GraphSearch::Finding& finding = steps_[i].finding;
         const bool by_field = finding.link == RootPath::Link::field;

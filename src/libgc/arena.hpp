@@ -1,13 +1,12 @@
 #pragma once
 
-#include "libgc/size_classes.hpp"
+#include "blocks/block_addresses.hpp"
 #include "os/memory.hpp"
 #include "os/relaxed.hpp"
 
 namespace tenure::detail::libgc {
 
-/// The number of a block, from the start of the arena.
-using BlockIndex = std::size_t;
+using namespace blocks;
 
 /// All that marking needs to know of a block. While a marking runs, a block can only go from free
 /// to used, so a marker that has seen `granules` set can trust the rest.
@@ -82,21 +81,8 @@ struct Place {
 /// A slot has two bits. *Used* means that it has been handed out, to the program or to a thread's
 /// free list. *White* means that it is used and no marking has reached it yet. So a marker tests
 /// one bit, and never follows a stale pointer into a free slot.
-class ArenaView {
+class ArenaView : public BlockAddresses {
 public:
-    [[nodiscard]] Span memory() const { return {base_, base_ + bytes_}; }
-    [[nodiscard]] std::size_t block_count() const { return bytes_ >> block_shift; }
-    [[nodiscard]] bool contains(Address address) const { return address - base_ < bytes_; }
-    [[nodiscard]] Address start_of(BlockIndex block) const {
-        return base_ + (block << block_shift);
-    }
-    [[nodiscard]] Span extent_of(BlockIndex first, std::size_t count) const {
-        return {start_of(first), start_of(first + count)};
-    }
-    [[nodiscard]] BlockIndex block_of(Address address) const {
-        return (address - base_) >> block_shift;
-    }
-
     [[nodiscard]] BlockFormat& format(BlockIndex block) const { return formats_[block]; }
     [[nodiscard]] SpanState& state(BlockIndex span) const { return states_[span]; }
     [[nodiscard]] BlockIndex span_of(const SpanState& state) const {
@@ -144,8 +130,6 @@ public:
     }
 
 protected:
-    Address base_ = 0;
-    std::size_t bytes_ = 0;
     BlockFormat* formats_ = nullptr;
     SpanState* states_ = nullptr;
     SpanBitmap* used_ = nullptr;

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "blocks/zone.hpp"
+#include "libgc/arena.hpp"
 #include "libgc/grey_pool.hpp"
-#include "libgc/zone.hpp"
 #include "os/write_tracker.hpp"
 
 namespace tenure::detail::libgc {

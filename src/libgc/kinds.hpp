@@ -1,11 +1,13 @@
 // How objects say where their pointers are: libgc's kinds, descriptors and mark procedures.
 #pragma once
 
-#include "libgc/size_classes.hpp"
+#include "blocks/size_classes.hpp"
 
 #include <array>
 
 namespace tenure::detail::libgc {
+
+using namespace blocks;
 
 /// The low two bits are a Tag. Clients have this encoding compiled in.
 using Descriptor = std::uint64_t;

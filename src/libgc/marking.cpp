@@ -82,16 +82,14 @@ bool Marking::run_stopped(const Effort& effort, Address top) {
 void Marking::clear_marks() {
     const ArenaView& arena = heap_.arena;
     GreyStack always_scanned;
-    for (const Zone& zone : heap_.spans.zones()) {
-        zone.for_each_span([&](BlockIndex span) {
-            heap_.spans.whiten(span);
-            if (kinds[arena.format(span).kind].is_always_scanned) {
-                for (BlockIndex block = span; block < span + arena.state(span).blocks; ++block) {
-                    always_scanned.push_back(Grey::written(arena.extent_of(block, 1)));
-                }
+    heap_.spans.for_each([&](BlockIndex span) {
+        heap_.spans.whiten(span);
+        if (kinds[arena.format(span).kind].is_always_scanned) {
+            for (BlockIndex block = span; block < span + arena.state(span).blocks; ++block) {
+                always_scanned.push_back(Grey::written(arena.extent_of(block, 1)));
             }
-        });
-    }
+        }
+    });
     tracer_.pool.put(always_scanned);
     heap_.spans.forget_marked_bytes();
     heap_.references.begin_review();

@@ -23,8 +23,9 @@ bool has_useful_room(const SpanState& state) {
 } // namespace
 
 Spans::Spans(const ArenaView& arena, bool uses_huge_pages)
-    : arena_{arena}, zones_{Zone{arena, 0, uses_huge_pages},
-                            Zone{arena, arena.block_count() / 2, uses_huge_pages}} {}
+    : arena_{arena}, zones_{Zone{arena, 0, arena.block_count() / 2, uses_huge_pages},
+                            Zone{arena, arena.block_count() / 2, arena.block_count() / 2,
+                                 uses_huge_pages}} {}
 
 SpanState* Spans::create(unsigned kind, std::size_t bytes, std::size_t growth_bytes, Span& stale) {
     const bool is_large = bytes > largest_small_bytes;

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "blocks/zone.hpp"
+#include "libgc/arena.hpp"
 #include "libgc/kinds.hpp"
-#include "libgc/zone.hpp"
 
 namespace tenure::detail::libgc {
 
@@ -69,6 +70,20 @@ public:
 
     /// Gives about `bytes` of free blocks back to the system, and returns how much it did.
     std::size_t release(std::size_t bytes);
+
+    /// Calls `visit(first_block)` for each span.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (const Zone& zone : zones_) {
+            for (BlockIndex block = zone.first(), last = zone.end(); block < last;) {
+                if (arena_.format(block).granules == 0) {
+                    ++block;
+                } else {
+                    visit(std::exchange(block, block + arena_.state(block).blocks));
+                }
+            }
+        }
+    }
 
     [[nodiscard]] const Zone& scanned_zone() const { return zones_[0]; }
     [[nodiscard]] const std::array<Zone, 2>& zones() const { return zones_; }

@@ -1,8 +1,7 @@
 #include "libgc/static_roots.hpp"
 
 #include "libgc/client.hpp"
-
-#include <link.h>
+#include "os/modules.hpp"
 
 namespace tenure::detail::libgc {
 
@@ -38,32 +37,14 @@ bool StaticRoots::is_in_module(Address address) const {
 }
 
 void StaticRoots::find_modules() {
-    const auto add_module = [](dl_phdr_info* module, std::size_t /*size*/, void* modules) {
-        const std::span segments{module->dlpi_phdr, module->dlpi_phnum};
-        const auto extent = [&](const auto& segment) {
-            const Address start = module->dlpi_addr + segment.p_vaddr;
-            return Span{start, start + segment.p_memsz};
-        };
-        for (const auto& segment : segments) {
-            Span data = extent(segment);
-            if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0 ||
-                data.contains(address_of(&client)) ||
-                (client.has_static_roots != nullptr &&
-                 client.has_static_roots(module->dlpi_name, pointer_to(data.start), data.size()) ==
-                     0)) {
-                continue;
-            }
-            // What the loader has made read-only holds no pointer to the heap.
-            for (const auto& other : segments) {
-                if (other.p_type == PT_GNU_RELRO && extent(other).start == data.start) {
-                    data.start = std::min(data.end, extent(other).end);
-                }
-            }
-            static_cast<MappedVector<Span>*>(modules)->push_back(data);
+    os::for_each_writable_segment([this](os::Segment segment) {
+        const Span data = segment.memory;
+        if (!data.contains(address_of(&client)) &&
+            (client.has_static_roots == nullptr ||
+             client.has_static_roots(segment.file, pointer_to(data.start), data.size()) != 0)) {
+            modules_.push_back(data);
         }
-        return 0;
-    };
-    dl_iterate_phdr(add_module, &modules_);
+    });
 }
 
 void StaticRoots::with_modules(Callback<void()> pause) {
@@ -72,17 +53,10 @@ void StaticRoots::with_modules(Callback<void()> pause) {
         pause();
         return;
     }
-    Callback<void()> body = [this, &pause] {
+    os::with_loader_lock([this, &pause] {
         find_modules();
         pause();
-    };
-    // The loader holds its lock, which nests, during a callback. One call is enough.
-    dl_iterate_phdr(
-        [](dl_phdr_info* /*module*/, std::size_t /*size*/, void* callback) {
-            (*static_cast<Callback<void()>*>(callback))();
-            return 1;
-        },
-        &body);
+    });
 }
 
 std::size_t StaticRoots::shade_unless_excluded(Span range, Marker& marker) const {

@@ -6,6 +6,7 @@
 
 #include "leaks/root_names.hpp"
 #include "monitors/monitor.hpp"
+#include "native/scanned_memory.hpp"
 #include "os/fatal.hpp"
 #include "runtime/heap_state.hpp"
 #include "threads/pin_table.hpp"
@@ -51,11 +52,13 @@ void before_fork() noexcept {
     plan.hold(os::StopSignal::installing);
     SignalTurn::prepare_fork(plan);
     plan.in_child(Monitor::forget_waiters);
+    ScannedMemory::hold_for_fork(); // last, since the plan may use operator new
 }
 
 template <bool IsChild>
 void after_fork() noexcept {
     const int forks_errno = errno;
+    ScannedMemory::end_fork(IsChild);
     own_fork->plan.finish(IsChild);
     delete std::exchange(own_fork, nullptr);
     errno = forks_errno;

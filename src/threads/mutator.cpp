@@ -1,5 +1,6 @@
 #include "threads/mutator.hpp"
 
+#include "native/thread_cache.hpp"
 #include "os/clean_stack.hpp"
 #include "os/malloc_rule.hpp"
 #include "os/own_stack.hpp"
@@ -93,6 +94,7 @@ void Mutator::take_snapshot(const os::Interruption* interruption) {
     carried_ = interruption == nullptr ? std::span<const Address>{} : carried_;
     snapshot.take(fiber_span(), interruption);
     snapshot.add(carried_);
+    snapshot.add_thread_locals();
 }
 
 SideStack& Mutator::own_side_stack() {
@@ -110,6 +112,7 @@ SideStack& Mutator::copy_running_stack() {
         carried_ = {};
         leaving_.take(fiber_span(), nullptr);
     }
+    const UnscannedScope unscanned;
     running.words.assign(leaving_.words().begin(), leaving_.words().end());
     return running;
 }
@@ -192,6 +195,7 @@ void Mutator::suspend(bool scan_stack) {
         take_snapshot(nullptr);
     } else {
         snapshot.clear();
+        snapshot.add_thread_locals();
     }
     thread_block.scanned_bytes = 0;
     suspended_ = true;

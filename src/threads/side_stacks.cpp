@@ -1,5 +1,7 @@
 #include "threads/side_stacks.hpp"
 
+#include "native/thread_cache.hpp"
+
 #include "os/rules.hpp"
 
 #include <tenure/detail/thread_block.hpp>
@@ -18,6 +20,7 @@ SideStack& SideStacks::acquire(Span span) {
         return spare != nullptr ? std::exchange(spare, spare->next_free_) : nullptr;
     });
     if (stack == nullptr) {
+        const UnscannedScope unscanned;
         stack = new SideStack{*this};
         stack->next_ = head_;
         while (!head_.compare_exchange_weak(stack->next_, stack)) {

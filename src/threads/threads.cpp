@@ -1,5 +1,7 @@
 #include "threads/threads.hpp"
 
+#include "native/scanned_memory.hpp"
+#include "native/thread_cache.hpp"
 #include "os/fatal.hpp"
 #include "os/relaxed.hpp"
 #include "os/signals.hpp"
@@ -74,7 +76,7 @@ Mutator& Threads::acquire_record(bool holds_heap) {
         }
     }
     // Outside the lock, which a pause takes while a stopped thread may be inside malloc.
-    Mutator* const fresh = factory_(*this).release();
+    Mutator* const fresh = (UnscannedScope{}, factory_(*this).release());
     fresh->in_use_ = true;
     take_record(*fresh, holds_heap);
     const std::lock_guard lock{membership_};
@@ -120,12 +122,18 @@ void Threads::stop_all() {
     } while (recall_woken_dozers());
 }
 
+// One that woke while scanned native memory was being read could take a pointer from the part that
+// was yet to be read.
+bool Threads::must_wake(Mutator& dozer) const {
+    return (is_stopping() && ScannedMemory::is_in_use()) || !dozer.sleep_.is_unbroken(dozer.id_);
+}
+
 // A thread that woke after its record was claimed may have been handed a pointer by one that was
 // still running. If none has, there was an instant at which every snapshot was current.
 bool Threads::recall_woken_dozers() {
     bool recalled = false;
     for (Mutator* mutator = asked_; mutator != nullptr; mutator = mutator->next_) {
-        if (mutator->dozing_ && !mutator->sleep_.is_unbroken(mutator->id_)) {
+        if (mutator->dozing_ && must_wake(*mutator)) {
             --mutator->answered_;
             mutator->status_ = Mutator::Status::running;
             recalled = true;
@@ -323,7 +331,7 @@ void Threads::pursue(Mutator& mutator, Urgency urgency) {
         !mutator.status_.compare_exchange_strong(status, Mutator::Status::claimed)) {
         return;
     }
-    if (mutator.dozing_ && mutator.is_asked() && !mutator.sleep_.is_unbroken(mutator.id_)) {
+    if (mutator.dozing_ && mutator.is_asked() && must_wake(mutator)) {
         mutator.status_ = Mutator::Status::running;
         contact(mutator, urgency);
     } else if (is_stopping()) {

@@ -104,6 +104,8 @@ public:
 
     SideStacks side_stacks;
 
+    [[nodiscard]] bool uses_signal() const { return signal_.has_value(); }
+
     /// From the start of stop_all() to resume_all().
     [[nodiscard]] bool is_stopping() const { return stopping_.load() != 0; }
 
@@ -131,6 +133,7 @@ private:
     /// With every record claimed: hands back the records of dozing threads that have woken, so that
     /// they must answer again. Returns whether there were any.
     bool recall_woken_dozers();
+    [[nodiscard]] bool must_wake(Mutator& dozer) const;
     [[nodiscard]] Urgency urgency_between(Duration before, Duration after) const;
     /// Contacts a running thread, or claims a suspended one's record and answers for it.
     void pursue(Mutator& mutator, Urgency urgency);

@@ -1,5 +1,6 @@
 #include "tracing/evacuator.hpp"
 
+#include "native/scanned_memory.hpp"
 #include "os/stopwatch.hpp"
 #include "tracing/evacuator_worker.hpp"
 #include "tracing/sweep.hpp"
@@ -261,8 +262,13 @@ void Evacuator::free_region(std::size_t region) {
     memory_.regions.set_kind(region, young ? RegionKind::eden : RegionKind::old);
     Space* refill = young ? &spaces_.eden : nullptr;
     // No later collection can close the gaps between captured objects, so they are refilled.
-    if (first != last && memory_.regions[region].has_captured &&
-        (!young || in_place_.try_promote(region, {first, last}, spaces_.old))) {
+    const bool has_captured = first != last && memory_.regions[region].has_captured;
+    // Scanned native memory can hold very many objects for long, which each pause would visit.
+    constexpr std::ptrdiff_t many_pinned = 256;
+    const bool is_crowded =
+        young && last - first >= many_pinned && !result_.failed && ScannedMemory::is_in_use();
+    if ((has_captured || is_crowded) &&
+        (!young || in_place_.try_promote(region, {first, last}, is_crowded, spaces_.old))) {
         memory_.regions[region].birth = spaces_.old.birth();
         refill = &spaces_.old;
     }

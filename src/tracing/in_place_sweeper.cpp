@@ -38,10 +38,11 @@ void InPlaceSweeper::sweep_nursery(std::size_t region, Space& nursery, Space& fi
     sweep_region(memory_, region, promotes ? &fixed : &nursery);
 }
 
-bool InPlaceSweeper::try_promote(std::size_t region, std::span<const Object> kept, Space& old) {
+bool InPlaceSweeper::try_promote(std::size_t region, std::span<const Object> kept, bool all_last,
+                                 Space& old) {
     std::size_t bytes = 0;
     for (const Object object : kept) {
-        bytes += object.header().is_captured() ? object.size() : 0;
+        bytes += all_last || object.header().is_captured() ? object.size() : 0;
     }
     if (!memory_.in_place.is_due(region, bytes) || !memory_.in_place.affords_gaps(bytes)) {
         return false;

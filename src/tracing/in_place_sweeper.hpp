@@ -16,7 +16,8 @@ public:
 
     /// For a young region with captured objects among those that were `kept`. Returns whether it
     /// has become a region of `old`.
-    bool try_promote(std::size_t region, std::span<const Object> kept, Space& old);
+    /// With `all_last`, the objects that are only pinned count as lasting too.
+    bool try_promote(std::size_t region, std::span<const Object> kept, bool all_last, Space& old);
 
     // Each starts again from zero.
     std::size_t take_promoted_bytes() { return promoted_bytes_.exchange(0); }

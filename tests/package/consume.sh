@@ -19,6 +19,7 @@ build_and_run() {
     cmake -S "$here/$1" -B "$2" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:3}"
     cmake --build "$2"
     "$2/consumer"
+    [[ ! -e $2/net_consumer ]] || "$2/net_consumer"
 }
 
 cmake_package() {
@@ -43,6 +44,9 @@ pkg_config() {
         "$compiler" -std=c++20 -O2 -Wall -Wextra -Werror "$here/consumer.cpp" "${flags[@]}"
         LD_LIBRARY_PATH=prefix/$libdir ./a.out
     done
+    read -ra net_flags < <(PKG_CONFIG_PATH=prefix/$libdir/pkgconfig pkg-config --cflags --libs tenure-scan-native)
+    g++ -std=c++20 -O2 "$here/net_consumer.cpp" "${net_flags[@]}"
+    LD_LIBRARY_PATH=prefix/$libdir ./a.out
     # Code for the other build, even if it calls nothing and the linker drops what is unused.
     echo '#include <tenure/ref.hpp>
           int main() { return sizeof(tenure::Ref<int>); }' >other.cpp

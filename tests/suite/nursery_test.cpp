@@ -119,6 +119,7 @@ struct Patient {
 TEST_P(Nursery, AnObjectThatIsPromotedInItsConstructorKeepsWhatItStoresLater) {
     Census census;
     Heap heap{flags("-Xms64m -Xmx64m")};
+    make<Witness>(census, 0); // so that the next is made inline, with nothing to watch over it
     const Root<Patient> patient = out_of_line([&] { return Root{make<Patient>(heap, census)}; });
     heap.collect_young(Stacks::ignore);
     heap.verify();

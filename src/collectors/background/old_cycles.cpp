@@ -78,7 +78,7 @@ bool OldCycles::wants_cycle(const Request& request, Cause cause, std::size_t mor
 std::uint64_t OldCycles::begin(Cause cause) {
     heap_.core.types.begin_census(false);
     marking.begin();
-    marking.shade_roots(heap_.stacks, heap_.workers);
+    marking.shade_roots(heap_.all_stacks(), heap_.workers);
     marking.list_survivors();
     const std::uint64_t id = thread.begin(activity_, cause);
     cycle_policy_.plan_next();

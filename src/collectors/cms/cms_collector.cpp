@@ -70,7 +70,7 @@ bool CmsCollector::scavenge(Pause& pause, Cause cause) {
     const YoungSample sample = cycles_.evacuate(pause, heap_.sizes.evacuation_plan());
     if (marking.is_marking()) {
         // The remark would find these too, but then it would have to trace all that they lead to.
-        marking.shade_roots(heap_.stacks, heap_.workers);
+        marking.shade_roots(heap_.all_stacks(), heap_.workers);
         marking.list_survivors();
     }
     heap_.sizes.after_young(sample);

@@ -113,7 +113,7 @@ void CmsCycle::remark(Pause& pause) {
         return;
     }
     WorkerPool& workers = heap_.workers;
-    marking_.shade_roots(heap_.stacks, workers);
+    marking_.shade_roots(heap_.all_stacks(), workers);
     marking_.shade_from_young(workers, true);
     save_cards();
     shade_saved_slots(workers, never);

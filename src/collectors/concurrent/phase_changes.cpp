@@ -35,15 +35,29 @@ void PhaseChanges::change(const Change& change, Checkpoint& checkpoint) {
     TENURE_HOLDS(heap_.young.lock);
     Threads& threads = heap_.core.threads;
     const Epochs epochs = heap_.epochs.load().flipped(change.flipped_pairs);
-    if (pauseless_) {
-        threads.handshake(checkpoint, epochs.masks(pauseless_));
-    } else {
-        Pause pause{heap_.core};
+    const Masks masks = epochs.masks(pauseless_);
+    // Scanned native memory has no barrier, so it can be read only while no thread runs.
+    const auto shake_hands = [&] { threads.handshake(checkpoint, masks); };
+    if (pauseless_ && !checkpoint.needs_stacks()) {
+        shake_hands();
+    } else if (!pauseless_ || !ScannedMemory::run_if_unused(shake_hands)) {
+        Pause pause{heap_.core, checkpoint.needs_stacks()};
         threads.for_each([&](Mutator& mutator) { checkpoint.run(mutator); });
-        threads.set_masks(epochs.masks(pauseless_));
+        if (checkpoint.needs_stacks()) {
+            read_native_memory(change);
+        }
+        threads.set_masks(masks);
         pause.record(change.cycle.id, change.pause, Cause::none, change.generation.kind);
     }
     heap_.epochs = epochs;
+}
+
+void PhaseChanges::read_native_memory(const Change& change) {
+    NativeRoots& native = heap_.core.native_roots;
+    native.add_young(stacks_, change.generation.workers);
+    if ((change.flipped_pairs & (colour::old_mark | colour::old_remap)) != 0) {
+        native.add_old(stacks_, change.generation.workers);
+    }
 }
 
 void PhaseChanges::change_and_read_stacks(const Change& change, bool starts_marking) {

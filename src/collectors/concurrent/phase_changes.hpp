@@ -5,7 +5,8 @@
 namespace tenure::detail {
 
 /// Takes all threads from one phase of a cycle to the next: ZGC in a pause, and C4 in a handshake.
-/// That, and the mask of the load barrier, is all that tells the two apart.
+/// That, and the mask of the load barrier, is all that tells the two apart. C4 too pauses to
+/// read the stacks, once the program uses scanned native memory.
 ///
 /// The caller holds the young lock.
 class PhaseChanges {
@@ -35,6 +36,8 @@ public:
 
 private:
     class ReportStack;
+
+    void read_native_memory(const Change& change);
 
     ColouredHeap& heap_;
     const bool pauseless_;

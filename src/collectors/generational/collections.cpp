@@ -45,7 +45,8 @@ YoungSample Collections::evacuate(Pause& pause, const EvacuationPlan& plan) {
     sample.eden_bytes = heap_.generations.eden_taken();
     sample.mutator_time = mutator_time_before(pause);
     last_mutator_time_ = sample.mutator_time;
-    sample.result = evacuator_.run(plan, heap_.stacks);
+    sample.result =
+        evacuator_.run(plan, plan.old_regions.empty() ? heap_.stacks : heap_.all_stacks());
     heap_.unfinished.add(evacuator_.pinned());
     sample.pause = pause.elapsed();
     core_.recorder.count_young_collection();
@@ -59,8 +60,8 @@ YoungSample Collections::evacuate(Pause& pause, const EvacuationPlan& plan) {
 std::size_t Collections::mark_heap(bool clear_soft) {
     Marker& marker = heap_.marker;
     const MarkBitmap& marks = core_.memory.marks;
-    heap_.stacks.resolve(core_.memory, heap_.full_workers, pinned_,
-                         [](std::size_t /*region*/) { return true; });
+    heap_.all_stacks().resolve(core_.memory, heap_.full_workers, pinned_,
+                               [](std::size_t /*region*/) { return true; });
     for (const Object object : pinned_) {
         marker.add(object);
     }
@@ -134,6 +135,7 @@ void Collections::compact(Pause& pause, Cause cause, bool thorough,
     pause.end_step(Step::mark);
     slide(pause, thorough);
     compacted_ = true;
+    core_.native_roots.note_compaction();
     core_.finalizers.release();
     core_.types.end_census();
     core_.recorder.count_old_collection();

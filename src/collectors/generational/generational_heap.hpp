@@ -29,6 +29,14 @@ struct GenerationalHeap {
         return core.config.parallel_ref_proc_enabled ? pool : alone;
     }
 
+    /// `stacks`, once the words of scanned native memory that point to old objects are in it too.
+    const StackWords& all_stacks() {
+        if (core.native_roots.add_old(stacks, workers)) {
+            stacks.sort(core.memory.regions.span(), workers);
+        }
+        return stacks;
+    }
+
     /// Sets eden's allowance until the next collection, and the capacities that the logs show.
     void open_eden(std::size_t bytes, double survival_rate) {
         generations.open_eden(bytes, survival_rate);

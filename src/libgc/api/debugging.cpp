@@ -52,14 +52,12 @@ TENURE_LIBGC_API void GC_abort_on_oom() {
 TENURE_LIBGC_API void GC_dump_regions() {
     const Locked runtime;
     const ArenaView& arena = runtime->heap.arena;
-    for (const Zone& zone : runtime->heap.spans.zones()) {
-        zone.for_each_span([&](BlockIndex span) {
-            GC_printf("span %p: kind %u, %u of %u slots of %zu bytes in use\n",
-                      pointer_to(arena.start_of(span)), arena.format(span).kind,
-                      arena.state(span).used_slots, arena.state(span).slots,
-                      arena.format(span).object_bytes());
-        });
-    }
+    runtime->heap.spans.for_each([&](BlockIndex span) {
+        GC_printf("span %p: kind %u, %u of %u slots of %zu bytes in use\n",
+                  pointer_to(arena.start_of(span)), arena.format(span).kind,
+                  arena.state(span).used_slots, arena.state(span).slots,
+                  arena.format(span).object_bytes());
+    });
 }
 
 TENURE_LIBGC_API void GC_dump_named(const char* name) {

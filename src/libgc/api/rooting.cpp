@@ -107,17 +107,15 @@ TENURE_LIBGC_API void GC_enumerate_reachable_objects_inner(void (*visit)(void*, 
                                                            void* data) {
     const Locked runtime;
     const ArenaView& arena = runtime->heap.arena;
-    for (const Zone& zone : runtime->heap.spans.zones()) {
-        zone.for_each_span([&](BlockIndex span) {
-            const std::size_t bytes = arena.format(span).object_bytes();
-            for (std::size_t slot = 0; slot < arena.state(span).slots; ++slot) {
-                if (SlotBit{arena.used(span), slot}.is_set() &&
-                    !SlotBit{arena.white(span), slot}.is_set()) {
-                    visit(pointer_to(arena.start_of(span) + slot * bytes), bytes, data);
-                }
+    runtime->heap.spans.for_each([&](BlockIndex span) {
+        const std::size_t bytes = arena.format(span).object_bytes();
+        for (std::size_t slot = 0; slot < arena.state(span).slots; ++slot) {
+            if (SlotBit{arena.used(span), slot}.is_set() &&
+                !SlotBit{arena.white(span), slot}.is_set()) {
+                visit(pointer_to(arena.start_of(span) + slot * bytes), bytes, data);
             }
-        });
-    }
+        }
+    });
 }
 
 } // extern "C"

@@ -184,7 +184,7 @@ TEST(DropInPartialMarkings, CallNoMarkProcedureOfAnObjectThatHasBeenFinalized) {
     EXPECT_LE(late_calls, few);
 }
 
-TEST(DropInPartialMarkings, KeepWhatOnlyAnOldObjectPointsTo) {
+TEST(DropInPartialMarkings, KeepWhatOnlyAnOldObjectOrItsFinalizerPointsTo) {
     if (!in_own_process()) {
         return;
     }
@@ -195,12 +195,18 @@ TEST(DropInPartialMarkings, KeepWhatOnlyAnOldObjectPointsTo) {
     Roots roots;
     Watch watch;
     void** const holder = new_holder(roots);
+    const GC_finalization_proc nothing = [](void*, void*) {};
+    Roots finalizable;
+    for (void*& object : finalizable) {
+        GC_register_finalizer(object = new_words(1), nothing, nullptr, nullptr, nullptr);
+    }
     collect();
     for (std::size_t index = 0; index < many; ++index) {
         holder[index] = watch.leaf();
+        GC_register_finalizer(finalizable[index], nothing, watch.leaf(), nullptr, nullptr);
         make_garbage(1024);
     }
-    EXPECT_EQ(watch.alive(), many);
+    EXPECT_EQ(watch.alive(), 2 * many);
     EXPECT_NE(log_so_far().find("Partial marking"), std::string::npos);
 }
 

@@ -12,3 +12,6 @@ find_package(tenure 0.1 REQUIRED)
 
 add_executable(consumer ../consumer.cpp)
 target_link_libraries(consumer PRIVATE tenure::tenure)
+
+add_executable(net_consumer ../net_consumer.cpp)
+target_link_libraries(net_consumer PRIVATE tenure::scan_native)

@@ -1,6 +1,6 @@
-#include "libgc/zone.hpp"
+#include "blocks/zone.hpp"
 
-namespace tenure::detail::libgc {
+namespace tenure::detail::blocks {
 
 namespace {
 
@@ -12,8 +12,8 @@ constexpr std::size_t blocks_per_step = 16 * blocks_per_huge_page;
 
 } // namespace
 
-Zone::Zone(const ArenaView& arena, BlockIndex first, bool uses_huge_pages)
-    : arena_{arena}, first_{first}, capacity_{arena.block_count() / 2},
+Zone::Zone(BlockAddresses arena, BlockIndex first, std::size_t capacity, bool uses_huge_pages)
+    : arena_{arena}, first_{first}, capacity_{capacity},
       uses_huge_pages_{uses_huge_pages}, huge_end_{first_huge_block} {
     // The first block is never used, since the library's own frames often hold its address.
     groups_.push_back({.taken = 1});
@@ -146,4 +146,4 @@ void Zone::set_huge_end(std::size_t block) {
     }
 }
 
-} // namespace tenure::detail::libgc
+} // namespace tenure::detail::blocks

@@ -1,19 +1,22 @@
 #pragma once
 
-#include "libgc/arena.hpp"
+#include "blocks/block_addresses.hpp"
 #include "os/mapped_vector.hpp"
+#include "os/relaxed.hpp"
 
 #include <optional>
 
-namespace tenure::detail::libgc {
+namespace tenure::detail::blocks {
 
-/// The blocks of one half of the arena: which are free, and which may be resident.
+/// A range of blocks, of the libgc heap or of scanned native memory: which are free, and which may
+/// be resident.
 ///
 /// It hands out the lowest run that fits and gives back the highest, so that the memory in use
 /// stays together, on huge pages.
 class Zone {
 public:
-    Zone(const ArenaView& arena, BlockIndex first, bool uses_huge_pages);
+    /// `first` and `capacity` are whole huge pages.
+    Zone(BlockAddresses arena, BlockIndex first, std::size_t capacity, bool uses_huge_pages);
 
     struct Run {
         BlockIndex first = 0;
@@ -46,18 +49,6 @@ public:
         return (resident_count_ - taken_count_) * block_bytes;
     }
 
-    /// Calls `visit(first_block)` for each span.
-    template <class Visit>
-    void for_each_span(Visit visit) const {
-        for (BlockIndex block = first_, last = end(); block < last;) {
-            if (arena_.format(block).granules == 0) {
-                ++block;
-            } else {
-                visit(std::exchange(block, block + arena_.state(block).blocks));
-            }
-        }
-    }
-
 private:
     /// The bits of 64 blocks.
     struct Group {
@@ -72,7 +63,7 @@ private:
     [[nodiscard]] std::size_t next_that_is(bool taken, std::size_t from, std::size_t limit) const;
     void set_huge_end(std::size_t block);
 
-    const ArenaView& arena_;
+    const BlockAddresses arena_;
     const BlockIndex first_;
     const std::size_t capacity_;
     const bool uses_huge_pages_;
@@ -85,4 +76,4 @@ private:
     std::size_t huge_end_;
 };
 
-} // namespace tenure::detail::libgc
+} // namespace tenure::detail::blocks

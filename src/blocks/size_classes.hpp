@@ -5,12 +5,13 @@
 #include <array>
 #include <bit>
 
-namespace tenure::detail::libgc {
+namespace tenure::detail::blocks {
 
-/// Objects are aligned to this, and their sizes are multiples of it. Clients have it compiled in.
+/// Objects are aligned to this, and their sizes are multiples of it. Clients of libgc have it
+/// compiled in.
 inline constexpr std::size_t granule_bytes = 16;
 
-/// The unit in which the heap is handed out. A *span* is a run of blocks that holds either one
+/// The unit in which memory is handed out. A *span* is a run of blocks that holds either one
 /// large object, or equal *slots* for small objects of one kind.
 inline constexpr unsigned block_shift = 14;
 inline constexpr std::size_t block_bytes = std::size_t{1} << block_shift;
@@ -65,4 +66,4 @@ constexpr unsigned class_for(std::size_t bytes) {
     return class_by_granules[(bytes + granule_bytes - 1) / granule_bytes];
 }
 
-} // namespace tenure::detail::libgc
+} // namespace tenure::detail::blocks

@@ -1,0 +1,65 @@
+#include "os/modules.hpp"
+
+#include <algorithm>
+#include <link.h>
+#include <span>
+
+namespace tenure::detail::os {
+
+namespace {
+
+/// `visit(module)` returns whether to go on.
+template <class Visit>
+void visit_modules(Visit visit) {
+    dl_iterate_phdr([](dl_phdr_info* module, std::size_t /*size*/,
+                       void* erased) { return (*static_cast<Visit*>(erased))(*module) ? 0 : 1; },
+                    &visit);
+}
+
+} // namespace
+
+void for_each_writable_segment(Callback<void(Segment)> visit) {
+    visit_modules([&](const dl_phdr_info& module) {
+        const std::span headers{module.dlpi_phdr, module.dlpi_phnum};
+        const auto extent = [&](const auto& header) {
+            const Address start = module.dlpi_addr + header.p_vaddr;
+            return Span{start, start + header.p_memsz};
+        };
+        for (const auto& header : headers) {
+            if (header.p_type != PT_LOAD || (header.p_flags & PF_W) == 0) {
+                continue;
+            }
+            Span data = extent(header);
+            // The loader has made its start read-only.
+            for (const auto& other : headers) {
+                if (other.p_type == PT_GNU_RELRO && extent(other).start == data.start) {
+                    data.start = std::min(data.end, extent(other).end);
+                }
+            }
+            visit({data, module.dlpi_addr, module.dlpi_name});
+        }
+        return true;
+    });
+}
+
+void for_each_thread_local_block(Callback<void(Span)> visit) {
+    visit_modules([&](const dl_phdr_info& module) {
+        for (const auto& header : std::span{module.dlpi_phdr, module.dlpi_phnum}) {
+            if (const Address start = address_of(module.dlpi_tls_data);
+                header.p_type == PT_TLS && start != 0) {
+                visit({start, start + header.p_memsz});
+            }
+        }
+        return true;
+    });
+}
+
+// The loader holds it during a callback.
+void with_loader_lock(Callback<void()> work) {
+    visit_modules([&](const dl_phdr_info& /*module*/) {
+        work();
+        return false;
+    });
+}
+
+} // namespace tenure::detail::os

@@ -1,0 +1,24 @@
+// The program and its shared libraries. Nothing here calls malloc.
+#pragma once
+
+#include "os/address.hpp"
+#include "os/callback.hpp"
+
+namespace tenure::detail::os {
+
+/// Data of a module that the program can write.
+struct Segment {
+    Span memory;
+    Address load_bias = 0;
+    const char* file = ""; ///< empty for the program itself
+};
+
+void for_each_writable_segment(Callback<void(Segment)> visit);
+
+/// The calling thread's variables of each module for which it has them yet.
+void for_each_thread_local_block(Callback<void(Span)> visit);
+
+/// Runs `work` while no module can be loaded or unloaded. The loader's lock nests.
+void with_loader_lock(Callback<void()> work);
+
+} // namespace tenure::detail::os

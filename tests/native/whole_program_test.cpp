@@ -1,0 +1,148 @@
+// A program that links tenure::scan_native.
+#include "scanned.hpp"
+
+#include <array>
+#include <functional>
+#include <list>
+#include <span>
+#include <unordered_map>
+
+namespace tenure::test {
+
+std::array<Node*, 100> global_nodes;
+/// Enough for its writes to be tracked.
+std::array<Node*, 512 * kb> many_global_nodes;
+thread_local std::array<Node*, 100> own_nodes;
+
+namespace {
+
+TENURE_SUITE(WholeProgram);
+
+TEST_P(WholeProgram, StandardContainersAndFunctionsKeepPointersAndRefs) {
+    Heap heap{flags("-Xmx32m -Xcheck:refs")};
+    std::vector<Node*> vector(500);
+    std::list<Ref<Node>> list(500);
+    std::unordered_map<const Node*, long> by_address;
+    fill_with_nodes(vector);
+    fill_with_nodes(list);
+    const auto function = out_of_line([&] {
+        by_address[make_list(7)] = 7;
+        return std::make_unique<std::function<bool()>>(
+            [head = make_list(9)] { return is_list(head, 9); });
+    });
+    collect_without_stacks(heap);
+    EXPECT_EQ(count_damaged(vector) + count_damaged(list), 0U);
+    EXPECT_TRUE(is_list(by_address.begin()->first, 7));
+    EXPECT_TRUE((*function)());
+}
+
+TEST_P(WholeProgram, GlobalsKeepPointers) {
+    Heap heap{flags("-Xmx32m")};
+    collect_without_stacks(heap);
+    std::span middle = std::span{many_global_nodes}.subspan(200'000, 100);
+    fill_with_nodes(global_nodes);
+    fill_with_nodes(middle);
+    collect_without_stacks(heap);
+    EXPECT_EQ(count_damaged(global_nodes) + count_damaged(middle), 0U);
+
+    const RootPath path = heap.why_alive(global_nodes[50]->next);
+    EXPECT_EQ(path.start, RootPath::Start::global);
+    EXPECT_EQ(path.text().rfind("the global tenure::test::global_nodes\n", 0), 0U) << path.text();
+    global_nodes = {};
+    std::ranges::fill(middle, nullptr);
+}
+
+TEST_P(WholeProgram, ThreadLocalsKeepPointers) {
+    Heap heap{flags("-Xmx32m")};
+    const auto check = [&] {
+        fill_with_nodes(own_nodes);
+        collect_without_stacks(heap);
+        EXPECT_EQ(count_damaged(own_nodes), 0U);
+        own_nodes = {};
+    };
+    check();
+    attached_thread(heap, check);
+}
+
+struct Complaint {
+    const Node* about;
+    const Mortal* by;
+};
+
+TEST_P(WholeProgram, AnExceptionKeepsPointersUntilItEnds) {
+    std::atomic<int> deaths{0};
+    Heap heap{flags("-Xmx32m")};
+    std::array<std::exception_ptr, 2> kept;
+    out_of_line([&] {
+        kept[0] = std::make_exception_ptr(Complaint{make_list(5, 100), make<Mortal>(deaths)});
+        try {
+            throw Complaint{make_list(5, 100), make<Mortal>(deaths)};
+        } catch (...) {
+            kept[1] = std::current_exception();
+        }
+    });
+    collect_without_stacks(heap);
+    for (const std::exception_ptr& exception : kept) {
+        try {
+            std::rethrow_exception(exception);
+        } catch (const Complaint& complaint) {
+            EXPECT_TRUE(is_list(complaint.about, 5));
+        }
+    }
+    EXPECT_EQ(deaths, 0);
+    kept = {};
+    reclaim(heap);
+    EXPECT_EQ(deaths, 2);
+}
+
+TEST_P(WholeProgram, StableSortWorksOnRefs) {
+    Heap heap{flags("-Xmx16m")};
+    constexpr long count = 5000;
+    const Root nodes = make<Vector<Ref<Node>>>();
+    for (long index = 0; index < count; ++index) {
+        const long value = index * 7919 % count;
+        nodes->push_back(make<Node>(value, make<Node>(-value)));
+    }
+    std::size_t comparisons = 0;
+    std::ranges::stable_sort(*nodes, [&](const Node* a, const Node* b) {
+        if (++comparisons % 5000 == 0) {
+            heap.collect_young();
+            make_garbage(mb);
+        }
+        return a->value < b->value;
+    });
+    EXPECT_EQ(count_damaged(*nodes), 0U);
+}
+
+TEST_P(WholeProgram, TheLibrarysOwnTablesKeepNothingAlive) {
+    std::atomic<int> deaths{0};
+    Heap heap{flags("-Xmx32m")};
+    constexpr int count = 200'000;
+    attached_thread(heap, [&] {
+        std::vector<Mortal*> mortals(count);
+        std::ranges::generate(mortals, [&] { return make<Mortal>(deaths); });
+        const Synchronized lock{mortals[0]};
+        heap.collect();
+    });
+    reclaim(heap);
+    EXPECT_EQ(deaths, count);
+}
+
+TEST(OperatorNew, KeepsTheStandardsPromises) {
+    struct alignas(256) Aligned {};
+    const auto aligned = std::make_unique<Aligned[]>(3);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(aligned.get()) % 256, 0U);
+    const std::size_t too_much = std::size_t{1} << *opaque(std::make_unique<int>(60).get());
+    EXPECT_EQ(::operator new(too_much, std::nothrow), nullptr);
+    static int calls = 0;
+    std::set_new_handler([] {
+        ++calls;
+        std::set_new_handler(nullptr);
+    });
+    EXPECT_THROW(opaque(::operator new(too_much)), std::bad_alloc);
+    EXPECT_EQ(calls, 1);
+    ::operator delete(opaque<void>(nullptr));
+}
+
+} // namespace
+} // namespace tenure::test
