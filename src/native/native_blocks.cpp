@@ -66,8 +66,9 @@ void NativeBlocks::destroy(SpanRecord& span) {
     // A program that frees much often allocates as much again soon.
     constexpr std::size_t always_kept = 64 * mib;
     const std::size_t spare = zone_.spare_bytes();
-    if (spare > std::max(always_kept, zone_.committed_bytes() / 2)) {
-        zone_.release(spare / 2);
+    const std::size_t kept = std::max(always_kept, (zone_.committed_bytes() - spare) / 2);
+    if (spare > kept) {
+        zone_.release(spare - kept / 2);
     }
 }
 
@@ -143,6 +144,21 @@ void NativeBlocks::free_large(void* memory, std::size_t bytes) {
         std::memset(memory, 0, written.size());
     }
     destroy(span);
+}
+
+void NativeBlocks::find_stretches_in_use(MappedVector<Span>& stretches) const {
+    stretches.clear();
+    // Eight blocks at a time. Relaxed: see classes().
+    const auto* const groups = reinterpret_cast<const std::uint64_t*>(classes_);
+    for (std::size_t group = 0, end = zone_.end(); 8 * group < end; ++group) {
+        if (load_relaxed(groups[group]) == 0) {
+            continue;
+        }
+        constexpr std::size_t long_gap = 2 * mib;
+        const Span used = addresses_.extent_of(8 * group, 8);
+        const bool joins = !stretches.empty() && used.start - stretches.end()[-1].end < long_gap;
+        stretches.push_back({joins ? stretches.pop_back().start : used.start, used.end});
+    }
 }
 
 Span NativeBlocks::allocation_at(Address address) const {

@@ -37,6 +37,8 @@ public:
     [[nodiscard]] const blocks::BlockAddresses& addresses() const { return addresses_; }
     /// All that has ever been used.
     [[nodiscard]] Span touched() const { return addresses_.extent_of(0, zone_.end()); }
+    /// They cover every block that is not free, and leave out the long gaps.
+    void find_stretches_in_use(MappedVector<Span>& stretches) const;
     /// The slot or large allocation that `address` is in.
     [[nodiscard]] Span allocation_at(Address address) const;
 

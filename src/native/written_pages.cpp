@@ -44,7 +44,7 @@ bool WrittenPages::try_update(Reader& reader, Span pages) {
         return false;
     }
     constexpr std::size_t few_bytes = 512 * kib;
-    if (bytes <= few_bytes && ++updates_ % 16 != 0) {
+    if (bytes <= few_bytes && reader.pauses % 16 != 0) {
         return true;
     }
     return tracker_.visit_written(hull, true, [this](Span written) {
@@ -54,12 +54,12 @@ bool WrittenPages::try_update(Reader& reader, Span pages) {
     });
 }
 
-void WrittenPages::update(Reader& reader, Address end) {
+void WrittenPages::update(Reader& reader, Span pages) {
     constexpr std::size_t least_tracked_bytes = 512 * kib;
-    const Span pages{memory_.start, align_up(end, os::page_bytes())};
+    pages = {align_down(pages.start, os::page_bytes()), align_up(pages.end, os::page_bytes())};
     const std::lock_guard held{lock};
     const int callers_errno = errno;
-    if (state_ == State::off && pages.size() >= least_tracked_bytes) {
+    if (state_ == State::off && pages.end - memory_.start >= least_tracked_bytes) {
         state_ = tracker_.start(memory_).step == nullptr ? State::tracking : State::refused;
     }
     if (state_ != State::tracking || !try_update(reader, pages)) {

@@ -16,6 +16,7 @@ public:
     struct Reader {
         std::uint64_t* due = nullptr;
         Reader* next = nullptr;
+        unsigned pauses = 0;
     };
 
     /// Once, before the first reader.
@@ -25,9 +26,9 @@ public:
     void add(Reader& reader);
     void remove(Reader& reader);
 
-    /// Makes due at least the pages below `end` that have been written since the last call for
-    /// `reader`. Where the kernel cannot tell, that is all of them.
-    void update(Reader& reader, Address end);
+    /// Makes due at least those of `pages` that have been written since they were last asked about
+    /// for `reader`. Where the kernel cannot tell, that is all of them.
+    void update(Reader& reader, Span pages);
 
     void set_due(Reader& reader, Span pages) const;
 
@@ -44,7 +45,6 @@ private:
     Reader* readers_ = nullptr;
     os::WriteTracker tracker_;
     enum class State { off, tracking, refused } state_ = State::off;
-    unsigned updates_ = 0;
 };
 
 } // namespace tenure::detail

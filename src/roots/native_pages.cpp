@@ -53,9 +53,9 @@ void NativePages::for_each_word(const std::uint64_t* bitmap, WorkerPool& workers
     }
 }
 
-void NativePages::read_due(WrittenPages& writes, Address end, WorkerPool& workers,
-                           const Read& read) {
-    const Span in_use{writes.memory().start, end};
+void NativePages::read_due(WrittenPages& writes, std::span<const Span> stretches,
+                           WorkerPool& workers, const Read& read) {
+    const Span in_use{writes.memory().start, stretches.back().end};
     if (writes_ == nullptr) {
         const std::size_t words = bitmap_words_for(writes.memory().size());
         const Address start = os::map_or_die(2 * words * word_bytes, "scanned memory's tables");
@@ -67,8 +67,11 @@ void NativePages::read_due(WrittenPages& writes, Address end, WorkerPool& worker
         // Another heap may have protected pages that this one has never read.
         writes.set_due(reader_, in_use);
     }
-    writes.update(reader_, end);
-    words_in_use_ = bitmap_words_for(in_use.size());
+    ++reader_.pauses;
+    for (const Span stretch : stretches) {
+        writes.update(reader_, stretch);
+    }
+    words_in_use_ = std::max(words_in_use_, bitmap_words_for(in_use.size()));
     for_each_word(reader_.due, workers, [&](std::size_t word) {
         std::uint64_t due = __atomic_exchange_n(&reader_.due[word], 0, __ATOMIC_SEQ_CST);
         std::uint64_t young = 0;

@@ -20,8 +20,9 @@ public:
     NativePages(const NativePages&) = delete;
     NativePages& operator=(const NativePages&) = delete;
 
-    // In a pause. Only the memory below `end` is in use.
-    void read_due(WrittenPages& writes, Address end, WorkerPool& workers, const Read& read);
+    // In a pause. Only the `stretches`, of which there is one at least, are in use.
+    void read_due(WrittenPages& writes, std::span<const Span> stretches, WorkerPool& workers,
+                  const Read& read);
     void read_holding(WorkerPool& workers, const Read& read);
     void make_holding_due();
 

@@ -124,9 +124,12 @@ void NativeRoots::add_young(StackWords& stacks, WorkerPool& workers) {
         stacks.add({&found.target, 1});
     }
     const NativePages::Read read = [this](Span page) { return read_page(page, false); };
-    block_pages_.read_due(memory_->block_writes, memory_->blocks.touched().end, workers, read);
+    memory_->blocks.find_stretches_in_use(stretches_);
+    if (!stretches_.empty()) {
+        block_pages_.read_due(memory_->block_writes, stretches_, workers, read);
+    }
     if (const Span globals = memory_->global_writes.memory(); !globals.empty()) {
-        global_pages_.read_due(memory_->global_writes, globals.end, workers, read);
+        global_pages_.read_due(memory_->global_writes, {&globals, 1}, workers, read);
     }
     move_found_to(stacks);
 }

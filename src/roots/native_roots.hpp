@@ -54,6 +54,7 @@ private:
     bool has_added_old_ = false;
     MappedVector<os::Segment> segments_;
     MappedVector<Found> in_small_parts_;
+    MappedVector<Span> stretches_;
     NativePages block_pages_;
     NativePages global_pages_;
     Lanes<MappedVector<Address>> found_;
