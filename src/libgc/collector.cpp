@@ -56,7 +56,7 @@ void Collector::step(std::size_t bytes, std::size_t count) {
     run([&] {
         if (heap_.sweeper.has_work()) {
             heap_.sweeper.step();
-        } else {
+        } else if (is_worth_trimming()) {
             trim(2 * mib);
         }
         if (GC_dont_gc != 0) {
@@ -298,6 +298,14 @@ bool Collector::sweep_more() {
         heap_.sweeper.step();
     });
     return has_swept;
+}
+
+// A heap of a steady size would soon take the memory again, and wait for the kernel to clear it.
+bool Collector::is_worth_trimming() {
+    const std::size_t committed = heap_.spans.committed_bytes();
+    const bool is_new_peak = committed > peak_bytes_;
+    peak_bytes_ = std::max(peak_bytes_, committed);
+    return is_new_peak || committed > pacer_.goal(heap_.size.wishes()) * 3 / 2;
 }
 
 void Collector::trim(std::size_t most_bytes) {

@@ -51,6 +51,7 @@ private:
     template <class Work>
     void run(Work work);
     [[nodiscard]] bool is_due(std::size_t bytes) const;
+    [[nodiscard]] bool is_worth_trimming();
     void begin(bool is_partial, Cause cause);
     void begin_automatically(bool is_partial, Cause cause);
     void advance(Duration debt);
@@ -75,6 +76,7 @@ private:
     bool may_start_threads_ = true;
     Duration debt_{};
     std::size_t stress_count_ = 0;
+    std::size_t peak_bytes_ = 0; ///< committed
 };
 
 } // namespace tenure::detail::libgc

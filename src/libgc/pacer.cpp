@@ -19,20 +19,26 @@ std::size_t Pacer::goal(const Wishes& wishes) const {
 
 std::size_t Pacer::trigger(const Wishes& wishes) const {
     const std::size_t room = goal(wishes) - live_;
-    const auto lead = static_cast<std::size_t>(lead_[wants_partial_ ? 1 : 0].padded(1.5));
+    // After a full marking the program fills the gaps among old objects, whose pages the next
+    // partial one must then read again.
+    const double share = std::max(partial_lead_.padded(1.5), partial_count_ == 0 ? 0.4 : 0);
+    const auto lead =
+        static_cast<std::size_t>(wants_partial_ ? share * as_double(room) : full_lead_.padded(1.5));
     return live_ + std::max(minus_or_zero(room, lead), room / 8);
 }
 
 bool Pacer::expects_little_work() const { return full_cost_ < std::chrono::milliseconds{1}; }
 
 Duration Pacer::debt_for(std::size_t bytes, std::size_t used, const Wishes& wishes) const {
-    const std::size_t end = goal(wishes);
-    if (used <= end) {
+    // A marking that ends a little late costs less than the delays that would prevent that.
+    const std::size_t headroom = goal(wishes) - std::min(live_, live_after_full_);
+    const std::size_t late = goal(wishes) + headroom / 8;
+    if (used <= late) {
         return {};
     }
-    // Programs take a few nanoseconds for each byte. So at the goal they are slowed a little, and a
-    // quarter of the headroom past it they do little but mark.
-    const double overrun = as_double(used - end) / as_double((end - live_) / 4);
+    // Programs take a few nanoseconds for each byte. So at first they are slowed a little, and a
+    // sixth of the headroom later they do little but mark.
+    const double overrun = as_double(used - late) / as_double(headroom / 6);
     const double nanos_per_byte = std::min(0.5 + 16 * overrun * overrun, 1000.0);
     return Duration{static_cast<Duration::rep>(as_double(bytes) * nanos_per_byte)};
 }
@@ -41,9 +47,10 @@ void Pacer::note(const Outcome& outcome, const Wishes& wishes) {
     const std::size_t allocated = minus_or_zero(outcome.used_at_end, live_);
     const std::size_t growth = minus_or_zero(outcome.live, live_);
     live_ = outcome.live;
-    if (outcome.used_at_end > outcome.used_at_start) {
-        lead_[outcome.was_partial ? 1 : 0].add(
-            as_double(outcome.used_at_end - outcome.used_at_start));
+    if (const std::size_t lead = minus_or_zero(outcome.used_at_end, outcome.used_at_start)) {
+        outcome.was_partial
+            ? partial_lead_.add(as_double(lead) / as_double(std::max(allocated, lead)))
+            : full_lead_.add(as_double(lead));
     }
     if (!outcome.was_partial) {
         const std::size_t plain = std::min(outcome.live_without_pointers, live_);
@@ -70,7 +77,8 @@ bool Pacer::choose_partial(const Outcome& outcome, std::size_t allocated, const 
         failures_ = was_cheap ? 0 : std::min(failures_ + 1, 4U);
         fulls_to_wait_ = was_cheap ? 0 : 1U << failures_;
     }
-    return was_cheap && room > headroom / 2 && partial_count_ < wishes.most_partial;
+    return was_cheap && room > headroom / 2 && as_double(room) > full_lead_.mean() &&
+           partial_count_ < wishes.most_partial;
 }
 
 } // namespace tenure::detail::libgc

@@ -54,8 +54,10 @@ private:
     std::size_t work_bytes_ = 0; ///< what the last full marking cost, as bytes to read
     Duration full_cost_{};
 
-    /// What the program allocates while a full and a partial marking run.
-    std::array<Estimate, 2> lead_{Estimate{0, 0.5}, Estimate{0, 0.5}};
+    /// What the program allocates while a marking runs: in bytes for a full one, and for a partial
+    /// one as a share of all that it has to look at.
+    Estimate full_lead_{0, 0.5};
+    Estimate partial_lead_{0.4, 0.3};
 
     bool wants_partial_ = false;
     int partial_count_ = 0; ///< since the last full marking

@@ -225,8 +225,8 @@ TEST_P(Nursery, RandomLifetimesOnSeveralThreads) {
 
 TEST_P(Nursery, TheGapsBetweenOldObjectsAreFilledBeforeTheHeapGrows) {
     Census census;
-    Heap heap{flags("-Xmx64m")};
-    auto& table = *make_array<Ref<Witness>>(200'000);
+    Heap heap{flags("-Xmx32m")};
+    auto& table = *make_array<Ref<Witness>>(60'000);
     for (int round = 0; round < 4; ++round) {
         for (std::size_t i = 0; i < table.size(); ++i) {
             if (round == 0 || i % 4 != 0) {
