@@ -155,7 +155,7 @@ __attribute__((noinline)) void free_larger(void* memory, std::size_t bytes, unsi
 }
 
 void end_exception(void* exception) {
-    ExceptionTable& exceptions = ScannedMemory::get()->exceptions;
+    RangeTable& exceptions = ScannedMemory::get()->exceptions;
     if (const ExceptionDestructor own = exceptions.find(address_of(exception))->destructor) {
         own(exception);
     }
@@ -218,7 +218,7 @@ void watch_exception(void* exception, std::size_t bytes) noexcept {
 
 ExceptionDestructor adopt_exception(void* exception, ExceptionDestructor own) noexcept {
     ScannedMemory* const memory = ScannedMemory::get();
-    ExceptionTable::Entry* const entry =
+    RangeTable::Entry* const entry =
         memory == nullptr ? nullptr : memory->exceptions.find(address_of(exception));
     if (entry == nullptr || own == end_exception) {
         return own;

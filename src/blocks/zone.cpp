@@ -15,6 +15,8 @@ constexpr std::size_t blocks_per_step = 16 * blocks_per_huge_page;
 Zone::Zone(BlockAddresses arena, BlockIndex first, std::size_t capacity, bool uses_huge_pages)
     : arena_{arena}, first_{first}, capacity_{capacity},
       uses_huge_pages_{uses_huge_pages}, huge_end_{first_huge_block} {
+    // So that it never moves, and a change that a fork cuts short can only lose some blocks.
+    groups_.reserve(capacity / 64 + 1);
     // The first block is never used, since the library's own frames often hold its address.
     groups_.push_back({.taken = 1});
 }

@@ -38,7 +38,7 @@ public:
             segments, [&](const os::Segment& each) { return each.memory.contains(word); });
         owner.is_global = segment != segments.end();
         if (!owner.is_global) {
-            name("word of an exception at %p", pointer_to(word));
+            name("word of an exception or a thread_local at %p", pointer_to(word));
         } else if (const auto variable = names_.find(*segment, word)) {
             owner.extent = variable->extent;
             name("%s", variable->name);

@@ -5,7 +5,6 @@
 #include "os/output.hpp"
 
 #include <climits>
-#include <sys/mman.h>
 
 namespace tenure::detail::libgc {
 
@@ -32,8 +31,7 @@ bool may_start_finalizers() {
 } // namespace
 
 Runtime::Runtime() : heap{read_environment()} {
-    constexpr int wipe_on_fork = 18; // MADV_WIPEONFORK, which older headers lack
-    madvise(pointer_to(fork_mark_.span().start), os::page_bytes(), wipe_on_fork);
+    os::wipe_on_fork(fork_mark_.span());
     *is_same_process_ = 1;
     arena_in_use = heap.arena;
     // Neither may point into the heap: an executable's copy of them is a root.

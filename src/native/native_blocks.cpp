@@ -15,7 +15,27 @@ NativeBlocks::NativeBlocks(std::size_t reserved_bytes)
     // The zone asks for both as it grows.
     os::include_in_core(memory_.span(), false);
     os::use_huge_pages(memory_.span(), false);
+    os::wipe_on_fork(lock_memory_.span());
 }
+
+/// Holds a size class's lock.
+class NativeBlocks::Change {
+public:
+    Change(ShortLock& lock, SizeClassSpans& spans) : lock_{lock}, spans_{spans} {
+        if (spans.is_changing.exchange(true)) [[unlikely]] {
+            spans.with_room = nullptr;
+            ++spans.generation;
+        }
+    }
+    // Release pairs with the exchange above, in a forked child.
+    ~Change() { spans_.is_changing.store(false, std::memory_order_release); }
+    Change(const Change&) = delete;
+    Change& operator=(const Change&) = delete;
+
+private:
+    const std::lock_guard<ShortLock> lock_;
+    SizeClassSpans& spans_;
+};
 
 void NativeBlocks::SizeClassSpans::add(SpanRecord& span) {
     span.previous = nullptr;
@@ -38,14 +58,14 @@ NativeBlocks::SpanRecord& NativeBlocks::span_at(Address address) const {
 }
 
 NativeBlocks::SpanRecord* NativeBlocks::create(unsigned size_class, std::size_t count) {
-    const std::lock_guard lock{zone_lock_};
+    const std::lock_guard lock{locks_.of_zone};
     const std::optional<blocks::Zone::Run> run = zone_.find(count);
     if (!run) {
         return nullptr;
     }
     zone_.take(*run);
     for (std::size_t index = 0; index < count; ++index) {
-        records_[run->first + index] = {index, count, nullptr, 0, 0, nullptr, nullptr};
+        records_[run->first + index] = {index, count, nullptr, 0, 0, 0, nullptr, nullptr};
         store_relaxed(classes_[run->first + index], size_class + 1);
     }
     if (&__lsan_register_root_region != nullptr && touched().end > shown_to_sanitizer_) {
@@ -57,7 +77,7 @@ NativeBlocks::SpanRecord* NativeBlocks::create(unsigned size_class, std::size_t 
 }
 
 void NativeBlocks::destroy(SpanRecord& span) {
-    const std::lock_guard lock{zone_lock_};
+    const std::lock_guard lock{locks_.of_zone};
     const auto first = static_cast<std::size_t>(&span - records_);
     for (std::size_t index = 0; index < span.blocks; ++index) {
         store_relaxed(classes_[first + index], no_class);
@@ -75,7 +95,7 @@ void NativeBlocks::destroy(SpanRecord& span) {
 NativeBlocks::Chain NativeBlocks::take(unsigned size_class, std::size_t most) {
     const blocks::SizeClass shape = blocks::size_classes[size_class];
     SizeClassSpans& spans = by_class_[size_class];
-    const std::lock_guard lock{spans.lock};
+    const Change change{locks_.of_classes[size_class], spans};
     Chain chain;
     void** end = &chain.first;
     while (chain.count < most) {
@@ -84,6 +104,7 @@ NativeBlocks::Chain NativeBlocks::take(unsigned size_class, std::size_t most) {
             if (fresh == nullptr) {
                 break;
             }
+            fresh->generation = spans.generation;
             spans.add(*fresh);
         }
         SpanRecord& span = *spans.with_room;
@@ -104,10 +125,13 @@ NativeBlocks::Chain NativeBlocks::take(unsigned size_class, std::size_t most) {
 
 void NativeBlocks::give_back(unsigned size_class, void* chain) {
     SizeClassSpans& spans = by_class_[size_class];
-    const std::lock_guard lock{spans.lock};
+    const Change change{locks_.of_classes[size_class], spans};
     while (chain != nullptr) {
         void* const slot = std::exchange(chain, link(chain));
         SpanRecord& span = span_at(address_of(slot));
+        if (span.generation != spans.generation) {
+            continue;
+        }
         link(slot) = std::exchange(span.free, slot);
         if (span.used-- == blocks::size_classes[size_class].slots) {
             spans.add(span);

@@ -3,6 +3,8 @@
 #include "blocks/zone.hpp"
 #include "native/short_lock.hpp"
 
+#include <memory>
+
 namespace tenure::detail {
 
 /// The memory behind scanned_allocator, and behind operator new with tenure::scan_native.
@@ -10,6 +12,10 @@ namespace tenure::detail {
 /// Whatever is free holds only zeros and the links of free lists, so a collector can read the
 /// blocks in use without knowing which slots are. It does so with no lock, since a stopped thread
 /// may hold any of these.
+///
+/// A fork takes none of them either: another library's handler may be waiting for a thread that is
+/// in operator new. The kernel frees the locks in the child, which then abandons any spans that a
+/// thread was in the middle of changing.
 class NativeBlocks {
 public:
     /// Free slots of one size, linked through their first words.
@@ -42,13 +48,13 @@ public:
     /// The slot or large allocation that `address` is in.
     [[nodiscard]] Span allocation_at(Address address) const;
 
-    template <class Visit>
-    void for_each_lock(Visit visit) {
-        for (SizeClassSpans& spans : by_class_) {
-            visit(spans.lock);
-        }
-        visit(zone_lock_);
+    [[nodiscard]] bool is_in_use(Address address) const {
+        return addresses_.contains(address) &&
+               load_relaxed(classes_[addresses_.block_of(address)]) != no_class;
     }
+
+    /// Frees the locks, where the kernel is too old to have done that.
+    void note_fork() { std::construct_at(&locks_); }
 
 private:
     /// For each block. All but `blocks_before` counts only at the first of a span.
@@ -58,6 +64,7 @@ private:
         void* free;
         std::uint32_t used;
         std::uint32_t carved; ///< the slots from here on have never been handed out
+        std::size_t generation;
         SpanRecord* previous; ///< among the spans that have room
         SpanRecord* next;
     };
@@ -66,9 +73,17 @@ private:
         void add(SpanRecord& span);
         void remove(SpanRecord& span);
 
-        ShortLock lock;
         SpanRecord* with_room = nullptr;
+        std::size_t generation = 0; ///< spans of an earlier one have been abandoned
+        std::atomic<bool> is_changing{false};
     };
+
+    struct Locks {
+        std::array<ShortLock, blocks::size_class_count> of_classes;
+        ShortLock of_zone; ///< taken after a size class's
+    };
+
+    class Change;
 
     SpanRecord* create(unsigned size_class, std::size_t blocks);
     void destroy(SpanRecord& span);
@@ -83,7 +98,9 @@ private:
     SpanRecord* const records_ = pointer_to<SpanRecord>(tables_.span().start);
     std::uint8_t* const classes_ =
         reinterpret_cast<std::uint8_t*>(records_ + addresses_.block_count());
-    ShortLock zone_lock_; ///< taken after a size class's
+    const os::Mapping lock_memory_{align_up(sizeof(Locks), os::page_bytes()),
+                                   "scanned native memory"};
+    Locks& locks_ = *new (pointer_to(lock_memory_.span().start)) Locks;
     blocks::Zone zone_{addresses_, 0, addresses_.block_count(), true};
     Address shown_to_sanitizer_ = memory_.span().start;
     std::array<SizeClassSpans, blocks::size_class_count> by_class_;

@@ -4,6 +4,8 @@
 #include "os/machine.hpp"
 #include "os/modules.hpp"
 
+#include <tenure/detail/thread_block.hpp>
+
 #include <mutex>
 
 namespace tenure::detail {
@@ -13,14 +15,12 @@ namespace {
 constinit ShortLock scanned_memory_start;
 constinit std::atomic<unsigned> blind_handshakes{0};
 
+constinit thread_local bool has_added_thread_locals __attribute__((tls_model("initial-exec"))) =
+    false;
+
 Address thread_local_anchor() { return address_of(&own_thread_cache); }
 
 } // namespace
-
-Span ScannedMemory::ThreadLocals::of_caller() const {
-    const Address start = thread_local_anchor() + offset;
-    return {start, start + bytes};
-}
 
 ScannedMemory* ScannedMemory::start() noexcept {
     const UnscannedScope unscanned;
@@ -61,10 +61,7 @@ void ScannedMemory::scan_whole_program() {
     if (std::exchange(scans_whole_program_, true)) {
         return;
     }
-    os::for_each_thread_local_block([this](Span block) {
-        const Address start = align_up(block.start, word_bytes);
-        thread_locals_.push_back({start - thread_local_anchor(), minus_or_zero(block.end, start)});
-    });
+    find_thread_locals();
     // A library's may be unloaded, so only the program's own can be tracked.
     os::for_each_writable_segment([this](os::Segment segment) {
         const Span pages = os::pages_inside(segment.memory);
@@ -80,33 +77,74 @@ bool ScannedMemory::may_contain(Address address) {
            (memory->scans_whole_program_ || memory->blocks.addresses().contains(address));
 }
 
-std::span<const ScannedMemory::ThreadLocals> ScannedMemory::thread_locals() {
-    const ScannedMemory* const memory = get();
-    return memory == nullptr ? std::span<const ThreadLocals>{} : memory->thread_locals_;
+// Those of the modules that were loaded at the start lie together. Any other's are in malloc
+// memory, which each thread gets when it first uses them.
+void ScannedMemory::find_thread_locals() {
+    std::size_t reach = 64 * kib;
+    os::for_each_thread_local_block([&](Span block) { reach += block.size(); });
+    const Address anchor = thread_local_anchor();
+    const auto add = [&](Span part) {
+        if (part.start < part.end) {
+            thread_local_offsets_.push_back({part.start - anchor, part.end - anchor});
+        }
+    };
+    os::for_each_thread_local_block([&](Span block) {
+        // The thread block points at the last object that was made.
+        if (block.contains(address_of(&thread_block))) {
+            add({block.start, address_of(&thread_block)});
+            add({address_of(&thread_block + 1), block.end});
+        } else if (Span{anchor - reach, anchor + reach}.contains(block.start)) {
+            add(block);
+        }
+    });
 }
 
 template <class Visit>
-void ScannedMemory::for_each_lock(Visit visit) {
-    if (ScannedMemory* const memory = get()) {
-        visit(memory->block_writes.lock);
-        visit(memory->global_writes.lock);
-        memory->blocks.for_each_lock(visit);
+void ScannedMemory::for_each_own_thread_local(Visit visit) const {
+    for (const Span offsets : thread_local_offsets_) {
+        visit(thread_local_anchor() + offsets.start, offsets.size());
     }
+}
+
+void ScannedMemory::add_own_thread_locals() {
+    ScannedMemory* const memory = get();
+    if (memory != nullptr && memory->scans_whole_program_ && !has_added_thread_locals) {
+        memory->at_thread_exit_.enable();
+        has_added_thread_locals = true;
+        memory->for_each_own_thread_local(
+            [&](Address start, std::size_t bytes) { memory->thread_locals.add(start, bytes); });
+    }
+}
+
+void ScannedMemory::remove_own_thread_locals(void* /*hook*/) {
+    has_added_thread_locals = false;
+    get()->for_each_own_thread_local(
+        [](Address start, std::size_t /*bytes*/) { get()->thread_locals.remove(start); });
 }
 
 void ScannedMemory::hold_for_fork() {
     scanned_memory_start.lock();
-    for_each_lock([](ShortLock& lock) { lock.lock(); });
-    ShortLock::is_forking = true;
+    if (ScannedMemory* const memory = get()) {
+        memory->block_writes.lock.lock();
+        memory->global_writes.lock.lock();
+    }
 }
 
 void ScannedMemory::end_fork(bool is_child) {
-    if (ScannedMemory* const memory = get(); memory != nullptr && is_child) {
-        memory->block_writes.note_fork();
-        memory->global_writes.note_fork();
+    if (ScannedMemory* const memory = get()) {
+        if (is_child) {
+            memory->blocks.note_fork();
+            memory->block_writes.note_fork();
+            memory->global_writes.note_fork();
+            // The C library may unmap the stacks of the threads that were left behind.
+            memory->thread_locals.clear();
+            if (std::exchange(has_added_thread_locals, false)) {
+                add_own_thread_locals();
+            }
+        }
+        memory->global_writes.lock.unlock();
+        memory->block_writes.lock.unlock();
     }
-    ShortLock::is_forking = false;
-    for_each_lock([](ShortLock& lock) { lock.unlock(); });
     scanned_memory_start.unlock();
 }
 

@@ -5,9 +5,10 @@
 // written pages: see NativeRoots.
 #pragma once
 
-#include "native/exception_table.hpp"
 #include "native/native_blocks.hpp"
+#include "native/range_table.hpp"
 #include "native/written_pages.hpp"
+#include "os/thread.hpp"
 
 #include <span>
 
@@ -16,13 +17,6 @@ namespace tenure::detail {
 /// All that is scanned in this process, for any heap. None of it is ever destroyed.
 class ScannedMemory {
 public:
-    /// The thread-local variables of one module, which are at the same place in every thread.
-    struct ThreadLocals {
-        [[nodiscard]] Span of_caller() const;
-        Address offset;
-        std::size_t bytes;
-    };
-
     /// Null until the program first uses scanned memory. It then stays in use.
     static ScannedMemory* get() { return instance; }
     static bool is_in_use() { return instance != nullptr; }
@@ -43,9 +37,11 @@ public:
     /// For -Xcheck:refs. With the whole program scanned it cannot tell malloc memory from the rest.
     static bool may_contain(Address address);
 
-    static std::span<const ThreadLocals> thread_locals();
+    /// For a thread that attaches. With the whole program scanned, they are read until it ends.
+    /// Throws std::system_error.
+    static void add_own_thread_locals();
 
-    // Around a fork. In between, the caller may use operator new.
+    // Around a fork.
     static void hold_for_fork();
     static void end_fork(bool is_child);
 
@@ -53,7 +49,8 @@ public:
     WrittenPages block_writes;
     /// Covers the whole pages of the program's own globals, if those are many.
     WrittenPages global_writes;
-    ExceptionTable exceptions;
+    RangeTable exceptions;
+    RangeTable thread_locals;
 
 private:
     explicit ScannedMemory(std::size_t reserved_bytes) : blocks{reserved_bytes} {
@@ -61,12 +58,16 @@ private:
     }
 
     template <class Visit>
-    static void for_each_lock(Visit visit);
+    void for_each_own_thread_local(Visit visit) const;
+    static void remove_own_thread_locals(void* hook);
+    void find_thread_locals();
 
     static constinit inline std::atomic<ScannedMemory*> instance{nullptr};
 
     bool scans_whole_program_ = false;
-    MappedVector<ThreadLocals> thread_locals_;
+    /// Each module's, as offsets from one of ours. They are the same in every thread.
+    MappedVector<Span> thread_local_offsets_;
+    os::ThreadExitHook at_thread_exit_{remove_own_thread_locals};
 };
 
 } // namespace tenure::detail

@@ -106,6 +106,11 @@ void include_in_core(Span span, bool included) {
     advise(span, included ? MADV_DODUMP : MADV_DONTDUMP);
 }
 
+void wipe_on_fork(Span span) {
+    constexpr int wipe = 18; // MADV_WIPEONFORK, which older headers lack
+    advise(span, wipe);
+}
+
 Mapping::Mapping(std::size_t bytes, const char* purpose, Position position) {
     constexpr std::size_t most_slack = 1024 * mib;
     const Address start = position.offset == 0 && position.alignment <= most_slack

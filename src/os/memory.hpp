@@ -36,6 +36,9 @@ bool use_huge_pages(Span span, bool wanted);
 /// Whether a core file gets these pages. At first it does.
 void include_in_core(Span span, bool included);
 
+/// Has a forked child see zeros there. It does nothing before Linux 4.14.
+void wipe_on_fork(Span span);
+
 /// Where a mapping must start: `offset` bytes after a multiple of `alignment`.
 struct Position {
     std::size_t alignment = 1;

@@ -2,6 +2,7 @@
 
 #include "object/raw_word.hpp"
 #include "os/valgrind.hpp"
+#include "roots/back_pointers.hpp"
 
 namespace tenure::detail {
 
@@ -12,8 +13,8 @@ template <class Visit>
 __attribute__((no_sanitize("address", "thread"))) void read_native_words(Span memory, Span heap,
                                                                          const Visit& visit) {
     const valgrind::Muted muted;
-    for (Address at = align_up(memory.start, word_bytes); at + word_bytes <= memory.end;
-         at += word_bytes) {
+    // Whole words, though a compressed Ref at either end may fill only half of one.
+    for (Address at = align_down(memory.start, word_bytes); at < memory.end; at += word_bytes) {
         for_each_reading(*reinterpret_cast<const volatile Address*>(at), heap, [&](Address target) {
             visit(NativeRoots::Found{at, target});
         });
@@ -21,9 +22,7 @@ __attribute__((no_sanitize("address", "thread"))) void read_native_words(Span me
 }
 
 bool is_free_block(const NativeBlocks& blocks, Address address) {
-    return blocks.addresses().contains(address) &&
-           load_relaxed(blocks.classes()[blocks.addresses().block_of(address)]) ==
-               NativeBlocks::no_class;
+    return blocks.addresses().contains(address) && !blocks.is_in_use(address);
 }
 
 } // namespace
@@ -64,6 +63,16 @@ void NativeRoots::read_small_parts(ScannedMemory& memory) {
         }
     });
     memory.exceptions.for_each(read);
+    memory.thread_locals.for_each(read);
+}
+
+bool NativeRoots::is_back_pointer(Found found) const {
+    if (!regions_.span().contains(found.target)) {
+        return false;
+    }
+    const RegionKind kind = regions_.kind_at(found.target);
+    return kind != RegionKind::free && !is_movable(kind) &&
+           BackPointers{memory_->blocks, regions_.span()}.is_one(found.at, found.target);
 }
 
 // An object that native memory points to stays in its region. So a page that points only to old
@@ -91,6 +100,9 @@ NativePages::Content NativeRoots::read_page(Span page, bool adds_old) {
         });
     };
     read_native_words(page, heap_, [&](Found found) {
+        if (is_back_pointer(found)) {
+            return;
+        }
         const auto content = std::max(content_at(found.target - 1), content_at(found.target));
         most = std::max(most, content);
         if (content == young || (content == old_only && adds_old)) {
@@ -153,7 +165,11 @@ void NativeRoots::for_each_word(const Callback<void(Found)>& visit) const {
     for (Span left = memory_->blocks.touched(); !left.empty();) {
         const Address block = left.bump(blocks::block_bytes);
         if (!is_free_block(memory_->blocks, block)) {
-            read_native_words({block, left.start}, heap_, visit);
+            read_native_words({block, left.start}, heap_, [&](Found found) {
+                if (!is_back_pointer(found)) {
+                    visit(found);
+                }
+            });
         }
     }
 }

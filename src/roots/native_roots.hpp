@@ -12,8 +12,8 @@ namespace tenure::detail {
 /// The words of scanned native memory that point into one heap. Collectors treat them as stack
 /// words. In a program that uses no such memory, each member only tests a flag.
 ///
-/// Every pause reads the exceptions and the small stretches of globals whole. Of the rest, it reads
-/// what NativePages finds due.
+/// Every pause reads the exceptions, the thread-local variables and the small stretches of globals
+/// whole. Of the rest, it reads what NativePages finds due.
 class NativeRoots {
 public:
     struct Found {
@@ -44,6 +44,7 @@ public:
 
 private:
     void read_small_parts(ScannedMemory& memory);
+    [[nodiscard]] bool is_back_pointer(Found found) const;
     /// Adds to `found_` what it reads.
     [[nodiscard]] NativePages::Content read_page(Span page, bool adds_old);
     bool move_found_to(StackWords& stacks);

@@ -52,7 +52,7 @@ void before_fork() noexcept {
     plan.hold(os::StopSignal::installing);
     SignalTurn::prepare_fork(plan);
     plan.in_child(Monitor::forget_waiters);
-    ScannedMemory::hold_for_fork(); // last, since the plan may use operator new
+    ScannedMemory::hold_for_fork();
 }
 
 template <bool IsChild>

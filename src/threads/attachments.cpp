@@ -1,5 +1,6 @@
 #include "threads/attachments.hpp"
 
+#include "native/scanned_memory.hpp"
 #include "os/own_stack.hpp"
 #include "os/signals.hpp"
 #include "os/thread.hpp"
@@ -25,6 +26,7 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     }
     at_thread_exit.enable();
     os::find_own_stack();
+    ScannedMemory::add_own_thread_locals();
 
     // Suspended first, so that the outer heap cannot stop this thread while it holds a lock of the
     // new heap.

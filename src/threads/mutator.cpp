@@ -94,7 +94,6 @@ void Mutator::take_snapshot(const os::Interruption* interruption) {
     carried_ = interruption == nullptr ? std::span<const Address>{} : carried_;
     snapshot.take(fiber_span(), interruption);
     snapshot.add(carried_);
-    snapshot.add_thread_locals();
 }
 
 SideStack& Mutator::own_side_stack() {
@@ -195,7 +194,6 @@ void Mutator::suspend(bool scan_stack) {
         take_snapshot(nullptr);
     } else {
         snapshot.clear();
-        snapshot.add_thread_locals();
     }
     thread_block.scanned_bytes = 0;
     suspended_ = true;

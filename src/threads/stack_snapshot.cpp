@@ -1,6 +1,5 @@
 #include "threads/stack_snapshot.hpp"
 
-#include "native/scanned_memory.hpp"
 #include "object/raw_word.hpp"
 #include "os/fatal.hpp"
 #include "os/own_stack.hpp"
@@ -135,20 +134,6 @@ __attribute__((noinline)) void StackSnapshot::take(const Span* fiber,
         scan_registers(*interruption);
     }
     valgrind::make_defined({address_of(words_.begin()), address_of(words_.end())});
-}
-
-void StackSnapshot::add_thread_locals() {
-    // The thread block points at the last object that was made.
-    const Span own{address_of(&thread_block), address_of(&thread_block + 1)};
-    for (const ScannedMemory::ThreadLocals part : ScannedMemory::thread_locals()) {
-        const Span memory = part.of_caller();
-        if (memory.contains(own.start)) {
-            scan({memory.start, own.start}, nullptr);
-            scan({own.end, memory.end}, nullptr);
-        } else {
-            scan(memory, nullptr);
-        }
-    }
 }
 
 bool is_local(Span stack, Address address) {

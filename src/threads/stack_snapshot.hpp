@@ -15,8 +15,6 @@ public:
     void take(const Span* fiber, const os::Interruption* interruption);
 
     void add(std::span<const Address> words) { words_.append(words); }
-    /// Those of the calling thread, in a program that links tenure::scan_native.
-    void add_thread_locals();
     void clear() { words_.clear(); }
     [[nodiscard]] std::span<const Address> words() const { return words_; }
 

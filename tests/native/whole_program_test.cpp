@@ -1,9 +1,14 @@
 // A program that links tenure::scan_native.
 #include "scanned.hpp"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <array>
 #include <functional>
+#include <future>
 #include <list>
+#include <map>
 #include <span>
 #include <unordered_map>
 
@@ -62,6 +67,106 @@ TEST_P(WholeProgram, ThreadLocalsKeepPointers) {
     };
     check();
     attached_thread(heap, check);
+}
+
+TEST_P(WholeProgram, AThreadLocalThatAnotherThreadFillsKeepsPointers) {
+    Heap heap{flags("-Xmx32m")};
+    std::promise<std::array<Node*, 100>*> lent;
+    std::promise<void> returned;
+    const std::jthread lender = attached_thread(heap, [&] {
+        const Blocking blocking;
+        lent.set_value(&own_nodes);
+        returned.get_future().wait();
+    });
+    auto& nodes = *lent.get_future().get();
+    fill_with_nodes(nodes);
+    collect_without_stacks(heap);
+    EXPECT_EQ(count_damaged(nodes), 0U);
+    returned.set_value();
+}
+
+template <class Container>
+struct ContainerOwner {
+    explicit ContainerOwner(std::atomic<int>& deaths) : mortal{deaths} {}
+    Container numbers;
+    Mortal mortal;
+    using Fields = tenure::Fields<ContainerOwner>;
+};
+
+template <class Container>
+void expect_owners_to_die(Heap& heap, void (*add)(Container&, int)) {
+    std::atomic<int> deaths{0};
+    std::vector<Container*> kept;
+    out_of_line([&] {
+        for (int size = 0; size < 100; ++size) {
+            auto* const owner = make<ContainerOwner<Container>>(deaths);
+            for (int number = 0; number < size; ++number) {
+                add(owner->numbers, number * 37 % 101);
+            }
+            if (size % 10 == 1) {
+                kept.push_back(&owner->numbers);
+            }
+        }
+    });
+    reclaim(heap);
+    EXPECT_EQ(deaths, 90);
+    std::vector<Container*>{}.swap(kept);
+    reclaim(heap);
+    EXPECT_EQ(deaths, 100);
+}
+
+TEST_P(WholeProgram, AContainersOwnNodesDoNotKeepItsOwnerAlive) {
+    Heap heap{flags("-Xmx32m")};
+    expect_owners_to_die<std::list<int>>(heap, [](auto& list, int key) { list.push_back(key); });
+    expect_owners_to_die<std::map<int, int>>(heap, [](auto& map, int key) { map[key]; });
+    expect_owners_to_die<std::unordered_map<int, int>>(heap, [](auto& map, int key) { map[key]; });
+}
+
+struct Session;
+struct Connection {
+    Session* session;
+    Session* again;
+};
+struct Session {
+    Session(Connection* own, std::atomic<int>& deaths) : first{own}, second{own}, mortal{deaths} {}
+    Connection* first;
+    Connection* second;
+    Mortal mortal;
+    using Fields = tenure::Fields<Session>;
+};
+
+TEST_P(WholeProgram, ANativeObjectKeepsAManagedOneThatPointsBackAtIt) {
+    std::atomic<int> deaths{0};
+    Heap heap{flags("-Xmx32m")};
+    const auto connection = std::make_unique<Connection>();
+    out_of_line(
+        [&] { connection->again = connection->session = make<Session>(connection.get(), deaths); });
+    reclaim(heap);
+    EXPECT_EQ(deaths, 0);
+}
+
+TEST(OperatorNew, WorksInAChildThatWasForkedWhileOtherThreadsUsedIt) {
+    const auto churn_memory = [] {
+        std::vector<std::vector<char>> pieces;
+        for (std::size_t count = 0; count < 2000; ++count) {
+            pieces.emplace_back(count % 100 == 0 ? 40'000 : 16 + count % 3 * 1000, 'x');
+        }
+        return std::ranges::all_of(pieces, [](const auto& piece) { return piece[0] == 'x'; });
+    };
+    const std::jthread busy{[&](const std::stop_token& stop) {
+        while (!stop.stop_requested()) {
+            churn_memory();
+        }
+    }};
+    for (int round = 0; round < 100; ++round) {
+        const pid_t child = fork();
+        if (child == 0) {
+            _exit(churn_memory() ? 0 : 1);
+        }
+        int status = -1;
+        ASSERT_EQ(waitpid(child, &status, 0), child);
+        ASSERT_EQ(status, 0);
+    }
 }
 
 struct Complaint {

@@ -1,4 +1,4 @@
-#include "native/exception_table.hpp"
+#include "native/range_table.hpp"
 
 #include "os/fatal.hpp"
 #include "os/futex.hpp"
@@ -7,7 +7,7 @@
 
 namespace tenure::detail {
 
-void ExceptionTable::add(Address object, std::size_t bytes) {
+void RangeTable::add(Address object, std::size_t bytes) {
     std::atomic<Entry*>& bucket = buckets_[bucket_of(object)];
     for (Entry* entry = bucket; entry != nullptr; entry = entry->next) {
         if (Address none = 0;
@@ -24,14 +24,14 @@ void ExceptionTable::add(Address object, std::size_t bytes) {
         index < spare.size()) {
         memory = &spare[index];
     } else if (memory == nullptr) {
-        fatal("no memory to note an exception, which has to be scanned");
+        fatal("no memory to note an exception or a thread, which has to be scanned");
     }
     auto* const entry = new (memory) Entry{.object = object, .bytes = bytes, .next = bucket};
     while (!bucket.compare_exchange_weak(entry->next, entry)) {
     }
 }
 
-ExceptionTable::Entry* ExceptionTable::find(Address object) const {
+RangeTable::Entry* RangeTable::find(Address object) const {
     Entry* entry = buckets_[bucket_of(object)];
     while (entry != nullptr && entry->object != object) {
         entry = entry->next;
@@ -39,7 +39,7 @@ ExceptionTable::Entry* ExceptionTable::find(Address object) const {
     return entry;
 }
 
-void ExceptionTable::remove(Address object) {
+void RangeTable::remove(Address object) {
     if (Entry* const entry = find(object)) {
         entry->bytes = 0;
         // First, or a reader could pair this object's address with the next one's size.
@@ -50,7 +50,16 @@ void ExceptionTable::remove(Address object) {
     }
 }
 
-void ExceptionTable::for_each(Callback<void(Span)> visit) {
+void RangeTable::clear() {
+    for (const std::atomic<Entry*>& bucket : buckets_) {
+        for (Entry* entry = bucket; entry != nullptr; entry = entry->next) {
+            entry->bytes = 0;
+            entry->object = 0;
+        }
+    }
+}
+
+void RangeTable::for_each(Callback<void(Span)> visit) {
     ++readers_;
     for (const std::atomic<Entry*>& bucket : buckets_) {
         for (const Entry* entry = bucket; entry != nullptr; entry = entry->next) {

@@ -7,21 +7,24 @@
 
 namespace tenure::detail {
 
-/// The exception objects that exist, which the C++ runtime keeps in malloc memory. It has no lock,
-/// since a pause reads it.
-class ExceptionTable {
+/// Short stretches of scanned memory that others allocate: exception objects, or threads'
+/// variables. It has no lock, since a pause reads it.
+class RangeTable {
 public:
     struct Entry {
         std::atomic<Address> object{0}; ///< 0 if the entry is free
         std::atomic<std::size_t> bytes{0};
-        void (*destructor)(void*) = nullptr;
-        Entry* next = nullptr; ///< constant once it is listed
+        void (*destructor)(void*) = nullptr; ///< an exception's own
+        Entry* next = nullptr;               ///< constant once it is listed
     };
 
     void add(Address object, std::size_t bytes);
     [[nodiscard]] Entry* find(Address object) const;
     /// Once this returns, no collector reads the object.
     void remove(Address object);
+
+    /// No other thread is using the table.
+    void clear();
 
     /// The objects stay allocated during the visit.
     void for_each(Callback<void(Span)> visit);
