@@ -89,7 +89,10 @@ bool Collector::is_due(std::size_t bytes) const {
 }
 
 void Collector::stress(std::size_t count) {
-    if ((stress_count_ += count) < heap_.config.gc_stress_interval) {
+    // A runtime may install its hooks before they can be called: threaded Crystal does.
+    constexpr std::size_t start_up_bytes = 64 * kib;
+    if (heap_.spans.allocated_bytes() < start_up_bytes ||
+        (stress_count_ += count) < heap_.config.gc_stress_interval) {
         return;
     }
     stress_count_ = 0;

@@ -47,9 +47,10 @@ void UnifiedCycles::write_minor_or_major(const HeapEvent& event) {
     const auto share = [&](std::size_t bytes) {
         return os::text("%zuM(%zu%%)", bytes / mib, 100 * bytes / config_.max_heap_bytes);
     };
-    const std::string change = " " + share(event.used_before) + "->" + share(event.used_after) +
-                               " " + seconds_text(event.duration) + "s";
-    const std::string millis = " " + millis_text(event.duration) + "ms";
+    const std::string change =
+        os::text(" %s->%s %ss", share(event.used_before).c_str(), share(event.used_after).c_str(),
+                 seconds_text(event.duration).c_str());
+    const std::string millis = os::text(" %sms", millis_text(event.duration).c_str());
     const char* const young = major_id_ == event.id ? "Y: " : "y: ";
     const std::string part =
         (event.generation == Event::Generation::old ? "O: " : young) + std::string{event.name};
