@@ -17,7 +17,10 @@ namespace {
 
 struct Scanned {
     static void* take(std::size_t bytes) { return ::operator new(bytes); }
-    static void give(void* memory, std::size_t bytes) { ::operator delete(memory, bytes); }
+    // It passes the size on, if the compiler can.
+    static void give(void* memory, std::size_t bytes) {
+        std::allocator<char>{}.deallocate(static_cast<char*>(memory), bytes);
+    }
 };
 
 /// What the C++ library's own operators call, less the cost of that call.

@@ -85,7 +85,7 @@ private:
 
     class Change;
 
-    SpanRecord* create(unsigned size_class, std::size_t blocks);
+    SpanRecord* create(unsigned size_class, std::size_t count);
     void destroy(SpanRecord& span);
     [[nodiscard]] SpanRecord& span_at(Address address) const;
     [[nodiscard]] Span extent_of(const SpanRecord& span) const {
