@@ -39,7 +39,7 @@ foreach(target tenure_libgc_common tenure_drop_in_tests)
     tenure_compile_together(${target} 10)
 endforeach()
 
-add_executable(tenure_libgc_client own/client.cpp)
+add_executable(tenure_libgc_client tools/client.cpp)
 target_link_libraries(tenure_libgc_client PRIVATE ${TENURE_SYSTEM_LIBGC})
 target_link_options(tenure_libgc_client PRIVATE LINKER:--enable-new-dtags)
 tenure_warnings(tenure_libgc_client)
@@ -72,7 +72,7 @@ set_tests_properties(libgc.own PROPERTIES TIMEOUT 600)
 
 if(TARGET tenure_cli)
     add_test(NAME libgc.tools COMMAND Python3::Interpreter -B -m unittest test_tools
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/own)
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tools)
     set_tests_properties(libgc.tools PROPERTIES ENVIRONMENT
         "TENURE=$<TARGET_FILE:tenure_cli>;CLIENT=$<TARGET_FILE:tenure_libgc_client>")
 endif()

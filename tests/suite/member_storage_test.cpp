@@ -185,15 +185,15 @@ TEST_P(MemberElements, OfADeepTreeThatIsAssignedOverDoNotOverflowTheStack) {
     EXPECT_EQ(line_tally.alive, 0);
 }
 
-struct Branch {
-    Vector<Branch> children;
+struct Bough {
+    Vector<Bough> children;
     std::string name;
 };
 
 // Assigning `children` comes first, and must leave the source's `name` whole.
 TEST_P(MemberElements, CanBeAssignedOverTheirOwner) {
     const Heap heap{flags()};
-    Branch& top = *make<Branch>();
+    Bough& top = *make<Bough>();
     top.children.emplace_back().name = "the only child of the top";
     top = top.children[0];
     EXPECT_EQ(top.name, "the only child of the top");

@@ -263,13 +263,13 @@ protected:
     ~Clickable() = default;
 };
 
-struct Button final : Drawable, Clickable {
-    using Fields = tenure::Fields<Button>;
+struct LockedButton final : Drawable, Clickable {
+    using Fields = tenure::Fields<LockedButton>;
 };
 
 TEST_P(Monitors, APolymorphicBaseLeadsToTheWholeObject) {
     const Heap heap{flags()};
-    Button* const button = make<Button>();
+    LockedButton* const button = make<LockedButton>();
     const Synchronized lock{static_cast<Clickable*>(button)};
     EXPECT_EQ(lock_state(button), LockState::thin);
 }
