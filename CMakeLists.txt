@@ -29,6 +29,10 @@ target_compile_options(tenure PUBLIC
     $<$<OR:$<COMPILE_LANG_AND_ID:CXX,GNU>,$<COMPILE_LANG_AND_ID:C,GNU>>:-fno-ivopts>)
 # g++ 12 can merge two functions of the same code and keep the array bounds of only one.
 target_compile_options(tenure PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-icf>)
+# It also takes "text" + std::string for an overlapping copy, in whichever files it compiles together.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(tenure PRIVATE -Wno-restrict -Wno-stringop-overflow)
+endif()
 # Compaction and forwarding count mark bits for every reference.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
     target_compile_options(tenure PRIVATE -mpopcnt)

@@ -31,7 +31,8 @@ void UnifiedCycles::write_old_cycle(const HeapEvent& event) {
     const bool ended = event.kind == phase || event.kind == cycle;
     output_.at(event.start + event.duration);
     output_.line(event, regions && is_phase ? "gc,marking" : "gc",
-                 std::string{event.name} + (ended ? " " + millis_text(event.duration) + "ms" : ""));
+                 std::string{event.name} +
+                     (ended ? os::text(" %sms", millis_text(event.duration).c_str()) : ""));
     if (!regions && event.activity == Activity::reset && ended) {
         output_.line(event, "gc,heap",
                      os::text("Old: %zuK->%zuK(%zuK)", old_before_sweep_ / kib,
