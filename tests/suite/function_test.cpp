@@ -228,15 +228,19 @@ TEST_P(Functions, ACapturedRefIsNotHealedAsASlotIs) {
 }
 
 TEST_P(Functions, ScatteredCapturedObjectsCanFillMuchOfTheHeap) {
-    const Heap heap{flags("-Xmx4m")};
-    const Root kept = make_array<Ref<Button>>(16'000);
-    for (Ref<Button>& survivor : *kept) {
-        for (int i = 0; i < 20; ++i) {
-            survivor = make<Button>();
-            survivor->count_own_clicks();
+    // Under ZGC and C4, timing decides whether eden takes the regions that the closures need.
+    for (std::size_t round = 0; round < scaled(5); ++round) {
+        const Heap heap{flags("-Xmx4m")};
+        const Root kept = make_array<Ref<Button>>(16'000);
+        for (Ref<Button>& survivor : *kept) {
+            for (int i = 0; i < 20; ++i) {
+                survivor = make<Button>();
+                survivor->count_own_clicks();
+            }
         }
+        EXPECT_TRUE(
+            std::ranges::all_of(*kept, [](Button* button) { return button->on_click() == 1; }));
     }
-    EXPECT_TRUE(std::ranges::all_of(*kept, [](Button* button) { return button->on_click() == 1; }));
 }
 
 TEST_P(Functions, CapturedObjectsGrowOldWhereTheyAre) {

@@ -55,6 +55,7 @@ struct Cycle {
     bool major = false;    ///< its young marking also begins an old one
     bool thorough = false; ///< the program is out of memory: compact all that has any garbage
     bool promote_all = false;
+    bool needs_fixed_room = false; ///< there is no memory for an object that never moves
 };
 
 /// Runs `work` and reports it as a concurrent phase.

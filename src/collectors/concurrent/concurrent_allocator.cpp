@@ -106,7 +106,8 @@ bool ConcurrentAllocator::collect_for(const Request& request) {
     bool room = false;
     for (int attempt = 0; attempt < 2 && !room; ++attempt) {
         claimed_bytes_ = humongous ? regions_.run_bytes(request.bytes) : 0;
-        cycles_.run_complete_major(Cause::allocation_stall, true);
+        const bool never_moves = !humongous && !is_movable(request.kind);
+        cycles_.run_complete_major(Cause::allocation_stall, true, never_moves && attempt != 0);
         if (!has_room(request, reserve_bytes_)) {
             const std::lock_guard young{heap_.young.lock};
             release_all_waste(regions_,

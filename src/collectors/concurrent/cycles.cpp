@@ -60,7 +60,7 @@ Cycle Cycles::start_major(Cause cause) {
 
 // A dead old object keeps young ones alive, and they keep old ones. Promoting all of them first
 // lets one old marking find everything.
-void Cycles::run_complete_major(Cause cause, bool thorough) {
+void Cycles::run_complete_major(Cause cause, bool thorough, bool needs_fixed_room) {
     Cycle cycle;
     {
         const std::lock_guard young{heap_.young.lock};
@@ -72,6 +72,7 @@ void Cycles::run_complete_major(Cause cause, bool thorough) {
         }
         Cycle promotion = cycle;
         promotion.major = false;
+        promotion.needs_fixed_room = needs_fixed_room;
         run_young(promotion);
         run_young(cycle);
     }

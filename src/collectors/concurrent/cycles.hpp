@@ -36,7 +36,7 @@ public:
     void finish_major(const Cycle& cycle);
 
     /// Under the old lock alone: a major cycle that finds all garbage.
-    void run_complete_major(Cause cause, bool thorough);
+    void run_complete_major(Cause cause, bool thorough, bool needs_fixed_room = false);
 
     /// Under both locks. As CollectorPolicy::inspect().
     void inspect(const Callback<void()>& action);

@@ -34,6 +34,7 @@ void ConcurrentRelocation::relocate_young(const Cycle& cycle) {
     TENURE_HOLDS(young.lock);
     run_phase(core_.recorder, cycle, young, Activity::select_relocation_set, [&] {
         young_regions_.clear();
+        given_to_fixed_ = 0;
         memory_.in_place.count_gaps();
         young.workers.for_each_index(memory_.regions.high_water(),
                                      [&](std::size_t region) { select_young(cycle, region); });
@@ -90,6 +91,14 @@ bool ConcurrentRelocation::is_due_for_captured(const Cycle& cycle, std::size_t r
             memory_.in_place.affords_gaps(live_bytes));
 }
 
+// Captured objects can leave every region in eden, where no object that never moves may be born.
+// The last resort hands a few such regions over, with their gaps.
+bool ConcurrentRelocation::gives_room_to_fixed(std::size_t region) {
+    const Region& candidate = memory_.regions[region];
+    return candidate.has_captured && !changes_.stacks().any_inside(candidate.span) &&
+           given_to_fixed_++ <= core_.config.max_heap_bytes / core_.config.region_bytes / 16;
+}
+
 // A dense region is not copied: it ages, and then is promoted, where it is.
 void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) {
     Regions& regions = memory_.regions;
@@ -107,6 +116,10 @@ void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) 
         if (memory_.in_place.is_due(region, live.bytes) || cycle.promote_all) {
             regions.set_kind(region, RegionKind::fixed);
         }
+        young_regions_.keep(region);
+    } else if (cycle.needs_fixed_room && gives_room_to_fixed(region)) {
+        regions[region].birth = heap_.young.mark_epoch.load();
+        regions.set_kind(region, RegionKind::fixed);
         young_regions_.keep(region);
     } else if (is_due_for_captured(cycle, region, live.bytes)) {
         regions[region].birth = heap_.young.mark_epoch.load();

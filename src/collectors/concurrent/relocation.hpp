@@ -41,6 +41,7 @@ private:
                                  std::size_t live_bytes) const;
     [[nodiscard]] bool is_due_for_captured(const Cycle& cycle, std::size_t region,
                                            std::size_t live_bytes);
+    [[nodiscard]] bool gives_room_to_fixed(std::size_t region);
     void flip(const Cycle& cycle, Generation& generation);
     void evacuate_young();
     void evacuate_old();
@@ -53,6 +54,7 @@ private:
     MemoryWaits& waits_;
     Selection young_regions_;
     Selection old_regions_;
+    std::atomic<std::size_t> given_to_fixed_{0}; ///< regions, in this cycle
 };
 
 } // namespace tenure::detail
