@@ -3,6 +3,7 @@
 #include "os/clean_stack.hpp"
 #include "os/output.hpp"
 #include "os/own_stack.hpp"
+#include "os/uncancelled.hpp"
 
 #include <cstring>
 
@@ -17,22 +18,6 @@ constexpr unsigned pauses_before_throttling = 3;
 constexpr microseconds shortest_assist{50};
 constexpr microseconds longest_assist{500};
 
-/// Writing a log is a cancellation point, and a half-done collection could not be recovered from.
-class Uninterrupted {
-public:
-    Uninterrupted() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state_); }
-    ~Uninterrupted() {
-        pthread_setcancelstate(state_, nullptr);
-        errno = errno_;
-    }
-    Uninterrupted(const Uninterrupted&) = delete;
-    Uninterrupted& operator=(const Uninterrupted&) = delete;
-
-private:
-    int state_ = 0;
-    const int errno_ = errno;
-};
-
 } // namespace
 
 template <class Work>
@@ -40,7 +25,9 @@ void Collector::run(Work work) {
     if (top_ != 0) {
         return;
     }
-    const Uninterrupted uninterrupted;
+    // Writing a log is a cancellation point, and a half-done collection could not be recovered
+    // from.
+    const os::Uncancelled uncancelled;
     with_registers_saved([&](Address top) {
         top_ = top;
         work();
@@ -56,8 +43,8 @@ void Collector::step(std::size_t bytes, std::size_t count) {
     run([&] {
         if (heap_.sweeper.has_work()) {
             heap_.sweeper.step();
-        } else if (is_worth_trimming()) {
-            trim(2 * mib);
+        } else {
+            heap_.size.trim_a_little(pacer_.goal(heap_.size.wishes()));
         }
         if (GC_dont_gc != 0) {
             return;
@@ -271,7 +258,7 @@ bool Collector::collect(Cause cause, StopFunction should_stop) {
         begin(false, cause);
         is_complete = pause({Marking::Effort::to_the_end, {}, should_stop});
         heap_.sweeper.finish();
-        trim(SIZE_MAX);
+        heap_.size.trim(pacer_.goal(heap_.size.wishes()), SIZE_MAX);
     });
     return is_complete;
 }
@@ -301,26 +288,6 @@ bool Collector::sweep_more() {
         heap_.sweeper.step();
     });
     return has_swept;
-}
-
-// A heap of a steady size would soon take the memory again, and wait for the kernel to clear it.
-bool Collector::is_worth_trimming() {
-    const std::size_t committed = heap_.spans.committed_bytes();
-    const bool is_new_peak = committed > peak_bytes_;
-    peak_bytes_ = std::max(peak_bytes_, committed);
-    return is_new_peak || committed > pacer_.goal(heap_.size.wishes()) * 3 / 2;
-}
-
-void Collector::trim(std::size_t most_bytes) {
-    const std::size_t goal = pacer_.goal(heap_.size.wishes());
-    const std::size_t needed = minus_or_zero(goal, heap_.spans.used_bytes()) + goal / 16 + 2 * mib;
-    // In whole huge pages, so that a heap of a steady size makes no system call.
-    const std::size_t excess =
-        align_down(minus_or_zero(heap_.spans.spare_bytes(), needed), os::huge_page_bytes);
-    if (excess != 0) {
-        heap_.spans.release(std::min(excess, most_bytes));
-    }
-    heap_.size.tell_client();
 }
 
 void Collector::distrust_marks() {

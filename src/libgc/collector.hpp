@@ -25,9 +25,6 @@ public:
     /// Does about `duration` of the work of a running marking. Returns whether one still runs.
     bool help(Duration duration);
 
-    /// Gives back the free memory that the program will not need before the next collection.
-    void trim(std::size_t most_bytes);
-
     /// For when the marks no longer say what has been traced: drops a marking that is running, and
     /// makes the next a full one.
     void distrust_marks();
@@ -51,7 +48,6 @@ private:
     template <class Work>
     void run(Work work);
     [[nodiscard]] bool is_due(std::size_t bytes) const;
-    [[nodiscard]] bool is_worth_trimming();
     void begin(bool is_partial, Cause cause);
     void begin_automatically(bool is_partial, Cause cause);
     void advance(Duration debt);
@@ -76,7 +72,6 @@ private:
     bool may_start_threads_ = true;
     Duration debt_{};
     std::size_t stress_count_ = 0;
-    std::size_t peak_bytes_ = 0; ///< committed
 };
 
 } // namespace tenure::detail::libgc

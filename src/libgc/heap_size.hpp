@@ -10,7 +10,7 @@ namespace tenure::detail::libgc {
 /// The heap's bounds, from the flags and from the program's calls, and its size as libgc tells it.
 class HeapSize {
 public:
-    HeapSize(const Config& config, const Spans& spans)
+    HeapSize(const Config& config, Spans& spans)
         : config_{config}, spans_{spans}, least_{config.min_heap_bytes} {}
 
     [[nodiscard]] std::size_t limit() const {
@@ -45,6 +45,26 @@ public:
     }
     void forget_expansions() { store_relaxed(least_, config_.min_heap_bytes); }
 
+    /// Gives back the free memory that the program will not need before `goal` bytes are in use.
+    void trim(std::size_t goal, std::size_t most_bytes) {
+        const std::size_t needed = minus_or_zero(goal, spans_.used_bytes()) + goal / 16 + 2 * mib;
+        const std::size_t excess =
+            align_down(minus_or_zero(spans_.spare_bytes(), needed), os::huge_page_bytes);
+        if (excess != 0) {
+            spans_.release(std::min(excess, most_bytes));
+        }
+        tell_client();
+    }
+
+    /// Not in a heap of a steady size, which would soon wait for the kernel to clear it again.
+    void trim_a_little(std::size_t goal) {
+        const std::size_t committed = spans_.committed_bytes();
+        if (committed > peak_bytes_ || committed > goal * 3 / 2) {
+            trim(goal, os::huge_page_bytes);
+        }
+        peak_bytes_ = std::max(peak_bytes_, committed);
+    }
+
     void tell_client() {
         if (GC_on_heap_resize != nullptr && std::exchange(told_, bytes()) != bytes()) {
             GC_on_heap_resize(told_);
@@ -63,9 +83,10 @@ public:
 
 private:
     const Config& config_;
-    const Spans& spans_;
+    Spans& spans_;
     std::size_t least_;
     std::size_t told_ = 0;
+    std::size_t peak_bytes_ = 0; ///< committed
 };
 
 } // namespace tenure::detail::libgc

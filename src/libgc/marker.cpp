@@ -1,14 +1,12 @@
 #include "libgc/marker.hpp"
 
 #include "libgc/client.hpp"
+#include "libgc/descriptors.hpp"
 #include "os/futex.hpp"
 
 namespace tenure::detail::libgc {
 
 namespace {
-
-/// Relaxed: if the word changes after this read, write tracking has it read again.
-Address word_at(Address address) { return load_relaxed(*pointer_to<const Address>(address)); }
 
 bool reaches_anywhere(Reach reach) {
     return reach == Reach::anywhere || load_relaxed(GC_all_interior_pointers) != 0;
@@ -17,23 +15,6 @@ bool reaches_anywhere(Reach reach) {
 Span overlap(Span a, Span b) {
     const Address start = std::max(a.start, b.start);
     return {start, std::max(start, std::min(a.end, b.end))};
-}
-
-constexpr unsigned procedure_index(Descriptor descriptor) {
-    return (descriptor >> 2) % procedure_count;
-}
-
-constexpr bool is_client_procedure(Descriptor descriptor) {
-    return tag_of(descriptor) == Tag::procedure && procedure_index(descriptor) != long_bitmap_index;
-}
-
-/// The word of an object that holds its descriptor, or leads to it. Empty if its kind has that.
-std::optional<std::size_t> descriptor_offset(const Kind& kind, std::size_t bytes) {
-    const Descriptor descriptor = kind.descriptor_for(bytes);
-    if (tag_of(descriptor) != Tag::per_object) {
-        return {};
-    }
-    return static_cast<std::int64_t>(descriptor) < 0 ? 0 : descriptor & ~Descriptor{3};
 }
 
 } // namespace
@@ -103,20 +84,6 @@ void Marker::shade_contents(const Place& object) {
     } else {
         scan_object(object, object.extent());
     }
-}
-
-Descriptor Marker::descriptor_of(const Place& object) {
-    const Descriptor descriptor = kinds[object.format->kind].descriptor_for(object.bytes);
-    if (tag_of(descriptor) != Tag::per_object) {
-        return descriptor;
-    }
-    const Descriptor offset = descriptor & ~Descriptor{3};
-    if (static_cast<std::int64_t>(offset) >= 0) {
-        return offset < object.bytes ? word_at(object.start + offset) : 0;
-    }
-    constexpr std::size_t indirect_bias = 16;
-    const Address type = word_at(object.start);
-    return type == 0 ? 0 : word_at(type - offset - indirect_bias);
 }
 
 void Marker::scan_object(const Place& object, Span part) {

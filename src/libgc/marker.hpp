@@ -58,8 +58,6 @@ private:
     template <bool Anywhere>
     bool drain(const Interrupt& interrupt);
 
-    /// The object's own descriptor, wherever it is kept.
-    [[nodiscard]] static Descriptor descriptor_of(const Place& object);
     /// Only `part` of the object needs reading.
     void scan_object(const Place& object, Span part);
     void scan_array(const Place& object, Span part);
