@@ -4,6 +4,8 @@
 #include "os/valgrind.hpp"
 #include "roots/back_pointers.hpp"
 
+#include <string_view>
+
 namespace tenure::detail {
 
 namespace {
@@ -19,6 +21,13 @@ __attribute__((no_sanitize("address", "thread"))) void read_native_words(Span me
             visit(NativeRoots::Found{at, target});
         });
     }
+}
+
+/// Its tables take tens of megabytes, and remember addresses that the program has forgotten.
+bool is_sanitizer_runtime(std::string_view file) {
+    const std::string_view name = file.substr(file.rfind('/') + 1);
+    return name.starts_with("libasan.so") || name.starts_with("libtsan.so") ||
+           name.starts_with("libubsan.so");
 }
 
 bool is_free_block(const NativeBlocks& blocks, Address address) {
@@ -54,6 +63,9 @@ void NativeRoots::read_small_parts(ScannedMemory& memory) {
     };
     const Span tracked = memory.global_writes.memory();
     os::for_each_writable_segment([&](os::Segment segment) {
+        if (is_sanitizer_runtime(segment.file)) {
+            return;
+        }
         segments_.push_back(segment);
         if (segment.memory.contains(tracked.start)) {
             read({segment.memory.start, tracked.start});
