@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from .cases import LATENCY, THROUGHPUT, Case
+from .cases import THROUGHPUT, Case
 from .jdks import Jdk
 from .machine import MEGABYTE, at_most_available
 from .processes import output_of, report_of
@@ -59,6 +59,8 @@ class Contestant:
             return case.name in THROUGHPUT
         if case.workers is not None:
             return self.name not in NATIVE_PEERS and not self.name.endswith("-serial")
+        if case.time_ratio is not None:
+            return not self.is_peer
         if case.heap_factor is not None:
             return self.name != "shared_ptr"  # which has no heap limit
         return not (self.is_peer and case.is_lox)
@@ -75,7 +77,9 @@ def _heap_flags(collector_flags: str, case: Case) -> list[str]:
         flags += [f"-Xms{case.heap_mb}m", f"-Xmx{case.heap_mb}m"]
     if case.workers is not None:
         flags.append(f"-XX:ParallelGCThreads={case.workers}")
-    if case.metric is LATENCY and collector_flags in (G1, CMS):
+    if case.time_ratio is not None:
+        flags.append(f"-XX:GCTimeRatio={case.time_ratio}")
+    if case.requests_collections and collector_flags in (G1, CMS):
         flags.append("-XX:+ExplicitGCInvokesConcurrent")
     return flags
 
@@ -88,6 +92,9 @@ def _tenure_collector(program: Path, name: str, flag: str) -> Contestant:
         else:
             # No peer runs a hiccup meter's thread.
             own = [str(program), "run", *arguments, "--json", "--no-hiccups"]
+        if case.is_flagless:
+            # Otherwise `tenure run` chooses -Xms and -Xmx to suit the workload.
+            own.append("--default-heap")
         return [*own, *_heap_flags(flag, case), *extra]
 
     return Contestant(name.lower(), command)

@@ -30,8 +30,8 @@ def _parse_arguments() -> argparse.Namespace:
         "stands for all that have it: cache, lox, hotspot, zgc. 'none' chooses nothing.")
     add = parser.add_argument
     add("--workloads", metavar="NAMES", help="of " + ", ".join(choices.case_names(FULL))
-        + "; heap-sizes and workers stand for all that end so (default: all but those and "
-        "cache-huge)")
+        + "; heap-sizes, workers, flagless and time-ratios stand for all that end so (default: "
+        "all but those, cache-huge and max-rate)")
     add("--collectors", metavar="NAMES", help="Tenure's, such as serial,parallel, and those of "
         "the build with 4-byte Refs, such as compressed-parallel (default: all but the latter)")
     add("--peers", metavar="NAMES", help=f"of {', '.join(PEERS)} (default: all but {EPSILON})")

@@ -4,11 +4,16 @@ import json
 import re
 import shlex
 import subprocess
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 Report = dict[str, Any]
+
+# Is called with a process's id, again and again while that process runs.
+Watcher = Callable[[int], None]
+WATCH_SECONDS = 0.02
 
 
 class BenchError(Exception):
@@ -27,11 +32,30 @@ class ShortOfRoom(BenchError):
 _FULL_HEAP = re.compile(r"Raise -Xmx|OutOfMemoryError|std::bad_alloc")
 
 
-def output_of(command: Sequence[str | Path], timeout: float | None = None) -> str:
+def _watched_run(words: list[str], timeout: float | None,
+                 watch: Watcher) -> subprocess.CompletedProcess[str]:
+    start = time.monotonic()
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+                          errors="replace") as child:
+        try:
+            while True:
+                try:
+                    stdout, stderr = child.communicate(timeout=WATCH_SECONDS)
+                    return subprocess.CompletedProcess(words, child.returncode, stdout, stderr)
+                except subprocess.TimeoutExpired:
+                    if timeout is not None and time.monotonic() - start > timeout:
+                        raise
+                watch(child.pid)
+        finally:
+            child.kill()  # which does nothing if it has ended
+
+
+def output_of(command: Sequence[str | Path], timeout: float | None = None,
+              watch: Watcher | None = None) -> str:
     words = [str(word) for word in command]
     try:
-        done = subprocess.run(words, capture_output=True, text=True, errors="replace",
-                              timeout=timeout)
+        done = _watched_run(words, timeout, watch) if watch else subprocess.run(
+            words, capture_output=True, text=True, errors="replace", timeout=timeout)
     except subprocess.TimeoutExpired as error:
         raise ShortOfRoom("timed out", f"{shlex.join(words)} took over {timeout:g} s") from error
     except OSError as error:
@@ -46,9 +70,10 @@ def output_of(command: Sequence[str | Path], timeout: float | None = None) -> st
     return done.stdout
 
 
-def report_of(command: Sequence[str | Path], timeout: float | None = None) -> Report:
+def report_of(command: Sequence[str | Path], timeout: float | None = None,
+              watch: Watcher | None = None) -> Report:
     """The JSON object that a command prints. HotSpot may put log lines around it."""
-    output = "\n" + output_of(command, timeout)
+    output = "\n" + output_of(command, timeout, watch)
     try:
         report: Report = json.JSONDecoder().raw_decode(output, output.index("\n{") + 1)[0]
     except ValueError as error:

@@ -37,6 +37,22 @@ def _curve(latency: Report) -> Curve:
             (4, latency["p99_99"])]
 
 
+@dataclass(frozen=True)
+class Cost:
+    """The medians of a flagless case on one contestant."""
+
+    figure: float
+    peak_mb: float
+    mean_mb: float | None
+
+
+@dataclass
+class Tradeoff:
+    metric: str
+    # By contestant and GCTimeRatio, which is None where no flag set it.
+    costs: dict[str, dict[int | None, Cost]] = field(default_factory=dict)
+
+
 @dataclass
 class Data:
     """Where several files have the same figure, the last one's counts."""
@@ -47,6 +63,8 @@ class Data:
     heap_sizes: dict[str, dict[str, dict[float, Spread | None]]] = field(default_factory=dict)
     # By case and contestant: the median over the rounds at each percentile.
     latencies: dict[str, dict[str, Curve]] = field(default_factory=dict)
+    # By workload.
+    tradeoffs: dict[str, Tradeoff] = field(default_factory=dict)
 
     def add(self, path: Path) -> None:
         try:
@@ -56,6 +74,7 @@ class Data:
             self._add_ratios(saved)
             self._add_heap_sizes(saved)
             self._add_latencies(saved)
+            self._add_tradeoffs(saved)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise BenchError(f"{path} is not from bench/run --json: {error!r}") from error
 
@@ -77,6 +96,18 @@ class Data:
                 lines = self.heap_sizes.setdefault(label.partition("/")[0], {})
                 for name, figure in saved["figures"][label].items():
                     lines.setdefault(name, {})[case["heap_factor"]] = _spread(figure)
+
+    def _add_tradeoffs(self, saved: Report) -> None:
+        for label, peaks in saved.get("peak_mb_figures", {}).items():
+            for name, peak in peaks.items():
+                if peak is None:
+                    continue
+                mean = saved["mean_mb_figures"][label][name]
+                cost = Cost(saved["figures"][label][name]["median"], peak["median"],
+                            mean["median"] if mean else None)
+                tradeoff = self.tradeoffs.setdefault(label.partition("/")[0],
+                                                     Tradeoff(saved["metrics"][label]))
+                tradeoff.costs.setdefault(name, {})[saved["cases"][label]["time_ratio"]] = cost
 
     def _add_latencies(self, saved: Report) -> None:
         rounds: dict[Pair, list[Curve]] = {}

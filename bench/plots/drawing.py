@@ -1,12 +1,12 @@
-"""The three plots. Each draws on an empty matplotlib Figure."""
+"""The plots. Each draws on an empty matplotlib Figure."""
 
 import math
 from typing import Any
 
-from driver.cases import GROUPS, THROUGHPUT
+from driver.cases import GROUPS, THROUGHPUT, TIME
 from driver.results import Spread
 
-from .data import Data
+from .data import Cost, Data
 
 MOST_COLUMNS = 4
 
@@ -14,6 +14,7 @@ MOST_COLUMNS = 4
 COLOURS = {"serial": "C7", "parallel": "C0", "cms": "C1", "g1": "C2", "zgc": "C3", "c4": "C4",
            "boehm": "C5", "shared_ptr": "C6", "tuned": "C9"}
 DASHES = {"tenure": "-", "compressed": ":"}
+MARKERS = {"tenure": "o", "compressed": "D", "baseline": "v", "hotspot": "s"}
 
 
 def _style(name: str) -> dict[str, str]:
@@ -95,6 +96,47 @@ def draw_heap_sizes(figure: Any, data: Data) -> None:
         panel.minorticks_off()
     figure.supxlabel("Heap over live bytes")
     _add_legend(panels, panels[-1])
+
+
+def _draw_costs(panel: Any, name: str, costs: dict[int | None, Cost]) -> None:
+    style = _style(name)
+    colour, marker = style["color"], MARKERS.get(name.rpartition("-")[0], "^")
+    for ratio, cost in costs.items():
+        point = {"color": colour, "marker": marker, "linestyle": "none",
+                 "markersize": 6 if ratio is None else 3}
+        # The legend shows the larger marker where there is one.
+        label = name if ratio is None or None not in costs else None
+        panel.plot(cost.peak_mb, cost.figure, label=label, **point)
+        if cost.mean_mb is not None:
+            panel.plot(cost.mean_mb, cost.figure, markerfacecolor="none", **point)
+            panel.hlines(cost.figure, cost.mean_mb, cost.peak_mb, color=colour, linewidth=0.4,
+                         alpha=0.4)
+    if ratios := sorted(ratio for ratio in costs if ratio is not None):
+        points = [(costs[ratio].peak_mb, costs[ratio].figure) for ratio in ratios]
+        panel.plot(*zip(*points), color=colour, linestyle=style["linestyle"], linewidth=1)
+        for end in (0, -1):
+            panel.annotate(str(ratios[end]), points[end], xytext=(3, 3), color=colour,
+                           textcoords="offset points", fontsize="x-small")
+
+
+def draw_time_memory(figure: Any, data: Data) -> None:
+    panels = _panels(figure, len(data.tradeoffs), 3.4, 3.4)
+    for panel, (workload, tradeoff) in zip(panels, data.tradeoffs.items()):
+        for name, costs in tradeoff.costs.items():
+            _draw_costs(panel, name, costs)
+        panel.set(title=workload, ylabel=tradeoff.metric)
+        panel.set_xscale("log", base=2)
+        panel.xaxis.set_major_formatter(lambda size, _: f"{size:g}")
+        least, most = panel.get_xlim()
+        panel.set_xlim(2 ** math.floor(math.log2(least)), 2 ** math.ceil(math.log2(most)))
+        if tradeoff.metric == TIME.name:
+            panel.set_ylim(0, 1.05 * panel.get_ylim()[1])
+        else:
+            panel.set_yscale("log")
+            panel.yaxis.set_major_formatter(lambda delay, _: f"{delay:g}")
+    figure.supxlabel("Resident MB with no heap size: filled is the peak, hollow the mean.\n"
+                     "Small markers on a line are runs with -XX:GCTimeRatio.")
+    _add_legend(panels, panels[panels[0].get_gridspec().ncols - 1])
 
 
 def draw_latency(figure: Any, data: Data) -> None:

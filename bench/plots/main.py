@@ -9,7 +9,7 @@ from typing import Any
 from driver.processes import BenchError
 
 from .data import Data
-from .drawing import draw_heap_sizes, draw_latency, draw_throughput
+from .drawing import draw_heap_sizes, draw_latency, draw_throughput, draw_time_memory
 
 STYLE = {"font.size": 9, "axes.titlesize": 9, "figure.labelsize": 9, "svg.fonttype": "none",
          "savefig.dpi": 100}
@@ -32,9 +32,11 @@ def _plot(arguments: argparse.Namespace) -> None:
     plots = [(name, draw) for name, draw, shown in (
         ("throughput", draw_throughput, data.ratios),
         ("heap-sizes", draw_heap_sizes, data.heap_sizes),
+        ("time-memory", draw_time_memory, data.tradeoffs),
         ("latency", draw_latency, data.latencies)) if shown]
     if not plots:
-        raise BenchError("the results have no throughput ratios, heap sizes or latencies")
+        raise BenchError("the results have no throughput ratios, heap sizes, flagless runs or "
+                         "latencies")
     for name, draw in plots:
         figure = _new_figure()
         draw(figure, data)
@@ -46,8 +48,8 @@ def _plot(arguments: argparse.Namespace) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(
-        prog="bench/plot", description="Draws throughput ratios, time against heap size and "
-        "latency by percentile, as far as the results have them.")
+        prog="bench/plot", description="Draws throughput ratios, time against heap size, time "
+        "against resident memory and latency by percentile, as far as the results have them.")
     add = parser.add_argument
     add("results", nargs="+", type=Path, metavar="RESULTS.json", help="from bench/run --json")
     add("-o", "--output", required=True, type=Path, metavar="DIR", help="where the plots go")

@@ -13,7 +13,7 @@ from driver.choices import choose_cases
 from driver.processes import Report
 from driver.results import Results, Run, Spread
 from driver.saved import as_json
-from plots.data import Data
+from plots.data import Cost, Data
 from programs import SOURCE, Finished
 
 SECONDS = {"tenure-g1": 1, "hotspot-g1": 4, "boehm": 2}
@@ -21,12 +21,15 @@ SECONDS = {"tenure-g1": 1, "hotspot-g1": 4, "boehm": 2}
 
 def made_up() -> Report:
     """Later rounds are slower, and Boehm does not fit the smallest heap."""
-    results = Results(choose_cases("throughput,splay/heap-sizes,cache-small", FULL))
+    results = Results(choose_cases("throughput,splay/heap-sizes,cache-small,flagless,"
+                                   "splay/time-ratios", FULL))
     for case in results.cases:
         for name, seconds in SECONDS.items():
             for number in (1, 2, 3):
                 latency = {"curve": [0.1, number], "p50": 1, "p99": 2, "p99_9": 3, "p99_99": 4}
-                report = {"seconds": seconds * number, "cpu_seconds": 1, "latency_ms": latency}
+                report = {"seconds": seconds * number, "cpu_seconds": 1, "latency_ms": latency,
+                          "peak_resident_bytes": (case.time_ratio or 8) << 20,
+                          "mean_resident_bytes": number << 20}
                 fits = (name, case.heap_factor) != ("boehm", 1.5)
                 results.runs.append(Run(case.name, name, number, [], report if fits else None))
     return as_json(results, ["tenure-g1"], ["hotspot-g1", "boehm"])
@@ -59,6 +62,9 @@ class Plot(unittest.TestCase):
         self.assertEqual(data.heap_sizes["splay"]["boehm"],
                          {1.5: None, **dict.fromkeys((2, 3, 6), Spread(4, 2, 6))})
         self.assertEqual(data.latencies["cache-small"]["boehm"], [(0, 0.1), (0.2, 2)])
+        self.assertEqual(data.tradeoffs["splay"].costs["tenure-g1"],
+                         {ratio: Cost(2, ratio or 8, 2) for ratio in (None, 3, 9, 19, 99)})
+        self.assertEqual(data.tradeoffs["cache-small"].costs["boehm"], {None: Cost(4, 8, 2)})
 
     def test_the_first_keys_of_format_1_are_enough(self) -> None:
         results = made_up()
@@ -69,6 +75,7 @@ class Plot(unittest.TestCase):
         data = self.data_of({key: results[key] for key in keys})
         self.assertEqual(data.ratios["tenure-g1", "boehm"]["splay"], (Spread(0.5, 0.5, 0.5), None))
         self.assertEqual(data.latencies["cache-small"]["boehm"][-1], (4, 4))
+        self.assertEqual(data.tradeoffs, {})
 
     def test_other_files_are_refused(self) -> None:
         for text, cause in {"[": "is not from bench/run", '{"format": 1}': "is not from bench/run",
@@ -77,12 +84,12 @@ class Plot(unittest.TestCase):
             self.assertEqual(done.returncode, 1)
             self.assertIn(f"{self.saved} {cause}", done.stderr)
 
-    def test_it_draws_three_plots_or_says_how_to_get_matplotlib(self) -> None:
+    def test_it_draws_four_plots_or_says_how_to_get_matplotlib(self) -> None:
         done = self.plot(json.dumps(made_up()))
         if importlib.util.find_spec("matplotlib") is None:
             self.assertIn("apt-get install python3-matplotlib", done.stderr)
             return
         self.assertEqual(done.returncode, 0, done.stderr)
-        for name in ("throughput", "heap-sizes", "latency"):
+        for name in ("throughput", "heap-sizes", "time-memory", "latency"):
             self.assertIn("hotspot-g1", (self.output / f"{name}.svg").read_text())
         self.assertIn("boehm did not finish at 1.5", (self.output / "heap-sizes.svg").read_text())
