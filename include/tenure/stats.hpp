@@ -48,7 +48,7 @@ struct Stats {
     std::uint64_t stall_count = 0;             ///< allocations that had to wait for a cycle
     std::chrono::nanoseconds max_stall{};
     std::chrono::nanoseconds total_stall{};
-    std::chrono::nanoseconds total_pacing{}; ///< short delays that allocation took to avoid a stall
+    std::chrono::nanoseconds total_pacing{}; ///< allocation's assists and sleeps, to avoid a stall
 
     HeapUse use{}; ///< it counts all allocation buffers as used
 
@@ -72,6 +72,7 @@ struct Event {
         phase,       ///< a concurrent phase has ended
         region,      ///< with G1PrintHeapRegions: region `id` has taken on the role `name`
         unloading,   ///< `id` types that were defined at run time have been unloaded
+        delays,      ///< `id` short waits of one sort, `name`, since the last such event
     };
 
     /// What it worked on. A full pause and a major cycle work on the whole heap.
@@ -111,6 +112,9 @@ struct Event {
     std::size_t promoted_bytes = 0;
     Ages ages{};
     std::chrono::nanoseconds predicted{}; ///< G1: what the model expected of its duration
+
+    /// Of `delays`, whose duration is their sum over all threads.
+    std::chrono::nanoseconds longest{};
 };
 
 } // namespace tenure

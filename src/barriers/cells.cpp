@@ -41,12 +41,18 @@ void wait_suspended(os::Backoff* backoff) {
 /// Repeats `Read` until it gives a verdict. In between, the collector answers for this thread.
 template <auto Read>
 void* await_verdict(Word* slot) {
-    for (os::Backoff backoff;; os::call_on_clean_stack<wait_suspended>(&backoff)) {
-        if (const Address target = enter_slow_path<Read>(slot); target != Barriers::undecided)
-            [[likely]] {
-            return pointer_to(target);
+    Address target = enter_slow_path<Read>(slot);
+    if (target == Barriers::undecided) [[unlikely]] {
+        const Instant start = Clock::now();
+        for (os::Backoff backoff; target == Barriers::undecided;
+             target = enter_slow_path<Read>(slot)) {
+            os::call_on_clean_stack<wait_suspended>(&backoff);
         }
+        const StackPin pin{pointer_to(target)};
+        running_thread(using_a_cell)
+            .core.recorder.count_delay(Activity::reference_wait, Clock::now() - start);
     }
+    return pointer_to(target);
 }
 
 void collect_for_cells(HeapCore* core) {

@@ -70,11 +70,6 @@ std::vector<Flag> collector_flags() {
          .default_text = "ConcGCThreads",
          .meaning = "The number of those threads."},
 
-        {.name = "SoftMaxHeapSize",
-         .field = field<&Config::soft_max_heap_bytes>(size, mb, tb),
-         .used_by = copying_concurrently(),
-         .default_text = "MaxHeapSize",
-         .meaning = "Collect often enough to stay below this size, but pass it rather than stall."},
         {.name = "ZCollectionInterval",
          .field = field<&Config::z_collection_interval>(decimal, 0, max_ratio),
          .used_by = copying_concurrently(),
@@ -86,6 +81,7 @@ std::vector<Flag> collector_flags() {
         {.name = "ZFragmentationLimit",
          .field = field<&Config::z_fragmentation_limit>(decimal, 0, 100),
          .used_by = copying_concurrently(),
+         .default_text = "25, and 10 in a collection that gives memory back",
          .meaning = "Compact a region if more than this percentage of it is garbage."},
         {.name = "ZUncommit",
          .field = on_off<&Config::z_uncommit>(),
@@ -94,6 +90,7 @@ std::vector<Flag> collector_flags() {
         {.name = "ZUncommitDelay",
          .field = field<&Config::z_uncommit_delay>(count, 0, max_ratio),
          .used_by = copying_concurrently(),
+         .default_text = "none above the heap's goal, and 300 below it",
          .meaning = "The seconds for which memory must be unused first."},
     };
 }

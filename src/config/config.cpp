@@ -41,13 +41,15 @@ Settings read_settings(const Options& options) {
     return settings;
 }
 
-/// About 2,048 regions, but none under 1 MB unless the heap would have fewer than 256.
-std::size_t region_bytes_for(const Config& config) {
+/// About 2,048 regions, but none under 1 MB unless the heap would have fewer than 256. A limit that
+/// the user has not chosen is seldom reached, so it is cut four times finer, to suit a small heap.
+std::size_t region_bytes_for(const Config& config, bool limit_is_chosen) {
     const std::size_t heap = config.max_heap_bytes;
     if (config.collector == Collector::g1 && config.g1_heap_region_size != 0) {
         return std::bit_ceil(std::max(config.g1_heap_region_size, 64 * kb));
     }
-    const std::size_t wanted = std::max(heap / 2048, std::min(mb, heap / 256));
+    const std::size_t wanted =
+        std::max(heap / (limit_is_chosen ? 2048 : 8192), std::min(mb, heap / 256));
     const std::size_t region = std::clamp(std::bit_floor(wanted), 64 * kb, 32 * mb);
     if (config.gc_stress_interval == 0) {
         return region;
@@ -123,7 +125,7 @@ Config resolve_config(const Options& options, const std::optional<FlagScope>& sc
     settle_logs(settings, config);
     config.class_unloading = config.class_unloading && !config.no_class_gc;
 
-    config.region_bytes = region_bytes_for(config);
+    config.region_bytes = region_bytes_for(config, settings.find("MaxHeapSize") != nullptr);
     if (config.max_heap_bytes < 4 * config.region_bytes) {
         const Setting& size = *settings.find("G1HeapRegionSize");
         refuse(size.source, quoted_text(size.word) + " leaves the heap fewer than 4 regions");
@@ -145,7 +147,9 @@ Config resolve_config(const Options& options, const std::optional<FlagScope>& sc
         config.parallel_gc_threads = 1;
     }
     // No heap that holds an object can be all free.
-    config.min_heap_free_ratio = std::min(config.min_heap_free_ratio, 99U);
+    if (config.min_heap_free_ratio == 100U) {
+        config.min_heap_free_ratio = 99;
+    }
     return config;
 }
 

@@ -28,7 +28,9 @@ struct Config {
     std::size_t usable_memory = 0; ///< the machine's, or the container's if that is less
     unsigned active_processor_count = 1;
     double max_ram_percentage = 25;
-    double initial_ram_percentage = 100.0 / 64;
+    std::optional<double> initial_ram_percentage;
+    unsigned gc_time_ratio = 19;
+    std::optional<std::size_t> soft_max_heap_bytes;
 
     std::optional<std::size_t> new_size;     ///< NewSize or -Xmn
     std::optional<std::size_t> max_new_size; ///< MaxNewSize or -Xmn
@@ -38,7 +40,7 @@ struct Config {
     unsigned max_tenuring_threshold = 15;
     bool use_adaptive_size_policy = true;
     std::optional<unsigned> max_gc_pause_millis;
-    unsigned min_heap_free_ratio = 40;
+    std::optional<unsigned> min_heap_free_ratio;
     std::optional<unsigned> max_heap_free_ratio;
 
     unsigned parallel_gc_threads = 1;
@@ -62,12 +64,11 @@ struct Config {
     unsigned parallel_cms_threads = 1;
     bool use_par_new_gc = true;
 
-    std::optional<std::size_t> soft_max_heap_bytes;
     double z_collection_interval = 0; ///< seconds; 0 for no timer
     double z_allocation_spike_tolerance = 2;
-    double z_fragmentation_limit = 25;
+    std::optional<double> z_fragmentation_limit;
     bool z_uncommit = true;
-    unsigned z_uncommit_delay = 300; ///< seconds
+    std::optional<unsigned> z_uncommit_delay; ///< seconds
 
     unsigned soft_ref_lru_policy_ms_per_mb = 1000;
     bool parallel_ref_proc_enabled = true;

@@ -13,6 +13,8 @@ constexpr std::size_t address_space_per_heap_byte = 5;
 /// A thread maps a stack, usually of 8 MB, and may get an arena of 64 MB from malloc.
 constexpr std::size_t address_space_per_worker = 256 * mb;
 
+constexpr std::size_t default_initial_heap_bytes = 8 * mb;
+
 void set_default(Config& config, std::string_view name, std::size_t value) {
     const FlagField& field = find_flag(name)->field;
     field.write(config, std::clamp(static_cast<FlagValue>(value), field.min, field.max));
@@ -46,9 +48,10 @@ void set_machine_defaults(const Settings& settings, Config& config) {
                          spare / address_space_per_heap_byte));
     // Only an initial size that was given in bytes may raise the greatest.
     apply_early("MaxHeapSize");
-    set_default(config, "InitialHeapSize",
-                std::min(share_of(config.usable_memory, config.initial_ram_percentage),
-                         config.max_heap_bytes));
+    const std::size_t initial = config.initial_ram_percentage
+                                    ? share_of(config.usable_memory, *config.initial_ram_percentage)
+                                    : default_initial_heap_bytes;
+    set_default(config, "InitialHeapSize", std::min(initial, config.max_heap_bytes));
 
     const std::size_t processors = config.active_processor_count;
     set_default(config, "ParallelGCThreads",

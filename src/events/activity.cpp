@@ -68,6 +68,16 @@ std::string_view text_of(Activity activity) {
         return "Concurrent Select Relocation Set";
     case Activity::relocate:
         return "Concurrent Relocate";
+    case Activity::allocation_assist:
+        return "Allocation Assist";
+    case Activity::allocation_pacing:
+        return "Allocation Pacing";
+    case Activity::finalizer_wait:
+        return "Finalizer Wait";
+    case Activity::external_memory_wait:
+        return "External Memory Wait";
+    case Activity::reference_wait:
+        return "Reference Wait";
     case Activity::longest_checkpoint:
         return "Longest Checkpoint";
     case Activity::allocation_stall:

@@ -45,6 +45,13 @@ enum class Activity {
     select_relocation_set,
     relocate,
 
+    // Short delays of one thread, which are reported in sums.
+    allocation_assist,    ///< it worked on a young cycle that it was about to outrun
+    allocation_pacing,    ///< it slept, since that cycle had no work to share
+    finalizer_wait,       ///< for the queue of destructors and finalizers to shrink
+    external_memory_wait, ///< for a collection that frees memory outside the heap
+    reference_wait,       ///< for a marking to decide on a weak reference
+
     longest_checkpoint,
     allocation_stall,
     unloading,

@@ -29,6 +29,8 @@ enum class Cause {
     allocation_stall,
     warmup,
     timer,
+    ergonomics, ///< a full pause, to see whether the heap can shrink
+    proactive,  ///< a major cycle, for the same reason
 };
 
 /// As HotSpot's logs spell it, for the tools that read those.
@@ -72,6 +74,10 @@ constexpr std::string_view text_of(Cause cause) {
         return "Warmup";
     case Cause::timer:
         return "Timer";
+    case Cause::ergonomics:
+        return "Ergonomics";
+    case Cause::proactive:
+        return "Proactive";
     }
     return {};
 }

@@ -2,12 +2,44 @@
 
 #include "os/work_probe.hpp"
 
+#include <algorithm>
+
 namespace tenure::detail {
 
 void Recorder::Durations::add(Duration duration) {
-    ++count;
     total += duration.count();
     raise_to(longest, duration.count());
+    ++count;
+}
+
+void Recorder::count_delay(Activity sort, Duration duration) {
+    if (sort == Activity::allocation_assist || sort == Activity::allocation_pacing) {
+        pacing_.add(duration);
+    }
+    const auto index = std::ranges::find(delay_sorts, sort) - delay_sorts.begin();
+    unreported_delays_.at(static_cast<std::size_t>(index)).add(duration);
+}
+
+// A delay that is being counted meanwhile may be split between this sum and the next.
+void Recorder::report_delays() {
+    for (std::size_t index = 0; index < delay_sorts.size(); ++index) {
+        Durations& delays = unreported_delays_[index];
+        if (const std::uint64_t count = delays.count.exchange(0); count != 0) {
+            const Mark now = mark();
+            HeapEvent sum =
+                event(Event::Kind::delays, count, delay_sorts[index], Cause::none, now, now);
+            sum.duration = Duration{delays.total.exchange(0)};
+            sum.longest = Duration{delays.longest.exchange(0)};
+            sink_(sum);
+        }
+    }
+}
+
+void Recorder::publish(const HeapEvent& event) {
+    sink_(event);
+    if (event.kind == Event::Kind::cycle || event.ends_stop) {
+        report_delays();
+    }
 }
 
 void Recorder::set_budgets(std::size_t eden, std::size_t survivor, std::size_t old) {

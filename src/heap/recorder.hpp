@@ -36,7 +36,11 @@ public:
     void count_pause(Duration duration) { pauses_.add(duration); }
     void count_checkpoint(Duration duration) { checkpoints_.add(duration); }
     void count_stall(Duration duration) { stalls_.add(duration); }
-    void count_pacing(Duration duration) { pacing_.add(duration); }
+
+    /// For one of the short delays among the Activities. Each sort is reported as one sum, after
+    /// the next pause or cycle.
+    void count_delay(Activity sort, Duration duration);
+    void report_delays();
 
     /// Without budgets, eden's capacity is all the committed memory that the others leave.
     void set_budgets(std::size_t eden, std::size_t survivor, std::size_t old);
@@ -58,7 +62,7 @@ public:
                                   Cause cause, const Mark& start, const Mark& end) const;
 
     /// May allocate and write to files: never in a pause, nor on a running mutator.
-    void publish(const HeapEvent& event) { sink_(event); }
+    void publish(const HeapEvent& event);
 
     /// Publishes an event without a cause that ends now.
     void report(Event::Kind kind, std::uint64_t id, Activity activity, Event::Generation generation,
@@ -81,6 +85,10 @@ private:
         std::atomic<Duration::rep> longest{0};
     };
 
+    static constexpr std::array delay_sorts{
+        Activity::allocation_assist, Activity::allocation_pacing, Activity::finalizer_wait,
+        Activity::external_memory_wait, Activity::reference_wait};
+
     [[nodiscard]] HeapUse use() const;
 
     const Regions& regions_;
@@ -99,6 +107,7 @@ private:
     Durations checkpoints_;
     Durations stalls_;
     Durations pacing_;
+    std::array<Durations, delay_sorts.size()> unreported_delays_;
 };
 
 inline std::size_t used_bytes(const HeapUse& use) {

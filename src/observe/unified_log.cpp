@@ -61,6 +61,12 @@ void UnifiedLog::on_event(const HeapEvent& event) {
                      event.before.metaspace_bytes / kib, event.after.metaspace_bytes / kib);
         output_.line("class,unload", text);
         output_.line("gc,metaspace", text);
+    } else if (event.kind == Event::Kind::delays) {
+        output_.at(event.start);
+        output_.line("gc", os::text("%s Delays: %lu, Longest %sms, Total %sms",
+                                    std::string{event.name}.c_str(), event.id,
+                                    millis_text(event.longest).c_str(),
+                                    millis_text(event.duration).c_str()));
     } else if (dialect_ == LogDialect::cycles) {
         cycles_.write_minor_or_major(event);
     } else if (event.kind == Event::Kind::pause) {

@@ -37,7 +37,7 @@ void Finalizers::start() {
     }
 }
 
-void Finalizers::admit(std::uint32_t count) {
+Duration Finalizers::admit(std::uint32_t count) {
     const std::optional<std::uint64_t> target =
         pressure_.admit(count, queue_.queued(), queue_.done());
     if (target && may_wait()) {
@@ -46,9 +46,12 @@ void Finalizers::admit(std::uint32_t count) {
         if (done_before < *target) {
             const Instant start = Clock::now();
             queue_.wait_for_done(*target, BackPressure::longest_wait);
-            pressure_.waited(done_before, queue_.done(), Clock::now() - start);
+            const Duration waited = Clock::now() - start;
+            pressure_.waited(done_before, queue_.done(), waited);
+            return waited;
         }
     }
+    return {};
 }
 
 void Finalizers::release_young() {

@@ -27,8 +27,8 @@ public:
     /// Throws std::system_error.
     void start();
 
-    /// For `count` such things. It may wait briefly.
-    void admit(std::uint32_t count);
+    /// For `count` such things. It may wait briefly, and returns for how long it did.
+    Duration admit(std::uint32_t count);
 
     /// Whether the heap has ever had something to finalize.
     [[nodiscard]] bool is_started() const { return started_; }

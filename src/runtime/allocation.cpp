@@ -217,7 +217,9 @@ private:
             constexpr unsigned max_waits = 4;
             if (outcome == Outcome::heap_full && finalizers.queued_count() != finished &&
                 finalizer_waits_++ < max_waits) {
+                const Instant start = Clock::now();
                 finalizers.catch_up();
+                core_.recorder.count_delay(Activity::finalizer_wait, Clock::now() - start);
                 outcome = Outcome::try_again;
             }
         }

@@ -89,7 +89,9 @@ inline void HeapServices::admit_finalizable(HeapThread& thread, std::size_t byte
         NativeMemory& native_memory = served.services.native_memory;
         thread.core.finalizers.start();
         const std::uint32_t count = served.admission.renew(bytes, native_memory.report_interval());
-        thread.core.finalizers.admit(count);
+        if (const Duration waited = thread.core.finalizers.admit(count); waited != Duration{}) {
+            thread.core.recorder.count_delay(Activity::finalizer_wait, waited);
+        }
         native_memory.notice_owners(count, served.unreported_owners);
     }
 }

@@ -149,6 +149,9 @@ void HeapState::end() {
     run_all_destructors();
     core.finalizers.shut_down();
     services_->stop_thread();
+    // For the logs alone: what the listener uses may be gone by now.
+    set_listener({});
+    core.recorder.report_delays();
     if (core.threads.scoped_count() != 0) {
         fatal("a thread attached to a Heap while that was being destroyed, and has not detached");
     }

@@ -27,6 +27,7 @@ NativeMemory::Wait NativeMemory::wait_for(Unsettled& collection, std::int64_t by
 void NativeMemory::wait(Wait how) {
     if (how != Wait::none) {
         const Suspension suspension;
+        const Instant start = Clock::now();
         if (how == Wait::patiently) {
             background_.wait(std::chrono::hours{1});
             core_.finalizers.catch_up();
@@ -35,6 +36,7 @@ void NativeMemory::wait(Wait how) {
         } else {
             core_.finalizers.wait_briefly();
         }
+        core_.recorder.count_delay(Activity::external_memory_wait, Clock::now() - start);
     }
 }
 

@@ -29,14 +29,17 @@ FaultAhead::FaultAhead(const Config& config, std::size_t region_count)
     : thread_count_{threads_for(config)}, region_bytes_{config.region_bytes},
       region_count_{region_count}, min_heap_bytes_{config.min_heap_bytes} {}
 
-// The lead is in proportion to the heap, and longer within -Xms. It is renewed when half of it is
-// used up. If allocation has caught up, the window jumps ahead, away from the page being faulted.
+// The lead is in proportion to the heap: shorter near its goal, and longer within -Xms. It is
+// renewed when half of it is used up. If allocation has caught up, the window jumps ahead, away
+// from the page being faulted.
 void FaultAhead::note_growth(std::size_t region, std::size_t taken_bytes) {
     const std::size_t gap = std::max<std::size_t>(2, 2 * os::huge_page_bytes / region_bytes_);
     const std::size_t promised =
         std::min(4 * taken_bytes, minus_or_zero(min_heap_bytes_, taken_bytes));
+    const std::size_t expected = std::clamp(minus_or_zero(expected_bytes_.load(), taken_bytes),
+                                            taken_bytes / 16, taken_bytes / 2);
     const std::size_t lead =
-        std::min(std::max(taken_bytes / 2, promised), 128 * mib * thread_count_) / region_bytes_;
+        std::min(std::max(expected, promised), 128 * mib * thread_count_) / region_bytes_;
     if (lead < 2 * gap) {
         return;
     }

@@ -22,6 +22,9 @@ public:
     /// How many threads fault memory in. With 0, nothing is ever due.
     [[nodiscard]] unsigned thread_count() const { return thread_count_; }
 
+    /// The heap is not expected to grow much beyond this size for now.
+    void stay_within(std::size_t bytes) { expected_bytes_ = bytes; }
+
     /// For a thread that has taken a region that was never touched.
     void note_growth(std::size_t region, std::size_t taken_bytes);
 
@@ -44,6 +47,7 @@ private:
     const std::size_t region_bytes_;
     const std::size_t region_count_;
     const std::size_t min_heap_bytes_;
+    std::atomic<std::size_t> expected_bytes_{SIZE_MAX};
     std::atomic<std::uint64_t> due_{0}; ///< the bits of a Window
 };
 

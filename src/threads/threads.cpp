@@ -125,7 +125,8 @@ void Threads::stop_all() {
 // One that woke while scanned native memory was being read could take a pointer from the part that
 // was yet to be read.
 bool Threads::must_wake(Mutator& dozer) const {
-    return (is_stopping() && ScannedMemory::is_in_use()) || !dozer.sleep_.is_unbroken(dozer.id_);
+    return (is_stopping() && ScannedMemory::is_in_use()) ||
+           (!trusts_dozers_ && !dozer.sleep_.is_unbroken(dozer.id_));
 }
 
 // A thread that woke after its record was claimed may have been handed a pointer by one that was
@@ -152,6 +153,7 @@ void Threads::resume_all() {
     }
     PinTable::of_process().end_gathering();
     malloc_ban_.reset();
+    trusts_dozers_ = false;
     stopping_ = 0;
     os::wake_all(stopping_);
     turn_.reset();

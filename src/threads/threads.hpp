@@ -52,6 +52,11 @@ public:
     void stop_all();
     void resume_all();
 
+    /// Just after a handshake, which has checked that the dozing threads still sleep: the next
+    /// pause does not check again, which takes two system calls for each. It may then go by a
+    /// snapshot from before a thread woke, as any handshake may.
+    void trust_dozers_in_next_pause() { trusts_dozers_ = true; }
+
     /// Has each mutator run `checkpoint`, adopt `masks` and go on, without waiting for the others.
     void handshake(Checkpoint& checkpoint, Masks masks);
 
@@ -171,6 +176,7 @@ private:
     std::atomic<Mutator*> unsignalled_{nullptr};
 
     Masks masks_;
+    bool trusts_dozers_ = false;
     Checkpoint* checkpoint_ = nullptr;
     std::atomic<Duration> longest_checkpoint_{};
     std::atomic<std::uint32_t> tripped_epoch_{0};

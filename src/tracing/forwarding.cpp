@@ -1,6 +1,98 @@
 #include "tracing/forwarding.hpp"
 
+#include "os/futex.hpp"
+
+#include <memory>
+
 namespace tenure::detail {
+
+std::size_t Forwarding::bytes_for(std::size_t region_bytes) {
+    return sizeof(Forwarding) + region_bytes / block_bytes * (sizeof(Block) + sizeof(Pins));
+}
+
+Forwarding* Forwarding::build(Address place, const HeapMemory& memory, std::size_t region) {
+    const Span span = memory.regions[region].span;
+    const std::size_t count = span.size() / block_bytes;
+    auto* const blocks = pointer_to<Block>(place + sizeof(Forwarding));
+    for (std::size_t i = 0; i < count; ++i) {
+        new (blocks + i) Block{memory.marks.block(span.start + i * block_bytes), unmoved};
+    }
+    auto* const left_behind = pointer_to<std::atomic<Pins>>(address_of(blocks + count));
+    std::uninitialized_value_construct_n(left_behind, count);
+    return new (pointer_to(place))
+        Forwarding{region, span, memory.regions.kind(region), blocks, left_behind};
+}
+
+Address Forwarding::address_beside_pins(Address object, Word entry) const {
+    const Word state = entry & state_bits;
+    if (state == sliding) {
+        return 0;
+    }
+    const Pins pins = state == unmoved ? static_cast<Pins>(entry >> pins_shift)
+                                       : left_behind_[index_of(object)].load();
+    if ((pins & pin_bit(object)) != 0) {
+        return object;
+    }
+    if (state == unmoved) {
+        return 0;
+    }
+    Address address = entry - state;
+    for_each_in_group(object, pins,
+                      [&](Span live) { address += live.end < object ? live.size() : 0; });
+    return address;
+}
+
+Address Forwarding::pin(Address object) {
+    std::atomic<Word>& entry = block_at(object).entry;
+    for (os::Backoff backoff;;) {
+        if (const Address settled = settled_address(object)) {
+            return settled;
+        }
+        if (Word seen = entry; (seen & state_bits) == unmoved) {
+            entry.compare_exchange_strong(seen, seen | Word{pin_bit(object)} << pins_shift);
+        } else {
+            backoff.wait();
+        }
+    }
+}
+
+std::optional<Forwarding::Pins> Forwarding::pins_if_unmoved(Address group) const {
+    const Word entry = block_at(group).entry;
+    if ((entry & state_bits) != unmoved) {
+        return std::nullopt;
+    }
+    return static_cast<Pins>(entry >> pins_shift);
+}
+
+// Pins are only ever added, and none once the group has moved. So a thread that loses the race adds
+// to `left_behind_` only what the winner has added too.
+bool Forwarding::try_move(Address group, Pins pins, Address start) {
+    if (pins != 0) {
+        left_behind_[index_of(group)] |= pins;
+    }
+    Word expected = Word{pins} << pins_shift;
+    return block_at(group).entry.compare_exchange_strong(
+        expected, start + word_bytes + (pins == 0 ? moved : moved_but_pins));
+}
+
+bool Forwarding::try_begin_slide(Address group) {
+    Word expected = unmoved;
+    return block_at(group).entry.compare_exchange_strong(expected, sliding);
+}
+
+void Forwarding::end_slide(Address group, Address start) {
+    block_at(group).entry = start + word_bytes + moved;
+}
+
+Address Forwarding::end_of_run(Address block_start) const {
+    for (Address at = block_start; at < span_.end; at += block_bytes) {
+        if (const auto words = static_cast<unsigned>(std::countr_one(block_at(at).marks));
+            words < 64) {
+            return at + words * word_bytes;
+        }
+    }
+    return span_.end;
+}
 
 Object Forwarding::live_object_at(Address address) const {
     if ((block_at(address).marks & bit_of(address)) == 0) {
@@ -20,58 +112,6 @@ void Forwarding::close() {
     for (os::Backoff backoff; holders_ != closed_bit;) {
         backoff.wait();
     }
-}
-
-// The arena is kept while it fits, because faulting it in again would slow every cycle.
-void RelocationSet::resize_arena(std::size_t bytes) {
-    if (bytes > arena_.size() || arena_.size() > 4 * bytes + 4 * mib) {
-        os::unmap(std::exchange(arena_, {}));
-        const std::size_t size = bytes + bytes / 2 + 4 * kib;
-        arena_.start = os::map_or_die(size, "the forwarding tables");
-        arena_.end = arena_.start + size;
-    }
-}
-
-// An object that reaches into a block is counted there again, so each block may add one entry.
-std::size_t RelocationSet::table_bytes(const Candidate& candidate) const {
-    const std::size_t block_count = memory_.regions.region_bytes() / block_bytes;
-    return sizeof(Forwarding) + block_count * sizeof(Forwarding::Block) +
-           (candidate.live.objects + block_count) * sizeof(Forwarding::Entry);
-}
-
-void RelocationSet::fill_table(Address start, const Candidate& candidate) {
-    const Span span = memory_.regions[candidate.region].span;
-    const std::size_t block_count = span.size() / block_bytes;
-    auto* const blocks = pointer_to<Forwarding::Block>(start + sizeof(Forwarding));
-    std::size_t entry_count = 0;
-    for (std::size_t i = 0; i < block_count; ++i) {
-        const std::uint64_t marks = memory_.marks.block(span.start + i * block_bytes);
-        blocks[i] = {marks, entry_count};
-        entry_count += marks == 0 ? 0 : Forwarding::runs_in(marks);
-    }
-    auto* const entries = pointer_to<Forwarding::Entry>(address_of(blocks + block_count));
-    std::uninitialized_value_construct_n(entries, entry_count);
-    by_region_[candidate.region] = new (pointer_to(start))
-        Forwarding{candidate.region, span, memory_.regions.kind(candidate.region), blocks, entries};
-}
-
-void RelocationSet::build(WorkerPool& workers, std::span<const Candidate> candidates) {
-    for (const Forwarding* table : tables_) {
-        by_region_[table->region] = nullptr;
-    }
-    tables_.clear();
-
-    std::size_t bytes = 0;
-    for (const Candidate& candidate : candidates) {
-        bytes += table_bytes(candidate);
-    }
-    resize_arena(bytes);
-    for (Span rest = arena_; const Candidate& candidate : candidates) {
-        tables_.push_back(pointer_to<Forwarding>(rest.bump(table_bytes(candidate))));
-    }
-    workers.for_each_index(candidates.size(), [&](std::size_t index) {
-        fill_table(address_of(tables_[index]), candidates[index]);
-    });
 }
 
 } // namespace tenure::detail

@@ -1,40 +1,83 @@
 #pragma once
 
-#include "os/futex.hpp"
-#include "os/mapped_vector.hpp"
 #include "spaces/heap_memory.hpp"
-#include "threads/worker_pool.hpp"
+
+#include <atomic>
 
 namespace tenure::detail {
 
 /// The new addresses of one region's objects. It lives outside the region, and keeps a copy of its
-/// marks, so the region can be reused while stale references to it remain. It takes 1/32 of the
-/// region for that copy, and 8 bytes for each live object.
+/// marks, so the region can be reused while stale references to it remain.
+///
+/// The objects whose addresses lie in one block of the mark bitmap are a *group*. A group moves as
+/// one, less its pinned objects, and is packed in order. So it needs a single entry, from which
+/// each object's address follows by counting mark bits, as in Kermany and Petrank, "The Compressor"
+/// (PLDI 2006). The table takes 3.9% of the region, however many objects that has.
+///
+/// An object is *settled* once it is pinned or its group has moved. That happens once.
 class Forwarding {
 public:
-    struct Block {
-        std::uint64_t marks;
-        std::uint64_t first_entry;
-    };
+    /// A bit for each object of a group that stays where it is.
+    using Pins = std::uint32_t;
 
-    /// 0 until the object's place is settled, which happens once; its own address if it stays.
-    using Entry = std::atomic<Address>;
+    /// The size of a table for a region of `region_bytes`.
+    static std::size_t bytes_for(std::size_t region_bytes);
 
-    /// In an entry: the object is sliding over itself, and will be there in a moment.
-    static constexpr Address sliding = 1;
+    /// Builds the table of a marked region at `place`, which has bytes_for() bytes.
+    static Forwarding* build(Address place, const HeapMemory& memory, std::size_t region);
 
-    Forwarding(std::size_t index, Span span, RegionKind kind, Block* blocks, Entry* entries)
-        : region{index}, from{kind}, span_{span}, blocks_{blocks}, entries_{entries} {}
-
-    /// An object's entry is found by its rank: each live object is one run of mark bits, so the
-    /// runs before it are counted.
-    [[nodiscard]] Entry& entry(Address object) const {
+    /// The final address of a live object, or 0 if it is not settled.
+    [[nodiscard]] Address settled_address(Address object) const {
         const Block& block = block_at(object);
-        return entries_[block.first_entry + runs_in(block.marks & (bit_of(object) - 1))];
+        const Word entry = block.entry;
+        if ((entry & state_bits) != moved) {
+            return address_beside_pins(object, entry);
+        }
+        // Each run of mark bits before the object is an object's body, and needs one more word for
+        // a header.
+        const std::uint64_t before = own_marks(block) & (bit_of(object) - 1);
+        return entry - moved +
+               word_bytes * static_cast<unsigned>(std::popcount(before | before << 1));
     }
+
+    /// Settles a live object where it is, unless its group has moved. Returns its final address.
+    Address pin(Address object);
 
     /// The live object that has a word, other than its header, at `address`.
     [[nodiscard]] Object live_object_at(Address address) const;
+
+    // For moving a group, which is named by any address in its block.
+
+    /// Its pinned objects so far, or nothing if it has moved or is sliding.
+    [[nodiscard]] std::optional<Pins> pins_if_unmoved(Address group) const;
+
+    /// Calls `visit(Span)` with the old extent of each of its objects but `left_out`, in order.
+    template <class Visit>
+    void for_each_in_group(Address group, Pins left_out, Visit&& visit) const {
+        const Address at = align_down(group, block_bytes);
+        for (std::uint64_t marks = own_marks(block_at(at)); marks != 0;) {
+            // Adding the lowest bit carries to the end of its run.
+            const std::uint64_t carried = marks + (marks & -marks);
+            const Address object = at + word_bytes * static_cast<unsigned>(std::countr_zero(marks));
+            if ((left_out & pin_bit(object)) == 0) {
+                const Address end =
+                    carried == 0
+                        ? end_of_run(at + block_bytes)
+                        : at + word_bytes * static_cast<unsigned>(std::countr_zero(carried));
+                visit(Span{object - word_bytes, end});
+            }
+            marks &= carried;
+        }
+    }
+
+    /// Publishes copies of the objects but `pins`, packed from `start` on. Fails if another thread
+    /// has moved the group or pinned more of it since those were read.
+    [[nodiscard]] bool try_move(Address group, Pins pins, Address start);
+
+    /// Claims a group that has no pins, to move it over itself. Threads wait for its objects until
+    /// end_slide().
+    [[nodiscard]] bool try_begin_slide(Address group);
+    void end_slide(Address group, Address start);
 
     /// A thread must hold the region while it reads an object's old copy. That fails after close().
     [[nodiscard]] bool try_hold() {
@@ -49,60 +92,52 @@ public:
     /// Returns once no other thread reads the region, or will.
     void close();
 
-    static unsigned runs_in(std::uint64_t marks) {
-        return static_cast<unsigned>(std::popcount(marks & ~(marks << 1)));
-    }
-
     const std::size_t region;
     const RegionKind from;
     std::atomic<bool> finished{false}; ///< the region has no old copies any more
 
 private:
-    static constexpr std::uint32_t closed_bit = 1U << 31;
-
-    [[nodiscard]] const Block& block_at(Address address) const {
-        return blocks_[(address - span_.start) / block_bytes];
-    }
-
-    const Span span_;
-    const Block* const blocks_;
-    Entry* const entries_;
-    std::atomic<std::uint32_t> holders_{0};
-};
-
-/// The regions that one generation is evacuating, from its selection to the end of its next
-/// marking.
-class RelocationSet {
-public:
-    struct Candidate {
-        std::size_t region;
-        MarkBitmap::Census live;
+    struct Block {
+        std::uint64_t marks;
+        /// A state in its low bits. Above them, an `unmoved` group has its Pins, and one that has
+        /// moved has the new address of its first object that did.
+        std::atomic<Word> entry;
     };
 
-    explicit RelocationSet(HeapMemory& memory)
-        : memory_{memory}, by_region_(memory.regions.count()) {}
-    ~RelocationSet() { os::unmap(arena_); }
-    RelocationSet(const RelocationSet&) = delete;
-    RelocationSet& operator=(const RelocationSet&) = delete;
+    static constexpr Word state_bits = 3;
+    static constexpr Word unmoved = 0;
+    static constexpr Word moved = 1;
+    static constexpr Word moved_but_pins = 2; ///< which are then in `left_behind_`
+    static constexpr Word sliding = 3;
+    static constexpr unsigned pins_shift = 32;
 
-    /// Replaces the tables. No thread can still reach a word that needs the old ones.
-    void build(WorkerPool& workers, std::span<const Candidate> candidates);
+    static constexpr std::uint32_t closed_bit = 1U << 31;
 
-    [[nodiscard]] Forwarding* of_region(std::size_t region) const { return by_region_[region]; }
-    [[nodiscard]] Forwarding* find(StaleAddress address) const {
-        return of_region(memory_.regions.index_of(address.key()));
+    Forwarding(std::size_t index, Span span, RegionKind kind, Block* blocks,
+               std::atomic<Pins>* left_behind)
+        : region{index}, from{kind}, span_{span}, blocks_{blocks}, left_behind_{left_behind} {}
+
+    /// An object has at least two words, so no two share a bit.
+    static Pins pin_bit(Address object) { return Pins{1} << (bit_index(object) / 2); }
+
+    /// A block's marks, less those of an object that reaches into it from an earlier group. The
+    /// first word of a region is never marked, so a block with that bit has one before it.
+    static std::uint64_t own_marks(const Block& block) {
+        const bool continues = (block.marks & 1) != 0 && (&block - 1)->marks >> 63 != 0;
+        return continues ? block.marks & (block.marks + 1) : block.marks;
     }
-    [[nodiscard]] std::span<Forwarding* const> tables() const { return tables_; }
 
-private:
-    void resize_arena(std::size_t bytes);
-    [[nodiscard]] std::size_t table_bytes(const Candidate& candidate) const;
-    void fill_table(Address start, const Candidate& candidate);
+    [[nodiscard]] std::size_t index_of(Address address) const {
+        return (address - span_.start) / block_bytes;
+    }
+    [[nodiscard]] Block& block_at(Address address) const { return blocks_[index_of(address)]; }
+    [[nodiscard]] Address end_of_run(Address block_start) const;
+    [[nodiscard]] Address address_beside_pins(Address object, Word entry) const;
 
-    HeapMemory& memory_;
-    std::vector<std::atomic<Forwarding*>> by_region_;
-    MappedVector<Forwarding*> tables_;
-    Span arena_;
+    const Span span_;
+    Block* const blocks_;
+    std::atomic<Pins>* const left_behind_;
+    std::atomic<std::uint32_t> holders_{0};
 };
 
 } // namespace tenure::detail

@@ -3,6 +3,7 @@
 #include "references/waiters.hpp"
 #include "roots/root_table.hpp"
 #include "spaces/heap_memory.hpp"
+#include "threads/assists.hpp"
 #include "threads/worker_pool.hpp"
 #include "tracing/inbox.hpp"
 #include "tracing/work_queues.hpp"
@@ -17,6 +18,7 @@ class Marker {
 public:
     using Stack = WorkQueues::Stack;
 
+    /// `max_workers` includes any Assists.
     Marker(HeapMemory& memory, unsigned max_workers)
         : memory_{memory}, queues_{max_workers}, inbox_{memory.regions.span(),
                                                         memory.regions.max_bytes()} {}
@@ -93,6 +95,27 @@ public:
         return true;
     }
 
+    /// The same without interruption, and with the help of the program's threads once one offers
+    /// it.
+    template <class MakeFollower>
+    void drain_with_help(WorkerPool& workers, MakeFollower&& make_follower, Assists& assists) {
+        const auto work_as = [&](unsigned worker, const Interrupt& interrupt) {
+            auto follow = make_follower();
+            work<true>(worker, follow, interrupt);
+        };
+        drain(workers, make_follower, [&] { return assists.has_offers(); });
+        while (has_work()) {
+            {
+                const Assists::Invitation invitation{
+                    assists, [&](unsigned seat, const Interrupt& time_is_up) {
+                        work_as(workers.size() + seat, time_is_up);
+                    }};
+                workers.run([&](unsigned worker) { work_as(worker, never); });
+            }
+            queues_.regroup();
+        }
+    }
+
     /// The ephemerons and soft references that wait for an object. Each newly marked one is looked
     /// up here.
     Waiters waiters;
@@ -134,6 +157,7 @@ private:
                     while (head != tail) {
                         stack.push_back(ahead[head++ % look_ahead]);
                     }
+                    queues_.leave();
                     return;
                 }
             }

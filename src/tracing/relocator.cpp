@@ -6,25 +6,13 @@ namespace tenure::detail {
 namespace {
 
 // A thread that found no room may have settled the object in place, and be writing to it. This copy
-// then loses the race for the entry, and is thrown away.
+// then loses the race to settle the group, and is thrown away.
 __attribute__((no_sanitize("thread"))) void copy_words(Address to, Address from,
                                                        std::size_t bytes) {
     for (std::size_t offset = 0; offset < bytes; offset += word_bytes) {
         *reinterpret_cast<Word*>(to + offset) =
             *reinterpret_cast<const volatile Word*>(from + offset);
     }
-}
-
-/// Tries to settle an entry as `address`. Returns the address that won.
-Address propose(Forwarding::Entry& entry, Address address) {
-    Address settled = 0;
-    if (entry.compare_exchange_strong(settled, address)) {
-        return address;
-    }
-    for (os::Backoff backoff; settled == Forwarding::sliding; settled = entry) {
-        backoff.wait();
-    }
-    return settled;
 }
 
 } // namespace
@@ -35,65 +23,81 @@ void Relocator::prepare(WorkerPool& workers, std::span<const RelocationSet::Cand
     promote_all_ = promote_all;
     set.build(workers, candidates);
     for (Forwarding* const table : set.tables()) {
-        memory_.for_each_captured(table->region, [&](Object object) {
-            propose(table->entry(object.address()), object.address());
-        });
+        memory_.for_each_captured(table->region,
+                                  [&](Object object) { table->pin(object.address()); });
     }
 }
 
 void Relocator::start_copying(const StackWords& stacks) {
     for (const Address address : stacks.addresses()) {
-        if (const Forwarding* const table = set.find(StaleAddress{address})) {
+        if (Forwarding* const table = set.find(StaleAddress{address})) {
             if (const Object object = table->live_object_at(address)) {
-                propose(table->entry(object.address()), object.address());
+                table->pin(object.address());
             }
         }
     }
     copying_ = true;
 }
 
-// Returns 0 if there is no room. Eden's survivors stay young for one more cycle.
-TENURE_INLINE Address Relocator::try_copy(const Forwarding& table, Object object, std::size_t bytes,
-                                          CopyBuffers& buffers) {
+// Settles a whole group, or returns false if there is no room. Eden's survivors stay young for one
+// more cycle.
+TENURE_INLINE bool Relocator::try_copy(Forwarding& table, Address group, CopyBuffers& buffers) {
     const std::size_t buffer_bytes = std::min(32 * kib, memory_.regions.region_bytes() / 8);
-    bool old = table.from != RegionKind::eden || promote_all_;
-    Address start = old ? buffers.old.allocate(spaces_.old, bytes, buffer_bytes) : 0;
-    if (start == 0 && is_young(table.from)) {
-        old = false;
-        start = buffers.survivor.allocate(spaces_.survivor, bytes, buffer_bytes);
-    }
-    if (start == 0) {
-        return 0;
-    }
-    copy_words(start, object.start(), bytes);
-    const Address settled = propose(table.entry(object.address()), start + word_bytes);
-    if (settled != start + word_bytes) {
+    while (const std::optional<Forwarding::Pins> pins = table.pins_if_unmoved(group)) {
+        std::size_t bytes = 0;
+        table.for_each_in_group(group, *pins, [&](Span live) { bytes += live.size(); });
+        if (bytes == 0) {
+            break;
+        }
+        bool old = table.from != RegionKind::eden || promote_all_;
+        Address start = old ? buffers.old.allocate(spaces_.old, bytes, buffer_bytes) : 0;
+        if (start == 0 && is_young(table.from)) {
+            old = false;
+            start = buffers.survivor.allocate(spaces_.survivor, bytes, buffer_bytes);
+        }
+        if (start == 0) {
+            return false;
+        }
+        Address end = start;
+        table.for_each_in_group(group, *pins, [&](Span live) {
+            copy_words(std::exchange(end, end + live.size()), live.start, live.size());
+        });
+        if (table.try_move(group, *pins, start)) {
+            break;
+        }
         (old ? buffers.old : buffers.survivor)
-            .undo(old ? spaces_.old : spaces_.survivor, {start, start + bytes});
+            .undo(old ? spaces_.old : spaces_.survivor, {start, end});
     }
-    return settled;
+    return true;
 }
 
-Address Relocator::settle(Forwarding& table, Object object, CopyBuffers& buffers) {
-    Address settled = 0;
+Address Relocator::settle(Forwarding& table, Address object, CopyBuffers& buffers) {
     if (copying_ && table.try_hold()) {
-        settled = try_copy(table, object, object.size(), buffers);
+        static_cast<void>(try_copy(table, object, buffers));
         table.let_go();
     }
-    return settled != 0 ? settled : propose(table.entry(object.address()), object.address());
+    return table.pin(object);
 }
 
-Address Relocator::slide(const Forwarding& table, Span live, Address start) {
-    Forwarding::Entry& entry = table.entry(live.start + word_bytes);
-    Address settled = 0;
-    if (!entry.compare_exchange_strong(settled, Forwarding::sliding)) {
-        return settled;
+// A group with a pinned object stays as it is: packed from `start`, it might overwrite that.
+void Relocator::slide(Forwarding& table, Address group, Address start) {
+    if (!table.try_begin_slide(group)) {
+        table.for_each_in_group(group, 0, [&](Span live) { table.pin(live.start + word_bytes); });
+        return;
     }
-    memory_.regions.recommit({start, start + live.size()});
-    std::memmove(pointer_to(start), pointer_to(live.start), live.size());
-    move_cards(live, start);
-    entry = start + word_bytes;
-    return start + word_bytes;
+    Address end = start;
+    table.for_each_in_group(group, 0, [&](Span live) {
+        memory_.regions.recommit({end, end + live.size()});
+        std::memmove(pointer_to(end), pointer_to(live.start), live.size());
+        move_cards(live, std::exchange(end, end + live.size()));
+    });
+    table.end_slide(group, start);
+}
+
+void Relocator::remove_cards(Span dead) {
+    for (CardTable& cards : memory_.cards) {
+        cards.remove(dead);
+    }
 }
 
 void Relocator::move_cards(Span from, Address start) {
@@ -122,37 +126,38 @@ void Relocator::evacuate(Forwarding& table, CopyBuffers& buffers, Space& holes,
     Address occupied_end = span.start;
     Address dead_start = span.start;
 
-    memory_.marks.for_each_live(span, [&](Span live) {
-        if (!young) {
-            memory_.cards[0].remove({dead_start, live.start});
-            memory_.cards[1].remove({std::exchange(dead_start, live.end), live.start});
-        }
-        const Object object = Object::starting_at(live.start);
-        Address settled = table.entry(object.address());
-        if (settled == 0 && !in_place) {
-            settled = try_copy(table, object, live.size(), buffers);
-            if (settled == 0) {
-                in_place = true;
-                table.close();
-                memory_.starts.clear(span);
-                sanitizer::allow(span);
-            }
-        }
-        if (settled == 0) {
-            settled = slide(table, live, occupied_end);
-        }
-
-        const Object moved{settled};
-        if (span.contains(settled)) {
+    const auto finish_object = [&](Span live) {
+        const Object moved{table.settled_address(live.start + word_bytes)};
+        if (span.contains(moved.address())) {
             residents.push_back(moved);
             memory_.starts.note(moved.start());
             occupied_end = moved.start() + live.size();
         } else if (!young) {
             move_cards(live, moved.start());
-        } else if (is_old(memory_.regions.kind_at(settled))) {
+        } else if (is_old(memory_.regions.kind_at(moved.address()))) {
             promoted(moved);
         }
-    });
+    };
+    for (Address group = span.start; group < span.end; group += block_bytes) {
+        if (memory_.marks.block(group) == 0) {
+            continue;
+        }
+        if (!young) {
+            table.for_each_in_group(group, 0, [&](Span live) {
+                remove_cards({std::exchange(dead_start, live.end), live.start});
+            });
+        }
+        if (!in_place && !try_copy(table, group, buffers)) {
+            in_place = true;
+            table.close();
+            memory_.starts.clear(span);
+            sanitizer::allow(span);
+        }
+        if (in_place) {
+            slide(table, group, occupied_end);
+        }
+        table.for_each_in_group(group, 0, finish_object);
+    }
 
     table.close();
     table.finished = true;

@@ -3,7 +3,7 @@
 #include "os/callback.hpp"
 #include "roots/conservative.hpp"
 #include "spaces/local_buffer.hpp"
-#include "tracing/forwarding.hpp"
+#include "tracing/relocation_set.hpp"
 
 namespace tenure::detail {
 
@@ -20,10 +20,9 @@ struct CopyBuffers {
 
 /// Moves one generation's objects while the program runs.
 ///
-/// An object's entry in its forwarding table is *settled* once it holds the object's final address.
-/// Any thread may copy the object and try to settle the entry; the first to do so wins. Invariant
-/// "one copy": a mutator never holds the address of an object whose entry is unsettled, so nothing
-/// writes to an object while it may be copied.
+/// Any thread may copy an object's group and try to settle it there; the first to do
+/// so wins. Invariant "one copy": a mutator never holds the address of an object that is unsettled,
+/// so nothing writes to an object while it may be copied.
 class Relocator {
 public:
     struct Spaces {
@@ -46,9 +45,8 @@ public:
     /// The settled address of a live object. It moves the object if nobody has, and leaves it where
     /// it is if there is no room.
     Address forward(Forwarding& table, StaleAddress object, CopyBuffers& buffers) {
-        const Address settled = table.entry(object.key());
-        return settled > Forwarding::sliding ? settled
-                                             : settle(table, Object{object.key()}, buffers);
+        const Address settled = table.settled_address(object.key());
+        return settled != 0 ? settled : settle(table, object.key(), buffers);
     }
 
     /// For a collector thread: settles all of a region's objects, and frees the rest of it. With no
@@ -60,10 +58,10 @@ public:
     RelocationSet set;
 
 private:
-    Address settle(Forwarding& table, Object object, CopyBuffers& buffers);
-    Address try_copy(const Forwarding& table, Object object, std::size_t bytes,
-                     CopyBuffers& buffers);
-    Address slide(const Forwarding& table, Span live, Address start);
+    Address settle(Forwarding& table, Address object, CopyBuffers& buffers);
+    [[nodiscard]] bool try_copy(Forwarding& table, Address group, CopyBuffers& buffers);
+    void slide(Forwarding& table, Address group, Address start);
+    void remove_cards(Span dead);
     void move_cards(Span from, Address start);
 
     HeapMemory& memory_;

@@ -24,6 +24,9 @@ public:
     /// A worker calls it before it claims any work.
     void enter() { ++active_; }
 
+    /// For one that is interrupted while it has work. That stays on its stack until regroup().
+    void leave() { --active_; }
+
     void share_if_wanted(unsigned worker, const Stack& own) {
         if constexpr (probes_work) {
             // Whenever it has work to spare, a worker would share if another were idle. Reading

@@ -8,7 +8,7 @@ function(tenure_add_command_test name)
 endfunction()
 
 foreach(name usage run logs compare report_formats report_files report_findings report_page
-             report_fuzzed bench_results bench plot exec)
+             report_fuzzed bench_results bench bench_series plot exec)
     tenure_add_command_test(${name})
 endforeach()
 if(TENURE_BUILD_BENCH)

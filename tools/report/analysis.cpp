@@ -16,6 +16,13 @@ constexpr std::size_t ranked_pauses = 5;
 
 double millis_of(const Event& event) { return event.seconds * 1e3; }
 
+Occurrences occurrences_in(const Event& event) {
+    if (event.kind == Event::Kind::delays) {
+        return {event.delay_count, millis_of(event), event.longest_seconds * 1e3};
+    }
+    return {1, millis_of(event), millis_of(event)};
+}
+
 void add_delay(Delays& delays, const Event& event, double time) {
     delays.histogram.add(millis_of(event));
     delays.over_time.add({time, millis_of(event)});
@@ -23,16 +30,22 @@ void add_delay(Delays& delays, const Event& event, double time) {
 
 } // namespace
 
-void Occurrences::add(double millis) {
-    ++count;
-    total_ms += millis;
-    longest_ms = std::max(longest_ms, millis);
+void Occurrences::add(double millis) { add({1, millis, millis}); }
+
+void Occurrences::add(const Occurrences& more) {
+    count += more.count;
+    total_ms += more.total_ms;
+    longest_ms = std::max(longest_ms, more.longest_ms);
 }
 
 void Analysis::add(const Event& event) {
     using enum Event::Kind;
     const bool waits_for_relocation = event.kind == stall && event.name != "Allocation Stall";
-    if (event.kind == pause_part || waits_for_relocation) {
+    if (event.kind == delays) {
+        short_delays.add(occurrences_in(event));
+        pacing.add(event.name.starts_with("Allocation ") ? occurrences_in(event) : Occurrences{});
+    }
+    if (event.kind == pause_part || event.kind == delays || waits_for_relocation) {
         add_phase(event);
         return;
     }
@@ -81,7 +94,7 @@ void Analysis::add_phase(const Event& event) {
         name = by_name.size() < most_phase_names ? name : "All others";
         found = by_name.emplace(name, Occurrences{}).first;
     }
-    found->second.add(millis_of(event));
+    found->second.add(occurrences_in(event));
 }
 
 void Analysis::add_pause(const Event& event, double time) {

@@ -19,6 +19,7 @@ struct Occurrences {
     double longest_ms = 0;
 
     void add(double millis);
+    void add(const Occurrences& more);
 };
 
 struct Delays {
@@ -46,6 +47,8 @@ public:
     std::vector<LongPause> longest_pauses; ///< the longest first
     Delays stalls;
     Delays checkpoints;
+    Occurrences short_delays; ///< of all sorts
+    Occurrences pacing;       ///< those that hold allocation back
     Utilisation utilisation;
     Utilisation utilisation_with_stalls;
 

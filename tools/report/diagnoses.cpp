@@ -76,6 +76,18 @@ Diagnosis allocation_stalls(const Analysis& log) {
                    "-XX:ZAllocationSpikeTolerance to start them earlier."};
 }
 
+Diagnosis paced_allocation(const Analysis& log) {
+    if (!log.clock.timed() || log.pacing.total_ms <= log.clock.span() * 1e3 / 50) {
+        return {};
+    }
+    return Finding{
+        "Paced allocation",
+        fmt::format("A thread helped or waited for a cycle that it was about to outrun: {}.",
+                    how_often(log.pacing)),
+        "a larger -XX:GCTimeRatio or -Xms",
+        "If the heap is at its limit, raise -Xmx. More -XX:ConcGCThreads help too."};
+}
+
 /// Compares the least live size in each quarter of the readings, which noise does not raise. A
 /// program that only loads its data at the start fails the test in the later quarters.
 Diagnosis growing_live_set(const Analysis& log) {
@@ -150,7 +162,7 @@ std::vector<Finding> diagnose(const Analysis& log) {
     std::vector<Finding> findings;
     for (const auto test :
          {concurrent_mode_failure, promotion_failure, evacuation_failure, allocation_stalls,
-          growing_live_set, humongous_churn, premature_promotion}) {
+          paced_allocation, growing_live_set, humongous_churn, premature_promotion}) {
         if (const Diagnosis finding = test(log)) {
             findings.push_back(*finding);
         }

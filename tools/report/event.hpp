@@ -37,6 +37,7 @@ struct Event {
         phase,      ///< a step of one, beside the program
         stall,      ///< one thread waited for memory
         checkpoint, ///< C4: the longest that any thread's checkpoint took in a cycle
+        delays,     ///< short waits of single threads, summed
     };
 
     /// What a pause or a cycle collected.
@@ -50,6 +51,8 @@ struct Event {
     std::optional<std::uint64_t> id;
     Stamp end;
     double seconds = 0;
+    std::uint64_t delay_count = 0;
+    double longest_seconds = 0; ///< of the delays
     std::optional<Change> heap;
     std::optional<Change> young;
     std::optional<double> promoted_bytes;

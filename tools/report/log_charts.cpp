@@ -73,7 +73,7 @@ Chart phase_chart(const Analysis& log) {
                 {},
                 {},
                 "The log has no durations. Use -Xlog:gc*."};
-    for (const Event::Kind kind : {pause, pause_part, cycle, phase, stall}) {
+    for (const Event::Kind kind : {pause, pause_part, cycle, phase, stall, delays}) {
         Series& series = chart.series.emplace_back(Series{name_of(kind), {}});
         for (const PhaseTime& each : phases) {
             if (each.kind == kind) {
@@ -145,6 +145,8 @@ std::string name_of(Event::Kind kind) {
         return "Cycle";
     case Event::Kind::stall:
         return "Stall";
+    case Event::Kind::delays:
+        return "Delay of one thread";
     default:
         return "Concurrent";
     }

@@ -50,6 +50,10 @@ void add_delay_facts(const Analysis& log, std::vector<Fact>& facts) {
     if (log.stalls.histogram.count() > 0) {
         facts.push_back({"Stalls", std::to_string(log.stalls.histogram.count())});
     }
+    if (const Occurrences& delays = log.short_delays; delays.count > 0) {
+        facts.push_back(
+            {"Short delays", fmt::format("{}, {:.1f} ms in all", delays.count, delays.total_ms)});
+    }
     if (log.checkpoints.histogram.count() > 0) {
         facts.push_back({"Longest checkpoint", in_ms(log.checkpoints.histogram.longest())});
     }

@@ -42,7 +42,37 @@ bool UnifiedParser::read(std::string_view line) {
     return true;
 }
 
+/// Such as "Allocation Assist Delays: 12, Longest 0.981ms, Total 7.220ms".
+bool UnifiedParser::read_delays(std::string_view line) {
+    constexpr std::string_view marker = " Delays: ";
+    const std::size_t name_end = line.find(marker);
+    if (name_end == line.npos) {
+        return false;
+    }
+    std::string_view figures = line.substr(name_end + marker.size());
+    const auto count = take_number(figures);
+    const auto longest = take(figures, ", Longest ") ? take_number(figures) : std::nullopt;
+    const auto total = take(figures, "ms, Total ") ? take_number(figures) : std::nullopt;
+    if (!count || *count > 1e18 || !longest || !total || !take(figures, "ms")) {
+        return false;
+    }
+    const std::size_t bracket = line.rfind(']', name_end);
+    const std::size_t start = bracket == line.npos ? 0 : bracket + 1;
+    Event event;
+    event.kind = Event::Kind::delays;
+    event.name = trimmed(line.substr(start, name_end - start));
+    event.end = decorators_ending(line.substr(0, start)).stamp;
+    event.delay_count = static_cast<std::uint64_t>(*count);
+    event.longest_seconds = *longest / 1e3;
+    event.seconds = *total / 1e3;
+    emit(event);
+    return true;
+}
+
 bool UnifiedParser::read_unnumbered(std::string_view line) {
+    if (read_delays(line)) {
+        return true;
+    }
     const std::size_t stall = line.find("Allocation Stall (");
     const std::size_t start = stall != line.npos ? stall : line.find("Using ");
     if (start == line.npos) {

@@ -31,6 +31,7 @@ private:
         std::optional<double> reclaimed_bytes;
     };
 
+    bool read_delays(std::string_view line);
     bool read_unnumbered(std::string_view line);
     void read_numbered(std::string_view message, Event event, bool verbose);
     void read_detail(std::string_view message);

@@ -31,6 +31,7 @@ struct Request {
     std::string page_path; ///< empty for no page
     bool json = false;
     bool no_hiccups = false;
+    bool default_heap = false; ///< the library's sizes, and not the workload's
 };
 
 void run(const Request& request);

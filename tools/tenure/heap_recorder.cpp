@@ -1,6 +1,22 @@
 #include "heap_recorder.hpp"
 
+#include <algorithm>
+
 namespace tenure::cli {
+namespace {
+
+double in_ms(std::chrono::nanoseconds duration) {
+    return std::chrono::duration<double, std::milli>{duration}.count();
+}
+
+void add_delays(DelaySum& sum, const Event& event) {
+    const bool is_sum = event.kind == Event::Kind::delays;
+    sum.count += is_sum ? event.id : 1;
+    sum.total_ms += in_ms(event.duration);
+    sum.longest_ms = std::max(sum.longest_ms, in_ms(is_sum ? event.longest : event.duration));
+}
+
+} // namespace
 
 HeapRecorder::HeapRecorder(Heap& heap, bool measure_hiccups)
     : heap_{heap}, measure_hiccups_{measure_hiccups} {
@@ -28,6 +44,7 @@ void HeapRecorder::on_stop() {
         activity_.allocated_bytes = at_stop.allocated_bytes - at_start_.allocated_bytes;
         activity_.young_collections = at_stop.young_collections - at_start_.young_collections;
         activity_.old_collections = at_stop.old_collections - at_start_.old_collections;
+        activity_.total_pacing_ms = in_ms(at_stop.total_pacing - at_start_.total_pacing);
         activity_.pauses = workloads::percentiles_of(std::move(pauses_));
     }
     // Outside the lock: the meter's thread may be the one that delivers an event.
@@ -38,11 +55,15 @@ void HeapRecorder::on_stop() {
 
 void HeapRecorder::record(const Event& event) {
     const std::lock_guard lock{mutex_};
-    if (!recording_ || event.kind != Event::Kind::pause) {
+    using enum Event::Kind;
+    if (recording_ && (event.kind == delays || event.kind == stall || event.kind == checkpoint)) {
+        add_delays(activity_.delays[event.name], event);
+    }
+    if (!recording_ || event.kind != pause) {
         return;
     }
     pauses_.emplace_back(event.duration);
-    activity_.total_pause_ms += std::chrono::duration<double, std::milli>{event.duration}.count();
+    activity_.total_pause_ms += in_ms(event.duration);
     if (event.name.starts_with("Pause Full")) {
         ++activity_.full_pauses;
     }

@@ -5,10 +5,19 @@
 
 #include <tenure/heap.hpp>
 
+#include <map>
 #include <mutex>
 #include <optional>
+#include <string_view>
 
 namespace tenure::cli {
+
+/// The delays of one sort that the collector has imposed on single threads.
+struct DelaySum {
+    std::uint64_t count = 0;
+    double total_ms = 0;
+    double longest_ms = 0;
+};
 
 /// What the heap did inside the timed run.
 struct HeapActivity {
@@ -17,7 +26,9 @@ struct HeapActivity {
     std::uint64_t old_collections = 0;
     std::uint64_t full_pauses = 0;
     double total_pause_ms = 0;
+    double total_pacing_ms = 0;
     workloads::Percentiles pauses;
+    std::map<std::string_view, DelaySum> delays; ///< by the name of their event
     std::optional<workloads::Percentiles> hiccups;
 };
 

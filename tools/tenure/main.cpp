@@ -47,6 +47,8 @@ CLI::App& add_measuring_command(CLI::App& app, const std::string& name, const st
     add_heap_flags(command, "-v", "The heap flag -verbose:gc", request);
     command.add_flag("--json", request.json, "Print JSON instead of a table");
     command.add_flag("--no-hiccups", request.no_hiccups, "Run without the hiccup meter's thread");
+    command.add_flag("--default-heap", request.default_heap,
+                     "Let the heap size itself, as it does in a program that gives no flags");
     workloads::add_workload_arguments(command, request.settings);
     return command;
 }

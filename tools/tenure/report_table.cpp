@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 namespace tenure::cli {
 namespace {
@@ -51,7 +52,34 @@ void add_percentile_rows(std::vector<Row>& rows, std::string_view label, const s
     }
 }
 
-std::vector<Row> rows_for(const Json& sample) {
+/// Two rows for each sort of delay that any of the runs had.
+void add_delay_rows(std::vector<Row>& rows, const std::vector<Json>& reports) {
+    std::set<std::string> names;
+    for (const Json& report : reports) {
+        for (const auto& sort : report.at("delays").items()) {
+            names.insert(sort.key());
+        }
+    }
+    for (const std::string& name : names) {
+        const auto cell_of = [name](const std::string& key) {
+            return [name, key](const Json& report) {
+                const Json& delays = report.at("delays");
+                return delays.contains(name) ? fmt::format("{:.3f}", number(delays.at(name), key))
+                                             : "-";
+            };
+        };
+        // A checkpoint's event is itself the longest of a cycle, so their sum means nothing.
+        if (name.starts_with("Longest")) {
+            rows.push_back({"Checkpoint max (ms)", cell_of("longest_ms")});
+        } else {
+            rows.push_back({name + " (ms)", cell_of("total_ms")});
+            rows.push_back({"  the longest (ms)", cell_of("longest_ms")});
+        }
+    }
+}
+
+std::vector<Row> rows_for(const std::vector<Json>& reports) {
+    const Json& sample = reports.front();
     constexpr auto megabyte = static_cast<double>(workloads::megabyte);
     std::vector<Row> rows{
         text_row("Collector", "collector"),
@@ -65,6 +93,7 @@ std::vector<Row> rows_for(const Json& sample) {
         number_row("Total pause (ms)", "total_pause_ms", 3),
     };
     add_percentile_rows(rows, "Pause", "pause_ms");
+    add_delay_rows(rows, reports);
     if (sample.contains("latency_ms")) {
         add_percentile_rows(rows, "Latency", "latency_ms");
     }
@@ -95,7 +124,7 @@ std::string workload_title(const Json& report) {
 
 std::vector<std::vector<std::string>> table_of(const std::vector<Json>& reports) {
     std::vector<std::vector<std::string>> table;
-    for (const Row& row : rows_for(reports.front())) {
+    for (const Row& row : rows_for(reports)) {
         std::vector<std::string>& cells = table.emplace_back(1, row.label);
         for (const Json& report : reports) {
             cells.push_back(row.cell(report));
@@ -105,7 +134,7 @@ std::vector<std::vector<std::string>> table_of(const std::vector<Json>& reports)
 }
 
 void print_reports(const std::vector<Json>& reports) {
-    constexpr int label_width = 24;
+    constexpr int label_width = 25;
     constexpr int cell_width = 11;
     const Json& first = reports.front();
     fmt::print("{}\n\n", workload_title(first));

@@ -41,10 +41,10 @@ bool sets_heap_size(std::string_view flags) {
 }
 
 /// The user's -Xms or -Xmx replaces both of the workload's, or it could contradict the other.
-std::vector<std::string> with_default_heap(const Request& request) {
+std::vector<std::string> with_heap_size(const Request& request) {
     std::vector<std::string> flags = request.heap_flags;
     const char* const environment = secure_getenv("TENURE_OPTIONS");
-    const bool sized = std::ranges::any_of(flags, sets_heap_size) ||
+    const bool sized = request.default_heap || std::ranges::any_of(flags, sets_heap_size) ||
                        (environment != nullptr && sets_heap_size(environment));
     if (const auto heap_mb = workloads::default_heap_mb(request.settings); heap_mb && !sized) {
         flags.insert(flags.begin(),
@@ -54,7 +54,7 @@ std::vector<std::string> with_default_heap(const Request& request) {
 }
 
 Json measure(const Request& request) {
-    const std::vector<std::string> flags = with_default_heap(request);
+    const std::vector<std::string> flags = with_heap_size(request);
     Heap heap{fmt::to_string(fmt::join(flags, " "))};
     HeapRecorder recorder{heap, !request.no_hiccups};
     Json report = json_of(request.settings, run_workload(heap, request.settings, recorder));
@@ -71,6 +71,12 @@ Json measure(const Request& request) {
     report["full_pauses"] = activity.full_pauses;
     report["total_pause_ms"] = activity.total_pause_ms;
     report["pause_ms"] = json_of(activity.pauses);
+    report["total_pacing_ms"] = activity.total_pacing_ms;
+    report["delays"] = Json::object();
+    for (const auto& [name, sum] : activity.delays) {
+        report["delays"][std::string{name}] = {
+            {"count", sum.count}, {"total_ms", sum.total_ms}, {"longest_ms", sum.longest_ms}};
+    }
     if (activity.hiccups) {
         report["hiccup_ms"] = json_of(*activity.hiccups);
     }

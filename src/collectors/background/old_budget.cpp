@@ -25,7 +25,8 @@ void OldBudget::plan(bool cycle_runs) {
     const std::size_t occupied = occupancy();
     settled_ = std::min(settled_, occupied);
     threshold_ = threshold_rule_(config, forecast,
-                                 {.heap_capacity = std::min(config.max_heap_bytes, capacity()),
+                                 {.heap_goal = sizes.goal().bytes(),
+                                  .heap_capacity = capacity(),
                                   .old_capacity = sizes.old_limit(),
                                   .young_bytes = sizes.young_bytes(),
                                   .settled = settled_});
@@ -41,7 +42,7 @@ bool OldBudget::is_cycle_due(const Request& request, std::size_t more_bytes) con
     if (!is_young(request.kind)) {
         more_bytes += regions_.run_bytes(request.bytes);
     }
-    return occupancy() + more_bytes >= threshold_;
+    return occupancy() + more_bytes >= threshold_ || heap_.sizes.goal().wants_review();
 }
 
 bool OldBudget::has_room_for_young(Cause cause) const {
@@ -53,7 +54,9 @@ void OldBudget::after_young(std::size_t bytes_before, std::size_t promoted_bytes
     const std::size_t bytes_after = heap_.generations.old_bytes();
     // What was born old and has been freed again is no growth.
     const std::size_t kept = std::min(bytes_before, minus_or_zero(bytes_after, promoted_bytes));
-    forecast.grew(Clock::now(), promoted_bytes + minus_or_zero(kept, old_bytes_after_young_));
+    const std::size_t growth = promoted_bytes + minus_or_zero(kept, old_bytes_after_young_);
+    forecast.grew(Clock::now(), growth);
+    growth_ += growth;
     old_bytes_after_young_ = bytes_after;
 }
 
@@ -67,6 +70,9 @@ void OldBudget::admit(const Request& request) {
     generations.raise_old_limit(generations.old_bytes() + regions_.run_bytes(request.bytes));
 }
 
-std::size_t OldBudget::capacity() const { return heap_.sizes.capacity(regions_.usage().old_taken); }
+std::size_t OldBudget::capacity() const {
+    const std::size_t needed = regions_.usage().old_taken + heap_.sizes.young_bytes();
+    return std::clamp(needed, heap_.sizes.goal().bytes(), regions_.max_bytes());
+}
 
 } // namespace tenure::detail

@@ -30,8 +30,13 @@ public:
     /// After a sweep or a full collection.
     void after_old();
 
-    // As in PausePolicy.
+    /// How much the old generation has grown since the last call.
+    std::size_t take_growth() { return std::exchange(growth_, 0); }
+
+    /// As in PausePolicy.
     void admit(const Request& request);
+
+    /// The heap's present size: its goal, or more if the old generation has outgrown that.
     [[nodiscard]] std::size_t capacity() const;
 
     OldForecast forecast{Clock::now()};
@@ -47,6 +52,7 @@ private:
     std::size_t threshold_ = 0;
     std::size_t settled_ = 0; ///< the least occupancy since the last cycle
     std::size_t old_bytes_after_young_ = 0;
+    std::size_t growth_ = 0;
     bool next_is_full_ = false;
 };
 

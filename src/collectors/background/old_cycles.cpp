@@ -78,6 +78,9 @@ bool OldCycles::wants_cycle(const Request& request, Cause cause, std::size_t mor
 std::uint64_t OldCycles::begin(Cause cause) {
     heap_.core.types.begin_census(false);
     marking.begin();
+    budget.take_growth();
+    began_ = Clock::now();
+    began_on_demand_ = demanded_;
     marking.shade_roots(heap_.all_stacks(), heap_.workers);
     marking.list_survivors();
     const std::uint64_t id = thread.begin(activity_, cause);
@@ -109,7 +112,12 @@ void OldCycles::compact(Pause& pause, Cause cause, bool thorough) {
 void OldCycles::resize_after_sweep() {
     TENURE_HOLDS(heap_.lock);
     heap_.generations.recount_old();
-    heap_.sizes.after_old(heap_.generations.old_bytes(), marking.dying_bytes());
+    const std::size_t kept = heap_.generations.old_bytes();
+    heap_.sizes.after_old(
+        {.live_bytes = minus_or_zero(kept, marking.dying_bytes() + budget.take_growth()),
+         .kept_bytes = kept,
+         .took = Clock::now() - began_,
+         .was_requested = began_on_demand_});
     budget.after_old();
     cycle_policy_.plan_next();
 }

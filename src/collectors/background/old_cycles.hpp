@@ -95,6 +95,8 @@ private:
     const Activity activity_;
     std::atomic<std::uint32_t> last_urgent_{0}; ///< a cycle's number
     bool demanded_ = false;
+    Instant began_; ///< the latest cycle
+    bool began_on_demand_ = false;
     std::atomic<bool> stopped_{false};
 };
 

@@ -55,6 +55,7 @@ private:
 
 /// What an OldBudget::Threshold needs to know of the heap.
 struct OldRoom {
+    std::size_t heap_goal = 0;     ///< the size that the heap should stay within
     std::size_t heap_capacity = 0; ///< the size that the heap has grown to
     std::size_t old_capacity = 0;  ///< the old generation's share of that
     std::size_t young_bytes = 0;

@@ -63,7 +63,6 @@ private:
     void compact(Pause& pause, Cause cause, bool thorough) override;
     bool revive(Object object) override { return cycles_.marking.revive(object); }
     void admit(const Request& request) override { cycles_.budget.admit(request); }
-    [[nodiscard]] std::size_t capacity() const override { return cycles_.budget.capacity(); }
     void on_stop() override { cycles_.refiner.abandon(heap_.workers); }
 
     bool run_cycle() override { return cycle_.run(); }

@@ -3,7 +3,7 @@
 namespace tenure::detail {
 
 std::size_t cms_threshold(const Config& config, const OldForecast& forecast, const OldRoom& room) {
-    const unsigned min_free = config.min_heap_free_ratio;
+    const unsigned min_free = config.min_heap_free_ratio.value_or(40);
     const unsigned percent = config.cms_initiating_occupancy_fraction.value_or(
         100 - min_free + config.cms_trigger_ratio * min_free / 100);
     const std::size_t by_occupancy = room.old_capacity / 100 * percent;
@@ -13,8 +13,7 @@ std::size_t cms_threshold(const Config& config, const OldForecast& forecast, con
     // The first cycle comes early, to measure how long one takes.
     const std::size_t by_time =
         forecast.is_trained()
-            ? forecast.latest_start(minus_or_zero(config.max_heap_bytes, room.young_bytes),
-                                    room.settled)
+            ? forecast.latest_start(minus_or_zero(room.heap_goal, room.young_bytes), room.settled)
             : room.old_capacity / 2;
     return std::min(by_occupancy, by_time);
 }

@@ -38,6 +38,9 @@ struct ColouredHeap {
     Generation old{core.weak_parts(), {survivor_space, old_space}, Event::Generation::old};
     const Healer healer{memory, young, old};
 
+    /// Of young cycles only, which are the ones that allocation waits for.
+    Assists assists;
+
     /// The colours that every thread has adopted. They change under the young lock.
     std::atomic<Epochs> epochs{Epochs{}};
 
@@ -55,6 +58,7 @@ struct Cycle {
     bool major = false;    ///< its young marking also begins an old one
     bool thorough = false; ///< the program is out of memory: compact all that has any garbage
     bool promote_all = false;
+    bool promote_dense = false;    ///< dense regions of eden are promoted in their first cycle
     bool needs_fixed_room = false; ///< there is no memory for an object that never moves
 };
 

@@ -19,9 +19,14 @@ Space& ConcurrentAllocator::space_for(HeapThread& thread, RegionKind kind) {
     return (is_movable(kind) ? heap_.edens : heap_.nurseries)[view.parity(colour::young_mark)];
 }
 
+bool ConcurrentAllocator::is_tight() const {
+    const std::size_t ceiling = demand_.ceiling_bytes();
+    return Pacing::is_tight(minus_or_zero(ceiling, regions_.taken_bytes()), ceiling);
+}
+
 Span ConcurrentAllocator::take(Space& space, std::size_t least, std::size_t wanted) {
     // pace() delays a thread only briefly for each buffer, so large ones would outrun it.
-    if (Pacing::is_tight(regions_.free_bytes(), regions_.max_bytes())) {
+    if (is_tight()) {
         wanted = std::min(wanted, std::max(least, 256 * kib));
     }
     const Span taken = space.take(least, wanted, kept_free());
@@ -34,21 +39,33 @@ Object ConcurrentAllocator::take_humongous(HeapThread& thread, std::size_t bytes
         heap_.humongous_births[Epochs{thread.masks}.parity(colour::old_mark)];
     const Object object = regions_.take_humongous(bytes, birth, kept_free());
     demand_.after_taking(0);
+    thread.unpaced_bytes += object ? bytes : 0;
     return object;
 }
 
 void ConcurrentAllocator::pace(std::size_t bytes) {
-    const std::size_t free = regions_.free_bytes();
-    if (!demand_.young_runs() || !Pacing::is_tight(free, regions_.max_bytes())) {
+    const bool cycle_may_free = demand_.young_runs() || demand_.is_young_wanted();
+    if (!cycle_may_free || !is_tight()) {
         return;
     }
-    const Instant start = Clock::now();
-    const Duration delay =
-        demand_.pacing().delay_for(bytes, minus_or_zero(free, reserve_bytes_), start);
-    if (delay > Duration{}) {
-        const Suspension suspension;
-        MemoryWaits::Waiter{waits_}.wait_at_most(delay);
-        core_.recorder.count_pacing(Clock::now() - start);
+    const std::size_t limit =
+        std::min(demand_.ceiling_bytes(), regions_.max_bytes() - reserve_bytes_);
+    Instant now = Clock::now();
+    const Instant deadline =
+        now + demand_.pacing().delay_for(bytes, minus_or_zero(limit, regions_.taken_bytes()), now);
+    if (deadline == now) {
+        return;
+    }
+    const Suspension suspension;
+    const std::uint64_t cycles_ended = demand_.young_ended_count();
+    if (heap_.assists.help_until(deadline)) {
+        const Instant start = std::exchange(now, Clock::now());
+        core_.recorder.count_delay(Activity::allocation_assist, now - start);
+    }
+    if (const MemoryWaits::Waiter waiter{waits_};
+        now < deadline && demand_.young_ended_count() == cycles_ended) {
+        waiter.wait_at_most(deadline - now);
+        core_.recorder.count_delay(Activity::allocation_pacing, Clock::now() - now);
     }
 }
 

@@ -5,7 +5,7 @@
 namespace tenure::detail {
 
 /// Grants memory while cycles run beside the program. As it runs short, threads are first slowed
-/// down, and then stalled.
+/// down by helping the cycle, and then stalled.
 class ConcurrentAllocator final : public Allocator {
 public:
     /// What the program leaves free for relocation. Relocation can do without it, by compacting in
@@ -19,13 +19,14 @@ public:
     Space& space_for(HeapThread& thread, RegionKind kind) override;
     Span take(Space& space, std::size_t least, std::size_t wanted) override;
     Object take_humongous(HeapThread& thread, std::size_t bytes) override;
-    [[nodiscard]] std::size_t eden_bytes() const override { return regions_.max_bytes() / 4; }
+    [[nodiscard]] std::size_t eden_bytes() const override { return demand_.ceiling_bytes() / 4; }
     void pace(std::size_t bytes) override;
 
     /// As CollectorPolicy::make_room().
     Outcome stall(const Request& request);
 
 private:
+    [[nodiscard]] bool is_tight() const;
     [[nodiscard]] std::size_t kept_free() const { return reserve_bytes_ + claimed_bytes_; }
     [[nodiscard]] bool has_room(const Request& request, std::size_t reserve);
     [[nodiscard]] Outcome wait_for_room(const Request& request);

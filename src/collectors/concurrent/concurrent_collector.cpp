@@ -18,6 +18,11 @@ void ConcurrentCollector::collect(Scope scope, Cause cause) {
     const auto task = [&] {
         cycles_.run_complete_major(cause, cause == Cause::last_metadata);
         if (heap_.core.config.z_uncommit && gives_back_memory(cause)) {
+            // Forwarding tables stay until a marking has healed every reference that needs them.
+            if (heap_.old.relocator.set.table_bytes() >
+                heap_.memory.regions.usage().old / 16 + mib) {
+                cycles_.run_complete_major(cause, false);
+            }
             const std::lock_guard young{heap_.young.lock};
             release_free_memory(heap_.core, {&heap_.current_eden(), &heap_.old_space,
                                              &heap_.current_nursery(), &heap_.current_fixed()});
@@ -51,7 +56,7 @@ Address ConcurrentCollector::current_address(ColouredWord word) const {
     const StaleAddress target = word.stale_target();
     // The verifier also passes words that only look like references.
     return table != nullptr && table->live_object_at(target.key()) == Object{target.key()}
-               ? table->entry(target.key()).load()
+               ? table->settled_address(target.key())
                : target.unmoved();
 }
 

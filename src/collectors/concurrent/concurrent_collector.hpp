@@ -39,8 +39,8 @@
 //   checks in before it uses that word. So it cannot hide a pointer in an object that is born
 //   black, and one round of checkpoints can start C4's marking.
 // - "One copy": nothing is copied until every stack's objects are pinned, and a thread gets an
-//   address only from a settled forwarding entry. So nobody writes to an object that may still be
-//   copied.
+//   address only once a forwarding table has settled it. So nobody writes to an object that may
+//   still be copied.
 //
 // tests/model checks C4's protocol with Spin.
 #pragma once

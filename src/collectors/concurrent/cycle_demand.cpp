@@ -8,6 +8,12 @@ Director::Reading CycleDemand::reading() const {
             regions.usage().old};
 }
 
+void CycleDemand::publish_plan() {
+    trigger_bytes_ = director_.trigger_bytes();
+    ceiling_bytes_ = director_.ceiling_bytes();
+    core_.memory.regions.fault_ahead().stay_within(director_.goal().bytes());
+}
+
 void CycleDemand::wake_scheduler() {
     ++wake_ups;
     os::wake_all(wake_ups);
@@ -40,6 +46,11 @@ bool CycleDemand::wants_old_cycle() {
     return director_.wants_old_cycle(core_.memory.regions.usage().old);
 }
 
+bool CycleDemand::wants_review() {
+    const std::lock_guard lock{director_lock_};
+    return director_.goal().wants_review();
+}
+
 bool CycleDemand::is_warming_up() {
     const std::lock_guard lock{director_lock_};
     return director_.is_warming_up();
@@ -60,14 +71,15 @@ void CycleDemand::young_started() {
 void CycleDemand::young_ended() {
     const std::lock_guard lock{director_lock_};
     director_.young_ended(reading());
-    trigger_bytes_ = director_.trigger_bytes();
+    publish_plan();
     young_runs_ = false;
     ++young_ended_;
 }
 
-void CycleDemand::old_ended(Duration took, std::size_t dying_bytes) {
+void CycleDemand::old_ended(const Director::OldCycle& cycle) {
     const std::lock_guard lock{director_lock_};
-    director_.old_ended(reading(), took, dying_bytes);
+    director_.old_ended(reading(), cycle);
+    publish_plan();
 }
 
 } // namespace tenure::detail

@@ -10,8 +10,9 @@ namespace tenure::detail {
 class CycleDemand {
 public:
     CycleDemand(HeapCore& core, std::size_t reserve_bytes)
-        : core_{core}, director_{core.config, reserve_bytes, Clock::now()},
-          trigger_bytes_{director_.trigger_bytes()} {}
+        : core_{core}, director_{core.config, reserve_bytes, Clock::now()} {
+        publish_plan();
+    }
 
     // For the program's threads.
 
@@ -22,6 +23,7 @@ public:
     /// Asks for a young cycle, unless one is running.
     void want_young();
 
+    [[nodiscard]] std::size_t ceiling_bytes() const { return ceiling_bytes_; }
     [[nodiscard]] bool young_runs() const { return young_runs_; }
     [[nodiscard]] std::uint64_t young_begun_count() const { return young_begun_; }
     [[nodiscard]] std::uint64_t young_ended_count() const { return young_ended_; }
@@ -38,10 +40,11 @@ public:
     void accept();
 
     [[nodiscard]] bool wants_old_cycle();
+    [[nodiscard]] bool wants_review();
     [[nodiscard]] bool is_warming_up();
     void young_started();
     void young_ended();
-    void old_ended(Duration took, std::size_t dying_bytes);
+    void old_ended(const Director::OldCycle& cycle);
 
     /// The most that the heap has taken since the last call.
     std::size_t take_peak() { return peak_taken_.exchange(core_.memory.regions.taken_bytes()); }
@@ -54,12 +57,14 @@ public:
 
 private:
     [[nodiscard]] Director::Reading reading() const;
+    void publish_plan();
 
     HeapCore& core_;
     std::mutex director_lock_; ///< for whoever runs a cycle; never taken at a refill
     Director director_;
 
-    std::atomic<std::size_t> trigger_bytes_;
+    std::atomic<std::size_t> trigger_bytes_{0};
+    std::atomic<std::size_t> ceiling_bytes_{0};
     std::atomic<std::size_t> peak_taken_{0};
     std::atomic<std::size_t> nursery_taken_{0}; ///< since the last young cycle began
     std::atomic<bool> young_runs_{false};

@@ -15,7 +15,8 @@ Cycle Cycles::begin(bool major, Cause cause) {
                       .activity = major ? Activity::major_collection : Activity::minor_collection,
                       .cause = cause,
                       .start = core_.recorder.mark(),
-                      .major = major};
+                      .major = major,
+                      .promote_dense = relocation_.expects_lasting_eden()};
     if (major) {
         major_runs_ = true;
         last_major_start_ = cycle.start.time;
@@ -93,11 +94,15 @@ void Cycles::run_young(const Cycle& cycle) {
 
 void Cycles::finish_major(const Cycle& cycle) {
     std::size_t dying_bytes = 0;
+    std::size_t marked_bytes = 0;
     run_phase(core_.recorder, cycle, heap_.old, Activity::old_generation, [&] {
         dying_bytes = marking_.mark_old(cycle);
-        relocation_.relocate_old(cycle);
+        marked_bytes = relocation_.relocate_old(cycle);
     });
-    demand_.old_ended(Clock::now() - cycle.start.time, dying_bytes);
+    demand_.old_ended({.took = Clock::now() - cycle.start.time,
+                       .marked_bytes = marked_bytes,
+                       .dying_bytes = dying_bytes,
+                       .was_requested = gives_back_memory(cycle.cause)});
     core_.types.end_census();
     unload_types(core_);
     core_.recorder.count_old_collection();

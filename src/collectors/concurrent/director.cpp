@@ -15,12 +15,12 @@ std::size_t as_bytes(double value) {
 } // namespace
 
 Director::Director(const Config& config, std::size_t reserve_bytes, Instant now)
-    : config_{config}, usable_bytes_{std::min(
-                           config.soft_max_heap_bytes.value_or(config.max_heap_bytes),
-                           config.max_heap_bytes - reserve_bytes)},
+    : config_{config}, most_usable_{config.max_heap_bytes - reserve_bytes},
       least_eden_{std::max(config.initial_heap_bytes / 3, 4 * config.region_bytes)},
-      trigger_{std::min(least_eden_, usable_bytes_ / 3)},
-      old_trigger_{std::min(2 * least_eden_, usable_bytes_ / 2)}, started_{.now = now} {}
+      trigger_{std::min(least_eden_, usable_bytes() / 3)},
+      old_trigger_{std::min(2 * least_eden_, usable_bytes() / 2)}, started_{.now = now} {
+    set_ceiling(0);
+}
 
 void Director::young_started(const Reading& reading) {
     const double elapsed = seconds(reading.now - started_.now);
@@ -30,34 +30,56 @@ void Director::young_started(const Reading& reading) {
         promotion_rate_.add(
             static_cast<double>(minus_or_zero(reading.old_bytes, started_.old_bytes)) / elapsed);
     }
+    goal_.add({reading.now - started_.now, last_young_took_,
+               minus_or_zero(reading.allocated_bytes, started_.allocated_bytes)});
     started_ = reading;
 }
 
 void Director::young_ended(const Reading& reading) {
-    young_seconds_.add(seconds(reading.now - started_.now));
+    last_young_took_ = reading.now - started_.now;
+    young_seconds_.add(seconds(last_young_took_));
+    plan(reading);
+}
+
+void Director::plan(const Reading& reading) {
+    const std::size_t usable = usable_bytes();
     const double rate = allocation_rate_.mean();
     const std::size_t during_cycle =
         as_bytes(rate * config_.z_allocation_spike_tolerance * young_seconds_.padded(1));
     const std::size_t eden =
         std::max(least_eden_, as_bytes(rate * young_seconds_.mean() / young_duty));
 
-    // What was allocated during this cycle is already part of the next one's eden. The trigger
-    // stays some way above what survived, since a cycle with next to nothing to free only burns
-    // time.
+    // What was allocated since the last cycle began is already part of the next one's eden. The
+    // trigger stays some way above what survived, since a cycle with next to nothing to free only
+    // burns time.
     const std::size_t fresh =
         reading.allocated_bytes - std::min(reading.allocated_bytes, started_.allocated_bytes);
     const std::size_t kept = minus_or_zero(reading.taken_bytes, fresh);
-    const std::size_t least = std::max(
-        {minus_or_zero(usable_bytes_, kept) / 3, usable_bytes_ / 16, 2 * config_.region_bytes});
-    trigger_ =
-        std::min(kept + eden, std::max(kept + least, minus_or_zero(usable_bytes_, during_cycle)));
+    const std::size_t least =
+        std::max({minus_or_zero(usable, kept) / 3, usable / 16, 2 * config_.region_bytes});
+    trigger_ = std::min(kept + eden, std::max(kept + least, minus_or_zero(usable, during_cycle)));
+    set_ceiling(kept);
 }
 
-void Director::old_ended(const Reading& reading, Duration took, std::size_t dying_bytes) {
-    const std::size_t live = minus_or_zero(reading.old_bytes, dying_bytes);
-    const std::size_t room = minus_or_zero(usable_bytes_, live);
+// The goal rises only when an old cycle ends. Until then, growing data lifts the ceiling itself.
+void Director::set_ceiling(std::size_t kept_bytes) {
+    const std::size_t headroom = goal_.most_headroom();
+    const std::size_t base =
+        std::max({goal_.most_bytes(), kept_bytes + headroom / 2,
+                  trigger_ + std::max(headroom / 8, 2 * config_.region_bytes)});
+    ceiling_ = std::min(config_.max_heap_bytes, base + base / 8);
+}
+
+void Director::old_ended(const Reading& reading, const OldCycle& cycle) {
+    goal_.after_old({.live_bytes = minus_or_zero(cycle.marked_bytes, cycle.dying_bytes),
+                     .kept_bytes = reading.old_bytes,
+                     .took = cycle.took,
+                     .was_requested = cycle.was_requested});
+    plan(reading);
+    const std::size_t live = minus_or_zero(reading.old_bytes, cycle.dying_bytes);
+    const std::size_t room = minus_or_zero(usable_bytes(), live);
     // Half of the room stays with the young generation, also while the next old cycle runs.
-    const std::size_t during_cycle = as_bytes(promotion_rate_.mean() * seconds(took));
+    const std::size_t during_cycle = as_bytes(promotion_rate_.mean() * seconds(cycle.took));
     const std::size_t growth = std::max(room / 8, minus_or_zero(room / 2, during_cycle));
     old_trigger_ =
         live + std::max(config_.region_bytes, std::min(growth, std::max(live, least_eden_)));

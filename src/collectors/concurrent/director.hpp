@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collectors/estimate.hpp"
+#include "collectors/heap_goal.hpp"
 #include "config/config.hpp"
 #include "os/address.hpp"
 #include "os/clock.hpp"
@@ -11,13 +12,13 @@ namespace tenure::detail {
 struct Pacing {
     static constexpr Duration longest_delay = std::chrono::milliseconds{1};
 
-    /// Pacing starts only in the last eighth of the heap. Any earlier, and it would delay threads
-    /// for cycles that are slow but end in time.
-    static bool is_tight(std::size_t free_bytes, std::size_t max_bytes) {
-        return free_bytes <= max_bytes / 8;
+    /// Pacing starts only in the last eighth below the ceiling. Any earlier, and it would delay
+    /// threads for cycles that are slow but end in time.
+    static bool is_tight(std::size_t free_bytes, std::size_t ceiling_bytes) {
+        return free_bytes <= ceiling_bytes / 8;
     }
 
-    /// How long a thread that has just taken `bytes` should sleep.
+    /// How long a thread that has just taken `bytes` should help the cycle, or sleep.
     [[nodiscard]] Duration delay_for(std::size_t bytes, std::size_t free_bytes, Instant now) const;
 
     Instant cycle_start;
@@ -38,12 +39,24 @@ public:
         std::size_t old_bytes = 0;
     };
 
+    struct OldCycle {
+        Duration took{};
+        std::size_t marked_bytes = 0;
+        std::size_t dying_bytes = 0; ///< of those: dead, but owed a destructor
+        bool was_requested = false;
+    };
+
     void young_started(const Reading& reading);
     void young_ended(const Reading& reading);
-    void old_ended(const Reading& reading, Duration took, std::size_t dying_bytes);
+    void old_ended(const Reading& reading, const OldCycle& cycle);
 
     /// A young cycle should start when this much of the heap is taken.
     [[nodiscard]] std::size_t trigger_bytes() const { return trigger_; }
+
+    /// Allocation is slowed down so that the heap stays below this size, which is at most -Xmx.
+    [[nodiscard]] std::size_t ceiling_bytes() const { return ceiling_; }
+
+    [[nodiscard]] const HeapGoal& goal() const { return goal_; }
 
     /// Whether the next young cycle should also begin an old one.
     [[nodiscard]] bool wants_old_cycle(std::size_t old_bytes) const {
@@ -57,12 +70,19 @@ public:
     }
 
 private:
+    [[nodiscard]] std::size_t usable_bytes() const { return std::min(goal_.bytes(), most_usable_); }
+    void plan(const Reading& reading);
+    void set_ceiling(std::size_t kept_bytes);
+
     const Config& config_;
-    const std::size_t usable_bytes_; ///< the soft limit, less the reserve
+    HeapGoal goal_{config_};
+    const std::size_t most_usable_; ///< -Xmx, less the reserve
     const std::size_t least_eden_;
     std::size_t trigger_;
     std::size_t old_trigger_;
+    std::size_t ceiling_ = 0;
 
+    Duration last_young_took_{};
     Reading started_;
     Estimate allocation_rate_; ///< bytes a second
     Estimate promotion_rate_;

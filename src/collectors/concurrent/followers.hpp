@@ -9,11 +9,12 @@ namespace tenure::detail {
 /// returns young targets, and passes old ones to the old generation's marker.
 class YoungFollower {
 public:
-    /// `pairs` are the colour bits that this cycle's mark start flipped.
+    /// `pairs` are the colour bits that this cycle's mark start flipped. `promotes_eden`: the cycle
+    /// may promote objects that are still in eden.
     YoungFollower(const Healer& healer, const Generation& young, Epochs epochs, Word pairs,
-                  bool promote_all)
+                  bool promotes_eden)
         : healer_{healer}, young_{young}, epochs_{epochs}, stale_{epochs.stale_among(pairs)},
-          promote_all_{promote_all} {}
+          promotes_eden_{promotes_eden} {}
 
     ~YoungFollower() {
         healer_.flush(buffers);
@@ -84,7 +85,7 @@ private:
     [[nodiscard]] bool may_be_promoted(Slot slot) const {
         const Regions& regions = young_.memory.regions;
         return regions.span().contains(slot.address()) &&
-               (promote_all_ || regions.kind_at(slot.address()) != RegionKind::eden ||
+               (promotes_eden_ || regions.kind_at(slot.address()) != RegionKind::eden ||
                 regions[regions.index_of(slot.address())].has_captured);
     }
 
@@ -92,7 +93,7 @@ private:
     const Generation& young_;
     const Epochs epochs_;
     const Word stale_;
-    const bool promote_all_;
+    const bool promotes_eden_;
 };
 
 /// The old marker's view of a slot. The young marking that opened the cycle has healed every word

@@ -17,8 +17,8 @@ struct Generation {
                                                      which == Event::Generation::young
                                                          ? "tenure-young"
                                                          : "tenure-old"},
-          marker{memory, workers.size()}, weak{parts, workers, marker.waiters}, relocator{memory,
-                                                                                          spaces} {}
+          marker{memory, workers.size() + Assists::seats}, weak{parts, workers, marker.waiters},
+          relocator{memory, spaces} {}
 
     /// Invariant "born black": a region taken after marking began is alive as a whole.
     [[nodiscard]] bool predates_marking(std::size_t region) const {

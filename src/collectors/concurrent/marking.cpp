@@ -134,14 +134,17 @@ void ConcurrentMarking::keep_for_destructors(const Cycle& cycle) {
 
 void ConcurrentMarking::mark_young(const Cycle& cycle) {
     TENURE_HOLDS(young_.lock);
+    heap_.assists.forget_offers();
     start(cycle);
     core_.phase_hook.reach(Phase::young_marking_started);
     const auto make_follower = [&] {
         return YoungFollower{heap_.healer, young_, heap_.epochs, mark_pairs(cycle),
-                             cycle.promote_all};
+                             cycle.promote_all || cycle.promote_dense};
     };
     WeakTracer tracer = cells_.tracer_for(young_);
-    tracer.drain = [&] { young_.marker.drain(young_.workers, make_follower); };
+    tracer.drain = [&] {
+        young_.marker.drain_with_help(young_.workers, make_follower, heap_.assists);
+    };
     run_phase(core_.recorder, cycle, young_, Activity::mark, [&] {
         scan_roots(cycle);
         scan_remembered(cycle);

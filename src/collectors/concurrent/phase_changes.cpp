@@ -41,6 +41,13 @@ void PhaseChanges::change(const Change& change, Checkpoint& checkpoint) {
     if (pauseless_ && !checkpoint.needs_stacks()) {
         shake_hands();
     } else if (!pauseless_ || !ScannedMemory::run_if_unused(shake_hands)) {
+        // With many threads, most are waiting. A handshake takes the signals to those, and the
+        // checks of their sleep, out of the pause.
+        constexpr unsigned many_threads = 16;
+        if (threads.attached_count() >= many_threads && !ScannedMemory::is_in_use()) {
+            threads.handshake([](Mutator& /*mutator*/) {});
+            threads.trust_dozers_in_next_pause();
+        }
         Pause pause{heap_.core, checkpoint.needs_stacks()};
         threads.for_each([&](Mutator& mutator) { checkpoint.run(mutator); });
         if (checkpoint.needs_stacks()) {

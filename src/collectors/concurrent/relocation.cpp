@@ -24,7 +24,7 @@ void ConcurrentRelocation::Selection::keep(std::size_t region) {
 
 std::span<const RelocationSet::Candidate> ConcurrentRelocation::Selection::ranked() {
     std::sort(candidates_.begin(), candidates_.end(), [](const auto& a, const auto& b) {
-        return std::tie(a.live.bytes, a.region) < std::tie(b.live.bytes, b.region);
+        return std::tie(a.live_bytes, a.region) < std::tie(b.live_bytes, b.region);
     });
     return candidates_;
 }
@@ -35,6 +35,8 @@ void ConcurrentRelocation::relocate_young(const Cycle& cycle) {
     run_phase(core_.recorder, cycle, young, Activity::select_relocation_set, [&] {
         young_regions_.clear();
         given_to_fixed_ = 0;
+        eden_bytes_ = 0;
+        live_in_eden_ = 0;
         memory_.in_place.count_gaps();
         young.workers.for_each_index(memory_.regions.high_water(),
                                      [&](std::size_t region) { select_young(cycle, region); });
@@ -45,11 +47,21 @@ void ConcurrentRelocation::relocate_young(const Cycle& cycle) {
     run_phase(core_.recorder, cycle, young, Activity::relocate, [&] { evacuate_young(); });
 }
 
-void ConcurrentRelocation::relocate_old(const Cycle& cycle) {
+// Most programs begin by building something that lasts, so a large first eden is expected to.
+bool ConcurrentRelocation::expects_lasting_eden() const {
+    constexpr std::size_t least_survivors = 8 * mib;
+    if (core_.recorder.collection_count() == 0) {
+        return memory_.regions.taken_bytes() >= 8 * least_survivors;
+    }
+    return live_in_eden_ >= std::max(least_survivors, eden_bytes_ / 3 * 2);
+}
+
+std::size_t ConcurrentRelocation::relocate_old(const Cycle& cycle) {
     Generation& old = heap_.old;
     TENURE_HOLDS(old.lock);
     run_phase(core_.recorder, cycle, old, Activity::select_relocation_set, [&] {
         old_regions_.clear();
+        live_in_old_ = 0;
         old.workers.for_each_index(memory_.regions.high_water(),
                                    [&](std::size_t region) { select_old(cycle, region); });
         {
@@ -64,6 +76,7 @@ void ConcurrentRelocation::relocate_old(const Cycle& cycle) {
         flip(cycle, old);
     }
     run_phase(core_.recorder, cycle, old, Activity::relocate, [&] { evacuate_old(); });
+    return live_in_old_;
 }
 
 // Released pages cost nothing but addresses, so only the last resort counts them as garbage.
@@ -71,7 +84,8 @@ bool ConcurrentRelocation::is_sparse(const Cycle& cycle, std::size_t region,
                                      std::size_t live_bytes) const {
     const std::size_t bytes =
         cycle.thorough ? core_.config.region_bytes : memory_.regions.taken_in(region);
-    const double limit = core_.config.z_fragmentation_limit;
+    const double limit =
+        core_.config.z_fragmentation_limit.value_or(gives_back_memory(cycle.cause) ? 10 : 25);
     const double garbage_percent =
         100 - 100 * static_cast<double>(live_bytes) / static_cast<double>(bytes);
     return garbage_percent > (cycle.thorough ? std::min(2.0, limit) : limit);
@@ -107,7 +121,13 @@ void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) 
         return;
     }
     const MarkBitmap::Census live = memory_.marks.count(regions[region].span);
-    const bool promote = kind == RegionKind::survivor || cycle.promote_all;
+    const bool promote =
+        kind == RegionKind::survivor || cycle.promote_all ||
+        (cycle.promote_dense && !changes_.stacks().any_inside(regions[region].span));
+    if (kind == RegionKind::eden) {
+        eden_bytes_ += regions[region].used;
+        live_in_eden_ += live.bytes;
+    }
     if (live.objects == 0) {
         memory_.free_region(region);
         waits_.wake();
@@ -128,7 +148,7 @@ void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) 
     } else if (is_sparse(cycle, region, live.bytes) ||
                // Invariant "unfinished": an object in its constructor is never promoted.
                (promote && changes_.stacks().any_inside(regions[region].span))) {
-        young_regions_.evacuate({region, live});
+        young_regions_.evacuate({region, live.bytes});
     } else {
         regions[region].birth = heap_.young.mark_epoch.load();
         regions.set_kind(region, promote ? RegionKind::old : RegionKind::survivor);
@@ -142,11 +162,17 @@ void ConcurrentRelocation::select_old(const Cycle& cycle, std::size_t region) {
         !heap_.old.predates_marking(region)) {
         return;
     }
-    const MarkBitmap::Census live = kind == RegionKind::old
-                                        ? memory_.marks.count(memory_.regions[region].span)
-                                        : MarkBitmap::Census{};
-    if (live.objects != 0 && is_sparse(cycle, region, live.bytes)) {
-        old_regions_.evacuate({region, live});
+    const Regions& regions = memory_.regions;
+    if (kind == RegionKind::humongous) {
+        const bool marked = memory_.marks.is_marked(regions.humongous_object(region).address());
+        live_in_old_ += marked ? regions.run_bytes(regions[region].used) : 0;
+        old_regions_.keep(region);
+        return;
+    }
+    const MarkBitmap::Census live = memory_.marks.count(regions[region].span);
+    live_in_old_ += live.bytes;
+    if (kind == RegionKind::old && live.objects != 0 && is_sparse(cycle, region, live.bytes)) {
+        old_regions_.evacuate({region, live.bytes});
     } else {
         old_regions_.keep(region);
     }
@@ -176,33 +202,48 @@ void ConcurrentRelocation::remember_young_slots(Object promoted) {
     });
 }
 
+// Runs `task(time_is_up)` on the young workers, and on each thread of the program that comes to
+// help.
+template <class Task>
+void ConcurrentRelocation::share_young(const Task& task) {
+    const Assists::Invitation invitation{
+        heap_.assists, [&](unsigned /*seat*/, const Interrupt& time_is_up) { task(time_is_up); }};
+    heap_.young.workers.run([&](unsigned /*worker*/) { task(never); });
+}
+
 void ConcurrentRelocation::evacuate_young() {
     core_.phase_hook.reach(Phase::young_relocation_started);
-    Generation& young = heap_.young;
-    const std::span<Forwarding* const> tables = young.relocator.set.tables();
+    Relocator& relocator = heap_.young.relocator;
+    const std::span<Forwarding* const> tables = relocator.set.tables();
     const Callback<void(Object)> promoted = [this](Object object) { remember_young_slots(object); };
     WorkCounter next;
-    young.workers.run([&](unsigned /*worker*/) {
+    share_young([&](const Interrupt& time_is_up) {
         CopyBuffers buffers;
-        for (std::size_t table = next.claim(); table < tables.size(); table = next.claim()) {
-            young.relocator.evacuate(*tables[table], buffers, heap_.current_eden(), promoted);
+        for (std::size_t table = 0; !time_is_up() && (table = next.claim()) < tables.size();) {
+            relocator.evacuate(*tables[table], buffers, heap_.current_eden(), promoted);
             waits_.wake();
         }
         buffers.retire();
     });
     const std::span<const std::size_t> staying = young_regions_.staying();
-    young.workers.for_each_index(staying.size(), [&](std::size_t task) {
-        const std::size_t region = staying[task];
-        const RegionKind kind = memory_.regions.kind(region);
-        if (is_old(kind)) {
-            memory_.marks.for_each_live(memory_.regions[region].span, [&](Span live) {
-                remember_young_slots(Object::starting_at(live.start));
-            });
+    next.reset();
+    share_young([&](const Interrupt& time_is_up) {
+        for (std::size_t task = 0; !time_is_up() && (task = next.claim()) < staying.size();) {
+            sweep_young(staying[task]);
+            waits_.wake();
         }
-        Space& unmoving = is_old(kind) ? heap_.current_fixed() : heap_.current_nursery();
-        sweep_region(memory_, region, is_movable(kind) ? nullptr : &unmoving);
-        waits_.wake();
     });
+}
+
+void ConcurrentRelocation::sweep_young(std::size_t region) {
+    const RegionKind kind = memory_.regions.kind(region);
+    if (is_old(kind)) {
+        memory_.marks.for_each_live(memory_.regions[region].span, [&](Span live) {
+            remember_young_slots(Object::starting_at(live.start));
+        });
+    }
+    Space& unmoving = is_old(kind) ? heap_.current_fixed() : heap_.current_nursery();
+    sweep_region(memory_, region, is_movable(kind) ? nullptr : &unmoving);
 }
 
 // Sweeping comes first, since it frees memory without needing any. The work stops between two

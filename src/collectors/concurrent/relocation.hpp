@@ -14,8 +14,12 @@ public:
 
     void relocate_young(const Cycle& cycle);
 
-    /// It takes the young lock for its flip.
-    void relocate_old(const Cycle& cycle);
+    /// It takes the young lock for its flip. Returns the size of what the marking found.
+    std::size_t relocate_old(const Cycle& cycle);
+
+    /// Whether most of eden is likely to last, so that a second young marking of it would be
+    /// wasted.
+    [[nodiscard]] bool expects_lasting_eden() const;
 
 private:
     /// One generation's marked regions, sorted by its workers into those to evacuate and the rest.
@@ -43,7 +47,10 @@ private:
                                            std::size_t live_bytes);
     [[nodiscard]] bool gives_room_to_fixed(std::size_t region);
     void flip(const Cycle& cycle, Generation& generation);
+    template <class Task>
+    void share_young(const Task& task);
     void evacuate_young();
+    void sweep_young(std::size_t region);
     void evacuate_old();
     void remember_young_slots(Object promoted);
 
@@ -55,6 +62,11 @@ private:
     Selection young_regions_;
     Selection old_regions_;
     std::atomic<std::size_t> given_to_fixed_{0}; ///< regions, in this cycle
+
+    // Of each generation's latest selection.
+    std::atomic<std::size_t> eden_bytes_{0};
+    std::atomic<std::size_t> live_in_eden_{0};
+    std::atomic<std::size_t> live_in_old_{0};
 };
 
 } // namespace tenure::detail

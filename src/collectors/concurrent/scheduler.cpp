@@ -57,7 +57,13 @@ void Scheduler::serve_young() {
 }
 
 Duration Scheduler::uncommit_unused(Instant now) {
-    const Duration delay = std::chrono::seconds{config_.z_uncommit_delay};
+    // By default, only the memory that the next cycles may use again has to wait.
+    if (!config_.z_uncommit_delay) {
+        const std::size_t ceiling = demand_.ceiling_bytes();
+        heap_.memory.regions.uncommit_down_to(std::max(
+            config_.min_heap_bytes, ceiling + std::max(ceiling / 16, 2 * config_.region_bytes)));
+    }
+    const Duration delay = std::chrono::seconds{config_.z_uncommit_delay.value_or(300)};
     if (now - peak_since_ >= delay) {
         heap_.memory.regions.uncommit_down_to(
             std::max(config_.min_heap_bytes, demand_.take_peak()));
@@ -72,7 +78,9 @@ void Scheduler::start_cycle(Cause cause, bool major) {
     if (cause != Cause::timer && demand_.is_warming_up()) {
         cause = Cause::warmup;
     }
-    if ((major || demand_.wants_old_cycle()) && heap_.old.lock.try_lock()) {
+    major = major || demand_.wants_old_cycle();
+    if ((major || demand_.wants_review()) && heap_.old.lock.try_lock()) {
+        cause = major ? cause : Cause::proactive;
         hand_to_old_thread(
             [this, cycle = cycles_.start_major(cause)] { cycles_.finish_major(cycle); });
     } else {

@@ -66,7 +66,6 @@ private:
     void compact(Pause& pause, Cause cause, bool thorough) override;
     bool revive(Object object) override { return cycles_.marking.revive(object); }
     void admit(const Request& request) override { cycles_.budget.admit(request); }
-    [[nodiscard]] std::size_t capacity() const override { return cycles_.budget.capacity(); }
     void on_stop() override;
     void on_resume() override;
 

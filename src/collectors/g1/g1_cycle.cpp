@@ -48,7 +48,7 @@ void G1Cycle::remark(Pause& pause) {
 
 void G1Cycle::cleanup() {
     marking_.conclude(heap_.workers);
-    mixed_.select(marking_, std::min(heap_.core.config.max_heap_bytes, cycles_.budget.capacity()));
+    mixed_.select(marking_, cycles_.budget.capacity());
     cycles_.resize_after_sweep();
 }
 

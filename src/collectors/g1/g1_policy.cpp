@@ -8,7 +8,7 @@ std::size_t g1_threshold(const Config& config, const OldForecast& forecast, cons
     if (percent || !forecast.is_trained()) {
         return room.heap_capacity / 100 * percent.value_or(first_percent);
     }
-    const std::size_t heap = config.max_heap_bytes;
+    const std::size_t heap = room.heap_goal;
     const std::size_t kept_free =
         heap / 100 * config.g1_reserve_percent + std::min(room.young_bytes, heap / 8);
     const std::size_t in_time = forecast.latest_start(heap - kept_free, room.settled);

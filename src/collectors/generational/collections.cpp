@@ -123,6 +123,8 @@ void Collections::compact(Pause& pause, Cause cause, bool thorough,
                           const Callback<void()>& plan_next, const Callback<void()>& end_cycle) {
     const Duration mutator_time =
         std::max(std::exchange(last_mutator_time_, {}), mutator_time_before(pause));
+    heap_.sizes.note({mutator_time_before(pause), {}, heap_.generations.eden_taken()});
+    const Instant start = Clock::now();
     begin();
     end_cycle();
     core_.types.begin_census(true);
@@ -141,10 +143,11 @@ void Collections::compact(Pause& pause, Cause cause, bool thorough,
     core_.recorder.count_old_collection();
     end();
 
-    if (gives_back_memory(cause)) {
-        heap_.sizes.shrink(heap_.generations.old_bytes());
-    }
-    heap_.sizes.after_old(heap_.generations.old_bytes(), dying_bytes);
+    const std::size_t kept = heap_.generations.old_bytes();
+    heap_.sizes.after_old({.live_bytes = minus_or_zero(kept, dying_bytes),
+                           .kept_bytes = kept,
+                           .took = Clock::now() - start,
+                           .was_requested = gives_back_memory(cause)});
     plan_next();
 
     const Event& event = pause.record(core_.recorder.next_id(), Activity::pause_full, cause,

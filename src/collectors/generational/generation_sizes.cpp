@@ -5,7 +5,6 @@ namespace {
 
 constexpr unsigned default_new_ratio = 2;
 constexpr unsigned default_survivor_ratio = 8;
-constexpr unsigned default_max_free_percent = 70;
 
 /// Adaptive sizing aims for a share of time in young collections between these.
 constexpr double high_time_share = 0.02;
@@ -15,25 +14,21 @@ std::size_t scaled(std::size_t bytes, double factor) {
     return static_cast<std::size_t>(static_cast<double>(bytes) * factor);
 }
 
-/// The size of which `used` leaves `free_percent` free.
-std::size_t with_free_share(std::size_t used, unsigned free_percent, std::size_t limit) {
-    return free_percent >= 100 ? limit : std::min(limit, used * 100 / (100 - free_percent));
-}
-
 } // namespace
 
 GenerationSizes::GenerationSizes(const Config& config, const Policy& policy)
     : config_{config}, policy_{policy}, young_is_free_{policy.adaptive && !config.new_ratio &&
                                                        !config.max_new_size},
       tenuring_threshold_{config.max_tenuring_threshold} {
-    shrink(0);
+    after_old({.was_requested = true});
 }
 
 std::size_t GenerationSizes::young_within_flags(std::size_t bytes) const {
-    std::size_t largest = config_.max_heap_bytes;
+    std::size_t largest = goal_.bytes();
     if (!young_is_free_) {
-        largest = config_.max_new_size.value_or(
-            config_.max_heap_bytes / (config_.new_ratio.value_or(default_new_ratio) + 1));
+        largest =
+            std::min(largest, config_.max_new_size.value_or(
+                                  largest / (config_.new_ratio.value_or(default_new_ratio) + 1)));
     }
     return std::max({std::min({bytes, largest, policy_.max_young_bytes}),
                      config_.new_size.value_or(0), config_.region_bytes});
@@ -59,35 +54,40 @@ void GenerationSizes::limit(const Limits& limits) {
     }
 }
 
-void GenerationSizes::shrink(std::size_t old_bytes) {
-    split_young(config_.initial_heap_bytes / (config_.new_ratio.value_or(default_new_ratio) + 1));
-    old_limit_ = 0;
-    after_old(old_bytes, 0);
+void GenerationSizes::after_old(const HeapGoal::OldCollection& collection) {
+    goal_.after_old(collection);
+    last_old_ = collection;
+    if (collection.was_requested) {
+        split_young(goal_.bytes() / (config_.new_ratio.value_or(default_new_ratio) + 1));
+    }
+    fit_to_goal();
 }
 
-void GenerationSizes::after_old(std::size_t old_bytes, std::size_t dying_bytes) {
-    const std::size_t heap = config_.max_heap_bytes;
-    const std::size_t live = minus_or_zero(old_bytes, dying_bytes);
-    const unsigned max_free = config_.max_heap_free_ratio.value_or(default_max_free_percent);
-    std::size_t limit = std::max(with_free_share(live, config_.min_heap_free_ratio, heap),
-                                 std::min(old_limit_, with_free_share(live, max_free, heap)));
-    if (policy_.adaptive) {
-        limit = std::max(limit, live + std::max(live, eden_));
-    } else {
-        const unsigned ratio = config_.new_ratio.value_or(default_new_ratio);
-        split_young(std::max(config_.initial_heap_bytes / (ratio + 1), limit / ratio));
+void GenerationSizes::fit_to_goal() {
+    const std::size_t heap = goal_.bytes();
+    const std::size_t live = last_old_.live_bytes;
+    if (!policy_.adaptive) {
+        split_young(heap / (config_.new_ratio.value_or(default_new_ratio) + 1));
+    } else if (young_bytes() > young_within_flags(young_bytes())) {
+        split_young(young_bytes());
     }
-    const std::size_t young = young_is_free_ ? 0 : eden_ + 2 * survivor_;
-    limit = std::max(limit, minus_or_zero(config_.initial_heap_bytes, young)) + dying_bytes;
-
     // An old generation that has outgrown its share takes room from the young one, but not all of
     // it.
-    const std::size_t room = minus_or_zero(heap, old_bytes);
-    const std::size_t kept = young_is_free_ ? scaled(room, 0.3) : std::min(young, room / 2);
-    old_limit_ = std::min(limit, heap - kept);
+    const std::size_t young = young_is_free_ ? 0 : young_bytes();
+    const std::size_t growth = policy_.adaptive ? std::max(live, eden_) : live / 3 * 2;
+    const std::size_t wanted = std::max(minus_or_zero(heap, young), live + growth) +
+                               minus_or_zero(last_old_.kept_bytes, live);
+    const std::size_t room = minus_or_zero(heap, last_old_.kept_bytes);
+    const std::size_t for_young = young_is_free_ ? scaled(room, 0.3) : std::min(young, room / 2);
+    old_limit_ = std::min(wanted, heap - for_young);
 }
 
 void GenerationSizes::after_young(const YoungSample& sample) {
+    const std::size_t goal_before = goal_.bytes();
+    goal_.add({sample.mutator_time + sample.pause, sample.pause, sample.eden_bytes});
+    if (goal_.bytes() != goal_before) {
+        fit_to_goal();
+    }
     if (sample.eden_bytes >= eden_ / 8) {
         survival_.add(static_cast<double>(sample.result.bytes_by_age[0]) /
                       static_cast<double>(sample.eden_bytes));
@@ -104,7 +104,8 @@ void GenerationSizes::adapt_young(const YoungSample& sample) {
     double factor = 1;
     if (time_share_.mean() > high_time_share) {
         factor = time_share_.mean() > 4 * high_time_share ? 2 : 1.25;
-    } else if (time_share_.mean() < low_time_share && eden_ > config_.initial_heap_bytes / 4) {
+    } else if (time_share_.mean() < low_time_share &&
+               eden_ > std::max(config_.initial_heap_bytes, goal_.bytes() / 2) / 4) {
         factor = 0.95;
     }
     if (policy_.pause_goal_millis) {
@@ -144,9 +145,15 @@ void GenerationSizes::choose_threshold(const YoungSample& sample) {
 
 double GenerationSizes::survival_rate() const { return std::min(1.0, survival_.padded() + 0.05); }
 
-std::size_t GenerationSizes::capacity(std::size_t old_bytes) const {
-    return std::max(config_.min_heap_bytes,
-                    std::max(old_bytes, old_limit_) + eden_ + 2 * survivor_);
+// At -Xmx, the free memory itself ends eden. Below it, eden keeps a least size when the old
+// generation is past its share, as it may be while a cycle runs.
+std::size_t GenerationSizes::room_for_eden(std::size_t occupied_bytes, double survival_rate) const {
+    const std::size_t heap = goal_.bytes();
+    if (heap == config_.max_heap_bytes) {
+        return SIZE_MAX;
+    }
+    return std::max({scaled(minus_or_zero(heap, occupied_bytes), 1 / (1 + survival_rate)),
+                     heap / 12, config_.new_size.value_or(0)});
 }
 
 } // namespace tenure::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "collectors/estimate.hpp"
+#include "collectors/heap_goal.hpp"
 #include "config/config.hpp"
 #include "os/clock.hpp"
 #include "tracing/evacuator.hpp"
@@ -17,7 +18,7 @@ struct YoungSample {
 
 /// Decides how large the generations are, and when objects are promoted.
 ///
-/// Generations are budgets, not address ranges. Fixed sizing splits the heap by NewRatio and
+/// Generations are budgets, not address ranges. Fixed sizing splits the HeapGoal by NewRatio and
 /// SurvivorRatio. Adaptive sizing grows eden while collections cost too much time, into any room
 /// that the old generation is not using, and shrinks it for a pause goal.
 class GenerationSizes {
@@ -42,15 +43,16 @@ public:
 
     void after_young(const YoungSample& sample);
 
-    /// `dying_bytes` of `old_bytes` only wait for their destructors.
-    void after_old(std::size_t old_bytes, std::size_t dying_bytes);
+    /// One that was requested also undoes the growth of eden that earlier load called for.
+    void after_old(const HeapGoal::OldCollection& collection);
 
-    /// After an explicit collection: forgets the growth that earlier load called for.
-    void shrink(std::size_t old_bytes);
+    /// Counts the program's time and allocation before a full pause that no young one began.
+    void note(const HeapGoal::Period& period) { goal_.add(period); }
 
     /// Lets the old generation hold at least `old_bytes`.
     void admit(std::size_t old_bytes) { old_limit_ = std::max(old_limit_, old_bytes); }
 
+    [[nodiscard]] const HeapGoal& goal() const { return goal_; }
     [[nodiscard]] bool is_young_free() const { return young_is_free_; }
     [[nodiscard]] std::size_t eden_bytes() const { return eden_; }
     [[nodiscard]] std::size_t young_bytes() const { return eden_ + 2 * survivor_; }
@@ -63,11 +65,13 @@ public:
     /// A cautious guess at the share of eden that survives.
     [[nodiscard]] double survival_rate() const;
 
-    /// The most that is worth keeping committed.
-    [[nodiscard]] std::size_t capacity(std::size_t old_bytes) const;
+    /// How much eden can have beside `occupied_bytes`, so that the heap stays within its goal when
+    /// `survival_rate` of it is copied.
+    [[nodiscard]] std::size_t room_for_eden(std::size_t occupied_bytes, double survival_rate) const;
 
 private:
     [[nodiscard]] std::size_t young_within_flags(std::size_t bytes) const;
+    void fit_to_goal();
     void split_young(std::size_t young_bytes);
     void adapt_young(const YoungSample& sample);
     void choose_threshold(const YoungSample& sample);
@@ -75,6 +79,8 @@ private:
     const Config& config_;
     const Policy policy_;
     const bool young_is_free_; ///< adaptive, and no flag caps the young generation
+    HeapGoal goal_{config_};
+    HeapGoal::OldCollection last_old_;
     std::size_t eden_ = 0;
     std::size_t survivor_ = 0;
     std::size_t old_limit_ = 0;

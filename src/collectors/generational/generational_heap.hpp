@@ -39,7 +39,9 @@ struct GenerationalHeap {
 
     /// Sets eden's allowance until the next collection, and the capacities that the logs show.
     void open_eden(std::size_t bytes, double survival_rate) {
+        bytes = std::min(bytes, sizes.room_for_eden(generations.occupied_bytes(), survival_rate));
         generations.open_eden(bytes, survival_rate);
+        core.memory.regions.fault_ahead().stay_within(sizes.goal().bytes());
         core.recorder.set_budgets(bytes, sizes.evacuation_plan().survivor_bytes, sizes.old_limit());
     }
 

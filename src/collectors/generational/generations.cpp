@@ -103,6 +103,12 @@ std::size_t Generations::expected_survivors() const {
            static_cast<std::size_t>(survival_rate_ * static_cast<double>(eden_taken_));
 }
 
+std::size_t Generations::occupied_bytes() const {
+    const Regions::Usage usage = regions_.usage();
+    return minus_or_zero(usage.old_taken, old.hole_bytes() + fixed.hole_bytes()) +
+           minus_or_zero(usage.young, eden_taken_) + young_survivors_;
+}
+
 bool Generations::survivors_fit() const {
     return room_for_copies() >= expected_survivors() / 2 + regions_.region_bytes();
 }

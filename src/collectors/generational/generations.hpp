@@ -56,6 +56,9 @@ public:
     [[nodiscard]] std::size_t old_bytes() const { return old_bytes_; }
     [[nodiscard]] std::size_t expected_survivors() const;
 
+    /// What the heap holds besides this eden, with the room to copy the last survivors again.
+    [[nodiscard]] std::size_t occupied_bytes() const;
+
     /// The memory that a young collection can copy into.
     [[nodiscard]] std::size_t room_for_copies() const {
         return regions_.free_bytes() + old.hole_bytes();

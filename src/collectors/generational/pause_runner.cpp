@@ -100,7 +100,9 @@ void PauseRunner::give_back_memory(bool requested) {
                              floor);
     }
     if (!requested) {
-        regions.uncommit_down_to(policy_.capacity());
+        // The old generation may be past its share, and eden needs room all the same.
+        const std::size_t needed = regions.taken_bytes() + 2 * generations.eden_bytes();
+        regions.uncommit_down_to(std::max({floor, needed, heap_.sizes.goal().committed_bytes()}));
     } else if (!free_percent) {
         release_free_memory(
             core_, {&generations.eden, &generations.old, &generations.nursery, &generations.fixed});

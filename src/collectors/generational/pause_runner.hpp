@@ -18,9 +18,6 @@ public:
     /// Lets a refused request for old memory succeed, now that the heap has been collected.
     virtual void admit(const Request& request) = 0;
 
-    /// How much memory is worth keeping committed.
-    [[nodiscard]] virtual std::size_t capacity() const = 0;
-
     /// on_stop() runs in every pause before its job, once the stacks are read. on_resume() runs
     /// just after the threads resume.
     virtual void on_stop() {}
@@ -60,7 +57,7 @@ public:
     }
 
     /// Outside a pause. If `requested`, all free memory goes back; otherwise what is above
-    /// capacity.
+    /// the heap's goal.
     void give_back_memory(bool requested);
 
     Collections collections;

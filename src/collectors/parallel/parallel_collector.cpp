@@ -12,14 +12,15 @@ ParallelCollector::ParallelCollector(HeapCore& core, const GenerationalHeap::Set
 void ParallelCollector::collect_for(Pause& pause, const Request& request, Cause cause) {
     // The nursery is small, so it must not set the pace of full pauses.
     const bool prefers_full = skips_young_ && !heap_.generations.is_nursery_spent();
-    const bool wants_young = is_young(request.kind) &&
+    const bool reviews = cause == Cause::allocation_failure && heap_.sizes.goal().wants_review();
+    const bool wants_young = is_young(request.kind) && !reviews &&
                              (cause == Cause::explicit_request || !(needs_full_ || prefers_full));
     if (wants_young && heap_.generations.survivors_fit() && scavenge(pause, cause)) {
         return;
     }
     const std::size_t eden = heap_.generations.eden_taken();
     const Instant start = Clock::now();
-    compact(pause, cause, false);
+    compact(pause, reviews ? Cause::ergonomics : cause, false);
     const std::size_t survivors = pauses_.collections.young_live_bytes();
     choice_.after_full({eden, survivors, survivors, heap_.generations.old_bytes(),
                         room_without_copies(), Clock::now() - start});
@@ -48,13 +49,8 @@ void ParallelCollector::compact(Pause& pause, Cause cause, bool thorough) {
     pauses_.collections.compact(pause, cause, thorough, [this] { plan_next(); });
 }
 
-std::size_t ParallelCollector::capacity() const {
-    return heap_.sizes.capacity(heap_.generations.old_bytes());
-}
-
 std::size_t ParallelCollector::room_without_copies() const {
-    return minus_or_zero(std::min(capacity(), core_.config.max_heap_bytes),
-                         core_.memory.regions.taken_bytes());
+    return minus_or_zero(heap_.sizes.goal().bytes(), core_.memory.regions.taken_bytes());
 }
 
 void ParallelCollector::admit(const Request& request) {

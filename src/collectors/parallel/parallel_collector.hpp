@@ -28,7 +28,6 @@ private:
     void collect_for(Pause& pause, const Request& request, Cause cause) override;
     void compact(Pause& pause, Cause cause, bool thorough) override;
     void admit(const Request& request) override;
-    [[nodiscard]] std::size_t capacity() const override;
     void on_stop() override { compacted_in_pause_ = false; }
 
     /// Returns false if some survivor found no room.
