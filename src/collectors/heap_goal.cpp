@@ -6,11 +6,11 @@
 namespace tenure::detail {
 namespace {
 
-constexpr std::size_t least_headroom = 4 * mib;
+constexpr std::size_t least_headroom = 5 * mib;
 constexpr double least_headroom_share = 0.25;
 
 /// Below this much live data, headroom follows its square root.
-constexpr double small_heap_bytes = 32.0 * mib;
+constexpr double small_heap_bytes = 128.0 * mib;
 
 /// Less than this is not worth a review.
 constexpr std::size_t least_gain_of_review = 16 * mib;
@@ -68,8 +68,8 @@ void HeapGoal::after_old(const OldCollection& collection) {
 
 std::size_t HeapGoal::most_headroom() const {
     const auto live = static_cast<double>(recent_live_bytes_);
-    const double wanted =
-        0.3 * std::sqrt(config_.gc_time_ratio * live * std::max(live, small_heap_bytes));
+    const double basis = std::clamp(std::sqrt(live * small_heap_bytes), live, 3 * live);
+    const double wanted = 0.3 * std::sqrt(config_.gc_time_ratio) * basis;
     const auto limit = static_cast<double>(config_.max_heap_bytes);
     return std::max({static_cast<std::size_t>(std::min(wanted, limit)), recent_live_bytes_ / 8,
                      least_headroom});

@@ -28,7 +28,7 @@ std::vector<Flag> heap_flags() {
                     "is cut to it, with a warning."},
         {.name = "InitialHeapSize",
          .field = field<&Config::initial_heap_bytes>(size, mb, tb),
-         .default_text = "8m, or InitialRAMPercentage of memory",
+         .default_text = "6m, or InitialRAMPercentage of memory",
          .meaning = "The heap's initial size. If it is set, the heap never shrinks below it."},
         {.name = "MaxHeapSize",
          .field = field<&Config::max_heap_bytes>(size, mb, tb),

@@ -13,7 +13,7 @@ constexpr std::size_t address_space_per_heap_byte = 5;
 /// A thread maps a stack, usually of 8 MB, and may get an arena of 64 MB from malloc.
 constexpr std::size_t address_space_per_worker = 256 * mb;
 
-constexpr std::size_t default_initial_heap_bytes = 8 * mb;
+constexpr std::size_t default_initial_heap_bytes = 6 * mb;
 
 void set_default(Config& config, std::string_view name, std::size_t value) {
     const FlagField& field = find_flag(name)->field;

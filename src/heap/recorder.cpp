@@ -37,7 +37,7 @@ void Recorder::report_delays() {
 
 void Recorder::publish(const HeapEvent& event) {
     sink_(event);
-    if (event.kind == Event::Kind::cycle || event.ends_stop) {
+    if (event.kind == Event::Kind::cycle || (event.ends_stop && event.reason != Cause::none)) {
         report_delays();
     }
 }

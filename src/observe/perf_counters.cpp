@@ -53,12 +53,12 @@ void add_generation_counters(PerfImage& image, const Config& config, const HeapU
     add_space_counters(image, old + ".space.0", use.old);
 }
 
-void add_type_counters(PerfImage& image, const Stats& stats, std::size_t static_types) {
+void add_type_counters(PerfImage& image, const Stats& stats, std::size_t type_count) {
     const std::size_t bytes = stats.use.metaspace_bytes;
     // Type descriptions come from malloc, so the metaspace's capacity equals its use.
     add_space_counters(image, "sun.gc.metaspace", {bytes, bytes});
     add_limit_counters(image, "sun.gc.metaspace", 0, bytes);
-    image.add_count("java.cls.loadedClasses", static_types + stats.types_defined);
+    image.add_count("java.cls.loadedClasses", type_count + stats.types_defined);
     image.add_count("java.cls.unloadedClasses", stats.types_unloaded);
     image.add_bytes("sun.cls.unloadedBytes", stats.unloaded_type_bytes);
     image.add_bytes("sun.cls.loadedBytes", bytes + stats.unloaded_type_bytes);

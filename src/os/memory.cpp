@@ -88,6 +88,13 @@ void touch_pages(Span span) {
     }
 }
 
+// An atomic write that changes nothing, since another thread may be using the memory by now.
+__attribute__((no_sanitize("address", "thread"))) void touch_huge_pages(Span span) {
+    for (Address page = span.start; page < span.end; page += huge_page_bytes) {
+        __atomic_fetch_add(reinterpret_cast<volatile char*>(page), 0, __ATOMIC_SEQ_CST);
+    }
+}
+
 void fault_in(Span span) {
     constexpr int populate_write = 23; // MADV_POPULATE_WRITE, which older headers lack
     advise(span, populate_write);

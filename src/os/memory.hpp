@@ -28,6 +28,11 @@ void touch_pages(Span span);
 /// Like touch_pages(), but leaves the bytes alone. It does nothing before Linux 5.14.
 void fault_in(Span span);
 
+/// Faults in the first page of each huge page's worth. A fault locks only this mapping, where
+/// fault_in() keeps every thread's mmap waiting, and a hypervisor can take milliseconds to back a
+/// huge page.
+void touch_huge_pages(Span span);
+
 // Each of the next two splits the mapping where its advice changes.
 
 /// Returns false if `span` cannot have what is `wanted`.

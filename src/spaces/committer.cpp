@@ -104,6 +104,7 @@ bool Committer::fault_in_next() {
     raise_to(touched_end_, std::size_t{due->end});
     ++faulting_;
     lock.unlock();
+    os::touch_huge_pages(map_.span_of(first, due->end));
     os::fault_in(map_.span_of(first, due->end));
     // A thread that passed -Xmx may have given these regions back meanwhile, before they were
     // resident.

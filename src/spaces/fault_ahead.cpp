@@ -72,6 +72,11 @@ std::optional<FaultAhead::Window> FaultAhead::claim() {
     }
 }
 
+std::size_t FaultAhead::due_end() const {
+    const auto due = std::bit_cast<Window>(due_.load());
+    return due.first < due.end ? due.end : 0;
+}
+
 void FaultAhead::wake() {
     ++signal;
     os::wake_all(signal);

@@ -32,6 +32,9 @@ public:
     /// fault on one page would both clear it.
     [[nodiscard]] std::optional<Window> claim();
 
+    /// The end of the regions that are due, or 0 if none is.
+    [[nodiscard]] std::size_t due_end() const;
+
     /// Drops what is due.
     void cancel() { due_ = 0; }
 

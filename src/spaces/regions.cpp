@@ -126,6 +126,16 @@ void Regions::uncommit_down_to(std::size_t bytes) {
     });
 }
 
+// Moving the boundary of the core file takes the kernel's lock on the heap's mapping, which the
+// Pager holds for as long as a huge page takes to fault in. So no allocating thread should do it.
+bool Regions::fault_in_next() {
+    if (const std::size_t end = committer_.fault_ahead.due_end(); end != 0) {
+        const std::lock_guard lock{shrinking_lock_};
+        dumped_.cover(span_of(0, end).end);
+    }
+    return committer_.fault_in_next();
+}
+
 Regions::Usage Regions::usage() const {
     Usage usage;
     for (std::size_t index = 0; index < high_water(); ++index) {

@@ -62,7 +62,8 @@ public:
     void review_huge_pages() { committer_.huge_pages.review(); }
 
     FaultAhead& fault_ahead() { return committer_.fault_ahead; }
-    bool fault_in_next() { return committer_.fault_in_next(); }
+    /// For the Pager. Returns false if nothing is due.
+    bool fault_in_next();
     void prepare_fork(ForkPlan& plan) {
         plan.hold(shrinking_lock_);
         committer_.prepare_fork(plan);
@@ -108,7 +109,7 @@ private:
     PageLedger ledger_;
     Committer committer_;
     DumpedPart dumped_;
-    std::mutex shrinking_lock_; ///< for DumpedPart::shrink()
+    std::mutex shrinking_lock_; ///< for DumpedPart::shrink(), and for covering what is not claimed
 };
 
 } // namespace tenure::detail

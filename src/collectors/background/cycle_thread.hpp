@@ -70,6 +70,9 @@ public:
     void wait_while_ended_count_is(std::uint32_t count) const {
         os::wait_while_equal(ended_, count);
     }
+    void wait_while_ended_count_is(std::uint32_t count, Duration limit) const {
+        os::wait_while_equal(ended_, count, limit);
+    }
 
     /// A barrier may call it.
     void want_refinement();

@@ -23,6 +23,8 @@ void OldBudget::plan(bool cycle_runs) {
     heap_.open_eden(sizes.eden_bytes(), next_is_full_ ? 0 : sizes.survival_rate());
 
     const std::size_t occupied = occupancy();
+    const std::size_t ceiling = sizes.goal().most_bytes();
+    outrun_ = ceiling < config.max_heap_bytes && occupied > ceiling / 8 * 7;
     settled_ = std::min(settled_, occupied);
     threshold_ = threshold_rule_(config, forecast,
                                  {.heap_goal = sizes.goal().bytes(),

@@ -22,6 +22,9 @@ public:
     /// growth.
     [[nodiscard]] bool is_cycle_due(const Request& request, std::size_t more_bytes) const;
 
+    /// Whether the old generation has left eden no room within the heap's goal. It needs no lock.
+    [[nodiscard]] bool is_outrun() const { return outrun_; }
+
     [[nodiscard]] bool has_room_for_young(Cause cause) const;
 
     /// `bytes_before` is the old generation's size before that collection.
@@ -54,6 +57,7 @@ private:
     std::size_t old_bytes_after_young_ = 0;
     std::size_t growth_ = 0;
     bool next_is_full_ = false;
+    std::atomic<bool> outrun_{false};
 };
 
 } // namespace tenure::detail

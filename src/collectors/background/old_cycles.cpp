@@ -28,6 +28,19 @@ OldCycles::OldCycles(GenerationalHeap& heap, PauseRunner& pauses, PausePolicy& p
       heap_{heap}, pauses_{pauses}, pause_policy_{pause_policy},
       cycle_policy_{cycle_policy}, activity_{setup.activity} {}
 
+// Without the wait, a program that promotes faster than the cycle marks would grow the heap to
+// -Xmx. The wait ends in time to leave most of the pause goal for the young pause that follows it.
+Outcome OldCycles::make_room(const Request& request) {
+    if (const std::uint32_t ended = thread.ended_count();
+        budget.is_outrun() && thread.cycle_runs()) {
+        const Instant start = Clock::now();
+        thread.wait_while_ended_count_is(ended, std::chrono::microseconds{250} *
+                                                    heap_.core.config.pause_goal_millis());
+        heap_.core.recorder.count_delay(Activity::allocation_pacing, Clock::now() - start);
+    }
+    return pauses_.make_room(request);
+}
+
 void OldCycles::collect(Scope scope, Cause cause) {
     const bool concurrent =
         cause == Cause::explicit_request

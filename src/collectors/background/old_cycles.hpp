@@ -42,6 +42,7 @@ public:
               CyclePolicy& cycle_policy, const Setup& setup);
 
     // As in CollectorPolicy. They take the pause lock.
+    Outcome make_room(const Request& request);
     void collect(Scope scope, Cause cause);
     void hold_collections(ForkPlan& plan);
     void stop();

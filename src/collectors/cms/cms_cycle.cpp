@@ -96,8 +96,9 @@ bool CmsCycle::preclean_until_midway() {
                                       .since_allocation = now - allocated_at,
                                       .young_pauses = recorder.collection_count() - collections,
                                       .eden_share = generations.eden_share(),
-                                      .old_is_nearly_full =
-                                          generations.room_for_copies() < generations.eden_bytes(),
+                                      .old_is_nearly_full = generations.room_for_copies() <
+                                                                generations.eden_bytes() ||
+                                                            cycles_.budget.is_outrun(),
                                       .is_urgent = cycles_.is_urgent()};
         const bool cut_short = !thread_.steps([] { return true; });
         if (cut_short || is_remark_due(heap_.core.config, reading)) {

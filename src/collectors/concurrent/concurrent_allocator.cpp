@@ -43,16 +43,25 @@ Object ConcurrentAllocator::take_humongous(HeapThread& thread, std::size_t bytes
     return object;
 }
 
-void ConcurrentAllocator::pace(std::size_t bytes) {
-    const bool cycle_may_free = demand_.young_runs() || demand_.is_young_wanted();
-    if (!cycle_may_free || !is_tight()) {
-        return;
+Duration ConcurrentAllocator::delay_for(std::size_t bytes, Instant now) const {
+    const std::size_t taken = regions_.taken_bytes();
+    const bool young_is_due = demand_.young_runs() || demand_.is_young_wanted();
+    // Only an old cycle frees humongous objects, and the ceiling rises with them until it does.
+    if (bytes > regions_.humongous_bytes() && (young_is_due || cycles_.major_runs()) &&
+        taken > demand_.largest_goal_bytes()) {
+        return Pacing::longest_delay;
+    }
+    if (!young_is_due || !is_tight()) {
+        return {};
     }
     const std::size_t limit =
         std::min(demand_.ceiling_bytes(), regions_.max_bytes() - reserve_bytes_);
+    return demand_.pacing().delay_for(bytes, minus_or_zero(limit, taken), now);
+}
+
+void ConcurrentAllocator::pace(std::size_t bytes) {
     Instant now = Clock::now();
-    const Instant deadline =
-        now + demand_.pacing().delay_for(bytes, minus_or_zero(limit, regions_.taken_bytes()), now);
+    const Instant deadline = now + delay_for(bytes, now);
     if (deadline == now) {
         return;
     }
@@ -87,7 +96,9 @@ Outcome ConcurrentAllocator::stall(const Request& request) {
     }
     Recorder& recorder = core_.recorder;
     const Recorder::Mark start = recorder.mark();
+    ++waits_.stalled;
     const Outcome outcome = wait_for_room(request);
+    --waits_.stalled;
     const HeapEvent stall =
         recorder.event(Event::Kind::stall, 0, Activity::allocation_stall, Cause::none, start);
     recorder.count_stall(stall.duration);

@@ -27,6 +27,7 @@ public:
 
 private:
     [[nodiscard]] bool is_tight() const;
+    [[nodiscard]] Duration delay_for(std::size_t bytes, Instant now) const;
     [[nodiscard]] std::size_t kept_free() const { return reserve_bytes_ + claimed_bytes_; }
     [[nodiscard]] bool has_room(const Request& request, std::size_t reserve);
     [[nodiscard]] Outcome wait_for_room(const Request& request);

@@ -11,6 +11,7 @@ Director::Reading CycleDemand::reading() const {
 void CycleDemand::publish_plan() {
     trigger_bytes_ = director_.trigger_bytes();
     ceiling_bytes_ = director_.ceiling_bytes();
+    largest_goal_bytes_ = director_.goal().most_bytes();
     core_.memory.regions.fault_ahead().stay_within(director_.goal().bytes());
 }
 
@@ -31,6 +32,7 @@ void CycleDemand::after_taking(std::size_t nursery_bytes) {
 
 void CycleDemand::want_young() {
     if (!young_runs_ && !young_wanted_.exchange(true)) {
+        cycle_start_ = Clock::now(); // pacing begins before the cycle does
         wake_scheduler();
     }
 }
@@ -56,9 +58,10 @@ bool CycleDemand::is_warming_up() {
     return director_.is_warming_up();
 }
 
-void CycleDemand::young_started() {
+void CycleDemand::young_started(bool frees_little) {
     const std::lock_guard lock{director_lock_};
-    director_.young_started(reading());
+    director_.young_started(reading(), frees_little);
+    publish_plan();
     const Pacing pacing = director_.pacing();
     cycle_start_ = pacing.cycle_start;
     cycle_seconds_ = pacing.cycle_seconds;

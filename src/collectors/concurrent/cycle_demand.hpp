@@ -24,6 +24,7 @@ public:
     void want_young();
 
     [[nodiscard]] std::size_t ceiling_bytes() const { return ceiling_bytes_; }
+    [[nodiscard]] std::size_t largest_goal_bytes() const { return largest_goal_bytes_; }
     [[nodiscard]] bool young_runs() const { return young_runs_; }
     [[nodiscard]] std::uint64_t young_begun_count() const { return young_begun_; }
     [[nodiscard]] std::uint64_t young_ended_count() const { return young_ended_; }
@@ -42,7 +43,7 @@ public:
     [[nodiscard]] bool wants_old_cycle();
     [[nodiscard]] bool wants_review();
     [[nodiscard]] bool is_warming_up();
-    void young_started();
+    void young_started(bool frees_little);
     void young_ended();
     void old_ended(const Director::OldCycle& cycle);
 
@@ -65,6 +66,7 @@ private:
 
     std::atomic<std::size_t> trigger_bytes_{0};
     std::atomic<std::size_t> ceiling_bytes_{0};
+    std::atomic<std::size_t> largest_goal_bytes_{0};
     std::atomic<std::size_t> peak_taken_{0};
     std::atomic<std::size_t> nursery_taken_{0}; ///< since the last young cycle began
     std::atomic<bool> young_runs_{false};

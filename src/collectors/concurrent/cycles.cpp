@@ -81,7 +81,7 @@ void Cycles::run_complete_major(Cause cause, bool thorough, bool needs_fixed_roo
 }
 
 void Cycles::run_young(const Cycle& cycle) {
-    demand_.young_started();
+    demand_.young_started(cycle.promote_dense);
     before_young_();
     run_phase(core_.recorder, cycle, heap_.young, Activity::young_generation, [&] {
         marking_.mark_young(cycle);

@@ -22,7 +22,12 @@ Director::Director(const Config& config, std::size_t reserve_bytes, Instant now)
     set_ceiling(0);
 }
 
-void Director::young_started(const Reading& reading) {
+// A cycle that frees little leaves the next one to trace all that is allocated meanwhile, with only
+// the memory that remains. So a burst of lasting data pays for its tracing while it lasts.
+void Director::young_started(const Reading& reading, bool frees_little) {
+    if (frees_little) {
+        cycle_ceiling_ = reading.taken_bytes + minus_or_zero(most_usable_, reading.taken_bytes) / 3;
+    }
     const double elapsed = seconds(reading.now - started_.now);
     if (elapsed > 0 && reading.allocated_bytes > started_.allocated_bytes) {
         allocation_rate_.add(
@@ -36,6 +41,7 @@ void Director::young_started(const Reading& reading) {
 }
 
 void Director::young_ended(const Reading& reading) {
+    cycle_ceiling_ = SIZE_MAX;
     last_young_took_ = reading.now - started_.now;
     young_seconds_.add(seconds(last_young_took_));
     plan(reading);
@@ -56,7 +62,8 @@ void Director::plan(const Reading& reading) {
         reading.allocated_bytes - std::min(reading.allocated_bytes, started_.allocated_bytes);
     const std::size_t kept = minus_or_zero(reading.taken_bytes, fresh);
     const std::size_t least =
-        std::max({minus_or_zero(usable, kept) / 3, usable / 16, 2 * config_.region_bytes});
+        std::max({minus_or_zero(usable, kept) / 3, usable / (usable < most_usable_ ? 8 : 16),
+                  2 * config_.region_bytes});
     trigger_ = std::min(kept + eden, std::max(kept + least, minus_or_zero(usable, during_cycle)));
     set_ceiling(kept);
 }
@@ -64,10 +71,11 @@ void Director::plan(const Reading& reading) {
 // The goal rises only when an old cycle ends. Until then, growing data lifts the ceiling itself.
 void Director::set_ceiling(std::size_t kept_bytes) {
     const std::size_t headroom = goal_.most_headroom();
-    const std::size_t base =
-        std::max({goal_.most_bytes(), kept_bytes + headroom / 2,
-                  trigger_ + std::max(headroom / 8, 2 * config_.region_bytes)});
-    ceiling_ = std::min(config_.max_heap_bytes, base + base / 8);
+    const std::size_t region = config_.region_bytes;
+    ceiling_ =
+        std::min(config_.max_heap_bytes,
+                 std::max({goal_.most_bytes(), kept_bytes + std::max(headroom / 8 * 3, 4 * region),
+                           trigger_ + std::max(headroom / 8, 2 * region)}));
 }
 
 void Director::old_ended(const Reading& reading, const OldCycle& cycle) {
@@ -89,7 +97,8 @@ Duration Pacing::delay_for(std::size_t bytes, std::size_t free_bytes, Instant no
     const double elapsed = seconds(now - cycle_start);
     const double remaining = std::max(cycle_seconds - elapsed, elapsed / 4);
     const double share = static_cast<double>(bytes) / static_cast<double>(free_bytes + bytes);
-    const double unhindered = static_cast<double>(bytes) / std::max(1.0, allocation_rate);
+    const double unhindered =
+        allocation_rate > 0 ? static_cast<double>(bytes) / allocation_rate : 0;
     return std::clamp(from_seconds(remaining * share - unhindered), Duration{}, longest_delay);
 }
 

@@ -23,7 +23,7 @@ struct Pacing {
 
     Instant cycle_start;
     double cycle_seconds = 0;   ///< a cautious guess
-    double allocation_rate = 0; ///< bytes a second
+    double allocation_rate = 0; ///< bytes a second, or 0 before the first cycle
 };
 
 /// Decides when cycles start, from what it is told. It reads no clock and takes no lock.
@@ -46,7 +46,8 @@ public:
         bool was_requested = false;
     };
 
-    void young_started(const Reading& reading);
+    /// `frees_little`: most of eden is expected to survive.
+    void young_started(const Reading& reading, bool frees_little = false);
     void young_ended(const Reading& reading);
     void old_ended(const Reading& reading, const OldCycle& cycle);
 
@@ -54,7 +55,7 @@ public:
     [[nodiscard]] std::size_t trigger_bytes() const { return trigger_; }
 
     /// Allocation is slowed down so that the heap stays below this size, which is at most -Xmx.
-    [[nodiscard]] std::size_t ceiling_bytes() const { return ceiling_; }
+    [[nodiscard]] std::size_t ceiling_bytes() const { return std::min(ceiling_, cycle_ceiling_); }
 
     [[nodiscard]] const HeapGoal& goal() const { return goal_; }
 
@@ -65,8 +66,10 @@ public:
 
     [[nodiscard]] bool is_warming_up() const { return young_seconds_.samples() == 0; }
 
+    /// After a burst, the average cycle is far longer than the next one will be.
     [[nodiscard]] Pacing pacing() const {
-        return {started_.now, young_seconds_.padded(1), allocation_rate_.mean()};
+        return {started_.now, std::min(young_seconds_.padded(1), 2 * seconds(last_young_took_)),
+                allocation_rate_.mean()};
     }
 
 private:
@@ -81,6 +84,7 @@ private:
     std::size_t trigger_;
     std::size_t old_trigger_;
     std::size_t ceiling_ = 0;
+    std::size_t cycle_ceiling_ = SIZE_MAX; ///< until the running young cycle ends
 
     Duration last_young_took_{};
     Reading started_;

@@ -41,7 +41,13 @@ public:
     [[nodiscard]] bool any() const { return waiting_ != 0; }
 
     /// In a forked child, which has none of the threads.
-    void forget() { waiting_ = 0; }
+    void forget() {
+        waiting_ = 0;
+        stalled = 0;
+    }
+
+    /// Those that have no memory at all, and are not merely slowed down.
+    std::atomic<unsigned> stalled{0};
 
 private:
     os::FutexWord news_{0};

@@ -50,9 +50,9 @@ private:
     template <class Task>
     void share_young(const Task& task);
     void evacuate_young();
-    void sweep_young(std::size_t region);
+    void sweep_young(std::size_t region, BarrierBuffers& buffers);
     void evacuate_old();
-    void remember_young_slots(Object promoted);
+    void remember_young_slots(Object promoted, BarrierBuffers& buffers);
 
     ColouredHeap& heap_;
     HeapCore& core_;

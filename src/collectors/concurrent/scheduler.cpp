@@ -41,7 +41,7 @@ void Scheduler::serve_young() {
         const Duration until_timer = cycles_.last_major_start() + interval - now;
         const bool timer_is_due = has_timer && until_timer <= Duration{};
         if (demand_.is_young_wanted()) {
-            start_cycle(waits_.any() ? Cause::allocation_stall : Cause::allocation_rate,
+            start_cycle(waits_.stalled != 0 ? Cause::allocation_stall : Cause::allocation_rate,
                         timer_is_due);
         } else if (timer_is_due && !cycles_.major_runs()) {
             start_cycle(Cause::timer, true);
@@ -131,8 +131,8 @@ void Scheduler::serve_old() {
 void Scheduler::place_threads() {
     TENURE_HOLDS(heap_.young.lock);
     note_busy_processors(heap_.core, placement_);
-    // Threads that wait for memory leave their processors idle.
-    if (waits_.any()) {
+    // Stalled threads leave their processors idle.
+    if (waits_.stalled != 0) {
         placement_.forget_busy();
     }
     if (places_threads_) {

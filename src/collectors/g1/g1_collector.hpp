@@ -51,7 +51,7 @@ public:
 
     Allocator& allocator() override { return allocator_; }
     Barriers& barriers() override { return barriers_; }
-    Outcome make_room(const Request& request) override { return pauses_.make_room(request); }
+    Outcome make_room(const Request& request) override { return cycles_.make_room(request); }
     void collect(Scope scope, Cause cause) override { cycles_.collect(scope, cause); }
     void inspect(const Callback<void()>& action) override { pauses_.inspect(action); }
     void hold_collections(ForkPlan& plan) override { cycles_.hold_collections(plan); }

@@ -152,8 +152,8 @@ std::size_t GenerationSizes::room_for_eden(std::size_t occupied_bytes, double su
     if (heap == config_.max_heap_bytes) {
         return SIZE_MAX;
     }
-    return std::max({scaled(minus_or_zero(heap, occupied_bytes), 1 / (1 + survival_rate)),
-                     heap / 12, config_.new_size.value_or(0)});
+    return std::max({scaled(minus_or_zero(heap, occupied_bytes), 1 / (1 + survival_rate)), heap / 8,
+                     config_.new_size.value_or(0)});
 }
 
 } // namespace tenure::detail
