@@ -86,7 +86,7 @@ std::size_t HeapGoal::with_headroom(std::size_t headroom) const {
     }
     const std::size_t room = std::max({size - live, live / 8, least_headroom});
     // A young generation of a chosen size is no part of the old generation's room.
-    size = std::max({size, last_old_.kept_bytes + room / 2 + config_.new_size.value_or(0),
+    size = std::max({live + room, last_old_.kept_bytes + room / 2 + config_.new_size.value_or(0),
                      config_.initial_heap_bytes});
     return std::min(size, config_.max_heap_bytes);
 }

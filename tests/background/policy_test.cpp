@@ -94,8 +94,10 @@ OldForecast forecast_of(std::size_t mb_per_second, Duration cycle) {
 }
 
 const OldForecast untrained{Instant{}};
-constexpr OldRoom room{
-    .heap_capacity = 1000 * mib, .old_capacity = 900 * mib, .young_bytes = 100 * mib};
+constexpr OldRoom room{.heap_goal = 1000 * mib,
+                       .heap_capacity = 1000 * mib,
+                       .old_capacity = 900 * mib,
+                       .young_bytes = 100 * mib};
 
 TEST(G1Trigger, IsFixedIfItIsSetAndAt45PercentUntilACycleIsMeasured) {
     const Config fixed = config_of("-XX:InitiatingHeapOccupancyPercent=30");

@@ -55,6 +55,18 @@ class Findings(ReportTest):
     def assert_finds_nothing(self, log: str) -> None:
         self.assertEqual(self.page_of(log).findings, {})
 
+    def test_paced_allocation(self) -> None:
+        def log(total: str) -> str:
+            return (pause(1) + pause(10) + "[10.000s][info][gc] Finalizer Wait Delays: 2, Longest "
+                    "400.000ms, Total 500.000ms\n[10.000s][info][gc] Allocation Assist Delays: "
+                    f"300, Longest 1.500ms, Total {total}ms\r\n")
+
+        self.assert_finds_nothing(log("100.000"))
+        self.assert_finds(log("400,000"), "Paced allocation", "GCTimeRatio")
+        page = self.page_of(log("400.000"))
+        self.assertEqual(page.phases()["Allocation Assist"], (300, 400))
+        self.assertEqual(page.facts["Short delays"], "302, 900.0 ms in all")
+
     def test_failures(self) -> None:
         self.assert_finds(pause(1, title="Pause Full (Concurrent Mode Failure)"),
                           "Concurrent mode failure", "CMSInitiatingOccupancyFraction")

@@ -30,6 +30,21 @@ class Workloads(unittest.TestCase):
             self.assertEqual((run["operations"], int(run["checksum"], 16)), (nodes, nodes))
             self.assertGreaterEqual(run["allocated_bytes"], 24 * nodes)
 
+    def test_the_delays_of_a_run_are_those_in_its_log(self) -> None:
+        command = "run binary-trees --depth 16 --default-heap -XX:+UseC4GC -XX:GCTimeRatio=0"
+        done = tenure(f"{command} --json -Xlog:gc")
+        run = json.loads(done.stdout)
+        self.assertNotIn("-Xms", " ".join(run["flags"]))
+        logged = re.findall(r"Allocation \w+ Delays: (\d+), Longest [\d.]+ms, Total ([\d.]+)ms",
+                            done.stderr)
+        self.assertGreater(run["total_pacing_ms"], 0)
+        self.assertAlmostEqual(sum(float(total) for _, total in logged), run["total_pacing_ms"],
+                               delta=0.001 * len(logged))
+        counted = sum(sort["count"] for name, sort in run["delays"].items()
+                      if name in ("Allocation Assist", "Allocation Pacing"))
+        self.assertTrue(0 < counted <= sum(int(count) for count, _ in logged))
+        self.assertRegex(tenure(command).stdout, r"\nAllocation \w+ \(ms\) +[\d.]+\n")
+
     def test_each_thread_runs_all_of_gcbench(self) -> None:
         one, two = (report(f"run gcbench --depth 8 --threads {threads}") for threads in (1, 2))
         self.assertEqual(two["operations"], 2 * one["operations"])

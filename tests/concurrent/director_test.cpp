@@ -10,10 +10,11 @@ using namespace std::chrono_literals;
 using detail::Director;
 using detail::Duration;
 
-/// A director, and a program that exists only as readings. The heap has 1000 MB and a reserve.
+/// A director, and a program that exists only as readings. The heap has 1000 MB and a reserve,
+/// unless the flags say otherwise.
 struct Simulation {
     explicit Simulation(const std::string& flags = "")
-        : config{detail::resolve_config({.flags = "-XX:+UseZGC -Xms96m -Xmx1024m " + flags})} {}
+        : config{detail::resolve_config({.flags = "-XX:+UseZGC -Xms1024m -Xmx1024m " + flags})} {}
 
     /// Allocates for a second, and then runs a young cycle that leaves `kept_bytes`.
     void cycle(std::size_t allocated_bytes, Duration took, std::size_t kept_bytes = 0) {
@@ -30,6 +31,11 @@ struct Simulation {
         director.young_started(reading);
     }
 
+    void find_live(std::size_t bytes, Duration took = 1s, std::size_t dying_bytes = 0) {
+        director.old_ended({.now = reading.now, .taken_bytes = bytes, .old_bytes = bytes},
+                           {.took = took, .marked_bytes = bytes, .dying_bytes = dying_bytes});
+    }
+
     [[nodiscard]] double trigger_mb() const {
         return static_cast<double>(director.trigger_bytes()) / mb;
     }
@@ -41,7 +47,7 @@ struct Simulation {
 };
 
 TEST(Director, WarmsUpWithAThirdOfTheInitialHeap) {
-    Simulation simulation;
+    Simulation simulation{"-Xms96m"};
     EXPECT_TRUE(simulation.director.is_warming_up());
     EXPECT_EQ(simulation.trigger_mb(), 32);
     simulation.cycle(32 * mb, 1ms);
@@ -50,7 +56,8 @@ TEST(Director, WarmsUpWithAThirdOfTheInitialHeap) {
 
 TEST(Director, GrowsEdenWithTheAllocationRateAndTheCycleTime) {
     const auto trigger = [](std::size_t rate, Duration took) {
-        Simulation simulation;
+        Simulation simulation{"-Xms96m -XX:GCTimeRatio=9999"};
+        simulation.find_live(100 * mb);
         simulation.cycle(rate, took, 100 * mb);
         return simulation.trigger_mb();
     };
@@ -80,8 +87,8 @@ TEST(Director, AimsBelowSoftMaxHeapSizeUntilTheLiveObjectsPassIt) {
 
 TEST(Director, WantsAnOldCycleWhenTheOldGenerationHasDoubledOrTakenHalfTheRoom) {
     const auto expect_trigger = [](std::size_t old, std::size_t dying, std::size_t trigger) {
-        Simulation simulation;
-        simulation.director.old_ended({.now = {}, .old_bytes = old * mb}, 1s, dying * mb);
+        Simulation simulation{"-Xms96m -XX:GCTimeRatio=9999"};
+        simulation.find_live(old * mb, 1s, dying * mb);
         EXPECT_FALSE(simulation.director.wants_old_cycle((trigger - 1) * mb)) << old;
         EXPECT_TRUE(simulation.director.wants_old_cycle(trigger * mb)) << old;
     };
@@ -94,9 +101,28 @@ TEST(Director, StartsAnOldCycleEarlierByWhatIsPromotedDuringOne) {
     Simulation simulation;
     simulation.reading.old_bytes = 50 * mb;
     simulation.cycle(100 * mb, 1ms);
-    simulation.director.old_ended({.now = {}, .old_bytes = 600 * mb}, 2s, 0);
+    simulation.find_live(600 * mb, 2s);
     EXPECT_FALSE(simulation.director.wants_old_cycle(699 * mb));
     EXPECT_TRUE(simulation.director.wants_old_cycle(700 * mb));
+}
+
+TEST(Director, KeepsTheHeapNearItsGoalAndLetsGrowingDataLiftTheCeiling) {
+    Simulation simulation{"-Xms8m"};
+    simulation.find_live(200 * mb);
+    simulation.cycle(1000 * mb, 10ms, 200 * mb);
+    EXPECT_NEAR(static_cast<double>(simulation.director.ceiling_bytes()) / mb, 2.3 * 200, 15);
+    EXPECT_LT(simulation.trigger_mb(), 2.3 * 200);
+    simulation.cycle(1000 * mb, 10ms, 600 * mb);
+    EXPECT_GT(simulation.director.ceiling_bytes(), 650 * mb);
+}
+
+TEST(Director, GivesACycleThatFreesLittleAThirdOfTheFreeMemory) {
+    Simulation simulation;
+    simulation.reading.taken_bytes = 400 * mb;
+    simulation.director.young_started(simulation.reading, true);
+    EXPECT_EQ(simulation.director.ceiling_bytes(), 600 * mb);
+    simulation.director.young_ended(simulation.reading);
+    EXPECT_EQ(simulation.director.ceiling_bytes(), 1024 * mb);
 }
 
 TEST(Director, DelaysAllocationOnlyIfTheFreeMemoryWouldNotLast) {

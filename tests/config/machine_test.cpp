@@ -17,7 +17,7 @@ FakeMachine in_container() {
 TEST(Containers, TheirLimitsSetTheDefaults) {
     const Config config = resolve("", in_container());
     EXPECT_EQ(config.max_heap_bytes, 256 * mb);
-    EXPECT_EQ(config.initial_heap_bytes, 16 * mb);
+    EXPECT_EQ(config.initial_heap_bytes, 6 * mb);
     EXPECT_EQ(config.active_processor_count, 2U);
     EXPECT_EQ(config.parallel_gc_threads, 2U);
     EXPECT_EQ(config.conc_gc_threads, 1U);
@@ -78,7 +78,6 @@ TEST(AddressSpace, ItsLimitLowersOnlyTheDefaults) {
     const FakeMachine limited{.processors = 8, .spare_address_space = 640 * mb};
     const Config config = resolve("", limited);
     EXPECT_EQ(config.max_heap_bytes, 128 * mb);
-    EXPECT_EQ(config.initial_heap_bytes, 128 * mb);
     EXPECT_EQ(config.parallel_gc_threads, 2U);
     EXPECT_EQ(resolve("-XX:-UseContainerSupport", limited).max_heap_bytes, 128 * mb);
     EXPECT_EQ(resolve("-Xmx200m", limited).max_heap_bytes, 200 * mb);

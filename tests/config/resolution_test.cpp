@@ -79,7 +79,8 @@ TEST(Conflicts, TheWeakerSourceGivesWay) {
 
     EXPECT_EQ(resolve("-Xmx64m", {"-Xms1g"}).max_heap_bytes, gb);
     EXPECT_EQ(resolve("-XX:MaxNewSize=1g", {"-Xmx64m -XX:NewSize=40m"}).max_new_size, 40 * mb);
-    EXPECT_EQ(resolve("-XX:MaxHeapFreeRatio=20").min_heap_free_ratio, 20U);
+    EXPECT_EQ(resolve("-XX:MinHeapFreeRatio=40", {"-XX:MaxHeapFreeRatio=20"}).min_heap_free_ratio,
+              20U);
 }
 
 TEST(Conflicts, NoPartOfTheHeapRaisesItsLimit) {
@@ -124,15 +125,16 @@ TEST(TypedOptions, AreAppliedBeforeTheFlags) {
     EXPECT_EQ(config.max_gc_pause_millis, 1000U);
 }
 
-TEST(Defaults, HeapSizesFollowMemory) {
+TEST(Defaults, OnlyTheGreatestHeapSizeFollowsMemory) {
     const Config config = resolve("", {.memory = 16 * gb});
     EXPECT_EQ(config.max_heap_bytes, 4 * gb);
-    EXPECT_EQ(config.initial_heap_bytes, 256 * mb);
+    EXPECT_EQ(config.initial_heap_bytes, 6 * mb);
+    EXPECT_EQ(config.region_bytes, mb);
     EXPECT_EQ(config.min_heap_bytes, 0U);
     EXPECT_EQ(config.new_size, std::nullopt);
 
     EXPECT_EQ(resolve("-Xms8g").max_heap_bytes, 8 * gb);
-    EXPECT_EQ(resolve("-Xmx16m").initial_heap_bytes, 16 * mb);
+    EXPECT_EQ(resolve("-Xmx4m").initial_heap_bytes, 4 * mb);
     EXPECT_EQ(resolve("", {.memory = 2 * mb}).max_heap_bytes, mb);
     EXPECT_EQ(resolve("", {.memory = 16384 * gb}).max_heap_bytes, 1024 * gb);
 }

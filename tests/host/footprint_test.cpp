@@ -12,7 +12,7 @@ TENURE_SUITE(Footprints);
 
 TEST_P(Footprints, AnEmptyHeapTakesUnderFourMegabytes) {
     const std::size_t before = resident_bytes();
-    const Heap heap{flags("")};
+    const Heap heap{self_sizing("")};
     let_other_threads_fall_asleep();
     EXPECT_LT(resident_bytes(), before + 4 * mb);
 }

@@ -2,6 +2,7 @@
 #include "support/sanitizers.hpp"
 
 #include <fstream>
+#include <latch>
 #include <poll.h>
 #include <sys/syscall.h>
 
@@ -99,13 +100,12 @@ TEST_P(IdleThreads, OneThatSleepsOnIsNotSignalledAgain) {
 }
 #endif
 
-TEST_P(IdleThreads, OneThatHasWokenIsScannedAgain) {
+void expect_one_that_has_woken_to_be_scanned_again(Heap& heap) {
     std::atomic<int> deaths{0};
-    Heap heap{flags(poisoning_for_the_idle)};
     Doorbell bell;
     std::atomic<Mortal*> handed{nullptr};
     // It sleeps in the same call of the same frame each time, and meets no barrier in between.
-    const std::jthread sleeper = attached_thread(heap, [&] {
+    std::jthread sleeper = attached_thread(heap, [&] {
         Mortal* volatile held = nullptr;
         for (int round = 0; round < 2; ++round) {
             bell.wait();
@@ -126,6 +126,34 @@ TEST_P(IdleThreads, OneThatHasWokenIsScannedAgain) {
     reclaim(heap);
     EXPECT_EQ(deaths, 0);
     bell.ring();
+    sleeper.join();
+    reclaim(heap);
+    EXPECT_EQ(deaths, 1);
+}
+
+TEST_P(IdleThreads, OneThatHasWokenIsScannedAgain) {
+    Heap heap{flags(poisoning_for_the_idle)};
+    expect_one_that_has_woken_to_be_scanned_again(heap);
+}
+
+// Among many, ZGC looks for those that have woken before its pause, and not in it.
+TEST_P(IdleThreads, OneThatHasWokenAmongManyIsScannedAgain) {
+    Heap heap{flags(poisoning_for_the_idle)};
+    constexpr std::size_t count = 20;
+    std::latch attached{count};
+    std::latch done{1};
+    std::vector<std::jthread> others;
+    while (others.size() < count) {
+        others.push_back(attached_thread(heap, [&] {
+            const Node* const list = make_list(10);
+            attached.count_down();
+            done.wait();
+            EXPECT_TRUE(is_list(list, 10));
+        }));
+    }
+    attached.wait();
+    expect_one_that_has_woken_to_be_scanned_again(heap);
+    done.count_down();
 }
 
 TEST_P(IdleThreads, ThoseThatWakeDuringCollectionsKeepTheirObjects) {

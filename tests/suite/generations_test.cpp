@@ -119,8 +119,8 @@ TEST_P(Generations, MaxHeapFreeRatioDecidesHowFarTheHeapShrinks) {
 
 TEST_P(GrowthByFullPauses, MinHeapFreeRatioDecidesHowFastTheHeapGrows) {
     const auto full_collections = [](const std::string& ratio) {
-        const Heap heap{flags("-Xms1m -Xmx64m -Xmn256k -XX:-UseAdaptiveSizePolicy ") + ratio};
-        hold(8 * mb);
+        const Heap heap{flags("-Xms1m -Xmx64m -Xmn256k -XX:GCTimeRatio=0 ") + ratio};
+        hold(24 * mb, 8 * kb);
         return heap.stats().old_collections;
     };
     EXPECT_LT(full_collections("-XX:MinHeapFreeRatio=90"),

@@ -36,7 +36,7 @@ TEST_P(RandomFlags, NoCombinationDamagesTheGraph) {
     EXPECT_TRUE(rc::check([&] {
         const std::size_t heap_bytes = *rc::gen::element(12U, 12U, 12U, 6U, 24U, 300U) * mb;
         const Scenario scenario{
-            .flags = flags(any_flags(heap_bytes, shrinkable_choice)),
+            .flags = self_sizing(any_flags(heap_bytes, shrinkable_choice)),
             .threads = *rc::gen::element(1U, 2U, 3U),
             .operations = operations,
             .mutator = {.seed = *rc::gen::resize(100, rc::gen::arbitrary<std::uint32_t>()),

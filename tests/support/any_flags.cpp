@@ -32,6 +32,7 @@ std::string any_flags(std::size_t heap_bytes, const Chooser& choose) {
         {"-XX:ConcGCThreads=3", "-XX:-UseParNewGC", "-XX:+CMSScavengeBeforeRemark"},
         {"-XX:ZFragmentationLimit=0 -XX:CMSMaxAbortablePrecleanTime=0", "-XX:ZUncommitDelay=0",
          "-XX:ZAllocationSpikeTolerance=20"},
+        {"-XX:GCTimeRatio=0", "-XX:GCTimeRatio=999", "-XX:SoftMaxHeapSize=" + share(4)},
     };
     std::string flags = "-Xmx" + std::to_string(heap_bytes / 1024) + "k";
     for (const auto& group : groups) {

@@ -23,7 +23,14 @@ protected:
 
     /// `others`, after the flag that selects this run's collector and those in TENURE_TEST_FLAGS.
     /// Unlike TENURE_OPTIONS, that variable gives way to a test's own flags.
+    ///
+    /// Many tests need to know that no collection comes before a good part of -Xmx is used, so the
+    /// heap starts large. self_sizing() leaves that out.
     static std::string flags(const std::string& others = "-Xmx16m") {
+        return "-XX:InitialRAMPercentage=2 " + self_sizing(others);
+    }
+
+    static std::string self_sizing(const std::string& others) {
         const char* const common = std::getenv("TENURE_TEST_FLAGS");
         return GetParam().flag + " " + (common == nullptr ? "" : std::string{common} + " ") +
                others;

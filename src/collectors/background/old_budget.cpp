@@ -23,15 +23,21 @@ void OldBudget::plan(bool cycle_runs) {
     heap_.open_eden(sizes.eden_bytes(), next_is_full_ ? 0 : sizes.survival_rate());
 
     const std::size_t occupied = occupancy();
-    const std::size_t ceiling = sizes.goal().most_bytes();
-    outrun_ = ceiling < config.max_heap_bytes && occupied > ceiling / 8 * 7;
     settled_ = std::min(settled_, occupied);
+    const std::size_t ceiling = sizes.goal().most_bytes();
+    outrun_ = ceiling < config.max_heap_bytes &&
+              occupied > std::max(ceiling / 8 * 7, settled_ + settled_ / 8);
     threshold_ = threshold_rule_(config, forecast,
                                  {.heap_goal = sizes.goal().bytes(),
                                   .heap_capacity = capacity(),
                                   .old_capacity = sizes.old_limit(),
                                   .young_bytes = sizes.young_bytes(),
                                   .settled = settled_});
+    // Under a tight goal, cycles would follow each other at once, and find nothing.
+    if (ceiling < config.max_heap_bytes && !config.initiating_heap_occupancy_percent &&
+        !config.cms_initiating_occupancy_fraction) {
+        threshold_ = std::max(threshold_, settled_ + settled_ / 16);
+    }
     // Objects that are born old bring on a pause at the threshold, and now and then beyond it.
     const std::size_t growth = !cycle_runs && occupied < threshold_
                                    ? std::max(threshold_ - occupied, sizes.eden_bytes() / 4)

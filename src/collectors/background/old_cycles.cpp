@@ -37,6 +37,11 @@ Outcome OldCycles::make_room(const Request& request) {
         thread.wait_while_ended_count_is(ended, std::chrono::microseconds{250} *
                                                     heap_.core.config.pause_goal_millis());
         heap_.core.recorder.count_delay(Activity::allocation_pacing, Clock::now() - start);
+        // Young pauses that other threads have led meanwhile made no room in the old generation.
+        if (!is_young(request.kind)) {
+            return pauses_.make_room(
+                {request.kind, request.bytes, heap_.core.recorder.collection_count()});
+        }
     }
     return pauses_.make_room(request);
 }
@@ -71,6 +76,7 @@ void OldCycles::collect_concurrently(Cause cause) {
         if (const std::lock_guard turn{heap_.lock};
             !thread.cycle_runs() && thread.begun_count() < wanted) {
             demanded_ = true;
+            demanded_cause_ = cause;
             pauses_.stop_world([&](Pause& pause) { pause_policy_.collect_for(pause, {}, cause); });
             demanded_ = false;
             if (thread.begun_count() < wanted) {
@@ -93,7 +99,7 @@ std::uint64_t OldCycles::begin(Cause cause) {
     marking.begin();
     budget.take_growth();
     began_ = Clock::now();
-    began_on_demand_ = demanded_;
+    began_on_request_ = demanded_ && gives_back_memory(demanded_cause_);
     marking.shade_roots(heap_.all_stacks(), heap_.workers);
     marking.list_survivors();
     const std::uint64_t id = thread.begin(activity_, cause);
@@ -126,11 +132,13 @@ void OldCycles::resize_after_sweep() {
     TENURE_HOLDS(heap_.lock);
     heap_.generations.recount_old();
     const std::size_t kept = heap_.generations.old_bytes();
-    heap_.sizes.after_old(
-        {.live_bytes = minus_or_zero(kept, marking.dying_bytes() + budget.take_growth()),
-         .kept_bytes = kept,
-         .took = Clock::now() - began_,
-         .was_requested = began_on_demand_});
+    // What came since the cycle began was kept unexamined, but some of it may have been freed
+    // again.
+    const std::size_t unexamined = std::min(budget.take_growth(), kept / 2);
+    heap_.sizes.after_old({.live_bytes = minus_or_zero(kept, marking.dying_bytes() + unexamined),
+                           .kept_bytes = kept,
+                           .took = Clock::now() - began_,
+                           .was_requested = began_on_request_});
     budget.after_old();
     cycle_policy_.plan_next();
 }

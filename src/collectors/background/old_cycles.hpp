@@ -96,8 +96,9 @@ private:
     const Activity activity_;
     std::atomic<std::uint32_t> last_urgent_{0}; ///< a cycle's number
     bool demanded_ = false;
+    Cause demanded_cause_ = Cause::none;
     Instant began_; ///< the latest cycle
-    bool began_on_demand_ = false;
+    bool began_on_request_ = false;
     std::atomic<bool> stopped_{false};
 };
 

@@ -3,7 +3,8 @@
 namespace tenure::detail {
 
 std::size_t cms_threshold(const Config& config, const OldForecast& forecast, const OldRoom& room) {
-    const unsigned min_free = config.min_heap_free_ratio.value_or(40);
+    const unsigned min_free = config.min_heap_free_ratio.value_or(
+        std::min(40U, config.max_heap_free_ratio.value_or(100)));
     const unsigned percent = config.cms_initiating_occupancy_fraction.value_or(
         100 - min_free + config.cms_trigger_ratio * min_free / 100);
     const std::size_t by_occupancy = room.old_capacity / 100 * percent;

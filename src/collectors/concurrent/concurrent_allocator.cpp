@@ -47,8 +47,8 @@ Duration ConcurrentAllocator::delay_for(std::size_t bytes, Instant now) const {
     const std::size_t taken = regions_.taken_bytes();
     const bool young_is_due = demand_.young_runs() || demand_.is_young_wanted();
     // Only an old cycle frees humongous objects, and the ceiling rises with them until it does.
-    if (bytes > regions_.humongous_bytes() && (young_is_due || cycles_.major_runs()) &&
-        taken > demand_.largest_goal_bytes()) {
+    if (bytes > std::max(regions_.humongous_bytes(), core_.config.tlab_size) &&
+        (young_is_due || cycles_.major_runs()) && taken > demand_.largest_goal_bytes()) {
         return Pacing::longest_delay;
     }
     if (!young_is_due || !is_tight()) {

@@ -230,8 +230,13 @@ void ConcurrentRelocation::share_young(const Task& task) {
         heap_.healer.flush(buffers);
         buffers.copies.retire();
     };
-    const Assists::Invitation invitation{
-        heap_.assists, [&](unsigned /*seat*/, const Interrupt& time_is_up) { work(time_is_up); }};
+    // A helper looks at the time only between two regions, and a large one would keep it too long.
+    std::optional<Assists::Invitation> invitation;
+    if (memory_.regions.region_bytes() <= 2 * mib) {
+        invitation.emplace(heap_.assists, [&](unsigned /*seat*/, const Interrupt& time_is_up) {
+            work(time_is_up);
+        });
+    }
     heap_.young.workers.run([&](unsigned /*worker*/) { work(never); });
 }
 
