@@ -178,6 +178,22 @@ TEST_P(Cycles, TheDirectorReclaimsNonMovingAndHumongousObjects) {
     EXPECT_GT(deaths, 16);
 }
 
+TEST_P(Cycles, TheReserveForRelocationIsGivenUpBeforeOutOfMemoryAndTheHeapRecovers) {
+    Heap heap{flags("-Xmx3m")};
+    const detail::Regions& regions = internals(heap).memory.regions;
+    for (int round = 0; round < 2; ++round) {
+        Blocks blocks;
+        EXPECT_THROW(
+            for (;;) { blocks.emplace_back(make_array<char>(kb)); }, OutOfMemory);
+        EXPECT_LT(regions.free_bytes(), regions.region_bytes());
+        for (std::size_t index = 0; index < blocks.size(); index += 2) {
+            blocks[index] = nullptr;
+        }
+        make_garbage(8 * mb);
+    }
+    heap.verify();
+}
+
 TEST_P(CycleFlags, ConcGCThreads) {
     for (const std::size_t threads : {1, 3}) {
         const Heap heap{flags("-Xmx16m -XX:ConcGCThreads=" + std::to_string(threads))};

@@ -24,7 +24,16 @@ bool ConcurrentAllocator::is_tight() const {
     return Pacing::is_tight(minus_or_zero(ceiling, regions_.taken_bytes()), ceiling);
 }
 
+void ConcurrentAllocator::restore_reserve_if_ample() {
+    const std::size_t ample =
+        full_reserve_bytes_ + std::max(full_reserve_bytes_, regions_.max_bytes() / 8);
+    if (reserve_bytes_ != full_reserve_bytes_ && regions_.free_bytes() >= ample) {
+        reserve_bytes_ = full_reserve_bytes_;
+    }
+}
+
 Span ConcurrentAllocator::take(Space& space, std::size_t least, std::size_t wanted) {
+    restore_reserve_if_ample();
     // pace() delays a thread only briefly for each buffer, so large ones would outrun it.
     if (is_tight()) {
         wanted = std::min(wanted, std::max(least, 256 * kib));
@@ -125,8 +134,8 @@ Outcome ConcurrentAllocator::wait_for_room(const Request& request) {
     return Outcome::try_again;
 }
 
-// Returns false if the heap is full: two complete collections made no room, and no other thread got
-// the memory instead.
+// Returns false if the heap is full: two complete collections made no room, not even with the
+// reserve, and no other thread got the memory instead.
 bool ConcurrentAllocator::collect_for(const Request& request) {
     TENURE_HOLDS(heap_.old.lock);
     const bool humongous = request.kind == RegionKind::humongous;
@@ -144,6 +153,10 @@ bool ConcurrentAllocator::collect_for(const Request& request) {
         }
         room = has_room(request, reserve_bytes_);
         claimed_bytes_ = 0;
+    }
+    if (!room && has_room(request, 0)) {
+        reserve_bytes_ = 0;
+        return true;
     }
     return room ||
            (!humongous && core_.recorder.allocated_bytes() >= allocated + regions_.region_bytes());

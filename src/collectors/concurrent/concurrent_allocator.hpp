@@ -29,6 +29,7 @@ private:
     [[nodiscard]] bool is_tight() const;
     [[nodiscard]] Duration delay_for(std::size_t bytes, Instant now) const;
     [[nodiscard]] std::size_t kept_free() const { return reserve_bytes_ + claimed_bytes_; }
+    void restore_reserve_if_ample();
     [[nodiscard]] bool has_room(const Request& request, std::size_t reserve);
     [[nodiscard]] Outcome wait_for_room(const Request& request);
     [[nodiscard]] bool collect_for(const Request& request);
@@ -39,7 +40,10 @@ private:
     Cycles& cycles_;
     CycleDemand& demand_;
     MemoryWaits& waits_;
-    const std::size_t reserve_bytes_ = relocation_reserve(core_.config);
+    const std::size_t full_reserve_bytes_ = relocation_reserve(core_.config);
+
+    /// 0 from when nothing else would satisfy a request, until memory is ample again.
+    std::atomic<std::size_t> reserve_bytes_{full_reserve_bytes_};
 
     /// Kept free for a humongous request while its thread collects, or small ones would starve it.
     std::atomic<std::size_t> claimed_bytes_{0};
