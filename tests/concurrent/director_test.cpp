@@ -1,4 +1,5 @@
 #include "collectors/concurrent/director.hpp"
+#include "collectors/concurrent/survival.hpp"
 #include "support/objects.hpp"
 
 #include <gtest/gtest.h>
@@ -139,6 +140,26 @@ TEST(Director, DelaysAllocationOnlyIfTheFreeMemoryWouldNotLast) {
     EXPECT_EQ(delay(0), detail::Pacing::longest_delay);
     EXPECT_EQ(delay(50 * mb, 80ms), 0ns) << "the cycle is about to end";
     EXPECT_GT(delay(50 * mb, 1s), 0ns) << "the cycle is overdue";
+}
+
+TEST(SurvivalForecasts, ExpectEdenToLastUntilItsObjectsAreSeenToDieLater) {
+    using Tally = detail::SurvivalForecast::Tally;
+    const Tally none;
+    const Tally all{100 * mb, 100 * mb};
+    const Tally half{100 * mb, 50 * mb};
+    detail::SurvivalForecast forecast;
+    const auto expects = [&] { return forecast.expects_eden_to_last(100 * mb); };
+    EXPECT_FALSE(forecast.expects_eden_to_last(mb));
+    EXPECT_TRUE(expects());
+    forecast.after_young(half, none);
+    EXPECT_FALSE(expects());
+    forecast.after_young(all, half);
+    EXPECT_FALSE(expects());
+    forecast.after_young(all, all);
+    EXPECT_TRUE(expects());
+    forecast.after_old(half);
+    forecast.after_young(all, none);
+    EXPECT_FALSE(expects());
 }
 
 } // namespace

@@ -4,8 +4,9 @@ namespace tenure::detail {
 
 Director::Reading CycleDemand::reading() const {
     const Regions& regions = core_.memory.regions;
-    return {Clock::now(), core_.recorder.allocated_bytes(), regions.taken_bytes(),
-            regions.usage().old};
+    const Regions::Usage usage = regions.usage();
+    return {Clock::now(), core_.recorder.allocated_bytes(), regions.taken_bytes(), usage.old,
+            usage.survivor};
 }
 
 void CycleDemand::publish_plan() {

@@ -79,8 +79,9 @@ void Director::set_ceiling(std::size_t kept_bytes) {
 }
 
 void Director::old_ended(const Reading& reading, const OldCycle& cycle) {
-    goal_.after_old({.live_bytes = minus_or_zero(cycle.marked_bytes, cycle.dying_bytes),
-                     .kept_bytes = reading.old_bytes,
+    goal_.after_old({.live_bytes = minus_or_zero(cycle.marked_bytes, cycle.dying_bytes) +
+                                   reading.survivor_bytes,
+                     .kept_bytes = reading.old_bytes + reading.survivor_bytes,
                      .took = cycle.took,
                      .was_requested = cycle.was_requested});
     plan(reading);

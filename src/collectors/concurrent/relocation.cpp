@@ -35,11 +35,21 @@ void ConcurrentRelocation::relocate_young(const Cycle& cycle) {
     run_phase(core_.recorder, cycle, young, Activity::select_relocation_set, [&] {
         young_regions_.clear();
         given_to_fixed_ = 0;
-        eden_bytes_ = 0;
-        live_in_eden_ = 0;
         memory_.in_place.count_gaps();
-        young.workers.for_each_index(memory_.regions.high_water(),
-                                     [&](std::size_t region) { select_young(cycle, region); });
+        SurvivalForecast::Tally eden;
+        SurvivalForecast::Tally survivors;
+        young.workers.for_each_index(memory_.regions.high_water(), [&](std::size_t region) {
+            const RegionKind kind = memory_.regions.kind(region);
+            if (is_young(kind) && young.predates_marking(region)) {
+                const MarkBitmap::Census live = memory_.marks.count(memory_.regions[region].span);
+                if (is_movable(kind)) {
+                    (kind == RegionKind::eden ? eden : survivors)
+                        .add(memory_.regions[region].used, live.bytes);
+                }
+                select_young(cycle, region, live);
+            }
+        });
+        survival_.after_young(eden, survivors);
         memory_.in_place.resize_nursery();
         young.relocator.prepare(young.workers, young_regions_.ranked(), cycle.promote_all);
     });
@@ -47,23 +57,15 @@ void ConcurrentRelocation::relocate_young(const Cycle& cycle) {
     run_phase(core_.recorder, cycle, young, Activity::relocate, [&] { evacuate_young(); });
 }
 
-// Most programs begin by building something that lasts, so a large first eden is expected to.
-bool ConcurrentRelocation::expects_lasting_eden() const {
-    constexpr std::size_t least_survivors = 8 * mib;
-    if (core_.recorder.collection_count() == 0) {
-        return memory_.regions.taken_bytes() >= 8 * least_survivors;
-    }
-    return live_in_eden_ >= std::max(least_survivors, eden_bytes_ / 3 * 2);
-}
-
 std::size_t ConcurrentRelocation::relocate_old(const Cycle& cycle) {
     Generation& old = heap_.old;
     TENURE_HOLDS(old.lock);
+    SurvivalForecast::Tally found;
     run_phase(core_.recorder, cycle, old, Activity::select_relocation_set, [&] {
         old_regions_.clear();
-        live_in_old_ = 0;
         old.workers.for_each_index(memory_.regions.high_water(),
-                                   [&](std::size_t region) { select_old(cycle, region); });
+                                   [&](std::size_t region) { select_old(cycle, region, found); });
+        survival_.after_old(found);
         {
             // A scan of the card table reads the forwarding tables for as long as copying is on.
             const std::lock_guard no_scan{heap_.old_objects_lock};
@@ -76,7 +78,7 @@ std::size_t ConcurrentRelocation::relocate_old(const Cycle& cycle) {
         flip(cycle, old);
     }
     run_phase(core_.recorder, cycle, old, Activity::relocate, [&] { evacuate_old(); });
-    return live_in_old_;
+    return found.live;
 }
 
 // Released pages cost nothing but addresses, so only the last resort counts them as garbage.
@@ -114,20 +116,13 @@ bool ConcurrentRelocation::gives_room_to_fixed(std::size_t region) {
 }
 
 // A dense region is not copied: it ages, and then is promoted, where it is.
-void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) {
+void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region,
+                                        const MarkBitmap::Census& live) {
     Regions& regions = memory_.regions;
     const RegionKind kind = regions.kind(region);
-    if (!is_young(kind) || !heap_.young.predates_marking(region)) {
-        return;
-    }
-    const MarkBitmap::Census live = memory_.marks.count(regions[region].span);
     const bool promote =
         kind == RegionKind::survivor || cycle.promote_all ||
         (cycle.promote_dense && !changes_.stacks().any_inside(regions[region].span));
-    if (kind == RegionKind::eden) {
-        eden_bytes_ += regions[region].used;
-        live_in_eden_ += live.bytes;
-    }
     if (live.objects == 0) {
         memory_.free_region(region);
         waits_.wake();
@@ -156,7 +151,8 @@ void ConcurrentRelocation::select_young(const Cycle& cycle, std::size_t region) 
     }
 }
 
-void ConcurrentRelocation::select_old(const Cycle& cycle, std::size_t region) {
+void ConcurrentRelocation::select_old(const Cycle& cycle, std::size_t region,
+                                      SurvivalForecast::Tally& found) {
     const RegionKind kind = memory_.regions.kind(region);
     if (!is_old(kind) || kind == RegionKind::humongous_tail ||
         !heap_.old.predates_marking(region)) {
@@ -165,12 +161,13 @@ void ConcurrentRelocation::select_old(const Cycle& cycle, std::size_t region) {
     const Regions& regions = memory_.regions;
     if (kind == RegionKind::humongous) {
         const bool marked = memory_.marks.is_marked(regions.humongous_object(region).address());
-        live_in_old_ += marked ? regions.run_bytes(regions[region].used) : 0;
+        const std::size_t bytes = regions.run_bytes(regions[region].used);
+        found.add(bytes, marked ? bytes : 0);
         old_regions_.keep(region);
         return;
     }
     const MarkBitmap::Census live = memory_.marks.count(regions[region].span);
-    live_in_old_ += live.bytes;
+    found.add(regions[region].used, live.bytes);
     if (kind == RegionKind::old && live.objects != 0 && is_sparse(cycle, region, live.bytes)) {
         old_regions_.evacuate({region, live.bytes});
     } else {

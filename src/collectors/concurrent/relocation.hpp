@@ -2,6 +2,7 @@
 
 #include "collectors/concurrent/memory_waits.hpp"
 #include "collectors/concurrent/phase_changes.hpp"
+#include "collectors/concurrent/survival.hpp"
 
 namespace tenure::detail {
 
@@ -17,9 +18,9 @@ public:
     /// It takes the young lock for its flip. Returns the size of what the marking found.
     std::size_t relocate_old(const Cycle& cycle);
 
-    /// Whether most of eden is likely to last, so that a second young marking of it would be
-    /// wasted.
-    [[nodiscard]] bool expects_lasting_eden() const;
+    [[nodiscard]] bool expects_lasting_eden() const {
+        return survival_.expects_eden_to_last(memory_.regions.taken_bytes());
+    }
 
 private:
     /// One generation's marked regions, sorted by its workers into those to evacuate and the rest.
@@ -39,8 +40,8 @@ private:
         MappedVector<std::size_t> staying_; ///< these are swept
     };
 
-    void select_young(const Cycle& cycle, std::size_t region);
-    void select_old(const Cycle& cycle, std::size_t region);
+    void select_young(const Cycle& cycle, std::size_t region, const MarkBitmap::Census& live);
+    void select_old(const Cycle& cycle, std::size_t region, SurvivalForecast::Tally& found);
     [[nodiscard]] bool is_sparse(const Cycle& cycle, std::size_t region,
                                  std::size_t live_bytes) const;
     [[nodiscard]] bool is_due_for_captured(const Cycle& cycle, std::size_t region,
@@ -62,11 +63,7 @@ private:
     Selection young_regions_;
     Selection old_regions_;
     std::atomic<std::size_t> given_to_fixed_{0}; ///< regions, in this cycle
-
-    // Of each generation's latest selection.
-    std::atomic<std::size_t> eden_bytes_{0};
-    std::atomic<std::size_t> live_in_eden_{0};
-    std::atomic<std::size_t> live_in_old_{0};
+    SurvivalForecast survival_;
 };
 
 } // namespace tenure::detail
