@@ -54,7 +54,8 @@ public:
 
     /// Just after a handshake, which has checked that the dozing threads still sleep: the next
     /// pause does not check again, which takes two system calls for each. It may then go by a
-    /// snapshot from before a thread woke, as any handshake may: see "Signals" in docs/hosting.md.
+    /// snapshot from before a thread woke, as any handshake may: see "System calls" in
+    /// docs/hosting.md.
     void trust_dozers_in_next_pause() { trusts_dozers_ = true; }
 
     /// Has each mutator run `checkpoint`, adopt `masks` and go on, without waiting for the others.

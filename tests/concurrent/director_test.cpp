@@ -122,24 +122,23 @@ TEST(Director, GivesACycleThatFreesLittleAThirdOfTheFreeMemory) {
     simulation.reading.taken_bytes = 400 * mb;
     simulation.director.young_started(simulation.reading, true);
     EXPECT_EQ(simulation.director.ceiling_bytes(), 600 * mb);
+    EXPECT_EQ(simulation.director.pacing_start_bytes(), 575 * mb);
     simulation.director.young_ended(simulation.reading);
     EXPECT_EQ(simulation.director.ceiling_bytes(), 1024 * mb);
 }
 
-TEST(Director, DelaysAllocationOnlyIfTheFreeMemoryWouldNotLast) {
+TEST(Director, SpreadsTheFreeMemoryOverTheRestOfTheCycle) {
     Simulation simulation;
     simulation.cycle(1000 * mb, 100ms);
     simulation.start_cycle(1000 * mb);
-    const auto delay = [&](std::size_t free_bytes, Duration elapsed = {}) {
-        return simulation.director.pacing().delay_for(64 * kb, free_bytes,
-                                                      simulation.started + elapsed);
+    const auto millis = [&](std::size_t free_bytes, Duration elapsed = {}) {
+        const detail::Pacing pacing = simulation.director.pacing();
+        return 1e3 * detail::seconds(pacing.time_for(mb, free_bytes, simulation.started + elapsed));
     };
-    EXPECT_EQ(delay(110 * mb), 0ns);
-    EXPECT_GT(delay(50 * mb), 0ns);
-    EXPECT_GT(delay(20 * mb), delay(50 * mb));
-    EXPECT_EQ(delay(0), detail::Pacing::longest_delay);
-    EXPECT_EQ(delay(50 * mb, 80ms), 0ns) << "the cycle is about to end";
-    EXPECT_GT(delay(50 * mb, 1s), 0ns) << "the cycle is overdue";
+    EXPECT_NEAR(millis(99 * mb), 1, 0.01);
+    EXPECT_NEAR(millis(19 * mb), 5, 0.01);
+    EXPECT_NEAR(millis(99 * mb, 50ms), 0.5, 0.01) << "the cycle is half done";
+    EXPECT_NEAR(millis(99 * mb, 1s), 2.5, 0.01) << "the cycle is overdue";
 }
 
 TEST(SurvivalForecasts, ExpectEdenToLastUntilItsObjectsAreSeenToDieLater) {

@@ -19,11 +19,6 @@ Space& ConcurrentAllocator::space_for(HeapThread& thread, RegionKind kind) {
     return (is_movable(kind) ? heap_.edens : heap_.nurseries)[view.parity(colour::young_mark)];
 }
 
-bool ConcurrentAllocator::is_tight() const {
-    const std::size_t ceiling = demand_.ceiling_bytes();
-    return Pacing::is_tight(minus_or_zero(ceiling, regions_.taken_bytes()), ceiling);
-}
-
 void ConcurrentAllocator::restore_reserve_if_ample() {
     const std::size_t ample =
         full_reserve_bytes_ + std::max(full_reserve_bytes_, regions_.max_bytes() / 8);
@@ -52,7 +47,7 @@ Object ConcurrentAllocator::take_humongous(HeapThread& thread, std::size_t bytes
     return object;
 }
 
-Duration ConcurrentAllocator::delay_for(std::size_t bytes, Instant now) const {
+Duration ConcurrentAllocator::delay_for(std::size_t bytes, Instant now) {
     const std::size_t taken = regions_.taken_bytes();
     const bool young_is_due = demand_.young_runs() || demand_.is_young_wanted();
     // Only an old cycle frees humongous objects, and the ceiling rises with them until it does.
@@ -65,7 +60,12 @@ Duration ConcurrentAllocator::delay_for(std::size_t bytes, Instant now) const {
     }
     const std::size_t limit =
         std::min(demand_.ceiling_bytes(), regions_.max_bytes() - reserve_bytes_);
-    return demand_.pacing().delay_for(bytes, minus_or_zero(limit, taken), now);
+    // The time that the program has taken by itself since then counts towards it.
+    const Instant due =
+        paced_until_.load() + demand_.pacing().time_for(bytes, minus_or_zero(limit, taken), now);
+    const Duration delay = std::clamp<Duration>(due - now, {}, Pacing::longest_delay);
+    paced_until_ = now + delay;
+    return delay;
 }
 
 void ConcurrentAllocator::pace(std::size_t bytes) {

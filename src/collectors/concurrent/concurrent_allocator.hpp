@@ -26,8 +26,10 @@ public:
     Outcome stall(const Request& request);
 
 private:
-    [[nodiscard]] bool is_tight() const;
-    [[nodiscard]] Duration delay_for(std::size_t bytes, Instant now) const;
+    [[nodiscard]] bool is_tight() const {
+        return regions_.taken_bytes() >= demand_.pacing_start_bytes();
+    }
+    [[nodiscard]] Duration delay_for(std::size_t bytes, Instant now);
     [[nodiscard]] std::size_t kept_free() const { return reserve_bytes_ + claimed_bytes_; }
     void restore_reserve_if_ample();
     [[nodiscard]] bool has_room(const Request& request, std::size_t reserve);
@@ -47,6 +49,9 @@ private:
 
     /// Kept free for a humongous request while its thread collects, or small ones would starve it.
     std::atomic<std::size_t> claimed_bytes_{0};
+
+    /// When the last paced thread was, or will be, let go on. A race costs one delay its accuracy.
+    std::atomic<Instant> paced_until_{Instant{}};
 };
 
 } // namespace tenure::detail

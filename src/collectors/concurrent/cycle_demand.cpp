@@ -12,6 +12,7 @@ Director::Reading CycleDemand::reading() const {
 void CycleDemand::publish_plan() {
     trigger_bytes_ = director_.trigger_bytes();
     ceiling_bytes_ = director_.ceiling_bytes();
+    pacing_start_bytes_ = director_.pacing_start_bytes();
     largest_goal_bytes_ = director_.goal().most_bytes();
     core_.memory.regions.fault_ahead().stay_within(director_.goal().bytes());
 }
@@ -66,7 +67,6 @@ void CycleDemand::young_started(bool frees_little) {
     const Pacing pacing = director_.pacing();
     cycle_start_ = pacing.cycle_start;
     cycle_seconds_ = pacing.cycle_seconds;
-    allocation_rate_ = pacing.allocation_rate;
     nursery_taken_ = 0;
     ++young_begun_;
     young_runs_ = true;

@@ -25,13 +25,14 @@ public:
 
     [[nodiscard]] std::size_t ceiling_bytes() const { return ceiling_bytes_; }
     [[nodiscard]] std::size_t largest_goal_bytes() const { return largest_goal_bytes_; }
+    [[nodiscard]] std::size_t pacing_start_bytes() const { return pacing_start_bytes_; }
     [[nodiscard]] bool young_runs() const { return young_runs_; }
     [[nodiscard]] std::uint64_t young_begun_count() const { return young_begun_; }
     [[nodiscard]] std::uint64_t young_ended_count() const { return young_ended_; }
 
     /// Read without a lock, so its fields may come from two cycles. At worst one delay is a little
     /// wrong.
-    [[nodiscard]] Pacing pacing() const { return {cycle_start_, cycle_seconds_, allocation_rate_}; }
+    [[nodiscard]] Pacing pacing() const { return {cycle_start_, cycle_seconds_}; }
 
     // For whoever runs the cycles.
 
@@ -66,6 +67,7 @@ private:
 
     std::atomic<std::size_t> trigger_bytes_{0};
     std::atomic<std::size_t> ceiling_bytes_{0};
+    std::atomic<std::size_t> pacing_start_bytes_{0};
     std::atomic<std::size_t> largest_goal_bytes_{0};
     std::atomic<std::size_t> peak_taken_{0};
     std::atomic<std::size_t> nursery_taken_{0}; ///< since the last young cycle began
@@ -76,7 +78,6 @@ private:
 
     std::atomic<Instant> cycle_start_{Instant{}};
     std::atomic<double> cycle_seconds_{0};
-    std::atomic<double> allocation_rate_{0};
 };
 
 } // namespace tenure::detail

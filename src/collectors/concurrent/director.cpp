@@ -8,6 +8,10 @@ namespace {
 /// Eden grows until young cycles run for no more than this share of the time.
 constexpr double young_duty = 0.04;
 
+/// While eden may be lasting, a larger one would not spare any tracing, but only put it off until
+/// the program has stopped loading and is serving.
+constexpr std::size_t most_lasting_eden = 512 * mib;
+
 std::size_t as_bytes(double value) {
     return static_cast<std::size_t>(std::clamp(value, 0.0, 1e15));
 }
@@ -17,7 +21,7 @@ std::size_t as_bytes(double value) {
 Director::Director(const Config& config, std::size_t reserve_bytes, Instant now)
     : config_{config}, most_usable_{config.max_heap_bytes - reserve_bytes},
       least_eden_{std::max(config.initial_heap_bytes / 3, 4 * config.region_bytes)},
-      trigger_{std::min(least_eden_, usable_bytes() / 3)},
+      trigger_{std::min({least_eden_, usable_bytes() / 3, most_lasting_eden})},
       old_trigger_{std::min(2 * least_eden_, usable_bytes() / 2)}, started_{.now = now} {
     set_ceiling(0);
 }
@@ -25,8 +29,11 @@ Director::Director(const Config& config, std::size_t reserve_bytes, Instant now)
 // A cycle that frees little leaves the next one to trace all that is allocated meanwhile, with only
 // the memory that remains. So a burst of lasting data pays for its tracing while it lasts.
 void Director::young_started(const Reading& reading, bool frees_little) {
+    eden_may_last_ = frees_little;
     if (frees_little) {
-        cycle_ceiling_ = reading.taken_bytes + minus_or_zero(most_usable_, reading.taken_bytes) / 3;
+        cycle_room_ =
+            std::min(minus_or_zero(most_usable_, reading.taken_bytes) / 3, most_lasting_eden);
+        cycle_ceiling_ = reading.taken_bytes + cycle_room_;
     }
     const double elapsed = seconds(reading.now - started_.now);
     if (elapsed > 0 && reading.allocated_bytes > started_.allocated_bytes) {
@@ -65,6 +72,7 @@ void Director::plan(const Reading& reading) {
         std::max({minus_or_zero(usable, kept) / 3, usable / (usable < most_usable_ ? 8 : 16),
                   2 * config_.region_bytes});
     trigger_ = std::min(kept + eden, std::max(kept + least, minus_or_zero(usable, during_cycle)));
+    trigger_ = eden_may_last_ ? std::min(trigger_, kept + most_lasting_eden) : trigger_;
     set_ceiling(kept);
 }
 
@@ -94,13 +102,11 @@ void Director::old_ended(const Reading& reading, const OldCycle& cycle) {
         live + std::max(config_.region_bytes, std::min(growth, std::max(live, least_eden_)));
 }
 
-Duration Pacing::delay_for(std::size_t bytes, std::size_t free_bytes, Instant now) const {
+Duration Pacing::time_for(std::size_t bytes, std::size_t free_bytes, Instant now) const {
     const double elapsed = seconds(now - cycle_start);
     const double remaining = std::max(cycle_seconds - elapsed, elapsed / 4);
     const double share = static_cast<double>(bytes) / static_cast<double>(free_bytes + bytes);
-    const double unhindered =
-        allocation_rate > 0 ? static_cast<double>(bytes) / allocation_rate : 0;
-    return std::clamp(from_seconds(remaining * share - unhindered), Duration{}, longest_delay);
+    return from_seconds(remaining * share);
 }
 
 } // namespace tenure::detail

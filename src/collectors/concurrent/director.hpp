@@ -12,18 +12,11 @@ namespace tenure::detail {
 struct Pacing {
     static constexpr Duration longest_delay = std::chrono::milliseconds{1};
 
-    /// Pacing starts only in the last eighth below the ceiling. Any earlier, and it would delay
-    /// threads for cycles that are slow but end in time.
-    static bool is_tight(std::size_t free_bytes, std::size_t ceiling_bytes) {
-        return free_bytes <= ceiling_bytes / 8;
-    }
-
-    /// How long a thread that has just taken `bytes` should help the cycle, or sleep.
-    [[nodiscard]] Duration delay_for(std::size_t bytes, std::size_t free_bytes, Instant now) const;
+    /// How long allocating `bytes` should take.
+    [[nodiscard]] Duration time_for(std::size_t bytes, std::size_t free_bytes, Instant now) const;
 
     Instant cycle_start;
-    double cycle_seconds = 0;   ///< a cautious guess
-    double allocation_rate = 0; ///< bytes a second, or 0 before the first cycle
+    double cycle_seconds = 0; ///< a cautious guess
 };
 
 /// Decides when cycles start, from what it is told. It reads no clock and takes no lock.
@@ -58,6 +51,12 @@ public:
     /// Allocation is slowed down so that the heap stays below this size, which is at most -Xmx.
     [[nodiscard]] std::size_t ceiling_bytes() const { return std::min(ceiling_, cycle_ceiling_); }
 
+    /// Pacing starts only in the last eighth of the room. Any earlier, and it would delay threads
+    /// for cycles that are slow but end in time.
+    [[nodiscard]] std::size_t pacing_start_bytes() const {
+        return std::min(ceiling_ - ceiling_ / 8, cycle_ceiling_ - cycle_room_ / 8);
+    }
+
     [[nodiscard]] const HeapGoal& goal() const { return goal_; }
 
     /// Whether the next young cycle should also begin an old one.
@@ -69,8 +68,7 @@ public:
 
     /// After a burst, the average cycle is far longer than the next one will be.
     [[nodiscard]] Pacing pacing() const {
-        return {started_.now, std::min(young_seconds_.padded(1), 2 * seconds(last_young_took_)),
-                allocation_rate_.mean()};
+        return {started_.now, std::min(young_seconds_.padded(1), 2 * seconds(last_young_took_))};
     }
 
 private:
@@ -86,7 +84,9 @@ private:
     std::size_t old_trigger_;
     std::size_t ceiling_ = 0;
     std::size_t cycle_ceiling_ = SIZE_MAX; ///< until the running young cycle ends
+    std::size_t cycle_room_ = 0;           ///< below that, when the cycle began
 
+    bool eden_may_last_ = false;
     Duration last_young_took_{};
     Reading started_;
     Estimate allocation_rate_; ///< bytes a second

@@ -1,5 +1,6 @@
 #include "collectors/concurrent/relocation.hpp"
 
+#include "collectors/concurrent/promoted_slots.hpp"
 #include "os/rules.hpp"
 #include "tracing/sweep.hpp"
 
@@ -186,37 +187,6 @@ void ConcurrentRelocation::flip(const Cycle& cycle, Generation& generation) {
     generation.relocator.start_copying(changes_.stacks());
 }
 
-// Remembers a promoted object's slots that may point to young objects. A later store takes the
-// barrier's slow path, which remembers its slot, since the flip has made those words stale. A store
-// to a never-written null skips that path, so such a slot is added too.
-//
-// Most targets were promoted with their holder. Healing those words here, as a load would, spares
-// the next cycle a scan of them all.
-void ConcurrentRelocation::remember_young_slots(Object promoted, BarrierBuffers& buffers) {
-    const Epochs epochs = heap_.epochs;
-    const Healer& healer = heap_.healer;
-    CardTable& cards = memory_.cards[epochs.parity(colour::young_mark)];
-    // Any other target would have to be copied now, and would be pinned if there were no room.
-    const auto has_settled_target = [&](ColouredWord word) {
-        if (!word.has_target() || !word.has_any(epochs.stale_among(colour::young_remap))) {
-            return false;
-        }
-        const Forwarding* const table = healer.table_for(word, epochs).first;
-        return table == nullptr || table->settled_address(word.stale_target().key()) != 0;
-    };
-    promoted.for_each_slot([&](Slot slot) {
-        ColouredWord word = load_slot(slot);
-        if (Epochs::has_young_bits(word) && has_settled_target(word)) {
-            const Address target = healer.resolve(word, epochs, buffers);
-            healer.repair(slot, word, target, healer.is_young_object(target), epochs);
-            word = load_slot(slot);
-        }
-        if (Epochs::has_young_bits(word) || word.is_first_null()) {
-            cards.add(slot);
-        }
-    });
-}
-
 // Runs `task(buffers, time_is_up)` on the young workers, and on each thread of the program that
 // comes to help.
 template <class Task>
@@ -243,7 +213,7 @@ void ConcurrentRelocation::evacuate_young() {
     const std::span<Forwarding* const> tables = relocator.set.tables();
     WorkCounter next;
     share_young([&](BarrierBuffers& buffers, const Interrupt& time_is_up) {
-        const auto promoted = [&](Object object) { remember_young_slots(object, buffers); };
+        const auto promoted = [&](Object object) { remember_young_slots(heap_, object, buffers); };
         for (std::size_t table = 0; !time_is_up() && (table = next.claim()) < tables.size();) {
             relocator.evacuate(*tables[table], buffers.copies, heap_.current_eden(), promoted);
             waits_.wake();
@@ -263,7 +233,7 @@ void ConcurrentRelocation::sweep_young(std::size_t region, BarrierBuffers& buffe
     const RegionKind kind = memory_.regions.kind(region);
     if (is_old(kind)) {
         memory_.marks.for_each_live(memory_.regions[region].span, [&](Span live) {
-            remember_young_slots(Object::starting_at(live.start), buffers);
+            remember_young_slots(heap_, Object::starting_at(live.start), buffers);
         });
     }
     Space& unmoving = is_old(kind) ? heap_.current_fixed() : heap_.current_nursery();

@@ -53,7 +53,6 @@ private:
     void evacuate_young();
     void sweep_young(std::size_t region, BarrierBuffers& buffers);
     void evacuate_old();
-    void remember_young_slots(Object promoted, BarrierBuffers& buffers);
 
     ColouredHeap& heap_;
     HeapCore& core_;
