@@ -12,6 +12,9 @@ constexpr double least_headroom_share = 0.25;
 /// Below this much live data, headroom follows its square root.
 constexpr double small_heap_bytes = 128.0 * mib;
 
+constexpr std::size_t heap_per_nursery_byte = 16;
+constexpr std::size_t most_counted_nursery = 4 * mib;
+
 /// Less than this is not worth a review.
 constexpr std::size_t least_gain_of_review = 16 * mib;
 constexpr unsigned most_review_patience = 8;
@@ -62,8 +65,19 @@ void HeapGoal::after_old(const OldCollection& collection) {
     review_patience_ = was_futile ? std::min(2 * review_patience_, most_review_patience) : 1;
     recent_live_bytes_ =
         collection.was_requested ? live : std::clamp(recent_live_bytes_ / 4 * 3, live, 2 * live);
+    nursery_bytes_ = collection.was_requested ? 0 : nursery_bytes_;
     last_old_ = collection;
     since_old_ = {};
+}
+
+void HeapGoal::note_nursery(std::size_t bytes) {
+    nursery_bytes_ = std::max(std::min(bytes, most_counted_nursery), nursery_bytes_ / 16 * 15);
+}
+
+// A dead object with a destructor survives one collection, and so does all that it refers to. In a
+// tight heap those are promoted, hold more young garbage from there, and pass for live data.
+std::size_t HeapGoal::least_bytes() const {
+    return std::max(config_.initial_heap_bytes, heap_per_nursery_byte * nursery_bytes_);
 }
 
 std::size_t HeapGoal::most_headroom() const {
@@ -87,7 +101,7 @@ std::size_t HeapGoal::with_headroom(std::size_t headroom) const {
     const std::size_t room = std::max({size - live, live / 8, least_headroom});
     // A young generation of a chosen size is no part of the old generation's room.
     size = std::max({live + room, last_old_.kept_bytes + room / 2 + config_.new_size.value_or(0),
-                     config_.initial_heap_bytes});
+                     least_bytes()});
     return std::min(size, config_.max_heap_bytes);
 }
 
@@ -111,8 +125,7 @@ std::size_t HeapGoal::committed_bytes() const {
 bool HeapGoal::wants_review() const {
     const std::size_t goal = bytes();
     const double due_seconds = seconds(last_old_.took) * config_.gc_time_ratio * review_patience_;
-    return goal >=
-               config_.initial_heap_bytes + config_.new_size.value_or(0) + least_gain_of_review &&
+    return goal >= least_bytes() + config_.new_size.value_or(0) + least_gain_of_review &&
            since_old_.allocated_bytes >= std::uint64_t{4} * review_patience_ * goal &&
            seconds(since_old_.elapsed) >= due_seconds;
 }

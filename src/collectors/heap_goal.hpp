@@ -38,6 +38,9 @@ public:
     void add(const Period& period);
     void after_old(const OldCollection& collection);
 
+    /// After a young collection, with what it has left in the nursery.
+    void note_nursery(std::size_t bytes);
+
     [[nodiscard]] std::size_t bytes() const;
 
     /// What the goal would be for the busiest program, and without SoftMaxHeapSize.
@@ -53,6 +56,7 @@ public:
     [[nodiscard]] bool wants_review() const;
 
 private:
+    [[nodiscard]] std::size_t least_bytes() const;
     [[nodiscard]] std::size_t with_headroom(std::size_t headroom) const;
 
     /// The time that `period` spent collecting, over the time that GCTimeRatio allows.
@@ -62,6 +66,7 @@ private:
     const Config& config_;
     OldCollection last_old_;
     std::size_t recent_live_bytes_ = 0; ///< falls more slowly than the live data
+    std::size_t nursery_bytes_ = 0;     ///< likewise
     double headroom_share_ = 1;         ///< of most_headroom()
     unsigned review_patience_ = 1;      ///< doubles with each review that frees little
     Period since_old_;

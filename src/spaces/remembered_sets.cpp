@@ -4,7 +4,8 @@ namespace tenure::detail {
 
 RememberedSets::RememberedSets(const Regions& regions, CardTable& noted)
     : regions_{regions}, noted_{noted}, max_links_{regions.max_bytes() / 100 * 3 / sizeof(Link)},
-      limits_(regions.count()), lists_(regions.count()), list_locks_(regions.count()) {}
+      limits_(regions.count()), lists_(regions.count()),
+      list_locks_(std::min<std::size_t>(regions.count(), 1024)) {}
 
 RememberedSets::~RememberedSets() {
     if (links_ != nullptr) {
@@ -35,7 +36,7 @@ void RememberedSets::add_to(std::size_t region, Slot slot) {
     }
     const auto card =
         static_cast<std::uint32_t>((slot.address() - regions_.span().start) / block_bytes);
-    const std::lock_guard lock{list_locks_[region]};
+    const std::lock_guard lock{list_locks_[region % list_locks_.size()]};
     if (!is_watched(region)) {
         return; // another worker has just overflowed the list
     }

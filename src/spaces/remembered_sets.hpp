@@ -88,7 +88,7 @@ private:
     const std::size_t max_links_;
     std::vector<std::atomic<std::uint32_t>> limits_; ///< 0 for a region that is not watched
     std::vector<List> lists_;
-    std::vector<std::mutex> list_locks_; ///< for adding
+    std::vector<std::mutex> list_locks_; ///< for adding; regions share them
 
     std::mutex pool_lock_;
     Link* links_ = nullptr; ///< mapped for the first list

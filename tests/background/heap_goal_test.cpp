@@ -87,6 +87,20 @@ TEST(HeapGoals, FallWithTheLiveData) {
     EXPECT_LT(heap.megabytes(), 10);
 }
 
+TEST(HeapGoals, LeaveRoomForWhatWaitsForDestructorsWhileThereIsMuchOfIt) {
+    SizedHeap heap;
+    heap.find_live(1);
+    heap.goal.note_nursery(2 * mib);
+    EXPECT_EQ(heap.megabytes(), 32);
+    heap.goal.note_nursery(100 * mib);
+    EXPECT_EQ(heap.megabytes(), 64);
+    EXPECT_EQ(heap.seconds_to_review(), 1000);
+    for (int collection = 0; collection < 50; ++collection) {
+        heap.goal.note_nursery(0);
+    }
+    EXPECT_LT(heap.megabytes(), 10);
+}
+
 TEST(HeapGoals, AskForReviewsWithinGCTimeRatioAndLessOftenWhileThoseFreeNothing) {
     SizedHeap heap;
     for (const int expected : {19, 38, 76, 152, 152}) {

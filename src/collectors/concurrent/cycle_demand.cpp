@@ -5,8 +5,9 @@ namespace tenure::detail {
 Director::Reading CycleDemand::reading() const {
     const Regions& regions = core_.memory.regions;
     const Regions::Usage usage = regions.usage();
-    return {Clock::now(), core_.recorder.allocated_bytes(), regions.taken_bytes(), usage.old,
-            usage.survivor};
+    return {Clock::now(),          core_.recorder.allocated_bytes(),
+            regions.taken_bytes(), usage.old,
+            usage.survivor,        usage.nursery};
 }
 
 void CycleDemand::publish_plan() {

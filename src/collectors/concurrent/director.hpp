@@ -31,6 +31,7 @@ public:
         std::size_t taken_bytes = 0; ///< in regions that are not free
         std::size_t old_bytes = 0;
         std::size_t survivor_bytes = 0;
+        std::size_t nursery_bytes = 0;
     };
 
     struct OldCycle {

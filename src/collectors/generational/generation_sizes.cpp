@@ -85,6 +85,7 @@ void GenerationSizes::fit_to_goal() {
 void GenerationSizes::after_young(const YoungSample& sample) {
     const std::size_t goal_before = goal_.bytes();
     goal_.add({sample.mutator_time + sample.pause, sample.pause, sample.eden_bytes});
+    goal_.note_nursery(sample.nursery_bytes);
     if (goal_.bytes() != goal_before) {
         fit_to_goal();
     }
