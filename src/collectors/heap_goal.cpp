@@ -70,8 +70,11 @@ void HeapGoal::after_old(const OldCollection& collection) {
     since_old_ = {};
 }
 
-void HeapGoal::note_nursery(std::size_t bytes) {
-    nursery_bytes_ = std::max(std::min(bytes, most_counted_nursery), nursery_bytes_ / 16 * 15);
+// If the rest of the heap is nearly empty, the dead refer to little, and need no such room.
+void HeapGoal::note_survivors(std::size_t in_nursery, std::size_t elsewhere) {
+    const std::size_t counted =
+        std::min({in_nursery, 4 * minus_or_zero(elsewhere, 3 * mib / 2), most_counted_nursery});
+    nursery_bytes_ = std::max(counted, nursery_bytes_ / 16 * 15);
 }
 
 // A dead object with a destructor survives one collection, and so does all that it refers to. In a

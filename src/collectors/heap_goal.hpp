@@ -38,14 +38,17 @@ public:
     void add(const Period& period);
     void after_old(const OldCollection& collection);
 
-    /// After a young collection, with what it has left in the nursery.
-    void note_nursery(std::size_t bytes);
+    /// After a young collection, with what it has left in the nursery and in the rest of the heap.
+    void note_survivors(std::size_t in_nursery, std::size_t elsewhere);
 
     [[nodiscard]] std::size_t bytes() const;
 
     /// What the goal would be for the busiest program, and without SoftMaxHeapSize.
     [[nodiscard]] std::size_t most_bytes() const { return with_headroom(most_headroom()); }
     [[nodiscard]] std::size_t most_headroom() const;
+
+    /// The part of the goal that is for young objects which only dead ones with destructors keep.
+    [[nodiscard]] std::size_t room_for_the_dying() const { return 3 * nursery_bytes_; }
 
     /// How much memory stays committed. It is a little over the goal, so that the regions which
     /// are only partly used are not given back and faulted in again at every collection.

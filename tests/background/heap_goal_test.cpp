@@ -90,13 +90,15 @@ TEST(HeapGoals, FallWithTheLiveData) {
 TEST(HeapGoals, LeaveRoomForWhatWaitsForDestructorsWhileThereIsMuchOfIt) {
     SizedHeap heap;
     heap.find_live(1);
-    heap.goal.note_nursery(2 * mib);
+    heap.goal.note_survivors(8 * mib, mib);
+    EXPECT_LT(heap.megabytes(), 10) << "they refer to little";
+    heap.goal.note_survivors(2 * mib, 8 * mib);
     EXPECT_EQ(heap.megabytes(), 32);
-    heap.goal.note_nursery(100 * mib);
+    heap.goal.note_survivors(100 * mib, 8 * mib);
     EXPECT_EQ(heap.megabytes(), 64);
     EXPECT_EQ(heap.seconds_to_review(), 1000);
     for (int collection = 0; collection < 50; ++collection) {
-        heap.goal.note_nursery(0);
+        heap.goal.note_survivors(0, 0);
     }
     EXPECT_LT(heap.megabytes(), 10);
 }

@@ -51,7 +51,7 @@ void Director::young_ended(const Reading& reading) {
     cycle_ceiling_ = SIZE_MAX;
     last_young_took_ = reading.now - started_.now;
     young_seconds_.add(seconds(last_young_took_));
-    goal_.note_nursery(reading.nursery_bytes);
+    goal_.note_survivors(reading.nursery_bytes, reading.survivor_bytes + reading.old_bytes);
     plan(reading);
 }
 

@@ -48,7 +48,7 @@ YoungSample Collections::evacuate(Pause& pause, const EvacuationPlan& plan) {
     sample.result =
         evacuator_.run(plan, plan.old_regions.empty() ? heap_.stacks : heap_.all_stacks());
     heap_.unfinished.add(evacuator_.pinned());
-    sample.nursery_bytes = core_.memory.regions.usage().nursery;
+    sample.left = core_.memory.regions.usage();
     sample.pause = pause.elapsed();
     core_.recorder.count_young_collection();
     if (!sample.result.failed) {

@@ -68,6 +68,9 @@ void GenerationSizes::fit_to_goal() {
     const std::size_t live = last_old_.live_bytes;
     if (!policy_.adaptive) {
         split_young(heap / (config_.new_ratio.value_or(default_new_ratio) + 1));
+        if (heap > config_.initial_heap_bytes && !config_.survivor_ratio && !config_.max_new_size) {
+            survivor_ = std::max(survivor_, std::min(goal_.room_for_the_dying(), heap / 5));
+        }
     } else if (young_bytes() > young_within_flags(young_bytes())) {
         split_young(young_bytes());
     }
@@ -85,7 +88,7 @@ void GenerationSizes::fit_to_goal() {
 void GenerationSizes::after_young(const YoungSample& sample) {
     const std::size_t goal_before = goal_.bytes();
     goal_.add({sample.mutator_time + sample.pause, sample.pause, sample.eden_bytes});
-    goal_.note_nursery(sample.nursery_bytes);
+    goal_.note_survivors(sample.left.nursery, sample.left.total() - sample.left.nursery);
     if (goal_.bytes() != goal_before) {
         fit_to_goal();
     }

@@ -13,8 +13,8 @@ struct YoungSample {
     std::size_t eden_bytes = 0; ///< allocated since the previous one
     EvacuationResult result;
     Duration pause{};
-    Duration mutator_time{};       ///< since the previous collection ended
-    std::size_t nursery_bytes = 0; ///< that it has left
+    Duration mutator_time{}; ///< since the previous collection ended
+    Regions::Usage left{};
 };
 
 /// Decides how large the generations are, and when objects are promoted.
