@@ -102,6 +102,17 @@ void StackSnapshot::scan_registers(const os::Interruption& interruption) {
     if (scan({first, first + registers.size_bytes()}, own_fake_stack())) {
         scan(os::own_stack(0), nullptr);
     }
+    // A vector loop may step past the end of its array and then turn back, as glibc's strchr does.
+    if (!interruption.system_call()) {
+        constexpr Address widest_vector = 64;
+        for (const Address cursor : registers) {
+            for (Address back = widest_vector; back <= 4 * widest_vector; back += widest_vector) {
+                if (heap_.contains(cursor - back)) {
+                    words_.push_back(cursor - back);
+                }
+            }
+        }
+    }
     // A loop over two objects may keep only the distance from one to the other.
     for (const Address base : registers) {
         for (const Address index : registers) {

@@ -185,6 +185,32 @@ TEST_P(StaleWords, AVectorRegisterStillHoldsItsObject) {
     EXPECT_FALSE(bait.has_died());
 }
 
+// As glibc's strchr does after its last step, before it turns back to read the match.
+TEST_P(StaleWords, ARegisterThatHasOvershotAnArrayStillHoldsIt) {
+    Heap heap{flags()};
+    constexpr std::size_t length = 1000;
+    constexpr std::size_t overshoot = 200;
+    const Root letters = out_of_line([] {
+        make_garbage(8 * kb);
+        return Root{make_array<char>(length)};
+    });
+    const auto hidden_end = [&] {
+        return out_of_line([&] { return ~detail::address_of(letters->data() + length); });
+    };
+    LateCollection collection{heap};
+    std::uintptr_t past = hidden_end() - overshoot;
+    scrub_stack();
+    detail::os::scrub_below({}, 0);
+    asm volatile("" : "+r"(past));
+    past = ~past;
+    asm volatile("" : "+r"(past));
+    collection.ready = true;
+    while (!collection.done) {
+        asm volatile("" : "+r"(past));
+    }
+    EXPECT_EQ(past - overshoot, ~hidden_end());
+}
+
 } // namespace
 } // namespace tenure::test
 
