@@ -42,6 +42,8 @@ template <class T>
 __attribute__((noinline)) Arrays<T> make_arrays(const Vectors<T>& values) {
     Arrays<T> arrays;
     for (std::size_t i = 0; i < arrays.size(); ++i) {
+        // A register also pins what lies just before it, which must not be the previous array.
+        tenure::make_array<char>(512);
         arrays[i] = tenure::make_array<T>(values[i].size());
         std::transform(values[i].begin(), values[i].end(), arrays[i]->begin(), [](Plain<T> value) {
             if constexpr (std::is_same_v<T, Boxed>) {
