@@ -102,14 +102,22 @@ void StackSnapshot::scan_registers(const os::Interruption& interruption) {
     if (scan({first, first + registers.size_bytes()}, own_fake_stack())) {
         scan(os::own_stack(0), nullptr);
     }
-    // A vector loop may step past the end of its array and then turn back, as glibc's strchr does.
+    // A vector loop may round its pointers down to before its arrays, as glibc's strcmp does, or
+    // step past their end and turn back, as its strchr does.
     if (!interruption.system_call()) {
         constexpr Address widest_vector = 64;
+        const auto pin = [&](Address address) {
+            if (heap_.contains(address)) {
+                words_.push_back(address);
+            }
+        };
         for (const Address cursor : registers) {
-            for (Address back = widest_vector; back <= 4 * widest_vector; back += widest_vector) {
-                if (heap_.contains(cursor - back)) {
-                    words_.push_back(cursor - back);
-                }
+            for (Address step = widest_vector; step <= 4 * widest_vector; step += widest_vector) {
+                pin(cursor - step);
+                pin(cursor + step);
+            }
+            for (const Address distance : registers) {
+                pin(cursor + distance + 4 * widest_vector);
             }
         }
     }

@@ -123,6 +123,7 @@ void expect_one_that_has_woken_to_be_scanned_again(Heap& heap) {
     bell.ring();
     bell.await_sleeper(2);
     root = nullptr;
+    heap.collect_young(Stacks::ignore);
     reclaim(heap);
     EXPECT_EQ(deaths, 0);
     bell.ring();

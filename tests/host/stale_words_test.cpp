@@ -185,30 +185,36 @@ TEST_P(StaleWords, AVectorRegisterStillHoldsItsObject) {
     EXPECT_FALSE(bait.has_died());
 }
 
-// As glibc's strchr does after its last step, before it turns back to read the match.
-TEST_P(StaleWords, ARegisterThatHasOvershotAnArrayStillHoldsIt) {
-    Heap heap{flags()};
-    constexpr std::size_t length = 1000;
-    constexpr std::size_t overshoot = 200;
-    const Root letters = out_of_line([] {
+/// Whether an array stays put while a register holds only the address `offset` bytes from its data.
+bool holds_array(Heap& heap, std::size_t length, std::ptrdiff_t offset) {
+    const Root letters = out_of_line([&] {
         make_garbage(8 * kb);
         return Root{make_array<char>(length)};
     });
-    const auto hidden_end = [&] {
-        return out_of_line([&] { return ~detail::address_of(letters->data() + length); });
+    const auto hidden_cursor = [&] {
+        return out_of_line(
+            [&] { return hide(letters->data()) - static_cast<std::uintptr_t>(offset); });
     };
     LateCollection collection{heap};
-    std::uintptr_t past = hidden_end() - overshoot;
+    std::uintptr_t cursor = hidden_cursor();
     scrub_stack();
     detail::os::scrub_below({}, 0);
-    asm volatile("" : "+r"(past));
-    past = ~past;
-    asm volatile("" : "+r"(past));
+    asm volatile("" : "+r"(cursor));
+    cursor = ~cursor;
+    asm volatile("" : "+r"(cursor));
     collection.ready = true;
     while (!collection.done) {
-        asm volatile("" : "+r"(past));
+        asm volatile("" : "+r"(cursor));
     }
-    EXPECT_EQ(past - overshoot, ~hidden_end());
+    return cursor == ~hidden_cursor();
+}
+
+// As glibc's strchr does after its last step, and its strcmp before its first.
+TEST_P(StaleWords, ARegisterThatHasOvershotAnArrayStillHoldsIt) {
+    for (const std::ptrdiff_t offset : {1200, -120}) {
+        Heap heap{flags()};
+        EXPECT_TRUE(holds_array(heap, 1000, offset)) << offset;
+    }
 }
 
 } // namespace
