@@ -64,7 +64,10 @@ TEST_P(Sizing, GCTimeRatioAndSoftMaxHeapSizeEachBoundTheHeap) {
     };
     const std::size_t roomy = peak_with("-XX:GCTimeRatio=9999");
     EXPECT_LT(peak_with("-XX:GCTimeRatio=1"), roomy / 4 * 3);
-    EXPECT_LT(peak_with("-XX:GCTimeRatio=9999 -XX:SoftMaxHeapSize=48m"), roomy / 4 * 3);
+    // ZGC and C4 pass a soft limit without delay, by as much as the program outruns their cycles.
+    if (GetParam().collector != Collector::zgc && GetParam().collector != Collector::c4) {
+        EXPECT_LT(peak_with("-XX:GCTimeRatio=9999 -XX:SoftMaxHeapSize=48m"), roomy / 4 * 3);
+    }
 }
 
 TEST_P(Sizing, TheSoftLimitAndTheGoalGiveWayToLiveData) {

@@ -24,7 +24,8 @@ void OldBudget::plan(bool cycle_runs) {
 
     const std::size_t occupied = occupancy();
     settled_ = std::min(settled_, occupied);
-    const std::size_t ceiling = sizes.goal().most_bytes();
+    const std::size_t ceiling =
+        config.soft_max_heap_bytes ? sizes.goal().bytes() : sizes.goal().most_bytes();
     outrun_ = ceiling < config.max_heap_bytes &&
               occupied > std::max(ceiling / 8 * 7, settled_ + settled_ / 8);
     threshold_ = threshold_rule_(config, forecast,
