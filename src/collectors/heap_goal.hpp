@@ -42,6 +42,7 @@ public:
     void note_survivors(std::size_t in_nursery, std::size_t elsewhere);
 
     [[nodiscard]] std::size_t bytes() const;
+    [[nodiscard]] const OldCollection& last_old() const { return last_old_; }
 
     /// What the goal would be for the busiest program, and without SoftMaxHeapSize.
     [[nodiscard]] std::size_t most_bytes() const { return with_headroom(most_headroom()); }

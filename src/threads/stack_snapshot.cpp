@@ -102,15 +102,15 @@ void StackSnapshot::scan_registers(const os::Interruption& interruption) {
     if (scan({first, first + registers.size_bytes()}, own_fake_stack())) {
         scan(os::own_stack(0), nullptr);
     }
+    const auto pin = [&](Address address) {
+        if (heap_.contains(address)) {
+            words_.push_back(address);
+        }
+    };
     // A vector loop may round its pointers down to before its arrays, as glibc's strcmp does, or
     // step past their end and turn back, as its strchr does.
     if (!interruption.system_call()) {
         constexpr Address widest_vector = 64;
-        const auto pin = [&](Address address) {
-            if (heap_.contains(address)) {
-                words_.push_back(address);
-            }
-        };
         for (const Address cursor : registers) {
             for (Address step = widest_vector; step <= 4 * widest_vector; step += widest_vector) {
                 pin(cursor - step);
@@ -125,9 +125,7 @@ void StackSnapshot::scan_registers(const os::Interruption& interruption) {
     for (const Address base : registers) {
         for (const Address index : registers) {
             for (const Address scale : {1U, 2U, 4U, 8U}) {
-                if (heap_.contains(base + index * scale)) {
-                    words_.push_back(base + index * scale);
-                }
+                pin(base + index * scale);
             }
         }
     }

@@ -5,9 +5,7 @@
 namespace tenure::detail {
 
 std::size_t OldBudget::occupancy() const {
-    const Generations& generations = heap_.generations;
-    return minus_or_zero(regions_.usage().old_taken,
-                         generations.old.hole_bytes() + generations.fixed.hole_bytes());
+    return heap_.generations.old_occupancy(regions_.usage());
 }
 
 bool OldBudget::is_tight() const {

@@ -45,7 +45,6 @@ public:
     OldForecast forecast{Clock::now()};
 
 private:
-    /// What the old regions take, less the holes in them that can be refilled.
     [[nodiscard]] std::size_t occupancy() const;
     [[nodiscard]] bool is_tight() const;
 

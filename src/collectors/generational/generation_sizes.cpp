@@ -56,7 +56,6 @@ void GenerationSizes::limit(const Limits& limits) {
 
 void GenerationSizes::after_old(const HeapGoal::OldCollection& collection) {
     goal_.after_old(collection);
-    last_old_ = collection;
     if (collection.was_requested) {
         split_young(goal_.bytes() / (config_.new_ratio.value_or(default_new_ratio) + 1));
     }
@@ -65,7 +64,7 @@ void GenerationSizes::after_old(const HeapGoal::OldCollection& collection) {
 
 void GenerationSizes::fit_to_goal() {
     const std::size_t heap = goal_.bytes();
-    const std::size_t live = last_old_.live_bytes;
+    const std::size_t live = goal_.last_old().live_bytes;
     if (!policy_.adaptive) {
         split_young(heap / (config_.new_ratio.value_or(default_new_ratio) + 1));
         if (heap > config_.initial_heap_bytes && !config_.survivor_ratio && !config_.max_new_size) {
@@ -79,8 +78,8 @@ void GenerationSizes::fit_to_goal() {
     const std::size_t young = young_is_free_ ? 0 : young_bytes();
     const std::size_t growth = policy_.adaptive ? std::max(live, eden_) : live / 3 * 2;
     const std::size_t wanted = std::max(minus_or_zero(heap, young), live + growth) +
-                               minus_or_zero(last_old_.kept_bytes, live);
-    const std::size_t room = minus_or_zero(heap, last_old_.kept_bytes);
+                               minus_or_zero(goal_.last_old().kept_bytes, live);
+    const std::size_t room = minus_or_zero(heap, goal_.last_old().kept_bytes);
     const std::size_t for_young = young_is_free_ ? scaled(room, 0.3) : std::min(young, room / 2);
     old_limit_ = std::min(wanted, heap - for_young);
 }

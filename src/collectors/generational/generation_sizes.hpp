@@ -81,7 +81,6 @@ private:
     const Policy policy_;
     const bool young_is_free_; ///< adaptive, and no flag caps the young generation
     HeapGoal goal_{config_};
-    HeapGoal::OldCollection last_old_;
     std::size_t eden_ = 0;
     std::size_t survivor_ = 0;
     std::size_t old_limit_ = 0;

@@ -105,8 +105,7 @@ std::size_t Generations::expected_survivors() const {
 
 std::size_t Generations::occupied_bytes() const {
     const Regions::Usage usage = regions_.usage();
-    return minus_or_zero(usage.old_taken, old.hole_bytes() + fixed.hole_bytes()) +
-           minus_or_zero(usage.young, eden_taken_) + young_survivors_;
+    return old_occupancy(usage) + minus_or_zero(usage.young, eden_taken_) + young_survivors_;
 }
 
 bool Generations::survivors_fit() const {

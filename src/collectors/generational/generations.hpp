@@ -56,6 +56,11 @@ public:
     [[nodiscard]] std::size_t old_bytes() const { return old_bytes_; }
     [[nodiscard]] std::size_t expected_survivors() const;
 
+    /// What the old regions take, less the holes in them that can be refilled.
+    [[nodiscard]] std::size_t old_occupancy(const Regions::Usage& usage) const {
+        return minus_or_zero(usage.old_taken, old.hole_bytes() + fixed.hole_bytes());
+    }
+
     /// What the heap holds besides this eden, with the room to copy the last survivors again.
     [[nodiscard]] std::size_t occupied_bytes() const;
 
