@@ -1,14 +1,12 @@
 #pragma once
 
+#include <tenure/detail/locking.hpp>
 #include <tenure/detail/pointer_like.hpp>
 
 #include <chrono>
 #include <condition_variable>
 
 namespace tenure {
-namespace detail {
-struct HeldLock;
-} // namespace detail
 
 /// A scope in which this thread holds an object's monitor, as in Java's `synchronized`. Every
 /// managed object has one, at no cost in memory. A thread may lock what it already holds.
@@ -25,16 +23,16 @@ public:
     /// `object` is a pointer, a Ref or a Root. The address of a base, a member or an element stands
     /// for the whole object. Throws std::invalid_argument if it is null or in no managed object.
     template <detail::PointsTo<const void> Pointer>
-    [[nodiscard]] explicit Synchronized(const Pointer& object)
-        : held_{lock(whole(detail::as_pointer(object)))} {}
+    [[nodiscard]] TENURE_INLINE explicit Synchronized(const Pointer& object)
+        : hold_{detail::lock_monitor(whole(detail::as_pointer(object)))} {}
 
-    ~Synchronized();
+    TENURE_INLINE ~Synchronized() { detail::unlock_monitor(hold_); }
     Synchronized(const Synchronized&) = delete;
     Synchronized& operator=(const Synchronized&) = delete;
 
     /// Releases the monitor, however many times this thread has locked it, until a notification.
     /// Then takes it back as it was. It never returns for any other reason.
-    void wait() { wait_until(Clock::time_point::max()); }
+    void wait() { wait_until(hold_.entry, Clock::time_point::max()); }
 
     template <class Predicate>
     void wait(Predicate is_done) {
@@ -46,7 +44,7 @@ public:
     /// Holds the monitor again when it returns, also after a timeout.
     template <class Rep, class Period>
     std::cv_status wait_for(std::chrono::duration<Rep, Period> timeout) {
-        return wait_until(deadline_after(timeout));
+        return wait_until(hold_.entry, deadline_after(timeout));
     }
 
     /// Returns the predicate's last answer.
@@ -54,7 +52,7 @@ public:
     bool wait_for(std::chrono::duration<Rep, Period> timeout, Predicate is_done) {
         const Clock::time_point deadline = deadline_after(timeout);
         while (!is_done()) {
-            if (wait_until(deadline) == std::cv_status::timeout) {
+            if (wait_until(hold_.entry, deadline) == std::cv_status::timeout) {
                 return is_done();
             }
         }
@@ -62,8 +60,8 @@ public:
     }
 
     /// Chooses the thread that has waited longest. It goes on once the monitor is free.
-    void notify_one() noexcept;
-    void notify_all() noexcept;
+    void notify_one() noexcept { notify(hold_.entry, 1); }
+    void notify_all() noexcept { notify(hold_.entry, SIZE_MAX); }
 
 private:
     template <class T>
@@ -75,13 +73,14 @@ private:
         }
     }
 
-    static detail::HeldLock& lock(const void* object);
-
     /// In floating point, so that no timeout overflows.
     static Clock::time_point deadline_after(std::chrono::duration<double> timeout) noexcept;
-    std::cv_status wait_until(Clock::time_point deadline) noexcept;
 
-    detail::HeldLock& held_;
+    // Static, so that the scope itself can stay in registers.
+    static std::cv_status wait_until(detail::LockEntry* entry, Clock::time_point deadline) noexcept;
+    static void notify(detail::LockEntry* entry, std::size_t count) noexcept;
+
+    const detail::LockHold hold_;
 };
 
 } // namespace tenure

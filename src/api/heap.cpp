@@ -1,6 +1,6 @@
 #include "barriers/slow_path.hpp"
 #include "heap/verification.hpp"
-#include "monitors/lock_stack.hpp"
+#include "monitors/locking.hpp"
 #include "native/thread_cache.hpp"
 #include "os/fatal.hpp"
 #include "runtime/forking.hpp"
@@ -95,7 +95,7 @@ Heap::~Heap() {
     }
     Threads& threads = HeapState::core_of(*this).threads;
     threads.heap_object = nullptr;
-    LockStack::drop_spares();
+    drop_spare_locks();
     Attachments::detach_all(threads);
     const Suspension suspension;
     state_->stop_taking_commands();
@@ -174,7 +174,7 @@ Attach::Attach(Heap& heap)
     : mutator_{&Attachments::attach(HeapState::core_of(heap).threads, true)} {}
 
 Attach::~Attach() {
-    LockStack::drop_spares();
+    drop_spare_locks();
     Attachments::detach(*mutator_);
 }
 

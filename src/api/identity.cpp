@@ -1,6 +1,5 @@
-#include "object/identity.hpp"
-
 #include "barriers/object_start.hpp"
+#include "monitors/bias.hpp"
 #include "os/fatal.hpp"
 
 #include <tenure/detail/stack_pin.hpp>

@@ -86,6 +86,10 @@ struct Config {
     unsigned safepoint_timeout_millis = 5000;
     unsigned idle_gc_delay_millis = 5000;
 
+    bool use_biased_locking = false;
+    unsigned bias_revoke_threshold = 40;
+    unsigned bias_decay_millis = 25000;
+
     bool use_tlab = true;
     std::size_t tlab_size = 0; ///< 0: sized from eden and the number of threads
     bool always_pre_touch = false;

@@ -65,6 +65,17 @@ std::vector<Flag> runtime_flags() {
          .meaning = "Collect and give memory back once the program has hardly allocated for this "
                     "many milliseconds. With 0, never."},
 
+        {.name = "UseBiasedLocking",
+         .field = on_off<&Config::use_biased_locking>(),
+         .meaning = "Let the first thread that locks an object lock it with no atomic instruction, "
+                    "until another thread does or the object is hashed."},
+        {.name = "BiasedLockingBulkRevokeThreshold",
+         .field = field<&Config::bias_revoke_threshold>(count, 1, max_unsigned),
+         .meaning = "Stop biasing a type once this many of its objects have changed hands."},
+        {.name = "BiasedLockingDecayTime",
+         .field = field<&Config::bias_decay_millis>(count, 0, max_unsigned),
+         .meaning = "Start that count again after this many milliseconds."},
+
         {.name = "UseTLAB",
          .field = on_off<&Config::use_tlab>(),
          .meaning = "Give each thread a buffer to allocate from without locking."},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "heap/biased_types.hpp"
 #include "heap/collector_policy.hpp"
 #include "heap/fork_revival.hpp"
 #include "heap/heap_thread.hpp"
@@ -52,6 +53,8 @@ public:
     WeakProcessor::Parts weak_parts() { return {config, memory, cells, finalizers, outboxes}; }
 
     const Config config;
+    /// Early, since enabling biases is quick only while the process has one thread.
+    const std::unique_ptr<BiasedTypes> biased_types = BiasedTypes::make(config);
     const os::Reserve reserve_for_lists;
     ForkRevival revival;
     HeapMemory memory;

@@ -1,6 +1,6 @@
 #include "monitors/lock_stack.hpp"
 
-#include "object/identity.hpp"
+#include "monitors/bias.hpp"
 #include "os/thread.hpp"
 
 #include <tenure/detail/hashing.hpp>

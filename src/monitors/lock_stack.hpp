@@ -11,8 +11,12 @@ namespace tenure::detail {
 
 /// A monitor that a thread holds. The object is in a Root's slot, so collectors can move it.
 struct HeldLock {
+    static HeldLock& around(const LockEntry* entry) {
+        return *pointer_to<HeldLock>(address_of(entry));
+    }
     [[nodiscard]] void* object() const { return load_root(slot); }
 
+    LockEntry entry = listed_lock; ///< what a Synchronized points to; it comes first
     RootSlot* slot = nullptr;
     std::size_t depth = 0;      ///< how many Synchronized scopes share it
     HeldLock* next = nullptr;   ///< in the short list, a chain of the index, or the spares
@@ -37,8 +41,8 @@ private:
     std::size_t count_ = 0;
 };
 
-/// The monitors that the calling thread holds, in all heaps. A header says only that its object is
-/// locked; this says by whom. Entries and their slots are reused.
+/// The monitors that the calling thread holds, in all heaps, and could not lock inline. A header
+/// says only that its object is locked; this says by whom. Records and their slots are reused.
 ///
 /// The first few locks are in a short list, and any more in a LockIndex, so each operation takes
 /// constant time.
@@ -81,6 +85,12 @@ public:
     /// For when the thread leaves a heap, whose table of Roots a spare slot would keep.
     static void drop_spares() noexcept;
 
+    static bool is_empty() { return listed == nullptr && (index == nullptr || index->empty()); }
+
+    [[noreturn]] static void report_wrong_thread() {
+        fatal("a tenure::Synchronized ended on a thread other than the one that made it");
+    }
+
 private:
     static constexpr unsigned most_listed = 8;
 
@@ -106,10 +116,6 @@ private:
             }
         }
         *link = lock.next;
-    }
-
-    [[noreturn]] static void report_wrong_thread() {
-        fatal("a tenure::Synchronized ended on a thread other than the one that made it");
     }
 
     static void make_room();

@@ -9,7 +9,8 @@ namespace tenure::detail {
 
 struct Waiter;
 
-/// One operation on an object's monitor. It knows nothing of owners or of re-entry.
+/// One operation on an object's monitor. It knows nothing of owners, re-entry or biases: an
+/// object that is entered or waited on here has an identity, so it has no bias and gets none.
 ///
 /// A thin lock is the header's `locked` bit. A thread that spins for it in vain inflates the
 /// monitor: it joins a queue in a side table, sets `inflated`, and parks. Unlocking clears both

@@ -15,12 +15,13 @@ namespace tenure::detail {
 /// A forwarded header is the new address with bit 0 set, and `kept` marks an object that stays
 /// where it is; both exist only inside a pause. The type field is an index into `layouts`, XORed
 /// with `header_signature` so that data seldom looks like a header. A filler, which is unused
-/// memory, has a type field of zeros, and its size, in words, as its hash.
+/// memory, has a type field of zeros, and its size, in words, as its hash. While a monitor is
+/// biased, its object has no identity, and the hash field holds the key of a thread.
 struct Header {
     static constexpr std::uint64_t forwarded_bit = 1;
     static constexpr std::uint64_t kept_bit = 2;
-    static constexpr std::uint64_t inflated_bit = 64;
-    static constexpr std::uint64_t locked_bit = 128;
+    static constexpr std::uint64_t inflated_bit = detail::inflated_bit;
+    static constexpr std::uint64_t locked_bit = detail::locked_bit;
     static constexpr std::uint64_t finalizable_bit = detail::finalizable_bit;
     /// The object never moves again. Only one in a movable region is flagged as captured, and only
     /// one in no such region is finalizable, so the two share a bit.
@@ -44,6 +45,9 @@ struct Header {
     [[nodiscard]] std::uint32_t hash() const {
         return static_cast<std::uint32_t>(bits >> hash_shift);
     }
+    [[nodiscard]] Header with_hash(std::uint32_t hash) const {
+        return {std::uint64_t{hash} << hash_shift | static_cast<std::uint32_t>(bits)};
+    }
     [[nodiscard]] unsigned age() const { return (bits >> age_shift) & max_age; }
     [[nodiscard]] Header older() const {
         return {age() < max_age ? bits + (std::uint64_t{1} << age_shift) : bits};
@@ -58,8 +62,10 @@ struct Header {
     [[nodiscard]] bool is_finalizable() const { return (bits & finalizable_bit) != 0; }
     [[nodiscard]] bool is_captured() const { return (bits & captured_bit) != 0; }
     [[nodiscard]] bool is_locked() const { return (bits & locked_bit) != 0; }
+    [[nodiscard]] bool is_biased() const { return hash() >= first_bias_key; }
 };
 
+static_assert(bias_group_of(1U << Header::type_shift) == 1);
 static_assert(header_clear_bits == (Header::forwarded_bit | Header::kept_bit |
                                     ((1U << Header::type_shift) - 2 * Header::finalizable_bit)));
 

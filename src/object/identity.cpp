@@ -1,32 +1,23 @@
 #include "object/identity.hpp"
 
+#include <tenure/detail/inline_locks.hpp>
+
 #include <atomic>
 
 namespace tenure::detail {
-namespace {
 
-/// Numbers are taken in batches, so that threads seldom share a cache line. Never returns 0.
+// Numbers are taken in batches, so that threads seldom share a cache line.
 std::uint32_t next_identity() {
     constexpr std::uint32_t batch = 1024;
+    static_assert(first_bias_key % batch == 0);
     static std::atomic<std::uint32_t> next_batch{0};
     static thread_local std::uint32_t next = 0;
     if (next % batch == 0) {
-        next = next_batch.fetch_add(batch) + 1;
+        do {
+            next = next_batch.fetch_add(batch) + 1;
+        } while (next >= first_bias_key);
     }
     return next++;
-}
-
-} // namespace
-
-std::uint32_t identity_of(Object object) {
-    Header header = object.header();
-    while (header.hash() == 0) {
-        const Header hashed{header.bits | std::uint64_t{next_identity()} << Header::hash_shift};
-        if (object.replace_header(header, hashed)) {
-            header = hashed;
-        }
-    }
-    return header.hash();
 }
 
 } // namespace tenure::detail

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "object/object.hpp"
+#include <cstdint>
 
 namespace tenure::detail {
 
-/// The object's identity hash, which the first call assigns. Never 0. The object is pinned, so no
-/// collector is copying its header.
-std::uint32_t identity_of(Object object);
+/// A number for a header's hash field. It is never 0, and never the key of a bias.
+std::uint32_t next_identity();
 
 } // namespace tenure::detail

@@ -5,6 +5,7 @@
 #include "runtime/forking.hpp"
 
 #include "leaks/root_names.hpp"
+#include "monitors/lock_owner.hpp"
 #include "monitors/monitor.hpp"
 #include "native/scanned_memory.hpp"
 #include "os/fatal.hpp"
@@ -52,6 +53,7 @@ void before_fork() noexcept {
     plan.hold(os::StopSignal::installing);
     SignalTurn::prepare_fork(plan);
     plan.in_child(Monitor::forget_waiters);
+    plan.in_child(LockOwner::forget_guards);
     ScannedMemory::hold_for_fork();
 }
 

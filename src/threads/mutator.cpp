@@ -42,6 +42,9 @@ void Mutator::open_fast_paths() {
 }
 
 void Mutator::close_fast_paths() {
+    if (thread_block.locks.settle != nullptr) {
+        thread_block.locks.settle();
+    }
     trip(thread_block);
     window.start = thread_block.top;
 }

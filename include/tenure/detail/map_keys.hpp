@@ -56,7 +56,8 @@ TENURE_INLINE std::uint64_t identity_number(const void* object) noexcept {
     }
     const StackPin pin{object};
     const std::uint64_t header = word_before(object);
-    if (is_header(header) && header >> identity_shift != 0) [[likely]] {
+    // The subtraction wraps for 0, so one comparison rules out that and the key of a bias.
+    if (is_header(header) && (header >> identity_shift) - 1 < first_bias_key - 1) [[likely]] {
         return header >> identity_shift;
     }
     static_cast<void>(identity_hash(checked_start(object, "a map's key")));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tenure/detail/inline_locks.hpp>
 #include <tenure/detail/own_block.h>
 
 #include <atomic>
@@ -67,6 +68,8 @@ struct ThreadBlock {
 
     /// The thread may use it only while it is Uninterrupted and its masks are not tripped.
     NurseryWindow* nursery = nullptr;
+
+    InlineLocks locks;
 };
 
 TENURE_API extern constinit __thread ThreadBlock thread_block __asm__("tenure_thread_block")
