@@ -35,9 +35,11 @@ void settle_entries() noexcept {
     const LockOwner::Guard guard{owner};
     owner.handshake();
     for (std::size_t index = 0; index < InlineLocks::capacity; ++index) {
-        // A revoking thread may have recorded a lock whose entry this thread has just cleared.
-        const Address recorded = owner.take_recorded(index);
-        const Address object = recorded != 0 ? recorded : address_in(locks.entries[index]);
+        // For a biased lock only the handshake's record counts. The thread may have cleared the
+        // entry since, or written it too late to get the lock.
+        const LockEntry entry = locks.entries[index];
+        const bool is_thin = (entry & lock_kind_mask) != biased_lock;
+        const Address object = is_thin ? address_in(entry) : owner.take_recorded(index);
         if (object != 0) {
             RootSlot& slot = *entry_slots[index];
             const ColouredWord word{object, Mutator::current()->masks.good};

@@ -25,10 +25,11 @@ LockHold lock_in_entry(const HeapCore& core, Object object) {
     if (is_tripped()) {
         enter_slow_path<poll_before_locking>();
     }
-    revoke_foreign_bias(object, core.biased_types.get());
     if (!LockEntries::open(core, object)) {
         return {};
     }
+    // Only now, since the thread may just have inherited the object's key.
+    revoke_foreign_bias(object, core.biased_types.get());
     if (const Header header = object.header(); header.is_locked() && !header.is_biased()) {
         return LockEntries::try_reenter(object);
     }
