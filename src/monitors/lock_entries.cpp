@@ -12,10 +12,7 @@
 namespace tenure::detail {
 namespace {
 
-/// One for each entry, null unless that is settled. Those of the unsettled entries are of the heap
-/// for which the inline path is open: the signal handler could not get one.
-constinit thread_local std::array<RootSlot*, InlineLocks::capacity> entry_slots
-    __attribute__((tls_model("initial-exec"))){};
+RootSlot*& entry_slot(std::size_t index) { return LockOwner::own()->slots[index]; }
 
 Address address_in(LockEntry entry) { return entry & ~lock_kind_mask; }
 
@@ -41,7 +38,7 @@ void settle_entries() noexcept {
         const bool is_thin = (entry & lock_kind_mask) != biased_lock;
         const Address object = is_thin ? address_in(entry) : owner.take_recorded(index);
         if (object != 0) {
-            RootSlot& slot = *entry_slots[index];
+            RootSlot& slot = *entry_slot(index);
             const ColouredWord word{object, Mutator::current()->masks.good};
             RootPage::of(&slot).point(slot, word, RootTable::parity_of(word));
             write_entry(locks.entries[index], settled_lock);
@@ -74,7 +71,7 @@ __attribute__((init_priority(101))) constinit os::ThreadExitHook give_back_owner
 /// A slot can be had only by pointing it, which is what `object` is for.
 void provide_entry_slots(const RootTable& roots, Object object) {
     for (std::size_t index = 0; index < InlineLocks::capacity; ++index) {
-        RootSlot*& slot = entry_slots[index];
+        RootSlot*& slot = entry_slot(index);
         if (thread_block.locks.entries[index] == 0 &&
             (slot == nullptr || &RootTable::of(slot) != &roots)) {
             slot = assign_root(slot, pointer_to(object.address()));
@@ -148,7 +145,7 @@ bool LockEntries::try_leave(LockEntry& entry) {
 
 void* LockEntries::remove(LockEntry& entry) {
     settle_unless_settled();
-    RootSlot* const slot = entry_slots[index_of_entry(entry)];
+    RootSlot* const slot = entry_slot(index_of_entry(entry));
     void* const object = load_root(slot);
     const StackPin pin{object};
     store_slot(&slot->word, ColouredWord{null_word});
@@ -163,8 +160,8 @@ bool LockEntries::settle_if_held(const RootTable& roots, Object object) {
             settle_unless_settled();
             return true;
         }
-        if (entry == settled_lock && &RootTable::of(entry_slots[index]) == &roots &&
-            address_of(load_root(entry_slots[index])) == object.address()) {
+        if (entry == settled_lock && &RootTable::of(entry_slot(index)) == &roots &&
+            address_of(load_root(entry_slot(index))) == object.address()) {
             return true;
         }
     }
@@ -173,15 +170,18 @@ bool LockEntries::settle_if_held(const RootTable& roots, Object object) {
 
 void* LockEntries::object_of(const LockEntry& entry) {
     const LockEntry seen = read_field(entry);
-    return seen == settled_lock ? load_root(entry_slots[index_of_entry(entry)])
+    return seen == settled_lock ? load_root(entry_slot(index_of_entry(entry)))
                                 : pointer_to(address_in(seen));
 }
 
 void LockEntries::drop_spares() noexcept {
+    if (LockOwner::own() == nullptr) {
+        return;
+    }
     settle_unless_settled();
     for (std::size_t index = 0; index < InlineLocks::capacity; ++index) {
-        if (thread_block.locks.entries[index] == 0 && entry_slots[index] != nullptr) {
-            release_root(std::exchange(entry_slots[index], nullptr));
+        if (thread_block.locks.entries[index] == 0 && entry_slot(index) != nullptr) {
+            release_root(std::exchange(entry_slot(index), nullptr));
         }
     }
 }

@@ -8,6 +8,8 @@
 
 namespace tenure::detail {
 
+struct RootSlot;
+
 /// What other threads know of a thread that locks monitors: its key, and how to have a handshake
 /// with it alone. The record is never freed. When its thread ends, another may claim it, and so
 /// inherit the biases.
@@ -57,6 +59,10 @@ public:
 
     /// After a handshake: takes a new key, which ends all of the thread's biases at once.
     void retire_key();
+
+    /// For the thread alone: a Root slot for each entry, which points to null unless the entry is
+    /// settled. They are got before the path opens, since a signal handler could not get one.
+    std::array<RootSlot*, InlineLocks::capacity> slots{};
 
 private:
     static LockOwner& make();

@@ -1,4 +1,5 @@
 #include "support/collector_test.hpp"
+#include "support/lock_states.hpp"
 #include "support/objects.hpp"
 
 #include <deque>
@@ -48,6 +49,21 @@ private:
     ucontext_t resumer_{};
     bool done_ = false;
 };
+
+TEST_P(Fibers, OneThatChangesThreadsLocksAsTheThreadThatItIsOn) {
+    Heap heap{flags("-Xmx8m -XX:+UseBiasedLocking")};
+    Task task{[](Task& self) {
+        Node* const node = locked_once(make<Node>());
+        const std::uint64_t first_key = bias_of(node);
+        EXPECT_NE(first_key, 0U);
+        self.yield();
+        EXPECT_EQ(bias_of(locked_once(node)), 0U);
+        EXPECT_THAT(bias_of(locked_once(make<Node>())),
+                    testing::Not(testing::AnyOf(0U, first_key)));
+    }};
+    EXPECT_TRUE(task.resume());
+    attached_thread(heap, [&] { EXPECT_FALSE(task.resume()); }).join();
+}
 
 TEST_P(Fibers, AThousandHoldTheOnlyPointersAndMoveBetweenThreads) {
     Heap heap{flags("-Xmx8m -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=1")};

@@ -1,4 +1,5 @@
 #include "support/collector_test.hpp"
+#include "support/lock_states.hpp"
 #include "support/objects.hpp"
 #include "support/run_length.hpp"
 
@@ -11,14 +12,6 @@ namespace {
 using namespace std::chrono_literals;
 
 TENURE_SUITE(Monitors);
-
-enum class LockState : std::uint64_t { idle = 0, thin = 2, inflated = 3 };
-
-/// Bits 6 and 7 of the header.
-LockState lock_state(const void* object) {
-    const auto* const header = static_cast<const std::uint64_t*>(opaque(object)) - 1;
-    return LockState{__atomic_load_n(header, __ATOMIC_SEQ_CST) >> 6 & 3};
-}
 
 struct Meeting {
     int arrived = 0;
