@@ -1,4 +1,4 @@
-# Builds spin's verifier for c4.pml with `macros` in `folder`, runs it, and checks its verdict.
+# Builds spin's verifier for `model` with `macros` in `folder`, runs it, and checks its verdict.
 
 if(violates STREQUAL "nothing")
     set(optimisation -O1)
@@ -13,7 +13,7 @@ endif()
 
 file(MAKE_DIRECTORY ${folder})
 set(strictly WORKING_DIRECTORY ${folder} COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND ${spin} ${macros} -a ${CMAKE_CURRENT_LIST_DIR}/c4.pml ${strictly})
+execute_process(COMMAND ${spin} ${macros} -a ${CMAKE_CURRENT_LIST_DIR}/${model}.pml ${strictly})
 execute_process(COMMAND ${compiler} ${optimisation} -w -DSAFETY -DNOFAIR -DMEMLIM=2048 -o pan pan.c
     ${strictly})
 execute_process(COMMAND ./pan -n -w${hash_bits} OUTPUT_VARIABLE report ${strictly})

@@ -168,6 +168,16 @@ TEST_P(Revocations, AHashByAnyThreadLeavesTheLockHeld) {
     }
 }
 
+// Its stores take the slow path, here because all of them are checked.
+TEST_P(Revocations, AThreadThatCannotLockInlineLeavesNoRoomForABias) {
+    const Heap heap{flags(std::string{revocable} + "-Xcheck:refs")};
+    Node* const node = make<Node>();
+    const Synchronized lock{node};
+    EXPECT_EQ(lock_state(node), LockState::thin);
+    EXPECT_EQ(bias_of(node), 0U);
+    EXPECT_NE(header_of(node) >> 32, 0U) << "it has no identity";
+}
+
 // The steps of try_lock(), with a revocation before its store and a check-in after it.
 TEST_P(Revocations, AnEntryThatIsWrittenTooLateReleasesNothing) {
     Heap heap{flags(revocable)};
