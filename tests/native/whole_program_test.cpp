@@ -1,6 +1,7 @@
 // A program that links tenure::scan_native.
 #include "scanned.hpp"
 
+#include <link.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -219,18 +220,73 @@ TEST_P(WholeProgram, StableSortWorksOnRefs) {
     EXPECT_EQ(count_damaged(*nodes), 0U);
 }
 
+/// Erases its own address from a list when it dies.
+struct Listed {
+    explicit Listed(Address& own) : entry{own} { entry = address_of(this); }
+    ~Listed() { entry = {}; }
+    Listed(const Listed&) = delete;
+    Listed& operator=(const Listed&) = delete;
+    Address& entry;
+    using Fields = tenure::Fields<Listed>;
+};
+
+/// The block that a path starts in, or else all globals.
+std::vector<std::span<const std::uintptr_t>> memory_at_start_of(const RootPath& path) {
+    using Word = std::uintptr_t;
+    using Parts = std::vector<std::span<const Word>>;
+    if (path.start == RootPath::Start::native_block) {
+        const Word start = std::stoull(path.name.substr(path.name.find("0x")), nullptr, 16);
+        const std::size_t bytes = std::stoull(path.name.substr(std::size("block of")));
+        return {{reinterpret_cast<const Word*>(start), bytes / sizeof(Word)}};
+    }
+    Parts parts;
+    dl_iterate_phdr(
+        [](dl_phdr_info* module, std::size_t /*size*/, void* found) {
+            for (const auto& segment : std::span{module->dlpi_phdr, module->dlpi_phnum}) {
+                if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) {
+                    const Word start = (module->dlpi_addr + segment.p_vaddr) & -sizeof(Word);
+                    static_cast<Parts*>(found)->emplace_back(reinterpret_cast<const Word*>(start),
+                                                             segment.p_memsz / sizeof(Word));
+                }
+            }
+            return 0;
+        },
+        &parts);
+    return parts;
+}
+
+/// With compressed references, half of any word may pass for one. The library's tables hold whole
+/// words, plain or coloured.
+__attribute__((no_sanitize("address"))) bool is_held_by_chance(const RootPath& path) {
+    const std::uintptr_t start = path.steps.back().address;
+    for (const auto part : memory_at_start_of(path)) {
+        for (const std::uintptr_t word : part) {
+            if (word - start <= sizeof(Listed) || (word >> 16) - start <= sizeof(Listed)) {
+                return false;
+            }
+        }
+    }
+    return sizeof(Ref<Node>) == 4 &&
+           (path.start == RootPath::Start::global || path.start == RootPath::Start::native_block);
+}
+
 TEST_P(WholeProgram, TheLibrarysOwnTablesKeepNothingAlive) {
-    std::atomic<int> deaths{0};
+    std::vector<Address> alive(200'000);
     Heap heap{flags("-Xmx32m")};
-    constexpr int count = 200'000;
     attached_thread(heap, [&] {
-        std::vector<Mortal*> mortals(count);
-        std::ranges::generate(mortals, [&] { return make<Mortal>(deaths); });
-        const Synchronized lock{mortals[0]};
+        std::vector<Listed*> objects(alive.size());
+        std::ranges::transform(alive, objects.begin(),
+                               [](Address& entry) { return make<Listed>(entry); });
+        const Synchronized lock{objects[0]};
         heap.collect();
     });
     reclaim(heap);
-    EXPECT_EQ(deaths, count);
+    for (const Address address : alive) {
+        if (address != Address{}) {
+            const RootPath path = heap.why_alive(pointer_to(address));
+            ASSERT_TRUE(is_held_by_chance(path)) << path.text();
+        }
+    }
 }
 
 TEST(OperatorNew, KeepsTheStandardsPromises) {
