@@ -34,6 +34,10 @@ endforeach()
 add_dependencies(bench_twins
     example_compiler example_compiler_shared_ptr example_scene example_scene_shared_ptr)
 
+add_executable(bench_scopes scopes.cpp)
+target_link_libraries(bench_scopes PRIVATE tenure::tenure tenure_workloads fmt::fmt)
+tenure_warnings(bench_scopes)
+
 add_executable(bench_native native.cpp)
 target_link_libraries(bench_native PRIVATE tenure::scan_native fmt::fmt)
 tenure_warnings(bench_native)

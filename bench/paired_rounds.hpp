@@ -12,10 +12,11 @@
 
 namespace bench {
 
-inline void print_heading(std::string_view peer) {
-    fmt::print("| Case | Tenure, ns | `{}`, ns | Ratio, median | Least | Most | CPU time, ratio |\n"
-               "| --- | --- | --- | --- | --- | --- | --- |\n",
-               peer);
+inline void print_heading(std::string_view peer, std::string_view unit = "ns") {
+    fmt::print(
+        "| Case | Tenure, {1} | `{0}`, {1} | Ratio, median | Least | Most | CPU time, ratio |\n"
+        "| --- | --- | --- | --- | --- | --- | --- |\n",
+        peer, unit);
 }
 
 /// Keeps the optimiser from dropping the work that led to `value`.

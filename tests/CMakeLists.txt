@@ -2,7 +2,7 @@ find_package(GTest REQUIRED CONFIG)
 find_package(rapidcheck REQUIRED CONFIG)
 include(GoogleTest)
 
-set(parts support suite native hazards sweep background timing embedding host asan gdb hprof soak)
+set(parts support suite scopes native hazards sweep background timing embedding host asan gdb hprof soak)
 # These need all six collectors, or gain nothing from being run again.
 if(NOT TENURE_COMPRESSED_REFS)
     list(APPEND parts config concurrent cli compile docs lox model package fuzz runtimes)

@@ -20,10 +20,10 @@ struct RootSlot {
 TENURE_SLOW void* load_root_slow(RootSlot* slot) noexcept;
 
 TENURE_INLINE void* load_root(RootSlot* slot) noexcept {
-    // Acquire pairs with the release of whoever wrote or healed the slot. The store mask is the
-    // stricter one: what is read from a Root gets marked, so dropping one needs no barrier.
+    // Acquire pairs with the release of whoever wrote or healed the slot. The mask is as strict as
+    // a store's: what is read from a Root gets marked, so dropping one needs no barrier.
     const Word word = __atomic_load_n(&slot->word, __ATOMIC_ACQUIRE);
-    if (__builtin_expect(!Width<Word>::may_overwrite(word), 0)) {
+    if (__builtin_expect((word & read_field(own_block().root_bad)) != 0, 0)) {
         return load_root_slow(slot);
     }
     return pointer_in(word);

@@ -20,14 +20,9 @@ TENURE_API void* allocate_scanned(std::size_t bytes, std::size_t alignment) noex
 /// Nothing past the first `bytes` of it has been written.
 TENURE_API void free_scanned(void* memory, std::size_t bytes) noexcept;
 
-inline void* allocate_scanned_or_throw(std::size_t bytes, std::size_t alignment) {
-    void* const memory = alignment <= scanned_alignment ? allocate_scanned(bytes)
-                                                        : allocate_scanned(bytes, alignment);
-    if (memory == nullptr) {
-        throw std::bad_alloc{};
-    }
-    return memory;
-}
+/// The same for a block that scopes must know of. Throws std::bad_alloc.
+TENURE_API void* allocate_counted(std::size_t bytes, std::size_t alignment);
+TENURE_API void free_counted(void* memory, std::size_t bytes) noexcept;
 
 // For tenure::scan_native.
 using ExceptionDestructor = void (*)(void*);
@@ -55,11 +50,11 @@ public:
         if (count > std::numeric_limits<std::size_t>::max() / sizeof(T)) {
             throw std::bad_array_new_length{};
         }
-        return static_cast<T*>(detail::allocate_scanned_or_throw(count * sizeof(T), alignof(T)));
+        return static_cast<T*>(detail::allocate_counted(count * sizeof(T), alignof(T)));
     }
 
     void deallocate(T* memory, std::size_t count) noexcept {
-        detail::free_scanned(memory, count * sizeof(T));
+        detail::free_counted(memory, count * sizeof(T));
     }
 
     template <class Other>
@@ -72,10 +67,10 @@ public:
 /// pointers and Refs, as a function's may.
 struct ScannedFrame {
     static void* operator new(std::size_t bytes) {
-        return detail::allocate_scanned_or_throw(bytes, detail::scanned_alignment);
+        return detail::allocate_counted(bytes, detail::scanned_alignment);
     }
     static void operator delete(void* frame, std::size_t bytes) noexcept {
-        detail::free_scanned(frame, bytes);
+        detail::free_counted(frame, bytes);
     }
 };
 

@@ -56,6 +56,11 @@ struct Stats {
     std::uint64_t types_defined = 0;
     std::uint64_t types_unloaded = 0;
     std::uint64_t unloaded_type_bytes = 0;
+
+    // Calls of scoped().
+    std::uint64_t scope_count = 0;         ///< that have ended
+    std::uint64_t scope_freed_bytes = 0;   ///< reused at once, with no collection
+    std::uint64_t scope_escaped_bytes = 0; ///< made in scopes, and left to the collector
 };
 
 /// Something that a collector has just done. Later releases may add kinds.
@@ -73,6 +78,8 @@ struct Event {
         region,      ///< with G1PrintHeapRegions: region `id` has taken on the role `name`
         unloading,   ///< `id` types that were defined at run time have been unloaded
         delays,      ///< `id` short waits of one sort, `name`, since the last such event
+        scopes,      ///< `id` scopes since the last such event made `used_before` bytes, of which
+                     ///< `used_after` escaped
     };
 
     /// What it worked on. A full pause and a major cycle work on the whole heap.

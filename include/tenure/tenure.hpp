@@ -22,6 +22,7 @@
 #include <tenure/hash_set.hpp>
 #include <tenure/heap.hpp>
 #include <tenure/identity.hpp>
+#include <tenure/immortal.hpp>
 #include <tenure/interior_ref.hpp>
 #include <tenure/join.hpp>
 #include <tenure/leaks.hpp>
@@ -30,11 +31,13 @@
 #include <tenure/optional.hpp>
 #include <tenure/options.hpp>
 #include <tenure/pin.hpp>
+#include <tenure/real_time.hpp>
 #include <tenure/ref.hpp>
 #include <tenure/reference.hpp>
 #include <tenure/root.hpp>
 #include <tenure/root_name.hpp>
 #include <tenure/scanned.hpp>
+#include <tenure/scope.hpp>
 #include <tenure/set.hpp>
 #include <tenure/stats.hpp>
 #include <tenure/string.hpp>

@@ -39,6 +39,8 @@ void switch_stacks(SideStack* next) {
     for (const Construction* open = thread.constructing; open != nullptr; open = open->outer()) {
         thread.remember_slots(Object{address_of(open->object())});
     }
+    // The other fiber's code is not inside this one's scopes.
+    thread.abandon_scopes();
     left.constructing = thread.constructing;
     thread.enter(entered);
     thread.constructing = static_cast<const Construction*>(entered.constructing);

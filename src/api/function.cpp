@@ -1,6 +1,8 @@
 #include "barriers/slow_path.hpp"
 #include "object/raw_word.hpp"
 #include "os/valgrind.hpp"
+#include "scopes/open_scopes.hpp"
+#include "scopes/real_time_memory.hpp"
 
 #include <tenure/function.hpp>
 #include <tenure/pin.hpp>
@@ -9,6 +11,22 @@ namespace tenure::detail {
 namespace {
 
 constexpr const char* using_a_function = "made or called a Function";
+
+/// A list holds its objects by no Ref until a collection has found them, and a scope's barriers see
+/// only Refs. So a closure with captures of a scope holds an array of these: the list, and then
+/// those objects.
+struct ScopedCapture {
+    Ref<void> object;
+    using Fields = tenure::Fields<ScopedCapture, &ScopedCapture::object>;
+};
+
+template <class T>
+T* if_of_type(void* object) {
+    const Header header{read_field(type_handle<T>.header)};
+    return object != nullptr && Object{address_of(object)}.header().type() == header.type()
+               ? static_cast<T*>(object)
+               : nullptr;
+}
 
 /// The words of a callable, in its closure.
 class RawCaptures {
@@ -87,7 +105,32 @@ public:
         const SlowPath path{using_a_function};
         thread_.poll();
         thread_.core.captures.add(list, static_cast<std::size_t>(thread_.thread_id()));
+        if (OpenScopes* const scopes = OpenScopes::if_open(thread_)) {
+            scopes->publish(Object{address_of(&list)}, Route::capture_list,
+                            OpenScopes::Evidence::suspicion);
+        }
         return &list;
+    }
+
+    /// `list` itself, or an array of ScopedCaptures that starts with it.
+    [[nodiscard]] void* with_scoped_objects(CaptureList* list) const {
+        const auto scoped_object = [&](const Capture& capture) -> void* {
+            const SlowPath path{using_a_function};
+            const OpenScopes* const scopes = OpenScopes::if_open(thread_);
+            return scopes == nullptr
+                       ? nullptr
+                       : pointer_to(scopes->levels.object_at(~capture.complement - 1).address());
+        };
+        const auto captures = std::span{*list}.subspan(1);
+        if (thread_.scopes == nullptr || std::ranges::none_of(captures, scoped_object)) {
+            return list;
+        }
+        Array<ScopedCapture>& all = *make_array<ScopedCapture>(list->size());
+        all[0].object = list;
+        for (std::size_t index = 1; index < all.size(); ++index) {
+            all[index].object = scoped_object((*list)[index]);
+        }
+        return &all;
     }
 
 private:
@@ -98,22 +141,37 @@ private:
 // A list is never changed, but replaced. So the store barrier sees what is no longer captured, and
 // copies of a closure can share one.
 void replace_list(Ref<void>& held, const RawCaptures& captures) {
-    const Object holder{address_of(held.get())};
-    const bool is_list = holder && holder.header().type() ==
-                                       Header{read_field(type_handle<CaptureList>.header)}.type();
-    const auto count =
-        captures.count_unless_in(is_list ? pointer_to<CaptureList>(holder.address()) : nullptr);
-    if (count || (holder && !is_list)) {
-        held = count.value_or(0) == 0 ? nullptr : captures.make_list(*count);
+    void* holder = held.get();
+    if (const auto* const scoped = if_of_type<Array<ScopedCapture>>(holder)) {
+        holder = (*scoped)[0].object.get();
+    }
+    const CaptureList* const list = if_of_type<CaptureList>(holder);
+    const auto count = captures.count_unless_in(list);
+    if (count || holder != list) {
+        held = count.value_or(0) == 0 ? nullptr
+                                      : captures.with_scoped_objects(captures.make_list(*count));
         // Invariant "no colour from the future": a thread that calls the closure next reads its
         // pointers with no barrier that would make it check in.
         running_thread(using_a_function).threads().wait_until_all_tripped();
     }
 }
 
+/// Nothing needs holding there. But a call may have made a capture outlast its object.
+__attribute__((no_sanitize("address"))) void check_captures(const RealTimeMemory& memory,
+                                                            Span words) {
+    for (Address at = words.start; at + word_bytes <= words.end; at += word_bytes) {
+        if (const Address word = *pointer_to<const Address>(at); memory.is_scoped(word - 1)) {
+            memory.check_lifetime(at, word - 1);
+        }
+    }
+}
+
 } // namespace
 
 void hold_captures(Ref<void>& held, const void* callable, std::size_t bytes, WhenFull when_full) {
+    if (const RealTimeMemory* const memory = own_real_time_memory) [[unlikely]] {
+        return check_captures(*memory, {address_of(callable), address_of(callable) + bytes});
+    }
     const RawCaptures captures{callable, bytes};
     try {
         // After a call, the next one must be able to tell that nothing has changed.
@@ -131,6 +189,9 @@ void hold_captures(Ref<void>& held, const void* callable, std::size_t bytes, Whe
 }
 
 void declare_raw_words(const void* callable, std::size_t bytes) noexcept {
+    if (own_real_time_memory != nullptr) {
+        return;
+    }
     const Address start = address_of(callable);
     running_thread(using_a_function)
         .core.memory.raw_words.add({start, start + align_up(bytes, word_bytes)});

@@ -202,6 +202,26 @@ void free_scanned(void* memory, std::size_t bytes) noexcept {
     keep_cleared_slot(memory, size_class);
 }
 
+void* allocate_counted(std::size_t bytes, std::size_t alignment) {
+    void* const memory = alignment <= scanned_alignment ? allocate_scanned(bytes)
+                                                        : allocate_scanned(bytes, alignment);
+    if (memory == nullptr) {
+        throw std::bad_alloc{};
+    }
+    if (scanned_addresses.contains(address_of(memory))) {
+        ScannedMemory::get()->census.count_allocation();
+    }
+    return memory;
+}
+
+void free_counted(void* memory, std::size_t bytes) noexcept {
+    const bool was_counted = scanned_addresses.contains(address_of(memory));
+    free_scanned(memory, bytes);
+    if (was_counted) {
+        ScannedMemory::get()->census.count_release();
+    }
+}
+
 void scan_whole_program() noexcept {
     ScannedMemory* const memory = ready_scanned_memory();
     if (memory == nullptr) {

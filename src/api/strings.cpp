@@ -34,8 +34,16 @@ void HeapServices::deduplicate(Cell* cell) {
 }
 
 String* note_new_string(String* string) {
+    if (own_real_time_memory != nullptr) {
+        return string;
+    }
     HeapThread& thread = running_thread("made a String");
-    if (thread.core.config.use_string_deduplication) {
+    // The thread that deduplicates must not see a scope's objects.
+    const auto is_in_scope = [&] {
+        const BetweenPauses scope;
+        return thread.is_in_scope();
+    };
+    if (thread.core.config.use_string_deduplication && !is_in_scope()) {
         HeapServices::of(thread).start_thread();
         make_cell({.kind = Cell::Kind::aging, .key = string});
     }

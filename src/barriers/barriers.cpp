@@ -1,6 +1,8 @@
+#include "barriers/real_time_barriers.hpp"
 #include "barriers/slow_path.hpp"
 #include "native/scanned_memory.hpp"
 #include "os/fatal.hpp"
+#include "scopes/open_scopes.hpp"
 
 #include <tenure/detail/barriers.hpp>
 #include <tenure/detail/object_start.hpp>
@@ -59,9 +61,13 @@ void check_target(const HeapThread& thread, Slot slot, const void* value) {
     }
 }
 
+/// The caller has polled, and stores the word next.
 ColouredWord word_for(const HeapThread& thread, Slot slot, const void* value) {
     if (thread.core.config.check_refs) {
         check_target(thread, slot, value);
+    }
+    if (OpenScopes* const scopes = OpenScopes::if_open(thread)) {
+        scopes->note_store(slot, address_of(value));
     }
     return good_word(thread, value);
 }
@@ -109,9 +115,63 @@ TENURE_INLINE void* swap_in(Slot slot, const void* const* expected, const void* 
     }
 }
 
+/// The commonest store inside a scope: into one of its newest objects. Those are young, and newer
+/// than any marking, so the old word does not matter.
+template <class W>
+TENURE_INLINE bool try_store_privately(W* slot, const void* value) {
+    const Uninterrupted scope;
+    if (is_tripped() || address_of(slot) >= thread_block.top ||
+        address_of(slot) < Mutator::current()->watch.private_start) {
+        return false;
+    }
+    __atomic_store_n(slot, Width<W>::encode(value), __ATOMIC_RELEASE); // as the inline barrier does
+    return true;
+}
+
+template <class W>
+TENURE_INLINE Word load_anywhere(W* slot) {
+    if (const RealTimeMemory* const memory = own_real_time_memory) [[unlikely]] {
+        return RealTimeBarriers{*memory}.load(slot);
+    }
+    return enter_slow_path<load_from>(slot);
+}
+
+template <class W>
+TENURE_INLINE void initialise_anywhere(W* slot, const void* value) {
+    if (try_store_privately(slot, value)) {
+        return;
+    }
+    if (const RealTimeMemory* const memory = own_real_time_memory) [[unlikely]] {
+        return RealTimeBarriers{*memory}.initialise(slot, address_of(value));
+    }
+    enter_slow_path<initialise_in>(slot, value);
+}
+
+template <class W>
+TENURE_INLINE void store_anywhere(W* slot, Word bits) {
+    if (!is_immediate(bits) && try_store_privately(slot, pointer_to(bits))) {
+        return;
+    }
+    if (const RealTimeMemory* const memory = own_real_time_memory) [[unlikely]] {
+        return RealTimeBarriers{*memory}.store(slot, bits);
+    }
+    enter_slow_path<store_in>(slot, bits);
+}
+
+template <class W>
+TENURE_INLINE void* swap_anywhere(W* slot, const void* const* expected, const void* desired) {
+    if (const RealTimeMemory* const memory = own_real_time_memory) [[unlikely]] {
+        return RealTimeBarriers{*memory}.swap(slot, expected, desired);
+    }
+    return enter_slow_path<swap_in>(slot, expected, desired);
+}
+
 } // namespace
 
 void report_unattached(const char* action) {
+    if (own_real_time_memory != nullptr) {
+        fatal("a real-time thread %s, which only an ordinary thread may do", action);
+    }
     if (Mutator::current() == nullptr) {
         fatal("a thread that is not attached to a heap %s: put a tenure::Attach in its scope",
               action);
@@ -125,8 +185,8 @@ void report_unattached(const char* action) {
     fatal("a thread %s inside a tenure::Blocking scope, where it is not attached", action);
 }
 
-Word load_value_slow(Word* slot) noexcept { return enter_slow_path<load_from>(slot); }
-void store_value_slow(Word* slot, Word bits) noexcept { enter_slow_path<store_in>(slot, bits); }
+Word load_value_slow(Word* slot) noexcept { return load_anywhere(slot); }
+void store_value_slow(Word* slot, Word bits) noexcept { store_anywhere(slot, bits); }
 
 // Any thread may make an integer, attached or not.
 void initialise_immediate_slow(Word* slot, Word bits) noexcept {
@@ -135,26 +195,22 @@ void initialise_immediate_slow(Word* slot, Word bits) noexcept {
 }
 
 void* load_slow(Word* slot) noexcept { return pointer_to(load_value_slow(slot)); }
-void initialise_slow(Word* slot, const void* value) noexcept {
-    enter_slow_path<initialise_in>(slot, value);
-}
-void store_slow(Word* slot, const void* value) noexcept {
-    store_value_slow(slot, address_of(value));
-}
+void initialise_slow(Word* slot, const void* value) noexcept { initialise_anywhere(slot, value); }
+void store_slow(Word* slot, const void* value) noexcept { store_anywhere(slot, address_of(value)); }
 void* swap_slow(Word* slot, const void* const* expected, const void* desired) noexcept {
-    return enter_slow_path<swap_in>(slot, expected, desired);
+    return swap_anywhere(slot, expected, desired);
 }
 
 #ifdef TENURE_COMPRESSED_REFS
-void* load_slow(NarrowWord* slot) noexcept { return pointer_to(enter_slow_path<load_from>(slot)); }
+void* load_slow(NarrowWord* slot) noexcept { return pointer_to(load_anywhere(slot)); }
 void initialise_slow(NarrowWord* slot, const void* value) noexcept {
-    enter_slow_path<initialise_in>(slot, value);
+    initialise_anywhere(slot, value);
 }
 void store_slow(NarrowWord* slot, const void* value) noexcept {
-    enter_slow_path<store_in>(slot, address_of(value));
+    store_anywhere(slot, address_of(value));
 }
 void* swap_slow(NarrowWord* slot, const void* const* expected, const void* desired) noexcept {
-    return enter_slow_path<swap_in>(slot, expected, desired);
+    return swap_anywhere(slot, expected, desired);
 }
 #endif
 

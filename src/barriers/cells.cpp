@@ -1,6 +1,7 @@
 #include "barriers/cells.hpp"
 
 #include "barriers/object_start.hpp"
+#include "scopes/open_scopes.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/detail/stack_pin.hpp>
@@ -17,8 +18,30 @@ Address target_in_cell(HeapThread& thread, Word& slot, ColouredWord word) {
     return word.is_cleared() ? 0 : thread.core.barriers().read_cell(thread, &slot, word);
 }
 
+/// For a cell that a scope has lent, before it is read. If that is another thread's, it gets to
+/// know: see Loans.
+void report_if_foreign(HeapThread& thread, Cell& cell) {
+    thread.poll();
+    const auto target = [](const Word& word) { return load_slot(&word).good_target(); };
+    if (const OpenScopes* const scopes = OpenScopes::if_open(thread);
+        scopes != nullptr && (scopes->levels.has_taken(target(cell.key)) ||
+                              scopes->levels.has_taken(target(cell.value)))) {
+        return;
+    }
+    const std::lock_guard lock{thread.core.sightings.lock};
+    for (const Address object : {target(cell.key), target(cell.value)}) {
+        if (object != 0) {
+            thread.core.sightings.add(object);
+        }
+    }
+    cell.is_lent = false;
+}
+
 Address try_read(Word* slot) {
     const SlowPath path{using_a_cell};
+    if (Cell& cell = Cell::around(slot); cell.is_lent) [[unlikely]] {
+        report_if_foreign(path.thread, cell);
+    }
     return target_in_cell(path.thread, *slot, path.read(slot));
 }
 
@@ -68,9 +91,14 @@ Cell* add_cell(const CellRequest* request) {
         return target == nullptr ? ColouredWord{}
                                  : ColouredWord{address_of(target), thread.masks.good};
     };
-    return thread.core.cells.add(thread.cells,
-                                 {request->kind, request->has_queue, request->extra,
-                                  word(request->owner), word(request->key), word(request->value)});
+    Cell* const cell = thread.core.cells.add(
+        thread.cells, {request->kind, request->has_queue, request->extra, word(request->owner),
+                       word(request->key), word(request->value)});
+    if (OpenScopes* const scopes = OpenScopes::if_open(thread);
+        scopes != nullptr && cell != nullptr) {
+        scopes->note_cell(*cell);
+    }
+    return cell;
 }
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "barriers/slow_path.hpp"
 #include "os/fatal.hpp"
+#include "scopes/real_time_memory.hpp"
 
 #include <array>
 #include <cstdio>
@@ -44,6 +45,9 @@ Object search_for_object_around(Address address) {
     Mutator* const mutator = Mutator::current();
     if (mutator == nullptr) {
         return {};
+    }
+    if (own_real_time_memory != nullptr) {
+        return own_real_time_memory->object_at(address);
     }
     wait_out_pause();
     Regions& regions = HeapThread::of(*mutator).core.memory.regions;

@@ -15,6 +15,7 @@
 #include "os/fatal.hpp"
 #include "os/valgrind.hpp"
 #include "roots/conservative.hpp"
+#include "scopes/real_time_memory.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/detail/stack_pin.hpp>
@@ -191,6 +192,17 @@ Place find_place(const void* pointer, PartHint& hint, const char* holder) noexce
         if (const Object object = find_nearby(HeapThread::of(*Mutator::current()), pointer, hint)) {
             return {pointer_to(object.address()), address_of(pointer) - object.address()};
         }
+    }
+    if (const RealTimeMemory* const memory = own_real_time_memory) [[unlikely]] {
+        const Address address = address_of(pointer);
+        const Object last = memory->object_at(address - 1);
+        const Object object = last ? last : memory->object_at(address);
+        if (!object) {
+            fatal("a real-time thread pointed %s at %p, which is in no immortal object, and in "
+                  "none of its scopes",
+                  holder, pointer);
+        }
+        return {pointer_to(object.address()), address - object.address()};
     }
     return search_for_place(pointer, hint, holder);
 }

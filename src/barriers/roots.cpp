@@ -1,16 +1,18 @@
 // Reading, assigning and freeing a Root's slot.
+#include "barriers/real_time_barriers.hpp"
 #include "barriers/slow_path.hpp"
 #include "object/parts.hpp"
 #include "os/fatal.hpp"
 #include "roots/root_table.hpp"
+#include "scopes/open_scopes.hpp"
 
 #include <tenure/errors.hpp>
 
 namespace tenure::detail {
 namespace {
 
-/// The calling thread, if its inline paths are open: it is attached, runs, and no collector wants
-/// it. The caller is Uninterrupted, so no pause begins until that ends.
+/// The calling thread, if its inline paths are open: it is attached, runs, has no scope open, and
+/// no collector wants it. The caller is Uninterrupted, so no pause begins until that ends.
 TENURE_INLINE HeapThread* undisturbed_thread() {
     if (!Width<Word>::may_overwrite(null_word)) [[unlikely]] {
         return nullptr;
@@ -58,14 +60,20 @@ TENURE_INLINE RootSlot* point_root_slowly(RootSlot* slot, const void* target) {
               target);
     }
     // Only a Ref can have passed on an address that was not searched for its object's start.
-    const ColouredWord word =
-        ColouredWord{address_of(checked_start(target, "a Ref")), thread.masks.good};
-    if (RootSlot* const pointed = try_point(slot, word, thread)) {
-        return pointed;
+    const Address object = address_of(checked_start(target, "a Ref"));
+    OpenScopes* const scopes = OpenScopes::if_open(thread);
+    const bool lends = scopes != nullptr && scopes->levels.depth_of(object) != 0;
+    const ColouredWord word{object, thread.masks.good | (lends ? colour::lent : 0)};
+    RootSlot* pointed = try_point(slot, word, thread);
+    if (pointed == nullptr) {
+        thread.root_page =
+            thread.core.roots->claim_page(thread.root_page, thread.core.memory.regions.span());
+        pointed = try_point(slot, word, thread);
     }
-    thread.root_page =
-        thread.core.roots->claim_page(thread.root_page, thread.core.memory.regions.span());
-    return try_point(slot, word, thread);
+    if (lends && pointed != nullptr) {
+        scopes->loans.lend(*pointed, object);
+    }
+    return pointed;
 }
 
 /// The commonest case of assign_root(), as one straight line with no frame. Null if it is another.
@@ -91,12 +99,22 @@ __attribute__((noinline)) RootPlace make_root_after_search(const void* pointer, 
 /// For a slot that has no other owner. Fails unless the thread has claimed its page.
 TENURE_INLINE bool try_recycle(RootSlot& slot) {
     const Uninterrupted scope;
-    const HeapThread* const thread = undisturbed_thread();
-    if (thread == nullptr || thread->root_page != &RootPage::of(&slot)) [[unlikely]] {
+    if (is_tripped() || HeapThread::of(*Mutator::current()).root_page != &RootPage::of(&slot))
+        [[unlikely]] {
         return false;
     }
     RootPage::of(&slot).put_in_free_list(slot);
     return true;
+}
+
+/// For a word that a scope has lent. If that is another thread's, it gets to know: see Loans.
+void report_if_foreign(HeapThread& thread, RootSlot& slot, ColouredWord word) {
+    const OpenScopes* const scopes = OpenScopes::if_open(thread);
+    if (scopes == nullptr || !scopes->levels.has_taken(word.good_target())) {
+        const std::lock_guard lock{thread.core.sightings.lock};
+        thread.core.sightings.add(word.good_target());
+        replace_slot(&slot.word, word, ColouredWord{word.bits() & ~colour::lent});
+    }
 }
 
 TENURE_INLINE void* load_from_root(RootSlot* slot) {
@@ -106,6 +124,9 @@ TENURE_INLINE void* load_from_root(RootSlot* slot) {
     if (word.has_target() && &RootTable::of(slot) != core.roots.get()) {
         fatal("a thread read a Root of one heap while it was attached to another");
     }
+    if (word.has_any(colour::lent) && word.has_target()) {
+        report_if_foreign(path.thread, *slot, word);
+    }
     if (!word.has_any(path.thread.masks.store_bad) || !word.has_target()) {
         return pointer_to(word.good_target());
     }
@@ -114,7 +135,12 @@ TENURE_INLINE void* load_from_root(RootSlot* slot) {
 
 } // namespace
 
-void* load_root_slow(RootSlot* slot) noexcept { return enter_slow_path<load_from_root>(slot); }
+void* load_root_slow(RootSlot* slot) noexcept {
+    if (const RealTimeMemory* const memory = own_real_time_memory) [[unlikely]] {
+        return pointer_to(RealTimeBarriers{*memory}.load(&slot->word));
+    }
+    return enter_slow_path<load_from_root>(slot);
+}
 
 RootSlot* make_root(const void* target) {
     RootSlot* const slot = try_make_root(target);

@@ -134,6 +134,9 @@ Config resolve_config(const Options& options, const std::optional<FlagScope>& sc
     if (settings.find("InitialHeapSize") != nullptr) {
         config.min_heap_bytes = config.initial_heap_bytes;
     }
+    if (settings.find("MaxScopeSize") == nullptr) {
+        config.max_scope_bytes = std::min(mib, config.max_heap_bytes / 32);
+    }
     if (settings.find("ConcGCThreads") == nullptr) {
         config.conc_gc_threads = (config.parallel_gc_threads + 3) / 4;
     }

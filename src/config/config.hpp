@@ -88,6 +88,8 @@ struct Config {
 
     bool use_tlab = true;
     std::size_t tlab_size = 0; ///< 0: sized from eden and the number of threads
+    std::size_t max_scope_bytes = 0;
+    bool print_scope_escapes = false;
     bool always_pre_touch = false;
     bool use_transparent_huge_pages = true;
 

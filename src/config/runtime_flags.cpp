@@ -71,6 +71,15 @@ std::vector<Flag> runtime_flags() {
         {.name = "TLABSize",
          .field = field<&Config::tlab_size>(size, 0, gb),
          .meaning = "The size of that buffer. With 0 it follows eden and the number of threads."},
+        {.name = "MaxScopeSize",
+         .field = field<&Config::max_scope_bytes>(size, 0, gb),
+         .default_text = "1m, or 1/32 of a smaller heap",
+         .meaning = "The room of a thread's scopes. If they hold more when a collection begins, "
+                    "they go on in the ordinary heap."},
+        {.name = "PrintScopeEscapes",
+         .field = on_off<&Config::print_scope_escapes>(),
+         .meaning = "When the heap ends, print the types that escaped most from scopes, and their "
+                    "routes."},
         {.name = "AlwaysPreTouch",
          .field = on_off<&Config::always_pre_touch>(),
          .meaning = "Touch memory when the heap commits it, so that its first use does not fault."},

@@ -78,6 +78,8 @@ std::string_view text_of(Activity activity) {
         return "External Memory Wait";
     case Activity::reference_wait:
         return "Reference Wait";
+    case Activity::scopes:
+        return "Scopes";
     case Activity::longest_checkpoint:
         return "Longest Checkpoint";
     case Activity::allocation_stall:

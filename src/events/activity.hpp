@@ -55,6 +55,7 @@ enum class Activity {
     longest_checkpoint,
     allocation_stall,
     unloading,
+    scopes,
     region_taken,
     region_freed,
 };

@@ -6,8 +6,8 @@ HeapCore::HeapCore(const Config& settings, Recorder::Sink sink, Threads::Factory
                    PolicyFactory make_policy)
     : config{settings}, memory{config}, own_threads{new Threads{memory.regions.span(), config,
                                                                 std::move(make_thread)}},
-      recorder{memory.regions, types, std::move(sink)}, pager_{memory.regions}, policy_{make_policy(
-                                                                                    *this)} {}
+      recorder{memory.regions, types, threads, std::move(sink)}, pager_{memory.regions},
+      policy_{make_policy(*this)} {}
 
 void HeapCore::prepare_fork(ForkPlan& plan) {
     threads.prepare_fork(plan);

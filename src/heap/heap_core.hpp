@@ -5,6 +5,7 @@
 #include "heap/heap_thread.hpp"
 #include "heap/phase_hook.hpp"
 #include "heap/recorder.hpp"
+#include "heap/sightings.hpp"
 #include "os/reserve.hpp"
 #include "os/work_probe.hpp"
 #include "references/type_unloader.hpp"
@@ -58,6 +59,7 @@ public:
     CellTable cells;
     const RootTable::Owner roots = RootTable::make();
     PendingCaptures captures;
+    Sightings sightings;
     NativeRoots native_roots{memory.regions};
     const Threads::Owner own_threads; ///< it outlives the heap while a pool's threads are attached
     Threads& threads = *own_threads;

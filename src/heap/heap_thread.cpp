@@ -56,65 +56,164 @@ std::size_t HeapThread::next_buffer_bytes() {
     return std::bit_floor(std::clamp(share, 2 * kib, std::min(4 * mib, region_bytes / 2)));
 }
 
+Space& HeapThread::space_of(Lane lane) {
+    Space& space = core.allocator().space_for(*this, lane == Lane::eden ? RegionKind::eden
+                                                                        : RegionKind::nursery);
+    buffers(lane).space = &space;
+    return space;
+}
+
+Span HeapThread::take_apart(Lane lane, std::size_t bytes) {
+    Span piece = buffers(lane).spare.cut(bytes);
+    if (piece.empty()) {
+        piece = take(space_of(lane), bytes, bytes);
+    }
+    if (!piece.empty() && is_in_scope()) {
+        scopes->add_apart(lane, piece);
+    }
+    return piece;
+}
+
+bool HeapThread::renew_buffer(Lane lane, std::size_t least, std::size_t wanted) {
+    leave_buffer(lane);
+    Span buffer = buffers(lane).spare.remove(least);
+    if (buffer.empty()) {
+        buffer = take(space_of(lane), least, wanted);
+    }
+    enter_buffer(lane, buffer);
+    return !buffer.empty();
+}
+
+void HeapThread::enter_buffer(Lane lane, Span buffer) {
+    buffers(lane).end = buffer.end;
+    buffers(lane).walked = {buffer.start, buffer.start};
+    // Under stress every allocation takes the slow path, to be counted.
+    const Address limit = core.config.gc_stress_interval == 0 ? buffer.end : 0;
+    if (lane == Lane::eden) {
+        thread_block.top = buffer.start;
+        window.end = std::min(limit, buffer.start + window_bytes);
+    } else {
+        nursery_window = {buffer.start, limit};
+    }
+    if (is_in_scope()) {
+        scopes->enter_buffer(lane, buffer.start);
+    }
+}
+
+void HeapThread::leave_buffer(Lane lane) {
+    const Span rest = rest_of(lane);
+    if (is_in_scope()) {
+        fill(rest);
+        scopes->leave_buffer(lane, rest);
+    } else {
+        give_back(lane, rest);
+    }
+    enter_buffer(lane, {});
+}
+
+void HeapThread::give_back(Lane lane, Span unused) {
+    if (!unused.empty()) {
+        core.recorder.uncount_allocation(unused.size());
+        buffers(lane).space->give_back(unused);
+    }
+}
+
 Address HeapThread::allocate_young(std::size_t bytes) {
     Address& top = thread_block.top;
-    if (bytes > buffer_end_ - top) {
-        Space& eden = core.allocator().space_for(*this, RegionKind::eden);
+    const Address& end = buffers(Lane::eden).end;
+    if (bytes > end - top) {
         const std::size_t buffer_bytes = next_buffer_bytes();
         if (bytes > buffer_bytes / 4) {
-            return zeroed(take(eden, bytes, bytes).start, bytes);
+            return zeroed(take_apart(Lane::eden, bytes).start, bytes);
         }
-        window.start = top;
-        retire_young();
-        const Span buffer = take(eden, bytes, buffer_bytes);
-        top = buffer.start;
-        buffer_end_ = buffer.end;
-        walked_eden_ = {buffer.start, buffer.start};
-        buffer_space_ = &eden;
-        if (buffer.empty()) {
+        if (!renew_buffer(Lane::eden, bytes, buffer_bytes)) {
             return 0;
         }
     }
     core.memory.starts.note(top);
     const std::size_t step = notes_densely_ ? ObjectStarts::stretch_bytes : window_bytes;
-    // Under stress every allocation comes here, to be counted.
-    window.end =
-        core.config.gc_stress_interval == 0 ? std::min(buffer_end_, top + bytes + step) : 0;
+    window.end = core.config.gc_stress_interval == 0 ? std::min(end, top + bytes + step) : 0;
     return zeroed(std::exchange(top, top + bytes), bytes);
 }
 
 Address HeapThread::allocate_in_nursery(std::size_t bytes, std::size_t alignment) {
     const std::size_t room = padded(bytes, alignment);
     Address& top = nursery_window.top;
-    if (room > nursery_end_ - top) {
-        Space& nursery = core.allocator().space_for(*this, RegionKind::nursery);
+    if (room > buffers(Lane::nursery).end - top) {
         const std::size_t buffer_bytes = std::min(nursery_buffer_bytes, next_buffer_bytes());
         if (room > buffer_bytes / 4) {
-            const Span own = take(nursery, room, room);
+            const Span own = take_apart(Lane::nursery, room);
             return own.empty() ? 0 : aligned_in(own, bytes);
         }
-        retire_nursery();
-        const Span buffer = take(nursery, room, buffer_bytes);
-        if (buffer.empty()) {
+        if (!renew_buffer(Lane::nursery, room, buffer_bytes)) {
             return 0;
         }
-        // Under stress every allocation takes the slow path, to be counted.
-        nursery_window = {buffer.start, core.config.gc_stress_interval == 0 ? buffer.end : 0};
-        nursery_end_ = buffer.end;
-        walked_nursery_ = {buffer.start, buffer.start};
-        nursery_space_ = &nursery;
     }
     top += room;
     return aligned_in({top - room, top}, bytes);
 }
 
+void HeapThread::forget_objects(Span dead) {
+    core.memory.starts.forget_inside({dead.start + word_bytes, dead.end});
+    core.memory.raw_words.remove(dead);
+    if (core.config.gc_stress_interval != 0) [[unlikely]] {
+        std::memset(pointer_to(dead.start), HeapMemory::poison_byte, dead.size());
+    }
+    latest_found = {};
+}
+
+void HeapThread::rewind(Lane lane, Address mark) {
+    forget_objects({mark, top_of(lane)});
+    Address& latest = buffers(lane).walked.latest;
+    latest = std::min(latest, mark);
+    if (lane == Lane::eden) {
+        thread_block.top = mark;
+        // A narrower window keeps the known starts dense. It changes seldom, since that costs.
+        window.end = window.end > mark + 2 * window_bytes ? mark + window_bytes : window.end;
+    } else {
+        nursery_window.top = mark;
+    }
+}
+
+void HeapThread::recycle(Lane lane, Span dead) {
+    forget_objects(dead);
+    if (!buffers(lane).spare.try_add(dead, core.memory.regions.region_bytes())) {
+        give_back(lane, dead);
+    }
+}
+
+void HeapThread::resume_in_recycled(Lane lane) {
+    if (buffers(lane).end == 0) {
+        enter_buffer(lane, buffers(lane).spare.remove(0));
+    }
+}
+
+void HeapThread::abandon_scopes() {
+    if (is_in_scope()) {
+        scopes->abandon();
+    }
+}
+
+void HeapThread::note_pin(Address pointer) {
+    if (scopes != nullptr) {
+        const Uninterrupted scope;
+        poll();
+        if (is_in_scope()) {
+            scopes->note_pin(pointer);
+        }
+        reopen_fast_paths();
+    }
+}
+
 // The top of a buffer that has been retired is 0.
 Object HeapThread::own_new_object_at(Address address) {
-    const bool in_eden = address >= walked_eden_.first && address < thread_block.top;
-    if (!in_eden && (address < walked_nursery_.first || address >= nursery_window.top)) {
+    const auto is_in = [&](Lane lane) {
+        return address >= buffers(lane).walked.first && address < top_of(lane);
+    };
+    if (!is_in(Lane::eden) && !is_in(Lane::nursery)) {
         return {};
     }
-    Walked& walked = in_eden ? walked_eden_ : walked_nursery_;
+    Walked& walked = buffers(is_in(Lane::eden) ? Lane::eden : Lane::nursery).walked;
     Address known_start = address >= walked.latest ? walked.latest : walked.first;
     const Object object = walk_to_object(core.memory, address, known_start);
     walked.latest = std::max(walked.latest, known_start);
@@ -122,13 +221,13 @@ Object HeapThread::own_new_object_at(Address address) {
 }
 
 bool HeapThread::prefers_fixed(std::size_t bytes) {
-    if (bytes <= nursery_end_ - nursery_window.top) {
+    if (bytes <= buffers(Lane::nursery).end - nursery_window.top) {
         return false;
     }
     const Space& space = core.allocator().space_for(*this, RegionKind::nursery);
     return !is_young(space.kind()) ||
-           core.memory.in_place.wants_gap_filled(
-               core.allocator().space_for(*this, RegionKind::fixed), bytes);
+           (!is_in_scope() && core.memory.in_place.wants_gap_filled(
+                                  core.allocator().space_for(*this, RegionKind::fixed), bytes));
 }
 
 Address HeapThread::allocate_fixed(std::size_t bytes, std::size_t alignment) {
@@ -149,30 +248,23 @@ Address HeapThread::allocate_fixed(std::size_t bytes, std::size_t alignment) {
     return start == 0 ? 0 : aligned_in({start, start + room}, bytes);
 }
 
-void HeapThread::retire_nursery() {
-    Span unused{nursery_window.top, std::exchange(nursery_end_, 0)};
-    if (!unused.empty()) {
-        core.recorder.uncount_allocation(unused.size());
-        nursery_space_->give_back(unused);
+void HeapThread::close_buffer(Lane lane, Address top) {
+    Buffers& own = buffers(lane);
+    if (is_in_scope()) {
+        scopes->leave_buffer(lane, {top, top});
     }
-    nursery_window = {};
-}
-
-void HeapThread::retire_young() {
-    Span unused{window.start, buffer_end_};
-    if (!unused.empty()) {
-        core.recorder.uncount_allocation(unused.size());
-        buffer_space_->give_back(unused);
-    }
-    window = {};
-    buffer_end_ = 0;
+    give_back(lane, {top, std::exchange(own.end, 0)});
+    own.spare.remove_each([&](Span spare) { give_back(lane, spare); });
 }
 
 void HeapThread::retire_buffers() {
     refills_ = 0;
     notes_densely_ = false;
-    retire_young();
-    retire_nursery();
+    close_buffer(Lane::eden, std::exchange(window, {}).start);
+    close_buffer(Lane::nursery, std::exchange(nursery_window, {}).top);
+    if (is_in_scope()) {
+        scopes->meet_collection();
+    }
     core.recorder.uncount_allocation(fixed_.remaining());
     fixed_.retire();
     barrier.copies.retire();
@@ -190,9 +282,8 @@ void HeapThread::remember_slots(Object object) {
 Address HeapThread::end_of_own_unused(Address start) const {
     // A collector that stops the thread may retire its buffers.
     const BetweenPauses scope;
-    for (const Span rest :
-         {Span{thread_block.top, buffer_end_}, Span{nursery_window.top, nursery_end_},
-          fixed_.rest(), barrier.copies.survivor.rest(), barrier.copies.old.rest()}) {
+    for (const Span rest : {rest_of(Lane::eden), rest_of(Lane::nursery), fixed_.rest(),
+                            barrier.copies.survivor.rest(), barrier.copies.old.rest()}) {
         if (rest.start == start && !rest.empty()) {
             return rest.end;
         }
@@ -201,8 +292,11 @@ Address HeapThread::end_of_own_unused(Address start) const {
 }
 
 std::size_t HeapThread::own_unused_bytes() const {
-    return buffer_end_ - thread_block.top + (nursery_end_ - nursery_window.top) +
-           fixed_.remaining();
+    std::size_t bytes = fixed_.remaining();
+    for (const Lane lane : lanes) {
+        bytes += rest_of(lane).size() + buffers_[lane].spare.bytes();
+    }
+    return bytes;
 }
 
 } // namespace tenure::detail

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "heap/latest_found.hpp"
+#include "heap/scope_hooks.hpp"
+#include "heap/scope_tally.hpp"
 #include "references/cell_table.hpp"
 #include "spaces/local_buffer.hpp"
+#include "spaces/spare_buffers.hpp"
 #include "threads/mutator.hpp"
 #include "tracing/marker.hpp"
 #include "tracing/relocator.hpp"
@@ -59,6 +62,38 @@ public:
     /// objects that the thread is constructing in the old generation.
     void retire_buffers();
 
+    /// Calls `visit(std::span<const Address>)` with the words that pin objects for this thread.
+    template <class Visit>
+    void for_each_pinning(Visit visit) {
+        visit(snapshot.words());
+        if (scopes != nullptr) {
+            visit(scopes->pins());
+        }
+    }
+
+    // For scopes, on the thread itself.
+
+    [[nodiscard]] bool is_in_scope() const { return watch.stores != 0; }
+
+    [[nodiscard]] Address top_of(Lane lane) const {
+        return lane == Lane::eden ? thread_block.top : nursery_window.top;
+    }
+
+    /// Frees the objects from `mark` to the top of a buffer.
+    void rewind(Lane lane, Address mark);
+
+    /// Ends a buffer. An open scope takes the rest of it.
+    void leave_buffer(Lane lane);
+
+    /// Frees objects that are in no buffer. They lie in one region.
+    void recycle(Lane lane, Span dead);
+
+    /// Allocates on in what was recycled last, if the lane has no buffer.
+    void resume_in_recycled(Lane lane);
+
+    void abandon_scopes() override;
+    void note_pin(Address pointer) override;
+
     /// Has the next young collection scan all of `object`, if it is old.
     void remember_slots(Object object);
 
@@ -78,6 +113,8 @@ public:
     CellTable::Cache cells;
     LatestFound latest_found;
     BarrierBuffers barrier;
+    std::unique_ptr<ScopeHooks> scopes; ///< null until its first scope
+    ScopeTally scope_tally;
 
     /// The processor on which it last took memory. A collector reads it, and resets it to -1.
     std::atomic<int> processor{-1};
@@ -89,22 +126,33 @@ private:
         Address latest = 0; ///< where the last search ended
     };
 
+    /// What the thread has of eden, or of the nursery. The buffer starts at the top of its window.
+    struct Buffers {
+        Address end = 0;
+        Walked walked;
+        Space* space = nullptr;
+        SpareBuffers spare;
+    };
+
     void forget_thread() override { constructing = nullptr; }
-    void retire_young();
-    void retire_nursery();
+    Buffers& buffers(Lane lane) { return buffers_[lane]; }
+    [[nodiscard]] Span rest_of(Lane lane) const { return {top_of(lane), buffers_[lane].end}; }
     [[nodiscard]] std::size_t next_buffer_bytes();
     Span take(Space& space, std::size_t least, std::size_t wanted);
+    /// Memory for one object, which leaves the buffer as it is.
+    Span take_apart(Lane lane, std::size_t bytes);
+    [[nodiscard]] bool renew_buffer(Lane lane, std::size_t least, std::size_t wanted);
+    Space& space_of(Lane lane);
+    void enter_buffer(Lane lane, Span buffer);
+    void close_buffer(Lane lane, Address top);
+    void give_back(Lane lane, Span unused);
+    void forget_objects(Span dead);
 
-    /// The TLAB runs from the window's start to here. The window opens it in steps, each of which
-    /// leaves an entry in the table of object starts.
-    Address buffer_end_ = 0;
-    Walked walked_eden_;
-    Walked walked_nursery_;
+    /// The window opens eden's buffer, the TLAB, in steps. Each leaves an entry in the table of
+    /// object starts.
+    PerLane<Buffers> buffers_;
     std::size_t refills_ = 0;
     bool notes_densely_ = false;
-    Space* buffer_space_ = nullptr;
-    Address nursery_end_ = 0; ///< of the buffer that starts at the nursery window's top
-    Space* nursery_space_ = nullptr;
     LocalBuffer fixed_;
 };
 

@@ -52,7 +52,7 @@ void prepare_threads(HeapCore& core, WorkerPool& workers, StackWords& stacks) {
     stacks.clear();
     core.for_each_thread([&](HeapThread& thread) {
         thread.retire_buffers();
-        stacks.add(thread.snapshot.words());
+        thread.for_each_pinning([&](std::span<const Address> words) { stacks.add(words); });
     });
     core.threads.side_stacks.for_each_asleep([&](auto words) { stacks.add(words); });
     core.native_roots.add_young(stacks, workers);

@@ -1,6 +1,8 @@
 #include "heap/recorder.hpp"
 
+#include "heap/heap_thread.hpp"
 #include "os/work_probe.hpp"
+#include "threads/threads.hpp"
 
 #include <algorithm>
 
@@ -35,10 +37,40 @@ void Recorder::report_delays() {
     }
 }
 
+void Recorder::add_scopes_to(Stats& stats) const {
+    threads_.for_each([&](Mutator& thread) {
+        const ScopeTally& tally = HeapThread::of(thread).scope_tally;
+        stats.scope_count += tally.count.get();
+        stats.scope_freed_bytes += tally.freed_bytes.get();
+        stats.scope_escaped_bytes += tally.escaped_bytes.get();
+    });
+}
+
+void Recorder::report_scopes() {
+    Stats totals;
+    add_scopes_to(totals);
+    const std::uint64_t count = reported_scopes_.count.catch_up(totals.scope_count);
+    const std::uint64_t freed = reported_scopes_.freed_bytes.catch_up(totals.scope_freed_bytes);
+    const std::uint64_t escaped =
+        reported_scopes_.escaped_bytes.catch_up(totals.scope_escaped_bytes);
+    if (count != 0 || freed != 0 || escaped != 0) {
+        const Mark now = mark();
+        HeapEvent sum = event(Event::Kind::scopes, count, Activity::scopes, Cause::none, now, now);
+        sum.used_before = freed + escaped;
+        sum.used_after = escaped;
+        sink_(sum);
+    }
+}
+
+void Recorder::report_sums() {
+    report_delays();
+    report_scopes();
+}
+
 void Recorder::publish(const HeapEvent& event) {
     sink_(event);
     if (event.kind == Event::Kind::cycle || (event.ends_stop && event.reason != Cause::none)) {
-        report_delays();
+        report_sums();
     }
 }
 
@@ -114,7 +146,8 @@ Stats Recorder::stats() const {
     stats.used_bytes = used_bytes(stats.use);
     stats.committed_bytes = regions_.committed_bytes();
     stats.max_bytes = regions_.max_bytes();
-    stats.allocated_bytes = allocated_;
+    add_scopes_to(stats);
+    stats.allocated_bytes = allocated_ + stats.scope_freed_bytes;
     stats.young_collections = young_collections_;
     stats.old_collections = old_collections_;
     stats.pause_count = pauses_.count;

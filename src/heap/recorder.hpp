@@ -1,11 +1,14 @@
 #pragma once
 
 #include "events/heap_event.hpp"
+#include "heap/scope_tally.hpp"
 #include "os/clock.hpp"
 #include "references/type_unloader.hpp"
 #include "spaces/regions.hpp"
 
 namespace tenure::detail {
+
+class Threads;
 
 /// Counts what a collector does, and passes its events on.
 class Recorder {
@@ -19,8 +22,8 @@ public:
         os::ProcessorTimes processor;
     };
 
-    Recorder(const Regions& regions, const TypeUnloader& types, Sink sink)
-        : regions_{regions}, types_{types}, sink_{std::move(sink)} {}
+    Recorder(const Regions& regions, const TypeUnloader& types, const Threads& threads, Sink sink)
+        : regions_{regions}, types_{types}, threads_{threads}, sink_{std::move(sink)} {}
 
     void count_allocation(std::size_t bytes) { allocated_ += bytes; }
     void uncount_allocation(std::size_t bytes) { allocated_ -= bytes; }
@@ -40,7 +43,9 @@ public:
     /// For one of the short delays among the Activities. Each sort is reported as one sum, after
     /// the next pause or cycle.
     void count_delay(Activity sort, Duration duration);
-    void report_delays();
+
+    /// Publishes the sums of the delays and of the scopes since the last call.
+    void report_sums();
 
     /// Without budgets, eden's capacity is all the committed memory that the others leave.
     void set_budgets(std::size_t eden, std::size_t survivor, std::size_t old);
@@ -90,9 +95,13 @@ private:
         Activity::external_memory_wait, Activity::reference_wait};
 
     [[nodiscard]] HeapUse use() const;
+    void add_scopes_to(Stats& stats) const;
+    void report_delays();
+    void report_scopes();
 
     const Regions& regions_;
     const TypeUnloader& types_;
+    const Threads& threads_;
     const Sink sink_;
     const Instant birth_ = Clock::now();
     std::atomic<bool> measures_processor_{false};
@@ -108,6 +117,7 @@ private:
     Durations stalls_;
     Durations pacing_;
     std::array<Durations, delay_sorts.size()> unreported_delays_;
+    ScopeTally reported_scopes_;
 };
 
 inline std::size_t used_bytes(const HeapUse& use) {

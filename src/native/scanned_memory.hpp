@@ -5,6 +5,7 @@
 // written pages: see NativeRoots.
 #pragma once
 
+#include "native/block_census.hpp"
 #include "native/native_blocks.hpp"
 #include "native/range_table.hpp"
 #include "native/written_pages.hpp"
@@ -34,6 +35,15 @@ public:
     void scan_whole_program();
     [[nodiscard]] bool scans_whole_program() const { return scans_whole_program_; }
 
+    /// A number that changes whenever a block is allocated. None if any scanned memory exists now.
+    static std::optional<std::uint64_t> stamp_if_empty() {
+        const ScannedMemory* const memory = get();
+        if (memory == nullptr) [[likely]] {
+            return 0;
+        }
+        return memory->scans_whole_program_ ? std::nullopt : memory->census.stamp_if_empty();
+    }
+
     /// For -Xcheck:refs. With the whole program scanned it cannot tell malloc memory from the rest.
     static bool may_contain(Address address);
 
@@ -46,6 +56,7 @@ public:
     static void end_fork(bool is_child);
 
     NativeBlocks blocks;
+    BlockCensus census; ///< without the blocks of operator new
     WrittenPages block_writes;
     /// Covers the whole pages of the program's own globals, if those are many.
     WrittenPages global_writes;

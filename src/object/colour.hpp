@@ -8,9 +8,9 @@
 
 // A reference word:
 //
-//     63     16 15  11    10 9     8 7      6 5      4 3        2         1         0
-//     | address | unused | old   | young | old    | young  | unlogged | present | immediate |
-//                        | mark  | mark  | remap  | remap  |
+//     63     16 15    12   11   10   9  8    7  6    5  4    3       2          1          0
+//     | address | unused | lent | old  | young | old   | young | unlogged | present | immediate |
+//                               | mark | mark  | remap | remap |
 //
 // A barrier takes its slow path if the word has any bit of the thread's mask. `unlogged` makes the
 // first store to an old object's slot do so. Each pair of bits names one of two alternating epochs,
@@ -25,6 +25,9 @@ inline constexpr Word young_remap = 3 << 3;
 inline constexpr Word old_remap = 3 << 5;
 inline constexpr Word young_mark = 3 << 7;
 inline constexpr Word old_mark = 3 << 9;
+
+/// Only in a Root, whose target belongs to a scope. Every read of it takes the slow path.
+inline constexpr Word lent = 1 << 11;
 
 /// Passes every load barrier and no store barrier, in any epoch.
 inline constexpr Word armed = present_bit | unlogged;

@@ -88,7 +88,42 @@ void register_type(TypeHandle& handle) {
     __atomic_store_n(&handle.header, Header::of_type(index).bits, __ATOMIC_SEQ_CST);
 }
 
+constinit ListedType* listed_types = nullptr; ///< guarded by `layout_registration`
+
 } // namespace
+
+ListedType::ListedType(TypeHandle& handle) noexcept : handle_{handle}, link_{&listed_types} {
+    const std::lock_guard lock{layout_registration};
+    next_ = std::exchange(listed_types, this);
+    if (next_ != nullptr) {
+        next_->link_ = &next_;
+    }
+}
+
+ListedType::~ListedType() {
+    const std::lock_guard lock{layout_registration};
+    *link_ = next_;
+    if (next_ != nullptr) {
+        next_->link_ = link_;
+    }
+}
+
+void ListedType::register_all() {
+    std::vector<TypeHandle*> handles;
+    {
+        const std::lock_guard lock{layout_registration};
+        for (const ListedType* type = listed_types; type != nullptr; type = type->next_) {
+            handles.push_back(&type->handle_);
+        }
+    }
+    for (TypeHandle* const handle : handles) {
+        try {
+            registered_header(*handle);
+        } catch (const std::length_error&) {
+            continue; // making an object of this type throws the same again
+        }
+    }
+}
 
 Layout fixed_layout_of(const TypeInfo& info) {
     Layout layout;

@@ -56,6 +56,17 @@ public:
         return align_up(layout.bytes + length(layout) * layout.element_bytes, word_bytes);
     }
 
+    /// For zeroed memory. The slots of an array, or of a type without a constructor, get their
+    /// first colour here.
+    void initialise_slots(const Layout& layout, std::size_t element_count, Word null) const {
+        if (layout.element_bytes != 0) {
+            length(layout) = element_count;
+        }
+        if (layout.element_bytes != 0 || layout.info->defined != nullptr) {
+            for_each_slot(layout, [&](Slot slot) { slot.point_to(0, null); });
+        }
+    }
+
     [[nodiscard]] bool has_references() const {
         const Layout& own = layout();
         return own.reference_mask != 0 || own.shape != Layout::Shape::masked;

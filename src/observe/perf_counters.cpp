@@ -124,6 +124,9 @@ void add_stats_counters(PerfImage& image, const Stats& stats) {
     image.add_count("tenure.stalls.count", stats.stall_count);
     image.add_time("tenure.stalls.time", stats.total_stall);
     image.add_time("tenure.stalls.longest", stats.max_stall);
+    image.add_count("tenure.scopes.count", stats.scope_count);
+    image.add_bytes("tenure.scopes.freed", stats.scope_freed_bytes);
+    image.add_bytes("tenure.scopes.escaped", stats.scope_escaped_bytes);
 }
 
 } // namespace

@@ -67,6 +67,11 @@ void UnifiedLog::on_event(const HeapEvent& event) {
                                     std::string{event.name}.c_str(), event.id,
                                     millis_text(event.longest).c_str(),
                                     millis_text(event.duration).c_str()));
+    } else if (event.kind == Event::Kind::scopes) {
+        output_.at(event.start);
+        output_.line("gc", os::text("Scopes: %lu, Freed %zuK, Escaped %zuK", event.id,
+                                    (event.used_before - event.used_after) / kib,
+                                    event.used_after / kib));
     } else if (dialect_ == LogDialect::cycles) {
         cycles_.write_minor_or_major(event);
     } else if (event.kind == Event::Kind::pause) {

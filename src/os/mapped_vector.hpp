@@ -44,6 +44,13 @@ public:
         end_ = std::copy(values.begin(), values.end(), end_);
     }
 
+    void append(std::size_t count, T value) {
+        if (count > static_cast<std::size_t>(limit_ - end_)) {
+            grow(size() + count);
+        }
+        end_ = std::fill_n(end_, count, value);
+    }
+
     /// Only a hint, which does nothing if the system refuses. Most of such room is never used, so a
     /// core file leaves it out.
     void reserve(std::size_t count) {

@@ -89,7 +89,26 @@ void touch_pages(Span span) {
 }
 
 // An atomic write that changes nothing, since another thread may be using the memory by now.
-__attribute__((no_sanitize("address", "thread"))) void touch_huge_pages(Span span) {
+__attribute__((no_sanitize("address", "thread")))
+__attribute__((no_sanitize("address", "thread"))) void
+make_resident(Span span) {
+    const valgrind::Muted muted;
+    for (Address at = span.start; at < span.end; at = align_up(at + 1, page_bytes())) {
+        auto* const byte = pointer_to<volatile char>(at);
+        char content = *byte;
+        while (!__atomic_compare_exchange_n(byte, &content, content, false, __ATOMIC_SEQ_CST,
+                                            __ATOMIC_SEQ_CST)) {
+        }
+    }
+}
+
+__attribute__((no_sanitize("address", "thread"))) void read_pages(Span span) {
+    for (Address at = span.start; at < span.end; at = align_up(at + 1, page_bytes())) {
+        static_cast<void>(*pointer_to<const volatile char>(at));
+    }
+}
+
+void touch_huge_pages(Span span) {
     for (Address page = span.start; page < span.end; page += huge_page_bytes) {
         __atomic_fetch_add(reinterpret_cast<volatile char*>(page), 0, __ATOMIC_SEQ_CST);
     }

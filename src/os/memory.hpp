@@ -28,6 +28,12 @@ void touch_pages(Span span);
 /// Like touch_pages(), but leaves the bytes alone. It does nothing before Linux 5.14.
 void fault_in(Span span);
 
+/// Like fault_in(), on any kernel, by writing to each page what it holds already.
+void make_resident(Span span);
+
+/// Maps the pages for reading.
+void read_pages(Span span);
+
 /// Faults in the first page of each huge page's worth. A fault locks only this mapping, where
 /// fault_in() keeps every thread's mmap waiting, and a hypervisor can take milliseconds to back a
 /// huge page.

@@ -42,6 +42,25 @@ void for_each_writable_segment(Callback<void(Segment)> visit) {
     });
 }
 
+void for_each_constant_segment(Address code, Callback<void(Span)> visit) {
+    visit_modules([&](const dl_phdr_info& module) {
+        const std::span headers{module.dlpi_phdr, module.dlpi_phnum};
+        const auto extent = [&](const auto& header) {
+            const Address start = module.dlpi_addr + header.p_vaddr;
+            const bool is_constant = header.p_type == PT_LOAD && (header.p_flags & ~PF_X) == PF_R;
+            return Span{start, start + (is_constant ? header.p_memsz : 0)};
+        };
+        if (std::ranges::none_of(
+                headers, [&](const auto& header) { return extent(header).contains(code); })) {
+            return true;
+        }
+        for (const auto& header : headers) {
+            visit(extent(header));
+        }
+        return false;
+    });
+}
+
 void for_each_thread_local_block(Callback<void(Span)> visit) {
     visit_modules([&](const dl_phdr_info& module) {
         for (const auto& header : std::span{module.dlpi_phdr, module.dlpi_phnum}) {

@@ -15,6 +15,9 @@ struct Segment {
 
 void for_each_writable_segment(Callback<void(Segment)> visit);
 
+/// The code and constants of the module that holds `code`.
+void for_each_constant_segment(Address code, Callback<void(Span)> visit);
+
 /// The calling thread's variables of each module for which it has them yet.
 void for_each_thread_local_block(Callback<void(Span)> visit);
 

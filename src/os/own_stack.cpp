@@ -1,9 +1,11 @@
 #include "os/own_stack.hpp"
 
 #include "os/memory.hpp"
+#include "os/modules.hpp"
 #include "os/thread_id.hpp"
 #include "os/valgrind.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <linux/futex.h>
@@ -13,6 +15,7 @@
 #include <sys/syscall.h>
 #include <system_error>
 #include <unistd.h>
+#include <unwind.h>
 
 namespace tenure::detail::os {
 namespace {
@@ -74,6 +77,24 @@ Span own_stack(Address address) {
         errno = saved_errno;
     }
     return {start, known_stack.end};
+}
+
+Address find_end_of_frames() {
+    const Span stack = own_stack(address_of(__builtin_frame_address(0)));
+    Address end = stack.end;
+    for_each_thread_local_block(
+        [&](Span block) { end = stack.contains(block.start) ? std::min(end, block.start) : end; });
+    // The frame that starts a thread has no return address. A walk that stops for want of unwind
+    // tables, as in generated code, does not get that far.
+    Address outermost = 0;
+    _Unwind_Backtrace(
+        [](_Unwind_Context* frame, void* found) {
+            *static_cast<Address*>(found) = _Unwind_GetIP(frame) == 0 ? _Unwind_GetCFA(frame) : 0;
+            return _URC_NO_REASON;
+        },
+        &outermost);
+    constexpr std::size_t widest_gap = 16 * kib;
+    return Span{end - widest_gap, end}.contains(outermost) ? outermost : end;
 }
 
 // A futex operation that wakes and moves no waiter, but has the kernel read the word.

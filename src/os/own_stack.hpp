@@ -12,6 +12,10 @@ void find_own_stack();
 /// demand. Safe in a signal handler. The thread has called find_own_stack().
 Span own_stack(Address address);
 
+/// Where the outermost frame of the calling thread's own stack ends, or somewhere past that. What
+/// follows holds its thread_locals, or the program's arguments. It may take the loader's lock.
+Address find_end_of_frames();
+
 /// Whether reading the word at `address` would succeed. Safe in a signal handler.
 bool is_readable(Address address);
 

@@ -38,10 +38,14 @@ struct Cell {
         aging,      ///< the same, for a string that is too young to be deduplicated
     };
 
+    /// The cell that `word` is in.
+    static Cell& around(const Word* word);
+
     [[nodiscard]] bool is_in_use() const { return kind > Kind::dropped; }
 
     std::atomic<Kind> kind; ///< stored last, so it publishes the rest
     bool has_queue;
+    std::atomic<bool> is_lent; ///< its key or value may belong to a scope: see Loans
     /// Soft: when it was last used. Finalizer: the action. Aging: the collections it has survived.
     std::atomic<std::uint64_t> extra;
     Word owner;
@@ -189,6 +193,10 @@ private:
     std::atomic<Segment*> search_from_{nullptr};
     std::atomic<std::size_t> new_count_{0};
 };
+
+inline Cell& Cell::around(const Word* word) {
+    return *pointer_to<Cell>(address_of(word) - address_of(word) % CellPage::bytes % sizeof(Cell));
+}
 
 inline CellPage& CellPage::of(const Cell* cell) {
     using Segment = CellTable::Segment;

@@ -26,6 +26,21 @@ public:
     void subordinate() { set(word() | subordinate_bit); }
     [[nodiscard]] bool is_subordinate() const { return (word() & subordinate_bit) != 0; }
 
+    /// Begins the task of an object, and calls its destructor.
+    void destroy() {
+        begin();
+        object().layout().info->destroy(pointer_to(object().address()));
+    }
+
+    /// For storage that is left over, since a destructor moved it out of its owner, perhaps into a
+    /// live object. It owes its destructor again, and a later search decides.
+    __attribute__((noinline)) void postpone() {
+        if (!is_finished()) {
+            set_finalizable(pointer_to(object().address()), true);
+            finish();
+        }
+    }
+
     /// From here on it keeps nothing alive.
     void finish() { set(0); }
     [[nodiscard]] bool is_finished() const { return word() == 0; }

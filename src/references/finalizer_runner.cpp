@@ -6,14 +6,6 @@
 #include "threads/attachments.hpp"
 
 namespace tenure::detail {
-namespace {
-
-TENURE_INLINE void call_destructor(FinalizerTask& task) {
-    task.begin();
-    task.object().layout().info->destroy(pointer_to(task.object().address()));
-}
-
-} // namespace
 
 bool FinalizerRunner::Turn::is_open_for(const FinalizerRunner* runner) {
     const Turn* turn = innermost;
@@ -91,9 +83,7 @@ void FinalizerRunner::run_batch(FinalizerBatch& batch) {
         std::atomic<std::size_t> next{0};
         run_destructors(*list, next);
     }
-    for (FinalizerTask& task : batch.arrays) {
-        postpone(task);
-    }
+    std::ranges::for_each(batch.arrays, &FinalizerTask::postpone);
     members_.reset();
 }
 
@@ -151,7 +141,7 @@ void FinalizerRunner::run_stretch(FinalizerRunner* self, FinalizerTask* first, F
     constexpr std::ptrdiff_t look_ahead = 16;
     std::size_t count = 0;
     const Callback<void(FinalizerTask&)> destroy_storage = [&count](FinalizerTask& storage) {
-        call_destructor(storage);
+        storage.destroy();
         storage.finish();
         ++count;
     };
@@ -162,7 +152,7 @@ void FinalizerRunner::run_stretch(FinalizerRunner* self, FinalizerTask* first, F
         if (task->is_finished() || task->is_begun() || task->is_subordinate()) {
             continue;
         }
-        call_destructor(*task);
+        task->destroy();
         if (self->members_.has_subordinates()) {
             self->members_.destroy_members_of(task->object(), destroy_storage);
         }
@@ -170,15 +160,6 @@ void FinalizerRunner::run_stretch(FinalizerRunner* self, FinalizerTask* first, F
         ++count;
     }
     self->queue_.count_tasks(count);
-}
-
-// Storage that is left over was moved out of its owner by a destructor, perhaps into a live object.
-// It owes its destructor again, and a later collection decides.
-__attribute__((noinline)) void FinalizerRunner::postpone(FinalizerTask& task) {
-    if (!task.is_finished()) {
-        set_finalizable(pointer_to(task.object().address()), true);
-        task.finish();
-    }
 }
 
 } // namespace tenure::detail

@@ -74,7 +74,6 @@ private:
     void survey(FinalizerBatch& batch);
     static void run_finalizer(FinalizerRunner* self, FinalizerTask* task);
     static void run_stretch(FinalizerRunner* self, FinalizerTask* first, FinalizerTask* end);
-    void postpone(FinalizerTask& task);
 
     FinalizerQueue& queue_;
     Threads& threads_;

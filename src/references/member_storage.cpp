@@ -1,7 +1,5 @@
 #include "references/member_storage.hpp"
 
-#include <tenure/detail/stack_pin.hpp>
-#include <tenure/ref.hpp>
 #include <tenure/root.hpp>
 
 #include <new>
@@ -11,25 +9,6 @@ namespace tenure::detail {
 namespace {
 
 bool has_containers(Object object) { return !object.layout().info->storage_offsets.empty(); }
-
-/// Calls `visit(Object)` for the storage of each container in `owner`, or in its elements.
-template <class Visit>
-void for_each_storage(Object owner, Visit visit) {
-    const StackPin pin{pointer_to(owner.address())};
-    const Layout& layout = owner.layout();
-    const bool is_array = layout.element_bytes != 0;
-    const Address first = is_array ? owner.start() + layout.bytes : owner.address();
-    for (std::size_t i = 0; i < (is_array ? owner.length() : 1); ++i) {
-        for (const std::size_t offset : layout.info->storage_offsets) {
-            const void* const storage =
-                pointer_to<Ref<void>>(first + i * layout.element_bytes + offset)->get();
-            if (storage != nullptr) {
-                const StackPin held{storage};
-                visit(Object{address_of(storage)});
-            }
-        }
-    }
-}
 
 } // namespace
 

@@ -3,6 +3,8 @@
 #include "os/work_probe.hpp"
 #include "runtime/heap_dump.hpp"
 #include "runtime/heap_services.hpp"
+#include "scopes/open_scopes.hpp"
+#include "scopes/real_time_memory.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/array.hpp>
@@ -19,7 +21,8 @@ class Allocation {
 public:
     Allocation(TypeHandle& type, std::size_t length, Placement placement)
         : thread_{running_thread(allocating)}, core_{thread_.core},
-          header_{registered_header(type)}, layout_{layouts[header_.type()]}, length_{length} {
+          header_{registered_header(type)}, layout_{layouts[header_.type()]}, length_{length},
+          is_lasting_{placement == Placement::lasting} {
         if (__builtin_mul_overflow(length, layout_.element_bytes, &bytes_) ||
             bytes_ > core_.config.max_heap_bytes) {
             bytes_ = bytes_ / std::max(1U, layout_.element_bytes) == length ? bytes_ : SIZE_MAX;
@@ -33,7 +36,7 @@ public:
                 fail("the object is larger than the heap");
             }
         } else if (placement != Placement::may_move) {
-            kind_ = placement == Placement::fixed ? RegionKind::fixed : RegionKind::nursery;
+            kind_ = placement == Placement::nursery ? RegionKind::nursery : RegionKind::fixed;
         }
     }
 
@@ -125,13 +128,15 @@ private:
         }
     }
 
-    /// The slots of an array, or of a type without a constructor, get their first colour here.
-    void initialise_slots(Object object, Word null) const {
-        if (layout_.element_bytes != 0) {
-            object.length(layout_) = length_;
+    void add_to_scope(Object object) const {
+        if (!thread_.is_in_scope()) [[likely]] {
+            return;
         }
-        if (layout_.element_bytes != 0 || layout_.info->defined != nullptr) {
-            object.for_each_slot(layout_, [&](Slot slot) { slot.point_to(0, null); });
+        if (is_lasting_) {
+            thread_.watch.initialisers = tripped_mask; // its constructor's stores are escapes
+        } else if (OpenScopes& scopes = OpenScopes::of(thread_);
+                   !scopes.levels.has_taken(object.address())) {
+            scopes.add_old(object);
         }
     }
 
@@ -168,8 +173,10 @@ private:
         const bool young = is_young(core_.memory.regions.kind_at(start));
         void* object = pointer_to(start + word_bytes);
         asm volatile("" : "+r"(object));
-        initialise_slots(Object{address_of(object)}, young ? null_word : colour::armed);
+        Object{address_of(object)}.initialise_slots(layout_, length_,
+                                                    young ? null_word : colour::armed);
         Object{address_of(object)}.set_header(header_);
+        add_to_scope(Object{address_of(object)});
         open(construction, object);
         return Object{address_of(object)};
     }
@@ -196,9 +203,13 @@ private:
             }
             from = region.span.end;
         }
-        initialise_slots(object, colour::armed);
+        object.initialise_slots(layout_, length_, colour::armed);
         const SlowPath path{allocating};
         object.set_header(header_);
+        if (thread_.is_in_scope()) {
+            thread_.poll(); // a fork must not find the scope half changed
+            add_to_scope(object);
+        }
         open(construction, pointer_to(object.address()));
         return object;
     }
@@ -238,6 +249,7 @@ private:
     const Header header_;
     const Layout& layout_;
     const std::size_t length_;
+    const bool is_lasting_;
     std::size_t bytes_ = 0;
     RegionKind kind_ = RegionKind::eden;
     RegionKind refused_ = RegionKind::eden; ///< the kind that the last attempt asked for
@@ -272,11 +284,16 @@ void construct_when_wanted(Construction* construction, TypeHandle* type, std::si
 } // namespace
 
 void* allocate_slow(TypeHandle& type, std::size_t length) {
+    if (own_real_time_memory != nullptr) [[unlikely]] {
+        return own_real_time_memory->allocate(type, length);
+    }
     return os::call_on_clean_stack<allocate_movable>(&type, length);
 }
 
 Construction::Construction(TypeHandle& type, std::size_t length, Placement placement) {
-    if (is_tripped()) {
+    if (own_real_time_memory != nullptr && placement != Placement::lasting) [[unlikely]] {
+        open(own_real_time_memory->allocate(type, length), nullptr);
+    } else if (is_tripped()) {
         os::call_on_clean_stack<construct_when_wanted>(this, &type, length, placement);
     } else if (!construct_at_once(this, &type, length, placement)) {
         os::call_on_clean_stack<construct_patiently>(this, &type, length, placement);
@@ -284,14 +301,21 @@ Construction::Construction(TypeHandle& type, std::size_t length, Placement place
 }
 
 Construction::~Construction() {
+    const Object object{address_of(object_)};
+    const auto note_completion = [&] {
+        if (completed_ != 0 && object.layout().info->destroy != nullptr) {
+            set_finalizable(object_, true);
+        }
+    };
+    if (own_real_time_memory != nullptr) [[unlikely]] {
+        note_completion();
+        return;
+    }
     const SlowPath path{"finished a constructor"};
     path.thread.poll();
-    const Object object{address_of(object_)};
     path.thread.constructing = outer_;
     path.thread.remember_slots(object);
-    if (completed_ != 0 && object.layout().info->destroy != nullptr) {
-        set_finalizable(object_, true);
-    }
+    note_completion();
 }
 
 void throw_out_of_range(std::size_t index, std::size_t size) {

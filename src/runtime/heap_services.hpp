@@ -4,6 +4,7 @@
 #include "leaks/inner_root_watch.hpp"
 #include "runtime/admission.hpp"
 #include "runtime/idle_collector.hpp"
+#include "runtime/immortal_roots.hpp"
 #include "runtime/native_memory.hpp"
 #include "runtime/reference_queues.hpp"
 #include "strings/text_table.hpp"
@@ -56,6 +57,7 @@ public:
     NativeMemory native_memory;
     ReferenceQueues queues;
     InnerRootWatch inner_roots;
+    ImmortalRoots immortals;
 
 private:
     void serve();

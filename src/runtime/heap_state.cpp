@@ -9,6 +9,7 @@
 #include "os/output.hpp"
 #include "runtime/diagnostic_commands.hpp"
 #include "runtime/forking.hpp"
+#include "scopes/escape_table.hpp"
 
 #include <cstdio>
 
@@ -151,7 +152,11 @@ void HeapState::end() {
     services_->stop_thread();
     // For the logs alone: what the listener uses may be gone by now.
     set_listener({});
-    core.recorder.report_delays();
+    core.recorder.report_sums();
+    if (config_.print_scope_escapes) {
+        std::fputs(escape_report(core).c_str(), stdout);
+        std::fflush(stdout);
+    }
     if (core.threads.scoped_count() != 0) {
         fatal("a thread attached to a Heap while that was being destroyed, and has not detached");
     }

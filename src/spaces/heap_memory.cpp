@@ -22,8 +22,6 @@ HeapMemory::HeapMemory(const Config& config)
 HeapMemory::~HeapMemory() { sanitizer::allow(regions.touched()); }
 
 void HeapMemory::poison(Span dead) const {
-    // As a pointer it faults, as a Ref it has no valid colour, and as a number it stands out.
-    constexpr int poison_byte = 0xDB;
     if (poisons_) {
         sanitizer::allow(dead);
         for (Span page{dead.start, dead.start}; page.end != dead.end;) {

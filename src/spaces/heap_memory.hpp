@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spaces/card_table.hpp"
+#include "spaces/immortal_words.hpp"
 #include "spaces/in_place_promotion.hpp"
 #include "spaces/mark_bitmap.hpp"
 #include "spaces/object_starts.hpp"
@@ -14,6 +15,10 @@ namespace tenure::detail {
 /// The regions and the side tables that describe them.
 class HeapMemory {
 public:
+    /// What freed memory holds under stress. As a pointer it faults, as a Ref it has no valid
+    /// colour, and as a number it stands out.
+    static constexpr int poison_byte = 0xDB;
+
     explicit HeapMemory(const Config& config);
     ~HeapMemory();
 
@@ -70,6 +75,7 @@ public:
     CardTable noted;
     RememberedSets sets;
     RawWords raw_words{regions};
+    ImmortalWords immortals{regions};
     InPlacePromotion in_place;
 
 private:

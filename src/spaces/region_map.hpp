@@ -24,6 +24,7 @@ struct Region {
     std::atomic<bool> zeroed{true}; ///< it held only zeros when it was taken, or does now if free
     std::atomic<bool> has_captured{false};  ///< an object in it has been captured
     std::atomic<bool> has_raw_words{false}; ///< see RawWords
+    std::atomic<bool> has_immortals{false}; ///< see ImmortalWords
 
     // For young objects that cannot move: see InPlacePromotion.
     std::atomic<std::size_t> doomed_bytes{0}; ///< marked in this collection only for destructors

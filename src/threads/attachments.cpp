@@ -1,6 +1,7 @@
 #include "threads/attachments.hpp"
 
 #include "native/scanned_memory.hpp"
+#include "os/fatal.hpp"
 #include "os/own_stack.hpp"
 #include "os/signals.hpp"
 #include "os/thread.hpp"
@@ -8,11 +9,18 @@
 
 namespace tenure::detail {
 
+void Attachments::refuse_real_time_thread() {
+    if (own_real_time_memory != nullptr) {
+        fatal("a real-time thread tried to attach to a heap as an ordinary one");
+    }
+}
+
 // Destroyed after the program's globals, which may join threads.
 __attribute__((init_priority(101))) constinit os::ThreadExitHook Attachments::at_thread_exit{
     end_all};
 
 Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
+    refuse_real_time_thread();
     Mutator* const outer = Mutator::innermost;
     if (outer != nullptr && &outer->threads_ == &threads && !outer->suspended_) {
         ++outer->depth_;
@@ -102,11 +110,16 @@ bool Attachments::unlink(Mutator& mutator) {
     Mutator* const innermost = Mutator::innermost;
     const bool innermost_ran = !innermost->suspended_;
     if (innermost_ran) {
+        innermost->stop_dozing();
+        if (innermost == &mutator) {
+            mutator.abandon_scopes();
+        }
         innermost->suspend(innermost != &mutator);
     }
     if (innermost != &mutator || !innermost_ran) {
         mutator.take_ownership();
         mutator.snapshot.clear();
+        mutator.abandon_scopes();
         mutator.give_up_ownership();
     }
     mutator.absorb_signal();

@@ -27,6 +27,7 @@ public:
     static void end_blocking(const Mutator* blocked);
 
 private:
+    static void refuse_real_time_thread();
     /// Does not touch `mutator`, which another thread may be using.
     static bool is_own(const Mutator* mutator);
     /// Removes an attachment that is not the innermost from the chain.

@@ -8,6 +8,7 @@
 namespace tenure::detail {
 
 void Attachments::attach_lastingly(Threads& threads) {
+    refuse_real_time_thread();
     end_outlived();
     Mutator* spare = Mutator::innermost;
     while (spare != nullptr && (&spare->threads_ != &threads || !spare->is_only_lasting())) {
@@ -52,6 +53,8 @@ void Attachments::bring_to_front(Mutator& mutator) {
     mutator.outer_ = std::exchange(Mutator::innermost, &mutator);
     mutator.resumes_outer_ = suspended_outer;
     mutator.resume();
+    // Any that were open when the thread switched away may have ended without this record.
+    mutator.abandon_scopes();
 }
 
 void Attachments::send_to_back() {

@@ -23,6 +23,8 @@ void Mutator::trip(ThreadBlock& block) {
     write_field(block.limit, Address{0});
     write_field(block.load_bad, tripped_mask);
     write_field(block.store_bad, tripped_mask);
+    write_field(block.initialise_bad, tripped_mask);
+    write_field(block.root_bad, tripped_mask);
 }
 
 void Mutator::open_fast_paths() {
@@ -31,7 +33,9 @@ void Mutator::open_fast_paths() {
         return;
     }
     write_field(thread_block.load_bad, masks.load_bad);
-    write_field(thread_block.store_bad, masks.store_bad);
+    write_field(thread_block.store_bad, masks.store_bad | watch.stores);
+    write_field(thread_block.initialise_bad, masks.load_bad | watch.initialisers);
+    write_field(thread_block.root_bad, masks.store_bad | colour::lent);
     // The stores above may have overwritten masks that a collector had just tripped. That collector
     // advanced the epoch first, and the read-modify-write keeps this load of the epoch after those
     // stores.
@@ -240,6 +244,7 @@ void Mutator::note_fork() {
             std::construct_at(&running->words);
         }
         fiber_ = nullptr;
+        abandon_scopes();
         forget_thread();
         if (own_side_stack_ != nullptr) {
             threads_.side_stacks.wake(*own_side_stack_);

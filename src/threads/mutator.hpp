@@ -20,6 +20,23 @@ struct alignas(cache_line_bytes) ThreadCalls {
     std::atomic<bool> heap_has_ended{false};
 };
 
+/// What a thread's open scopes ask of its barriers.
+struct ScopeWatch {
+    // Each is 0 or all ones, and is added to a mask.
+    Word stores = 0;
+    Word initialisers = 0;
+
+    /// From here to the top of the TLAB, all objects belong to the innermost scope. So a store into
+    /// one of them lets nothing escape.
+    Address private_start = ~Address{0};
+};
+
+class RealTimeMemory;
+
+/// Null unless the calling thread is inside a RealTime. Its Mutator is suspended meanwhile.
+constinit inline thread_local RealTimeMemory* own_real_time_memory
+    __attribute__((tls_model("initial-exec"))) = nullptr;
+
 /// One thread's attachment to one heap.
 ///
 /// Its state has one owner at a time. While the thread runs, that is the thread itself, which
@@ -58,6 +75,7 @@ public:
     [[nodiscard]] bool has_outlived_heap() const { return calls_.heap_has_ended; }
     /// The stack that the thread should be on, down to the caller's frame at least.
     [[nodiscard]] Span stack() const;
+    [[nodiscard]] bool is_on_fiber() const { return fiber_ != nullptr; }
     [[nodiscard]] pid_t thread_id() const { return id_; }
     /// Changes with each pause and handshake.
     [[nodiscard]] std::uint32_t answered_epoch() const { return answered_; }
@@ -86,7 +104,9 @@ public:
 
     /// Lets the inline paths run again, with the current `masks` and `window`.
     void reopen_fast_paths() {
-        if (read_field(thread_block.store_bad) != masks.store_bad ||
+        if (read_field(thread_block.store_bad) != (masks.store_bad | watch.stores) ||
+            read_field(thread_block.initialise_bad) != (masks.load_bad | watch.initialisers) ||
+            read_field(thread_block.root_bad) != (masks.store_bad | colour::lent) ||
             read_field(thread_block.load_bad) != masks.load_bad ||
             read_field(thread_block.limit) != window.end) [[unlikely]] {
             open_fast_paths();
@@ -110,7 +130,14 @@ public:
     /// Puts the copied stack to sleep. The signal is declined until the thread is on `next`.
     void enter(SideStack& next);
 
+    /// Leaves the objects of the thread's open scopes to the collector.
+    virtual void abandon_scopes() {}
+
+    /// The thread has put `pointer` in the table of pins.
+    virtual void note_pin(Address /*pointer*/) {}
+
     Masks masks;
+    ScopeWatch watch;
     /// The part of the TLAB that is open to inline allocation. While the thread runs, the start is
     /// in its ThreadBlock.
     Span window;

@@ -27,6 +27,11 @@ public:
         return difference == 0;
     }
 
+    /// Two's complement of the low half of that address.
+    [[nodiscard]] std::uint32_t negated_low_half() const {
+        return static_cast<std::uint32_t>(negated_context_end_);
+    }
+
     /// The saved registers of the context that follows the one ending at `at`, or nothing. That is
     /// where the function that switched usually has its own, and it need not be on the stack.
     static Span registers_of_successor(Address at, Span stack);

@@ -100,14 +100,18 @@ void PinTable::prepare_fork(ForkPlan& plan) {
 }
 
 PinTicket add_pin(Address place, const void* pointer) noexcept {
+    if (own_real_time_memory != nullptr) {
+        return PinTicket::none; // none of its objects ever moves
+    }
     end_any_doze();
-    const Mutator* const thread = Mutator::current();
+    Mutator* const thread = Mutator::current();
     const bool runs = thread != nullptr && !thread->is_suspended();
     if ((runs && is_in_scanned_frame(*thread, place)) || pointer == nullptr) {
         return PinTicket::none;
     }
     const PinTicket ticket = PinTable::of_process().add(address_of(pointer));
     if (runs) {
+        thread->note_pin(address_of(pointer));
         // Another thread may now get the plain pointer, with no barrier to make it check in. If the
         // object is newer than a flip of the colours, that thread must not store references with
         // the previous colour in it.

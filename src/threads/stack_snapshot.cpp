@@ -4,77 +4,15 @@
 #include "os/fatal.hpp"
 #include "os/own_stack.hpp"
 #include "os/valgrind.hpp"
-#include "threads/nested_stacks.hpp"
-
-#include <tenure/detail/closure.hpp>
-
-// AddressSanitizer may keep locals in "fake" frames off the stack. Weak, so that this works when
-// only the program was built with it.
-// NOLINTBEGIN: the sanitizer's names
-extern "C" __attribute__((weak)) void* __asan_get_current_fake_stack();
-extern "C" __attribute__((weak)) void* __asan_addr_is_in_fake_stack(void*, void*, void**, void**);
-// NOLINTEND
+#include "threads/stack_reader.hpp"
 
 namespace tenure::detail {
-namespace {
 
-void* own_fake_stack() {
-    return &__asan_get_current_fake_stack != nullptr ? __asan_get_current_fake_stack() : nullptr;
-}
-
-Span fake_frame_at(void* fake_stack, Address address) {
-    void* start = nullptr;
-    void* end = nullptr;
-    if (fake_stack == nullptr ||
-        __asan_addr_is_in_fake_stack(fake_stack, pointer_to(address), &start, &end) == nullptr) {
-        return {};
-    }
-    return {address_of(start), address_of(end)};
-}
-
-} // namespace
-
-inline void StackSnapshot::consider(Address word) {
-    for_each_reading(word, heap_, [this](Address target) { words_.push_back(target); });
-}
-
-// A frame that longjmp() has left may still show the sign, so the other two words are not trusted.
-__attribute__((no_sanitize("address", "thread"))) void StackSnapshot::scan_exposed(Address sign) {
-    const Address start = reinterpret_cast<const volatile Address*>(sign)[1];
-    const std::size_t bytes = reinterpret_cast<const volatile Address*>(sign)[2];
-    if (heap_.contains(start) && bytes <= heap_.end - start) {
-        for (Address at = align_up(start, word_bytes); at + word_bytes <= start + bytes;
-             at += word_bytes) {
-            consider(*reinterpret_cast<const volatile Address*>(at));
-        }
-    }
-}
-
-// Reads padding, and locals that other threads are writing; neither can be a pointer that counts.
-__attribute__((no_sanitize("address", "thread"))) bool StackSnapshot::scan(Span memory,
-                                                                           void* fake_stack) {
-    const NestedStacks signs;
-    bool nested = false;
-    for (Address at = memory.start; at + word_bytes <= memory.end; at += word_bytes) {
-        const Address word = *reinterpret_cast<const volatile Address*>(at);
-        consider(word);
-        if ((word ^ at) == Exposure::sign && at + sizeof(Exposure) <= memory.end) [[unlikely]] {
-            scan_exposed(at);
-        }
-        if (fake_stack != nullptr) {
-            nested = scan(fake_frame_at(fake_stack, word), nullptr) || nested;
-        }
-        if (signs.ends_a_context(word) && !is_on_fiber_) [[unlikely]] {
-            nested = true;
-            const Span saved = NestedStacks::registers_of_successor(at, memory);
-            for (Address slot = saved.start; slot < saved.end; slot += word_bytes) {
-                consider(*reinterpret_cast<const volatile Address*>(slot));
-            }
-        } else if (NestedStacks::marks_a_disarmed_stack(word, at, memory)) [[unlikely]] {
-            nested = true;
-        }
-    }
-    return nested && !is_on_fiber_;
+bool StackSnapshot::scan(Span memory, void* fake_stack) {
+    const auto consider = [this](Address /*at*/, Address word) {
+        for_each_reading(word, heap_, [this](Address target) { words_.push_back(target); });
+    };
+    return StackReader{heap_, is_on_fiber_, consider}.read(memory, fake_stack);
 }
 
 void StackSnapshot::scan_frames(const Span* fiber, Address lowest) {

@@ -24,13 +24,9 @@ public:
 private:
     void scan_from_here(const Span* fiber);
     void scan_frames(const Span* fiber, Address lowest);
-    /// Returns whether it met a sign of a nested stack. A fiber that makecontext() started always
-    /// shows one, so there they are ignored.
+    /// As StackReader::read().
     bool scan(Span memory, void* fake_stack);
     void scan_registers(const os::Interruption& interruption);
-    void consider(Address word);
-    /// Reads the closure that the Exposure at `sign` covers.
-    void scan_exposed(Address sign);
 
     Span heap_; ///< includes the address just past the last object
     MappedVector<Address> words_;

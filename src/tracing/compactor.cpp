@@ -95,7 +95,8 @@ void Compactor::update_roots(WorkerPool& workers) {
         roots.visit_pages([&](const Word* root) {
             if (const Address target = Slot{root}.target(); target != 0) {
                 const Address destination = plan_.destination(target);
-                Slot{root}.point_to(destination, present_bit);
+                Slot{root}.point_to(destination,
+                                    present_bit | (Slot{root}.colour() & colour::lent));
                 if (is_young(memory_.regions.kind_at(destination))) {
                     RootTable::remember(root);
                 }
@@ -148,14 +149,25 @@ TENURE_INLINE void Compactor::update_slots(Object object, Address destination) {
     });
 }
 
+void Compactor::update_shared_slot(Slot slot, Object holder) {
+    if (!memory_.immortals.arm_if_shared(slot)) {
+        update_slot(slot, holder, holder.address(), true);
+    }
+}
+
 void Compactor::update_in_place(std::size_t region) {
     if (is_humongous(memory_.regions.kind(region))) {
         update_part_of_run(region);
         return;
     }
+    const bool is_shared = memory_.regions[region].has_immortals;
     memory_.marks.for_each_live(memory_.regions[region].span, [&](Span live) {
         const Object object = Object::starting_at(live.start);
-        update_slots(object, object.address());
+        if (is_shared) [[unlikely]] {
+            object.for_each_slot([&](Slot slot) { update_shared_slot(slot, object); });
+        } else {
+            update_slots(object, object.address());
+        }
     });
 }
 
@@ -167,7 +179,11 @@ void Compactor::update_part_of_run(std::size_t region) {
     }
     const Span span = memory_.regions[region].span;
     const Layout& layout = object.layout();
-    const auto update = [&](Slot slot) { update_slot(slot, object, object.address(), true); };
+    const bool is_shared = memory_.regions[region].has_immortals;
+    const auto update = [&](Slot slot) {
+        is_shared ? update_shared_slot(slot, object)
+                  : update_slot(slot, object, object.address(), true);
+    };
     if (span.contains(object.address())) {
         object.for_each_field_slot(layout, update);
     }

@@ -82,6 +82,8 @@ private:
     void remember(Slot slot, Address target);
     void update_slot(Slot slot, Object holder, Address destination, bool old);
     void update_slots(Object object, Address destination);
+    /// For a region whose slots a real-time thread may be writing.
+    void update_shared_slot(Slot slot, Object holder);
     void update_in_place(std::size_t region);
     void update_part_of_run(std::size_t region);
     [[nodiscard]] bool are_destinations_vacated(std::size_t step) const;

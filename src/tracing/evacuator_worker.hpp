@@ -69,8 +69,9 @@ public:
 
     void scan_cards(CardTable& cards, std::size_t region) {
         const Instant start = Clock::now();
+        const bool is_shared = memory_.regions[region].has_immortals;
         cards.drain(region, [&](Slot slot) {
-            if (!slot.holds_immediate()) {
+            if (!(is_shared && memory_.immortals.arm_if_shared(slot)) && !slot.holds_immediate()) {
                 slot.point_to(slot.target(), colour::armed);
                 consider(slot);
             }

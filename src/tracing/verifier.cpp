@@ -162,7 +162,8 @@ private:
         }
         if (const std::size_t region = regions_.index_of(target);
             target != 0 && memory_.sets.is_watched(region) && rules_.has_complete_set(region) &&
-            region != regions_.index_of(slot.address()) && !memory_.noted.contains(slot)) {
+            region != regions_.index_of(slot.address()) && !memory_.noted.contains(slot) &&
+            !memory_.immortals.contains(target)) {
             return "whose region's remembered set lacks the slot";
         }
         if (!slot.get().has_any(request_.store_bad)) {

@@ -132,16 +132,15 @@ TEST(ScannedAllocator, ServesEverySizeAndAlignmentToThreadsThatFreeEachOthers) {
     std::vector<Piece> pieces;
     const auto release = [](Piece piece) {
         EXPECT_EQ(std::count(piece.bytes, piece.bytes + piece.size, piece.size % 251), piece.size);
-        detail::free_scanned(piece.bytes, piece.size);
+        detail::free_counted(piece.bytes, piece.size);
     };
     const auto work = [&](std::uint64_t seed) {
         std::mt19937_64 random{seed};
         for (std::size_t step = 0; step < scaled(20'000); ++step) {
             const std::size_t size = random() % (std::size_t{16} << random() % 13);
             const std::size_t alignment = random() % 8 == 0 ? std::size_t{1} << random() % 17 : 1;
-            Piece piece{
-                static_cast<unsigned char*>(detail::allocate_scanned_or_throw(size, alignment)),
-                size};
+            Piece piece{static_cast<unsigned char*>(detail::allocate_counted(size, alignment)),
+                        size};
             ASSERT_EQ(reinterpret_cast<std::uintptr_t>(piece.bytes) % std::max(alignment, 16UL),
                       0U);
             std::memset(piece.bytes, static_cast<int>(size % 251), size);

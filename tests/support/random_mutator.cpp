@@ -49,6 +49,8 @@ void RandomMutator::operate() {
         watch();
     } else if (choice < 88) {
         watches_.race(random_());
+    } else if (choice < 90) {
+        work_in_scope();
     } else {
         make_garbage(below(2 * kb));
     }
@@ -129,6 +131,59 @@ void RandomMutator::operate_while_holding() {
             operate();
         }
         --holds_;
+    }
+}
+
+/// Any operation may let objects escape, through fields, Roots, captures, cells or other threads.
+/// One more object leaves by a route that no barrier sees, or by none.
+void RandomMutator::work_in_scope() {
+    constexpr int max_scopes = 3;
+    if (scopes_ == max_scopes) {
+        return;
+    }
+    const auto work = [this] {
+        ++scopes_;
+        Twin last;
+        for (std::size_t left = below(16); left > 0; --left) {
+            const std::size_t choice = below(4);
+            if (choice == 0) {
+                operate();
+            } else if (choice == 1 && last.shadow != nullptr && !last.shadow->edges.empty()) {
+                const Twin target = make_object({});
+                write({last, below(last.shadow->edges.size())}, target);
+            } else {
+                last = make_object(below(4) == 0 ? Twin{} : last);
+            }
+        }
+        --scopes_;
+        return last;
+    };
+    Twin escaped;
+    const std::size_t route = below(8);
+    if (route == 0) {
+        escaped = scoped(work);
+    } else if (route == 1) {
+        scoped([&] { escaped = work(); });
+    } else if (route == 2) {
+        try {
+            scoped([&] { throw work(); });
+        } catch (const Twin& thrown) {
+            escaped = thrown;
+        }
+    } else if (route == 3) {
+        const auto pinned = scoped([&] {
+            const Twin last = work();
+            escaped.shadow = last.shadow;
+            return std::make_unique<std::shared_ptr<void>>(to_shared(last.object));
+        });
+        escaped.object = pinned->get();
+    } else {
+        scoped([&] { work(); });
+    }
+    if (escaped.shadow != nullptr) {
+        scoped([] { make_garbage(kb); });
+        ShadowGraph::compare(escaped);
+        write(pick_empty_slot(), escaped);
     }
 }
 

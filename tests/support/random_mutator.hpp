@@ -53,6 +53,7 @@ private:
     void hold_by_pin();
     void hold_by_interior_pointer();
     void operate_while_holding();
+    void work_in_scope();
 
     Twin make_object(Twin first);
     Twin make_array_of(std::size_t bytes, Twin first);
@@ -68,6 +69,7 @@ private:
     ShadowGraph graph_;
     Watches watches_;
     int holds_ = 0;
+    int scopes_ = 0;
 };
 
 } // namespace tenure::test

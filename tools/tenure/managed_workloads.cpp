@@ -1,61 +1,13 @@
 #include "managed_workloads.hpp"
 
+#include "workloads/managed.hpp"
 #include "workloads/run.hpp"
 
-#include <tenure/tenure.hpp>
-
 namespace tenure::cli {
-namespace {
-
-/// Tenure as a memory model: see workloads/memory_model.hpp.
-class Managed {
-public:
-    template <class T>
-    using Local = T*;
-    template <class T>
-    using Field = Ref<T>;
-    template <class T, auto... Members>
-    using Fields = tenure::Fields<T, Members...>;
-    template <class T>
-    using Array = tenure::Array<T>;
-
-    class Thread {
-    public:
-        explicit Thread(Managed& memory) : attach_{memory.heap_} {}
-
-    private:
-        Attach attach_;
-    };
-
-    explicit Managed(Heap& heap) : heap_{heap} {}
-
-    template <class T, class... Args>
-    [[gnu::always_inline]] static T* make(Args&&... args) {
-        return tenure::make<T>(std::forward<Args>(args)...);
-    }
-
-    template <class T>
-    [[gnu::always_inline]] static Array<T>* make_array(std::size_t length) {
-        return tenure::make_array<T>(length);
-    }
-
-    template <class Handle>
-    [[gnu::always_inline]] static auto* elements(const Handle& array) {
-        return array->data();
-    }
-
-    void collect() { heap_.collect(); }
-    void collect_and_release() { heap_.collect(); }
-
-private:
-    Heap& heap_;
-};
-
-} // namespace
 
 workloads::Outcome run_workload(Heap& heap, const workloads::Settings& settings,
                                 workloads::Observer& observer) {
-    Managed memory{heap};
+    workloads::Managed memory{heap};
     return workloads::run(memory, settings, observer);
 }
 

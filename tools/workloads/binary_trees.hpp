@@ -44,7 +44,8 @@ private:
 
     // Not inlined, so that a conservative scan finds no dead tree in the caller's frame.
     [[gnu::noinline]] static std::uint64_t build_and_walk(unsigned depth) {
-        return count_nodes(borrow(build_bottom_up<M, Node>(depth)));
+        return short_lived<M>(
+            [depth] { return count_nodes(borrow(build_bottom_up<M, Node>(depth))); });
     }
 };
 

@@ -48,7 +48,7 @@ private:
             while (Clock::now() < intended) {
                 // A sleep would wake later than most requests take.
             }
-            checksum = fold(checksum, shop.serve_request());
+            checksum = fold(checksum, short_lived<M>([&] { return shop.serve_request(); }));
             latencies[i] = Clock::now() - intended;
         }
         return checksum;

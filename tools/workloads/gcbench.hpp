@@ -88,7 +88,7 @@ private:
     // Not inlined, so that a conservative scan finds no dead tree in the caller's frame.
     template <auto Build>
     [[gnu::noinline]] static void build_and_drop(unsigned depth, Tally& tally) {
-        tally.checksum += height(borrow(Build(depth)));
+        tally.checksum += short_lived<M>([depth] { return height(borrow(Build(depth))); });
         tally.operations += nodes_in_tree(depth);
     }
 };

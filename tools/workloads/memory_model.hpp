@@ -15,6 +15,7 @@
 //   Thread{memory}        a scope in which this thread may use the memory
 //   collect()             collects the whole heap
 //   collect_and_release() also gives free memory back to the system
+//   scoped(f)             optional: calls f, most of whose objects die with the call
 //
 // Workloads move what they hand over and borrow what they only read, so that a model that counts
 // references counts no more than it must.
@@ -43,6 +44,16 @@ template <class Handle>
         return handle;
     } else {
         return handle.get();
+    }
+}
+
+/// Calls `work`, in a scope if the model has those.
+template <class M, class Work>
+[[gnu::always_inline]] inline std::uint64_t short_lived(const Work& work) {
+    if constexpr (requires { M::scoped(work); }) {
+        return M::scoped(work);
+    } else {
+        return work();
     }
 }
 

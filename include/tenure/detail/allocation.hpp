@@ -100,6 +100,7 @@ enum class Placement : std::uint8_t {
     may_move,
     nursery, ///< it never moves, and is born young unless old gaps need filling
     fixed,   ///< it never moves, and is born old
+    lasting, ///< the same, and it belongs to no scope
 };
 
 /// Allocates an object that may be born in the old generation, and spans its constructor, whose

@@ -44,7 +44,7 @@ TENURE_INLINE void initialise(W* slot, const void* value) noexcept {
     {
         [[maybe_unused]] const typename Width<W>::WhileEncoding scope{};
         const W word = Width<W>::encode(value);
-        if (__builtin_expect(Width<W>::may_load(word), 1)) {
+        if (__builtin_expect(Width<W>::may_initialise(word), 1)) {
             __atomic_store_n(slot, word, __ATOMIC_RELEASE);
             return;
         }

@@ -60,6 +60,11 @@ struct ThreadBlock {
     bool busy = false;
     std::uintptr_t base = 0; ///< of the cage, for compressed references
 
+    /// A scope must see stores and their values, so it sets all bits of `store_bad`, and sometimes
+    /// of `initialise_bad`. Otherwise these two equal `load_bad` and `store_bad`.
+    Word initialise_bad = tripped_mask;
+    Word root_bad = tripped_mask;
+
     /// A part of the stack that collectors are known to scan, so that a Pin there needs no entry in
     /// the table of pins. Empty unless the thread is attached, and outside Blocking.
     std::uintptr_t scanned_start = 0;

@@ -36,6 +36,23 @@ struct TypeHandle {
     TypeDescription (*describe)();
 };
 
+/// Lists a type from the time that its module is loaded. Registering takes a lock, so a real-time
+/// thread registers all listed types as it attaches.
+class TENURE_API ListedType {
+public:
+    explicit ListedType(TypeHandle& handle) noexcept;
+    ~ListedType();
+    ListedType(const ListedType&) = delete;
+    ListedType& operator=(const ListedType&) = delete;
+
+    static void register_all();
+
+private:
+    TypeHandle& handle_;
+    ListedType* next_ = nullptr;
+    ListedType** link_ = nullptr; ///< what points to this one
+};
+
 template <class T>
 struct ContentOf {
     using Type = T;
@@ -65,7 +82,22 @@ inline constexpr bool owes_destructor =
     needs_destroying<std::remove_cv_t<typename ContentOf<std::remove_cv_t<T>>::Type>>();
 
 template <class T>
+TypeDescription describe();
+
+// A header means something to only one copy of the library, and each module that links the static
+// one has its own. Unless the handle is hidden, g++ has the loader merge those of all modules.
+template <class T>
+#if !defined(TENURE_SHARED_LIBRARY)
+__attribute__((visibility("hidden")))
+#endif
+inline constinit TypeHandle type_handle{0, &describe<T>};
+
+template <class T>
+__attribute__((visibility("hidden"))) inline ListedType listed_type{type_handle<T>};
+
+template <class T>
 TypeDescription describe() {
+    static_cast<void>(&listed_type<T>);
     using Element = std::remove_cv_t<typename ContentOf<T>::Type>;
     static_assert(alignof(T) <= max_alignment, "tenure: alignas is honoured up to 64");
     TypeDescription type;
@@ -94,14 +126,6 @@ TypeDescription describe() {
     }
     return type;
 }
-
-// A header means something to only one copy of the library, and each module that links the static
-// one has its own. Unless the handle is hidden, g++ has the loader merge those of all modules.
-template <class T>
-#if !defined(TENURE_SHARED_LIBRARY)
-__attribute__((visibility("hidden")))
-#endif
-inline constinit TypeHandle type_handle{0, &describe<T>};
 
 template <class T>
 constexpr bool survives_byte_copy() {

@@ -77,12 +77,17 @@ struct Width<Word> {
         return (word & read_field(own_block().load_bad)) == 0;
     }
 
+    TENURE_INLINE static bool may_initialise(Word word) noexcept {
+        return (word & read_field(own_block().initialise_bad)) == 0;
+    }
+
     TENURE_INLINE static bool may_overwrite(Word word) noexcept {
         return (word & read_field(own_block().store_bad)) == 0;
     }
 };
 
-/// In a heap with narrow words, a thread's load mask is either zero or tripped.
+/// In a heap with narrow words, a thread's load mask is either zero or tripped, and its store
+/// mask is either the `unlogged` bit or tripped.
 template <>
 struct Width<NarrowWord> {
     static constexpr NarrowWord null = 0;
@@ -97,8 +102,14 @@ struct Width<NarrowWord> {
         return read_field(own_block().load_bad) == 0;
     }
 
+    TENURE_INLINE static bool may_initialise(NarrowWord /*word*/) noexcept {
+        return read_field(own_block().initialise_bad) == 0;
+    }
+
+    /// The shift puts the word's `unlogged` bit where a wide word has it.
     TENURE_INLINE static bool may_overwrite(NarrowWord word) noexcept {
-        return ((word & narrow_unlogged) | read_field(own_block().load_bad)) == 0;
+        return ((word * 4 + NarrowWord{present_bit}) &
+                static_cast<NarrowWord>(read_field(own_block().store_bad))) == 0;
     }
 };
 

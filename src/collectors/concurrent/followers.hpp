@@ -60,7 +60,7 @@ private:
         const Address target =
             !word.has_target() ? 0 : healer_.remap(word, epochs_, buffers.copies);
         const bool young = target != 0 && healer_.is_young_object(target);
-        replace<Shared>(slot, word, healer_.healed(slot, target, young, epochs_));
+        replace<Shared>(slot, word, healer_.healed(slot, word, target, young, epochs_));
         if (young) {
             return young_.predates_marking(young_.memory.regions.index_of(target)) ? target : 0;
         }

@@ -63,10 +63,12 @@ public:
     }
 
     /// The word is armed, since healing does not put the slot in the card table, and so the next
-    /// store must. A Root has no card, and its word is not armed.
-    [[nodiscard]] TENURE_INLINE ColouredWord healed(Slot slot, Address target, bool young,
-                                                    Epochs epochs) const {
-        const Word arming = memory_.regions.span().contains(slot.address()) ? colour::unlogged : 0;
+    /// store must. A Root has no card, and its word is not armed, but stays lent.
+    [[nodiscard]] TENURE_INLINE ColouredWord healed(Slot slot, ColouredWord word, Address target,
+                                                    bool young, Epochs epochs) const {
+        const Word arming = memory_.regions.span().contains(slot.address())
+                                ? colour::unlogged
+                                : word.bits() & colour::lent;
         const Word colour = target == 0 ? present_bit : epochs.colour_for(young);
         return ColouredWord{target, colour | arming};
     }
@@ -74,7 +76,7 @@ public:
     /// Replaces `word`, unless a store or another healer came first.
     TENURE_INLINE void repair(Slot slot, ColouredWord word, Address target, bool young,
                               Epochs epochs) const {
-        replace_slot(slot, word, healed(slot, target, young, epochs));
+        replace_slot(slot, word, healed(slot, word, target, young, epochs));
     }
 
     void flush(BarrierBuffers& buffers) const {

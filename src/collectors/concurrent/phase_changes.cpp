@@ -17,8 +17,10 @@ public:
         if (retire_buffers_) {
             HeapThread::of(mutator).retire_buffers();
         }
-        reported_.with_any(
-            [&](MappedVector<Address>& words) { words.append(mutator.snapshot.words()); });
+        reported_.with_any([&](MappedVector<Address>& reported) {
+            HeapThread::of(mutator).for_each_pinning(
+                [&](std::span<const Address> words) { reported.append(words); });
+        });
     }
 
 private:

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "os/address.hpp"
+
+#include <array>
+
+namespace tenure::detail {
+
+/// The two kinds of young memory from which a thread has a buffer.
+enum class Lane : std::uint8_t { eden, nursery };
+inline constexpr std::array lanes{Lane::eden, Lane::nursery};
+
+template <class T>
+class PerLane {
+public:
+    T& operator[](Lane lane) { return items_[static_cast<std::size_t>(lane)]; }
+    const T& operator[](Lane lane) const { return items_[static_cast<std::size_t>(lane)]; }
+
+private:
+    std::array<T, lanes.size()> items_{};
+};
+
+/// What a HeapThread tells its scopes while any is open. The caller owns the thread's record, and
+/// may be a signal handler.
+class ScopeHooks {
+public:
+    ScopeHooks() = default;
+    virtual ~ScopeHooks() = default;
+    ScopeHooks(const ScopeHooks&) = delete;
+    ScopeHooks& operator=(const ScopeHooks&) = delete;
+
+    virtual void enter_buffer(Lane lane, Address start) = 0;
+
+    /// The buffer's objects end where `rest` starts. That is a filler, which the scope takes too.
+    virtual void leave_buffer(Lane lane, Span rest) = 0;
+
+    /// The room for one object, outside the buffer.
+    virtual void add_apart(Lane lane, Span piece) = 0;
+
+    /// The buffers have been left, and a collector is about to see the objects in them.
+    virtual void meet_collection() = 0;
+
+    /// The objects that a collector must neither move nor free, valid until the next call.
+    virtual std::span<const Address> pins() = 0;
+
+    /// As in Mutator.
+    virtual void abandon() = 0;
+    virtual void note_pin(Address pointer) = 0;
+};
+
+} // namespace tenure::detail

@@ -1,0 +1,143 @@
+#pragma once
+
+#include "heap/heap_thread.hpp"
+#include "scopes/caller_frames.hpp"
+#include "scopes/stretches.hpp"
+
+namespace tenure::detail {
+
+/// One open scope, and the memory that it has taken. Its inner scopes' survivors are added to that.
+struct ScopeLevel {
+    [[nodiscard]] std::array<Stretches*, 3> parts() {
+        return {&fresh[Lane::eden], &fresh[Lane::nursery], &kept};
+    }
+
+    Address frame = 0; ///< its callers' frames start here
+    Depth depth = 1;
+    Depth strict_depth = 0; ///< of the innermost scope, up to this one, that refuses escapes
+    bool has_lent = false;
+    std::size_t first_loan = 0;
+    std::uint64_t scanned_stamp = 0; ///< see ScannedMemory::stamp_if_empty()
+
+    /// Taken since the last collection began. No collector reads it, so it can be used again.
+    PerLane<Stretches> fresh;
+
+    /// Objects that collectors know of: those from before that collection, and those that were born
+    /// old. They are pinned, and only a collector frees them.
+    Stretches kept;
+
+    /// If it refuses escapes: the callers' words that looked like pointers before it began.
+    MappedVector<StackWord> earlier_words;
+
+    ScopeLevel* outer = nullptr;
+    std::unique_ptr<ScopeLevel> inner; ///< stays when that scope ends, for the next
+};
+
+/// A thread's open scopes, and which of them each address belongs to.
+///
+/// The newest objects are in no Stretches: those from a lane's *mark* to the top of its buffer
+/// belong to the innermost scope. A scope in which nothing else happens needs no more than that.
+class ScopeLevels {
+public:
+    explicit ScopeLevels(HeapThread& thread) : thread_{thread} {}
+
+    /// Null if none is open.
+    [[nodiscard]] ScopeLevel* innermost() const { return innermost_; }
+    [[nodiscard]] ScopeLevel& at(Depth depth) const;
+
+    /// Returns null if add_level() must be called first.
+    ScopeLevel* push() {
+        ScopeLevel* const next = innermost_ == nullptr ? &outermost_ : innermost_->inner.get();
+        if (next != nullptr) [[likely]] {
+            innermost_ == nullptr ? mark_tops() : record_newest();
+            innermost_ = next;
+        }
+        return next;
+    }
+
+    /// Throws std::bad_alloc.
+    void add_level();
+
+    /// Its Stretches are empty.
+    void pop() { innermost_ = innermost_->outer; }
+
+    [[nodiscard]] Span newest(Lane lane) const {
+        return {marks_[lane], marks_[lane] == 0 ? 0 : thread_.top_of(lane)};
+    }
+
+    void set_mark(Lane lane, Address mark) {
+        marks_[lane] = mark;
+        thread_.watch.private_start = marks_[Lane::eden];
+    }
+
+    /// Moves the newest objects into the innermost scope's Stretches.
+    void record_newest();
+    void record_until(Lane lane, Address top);
+
+    /// 0 if it is in no open scope.
+    [[nodiscard]] Depth depth_of(Address address) const {
+        if (is_newest(address)) {
+            return innermost_->depth;
+        }
+        const Found found = find(address);
+        const Depth depth =
+            found.part == nullptr ? 0 : found.part->depth_at(*found.stretch, address);
+        return depth == unused_depth ? 0 : depth;
+    }
+
+    /// Whether it is in memory that an open scope has taken, even if its object has escaped since.
+    [[nodiscard]] bool has_taken(Address address) const {
+        return is_newest(address) || find(address).part != nullptr;
+    }
+
+    /// The object with a byte at `address`, if it belongs to an open scope.
+    [[nodiscard]] Object object_at(Address address) const;
+
+    /// The object is not among the newest.
+    void relabel(Object object, Depth depth) const;
+
+    /// Calls `visit(ScopeLevel&)` for each, innermost first.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (ScopeLevel* level = innermost_; level != nullptr; level = level->outer) {
+            visit(*level);
+        }
+    }
+
+private:
+    struct Found {
+        Stretches* part = nullptr;
+        Stretches::Stretch* stretch = nullptr;
+    };
+
+    [[nodiscard]] bool is_newest(Address address) const {
+        return newest(Lane::eden).contains(address) || newest(Lane::nursery).contains(address);
+    }
+
+    void mark_tops() {
+        for (const Lane lane : lanes) {
+            set_mark(lane, thread_.top_of(lane));
+        }
+    }
+
+    [[nodiscard]] Found find(Address address) const;
+
+    HeapThread& thread_;
+    ScopeLevel* innermost_ = nullptr;
+    PerLane<Address> marks_; ///< 0 while the lane has no buffer
+    ScopeLevel outermost_;
+};
+
+/// Calls `visit(Object)` for each in `span`, which objects and fillers tile.
+template <class Visit>
+void for_each_object_in(Span span, Visit visit) {
+    while (span.start < span.end) {
+        const Object object = Object::starting_at(span.start);
+        span.start += chunk_bytes(span.start);
+        if (!object.header().is_filler()) {
+            visit(object);
+        }
+    }
+}
+
+} // namespace tenure::detail
