@@ -86,7 +86,8 @@ TENURE_INLINE LockHold try_lock_thin(std::uintptr_t object, std::uint64_t header
 TENURE_INLINE LockHold try_lock(const void* object) noexcept {
     const auto address = reinterpret_cast<std::uintptr_t>(object);
     const InlineLocks& locks = own_block().locks;
-    // The rotation puts an address that is not aligned out of range too.
+    // The store mask rules out a thread that must check in, or is inside scoped(). The rotation
+    // puts an address that is not aligned out of range too.
     if (TENURE_RARELY(!Width<Word>::may_overwrite(null_word)) ||
         TENURE_RARELY(std::rotr(address + locks.minus_first_object, 3) >= locks.heap_words)) {
         return {};
