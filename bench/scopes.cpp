@@ -95,7 +95,7 @@ void run_trees() {
 }
 
 template <template <class> class Workload, class Peer>
-void compare_trees(std::string_view name) {
+[[gnu::noinline]] void compare_trees(std::string_view name) {
     constexpr std::size_t nanoseconds_in_millisecond = 1'000'000;
     bench::compare(name, nanoseconds_in_millisecond, run_trees<Workload, Scoped>,
                    run_trees<Workload, Peer>, 7);
@@ -115,7 +115,8 @@ template <class Work>
 }
 
 template <class Ours, class Theirs>
-void compare_fixed_cost(std::string_view name, const Ours& ours, const Theirs& theirs) {
+[[gnu::noinline]] void compare_fixed_cost(std::string_view name, const Ours& ours,
+                                          const Theirs& theirs) {
     static constexpr std::size_t scopes = 2'000'000;
     const auto repeated = [](const auto& work) {
         return [&work] {
@@ -129,7 +130,7 @@ void compare_fixed_cost(std::string_view name, const Ours& ours, const Theirs& t
     bench::compare(name, scopes, repeated(ours), repeated(theirs));
 }
 
-void compare_fixed_costs() {
+[[gnu::noinline]] void compare_fixed_costs() {
     using tenure::scoped;
     tenure::Heap heap;
     const auto nothing = [] { return bench::use(0), 0; };
@@ -156,7 +157,7 @@ void compare_fixed_costs() {
 }
 
 template <class M>
-void count_cache(std::string_view name) {
+[[gnu::noinline]] void count_cache(std::string_view name) {
     struct Counting : Unobserved {
         void on_start() override { before = heap.stats(); }
         void on_stop() override { after = heap.stats(); }

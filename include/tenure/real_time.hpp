@@ -10,7 +10,7 @@ struct RealTimeState;
 } // namespace detail
 
 /// While it lives, no collector stops, signals or waits for this thread, and the library takes no
-/// lock, makes no system call and meets no page fault on it.
+/// lock, makes no system call and meets no page fault on it, unless the process forks.
 ///
 /// The thread has `bytes` of the heap to itself, for what it makes inside scoped(). Its scopes
 /// refuse escapes, and throw OutOfMemory when those bytes run out. It may use immortal objects too.

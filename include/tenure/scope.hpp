@@ -4,7 +4,11 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
 #include <type_traits>
+#include <variant>
 
 namespace tenure {
 
@@ -19,9 +23,25 @@ namespace detail {
 struct ScopeCall {
     void (*body)(const ScopeCall&);
     const void* function;
-    void* result;
-    std::size_t result_bytes;
+    void* result = nullptr;
+    std::size_t result_bytes = 0;
+    bool result_is_data = false;
 };
+
+/// Whether a `T` is known to hold no pointer to a managed object. The unused bytes of an empty
+/// optional, or of a short string, may look like one.
+template <class T>
+inline constexpr bool is_only_data = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+template <class... Parts>
+inline constexpr bool is_only_data<std::basic_string<Parts...>> = true;
+template <class T>
+inline constexpr bool is_only_data<std::optional<T>> = is_only_data<T>;
+template <class A, class B>
+inline constexpr bool is_only_data<std::pair<A, B>> = is_only_data<A>&& is_only_data<B>;
+template <class... Parts>
+inline constexpr bool is_only_data<std::tuple<Parts...>> = (is_only_data<Parts> && ...);
+template <class... Parts>
+inline constexpr bool is_only_data<std::variant<Parts...>> = (is_only_data<Parts> && ...);
 
 /// Calls `call.body` in a scope. Every frame above this call is then searched for escapes, so the
 /// body must stay out of line: no register survives its return.
@@ -40,7 +60,7 @@ Result scoped_value(Escapes escapes, const void* function) {
     const auto body = [](const ScopeCall& call) {
         ::new (call.result) Result(call_scoped<F>(call));
     };
-    run_scope(escapes, {body, function, storage, sizeof storage});
+    run_scope(escapes, {body, function, storage, sizeof storage, is_only_data<Result>});
     const auto destroy = [](Result* made) { std::destroy_at(made); };
     const std::unique_ptr<Result, decltype(destroy)> result{
         std::launder(reinterpret_cast<Result*>(storage)), destroy};
@@ -51,7 +71,8 @@ Result scoped_value(Escapes escapes, const void* function) {
 
 /// Calls `function`, and returns its result. What this thread makes meanwhile is freed when the
 /// call ends, with no collection: destructors run, and weak references are cleared. An object that
-/// is still reachable then has escaped. Scopes nest.
+/// is still reachable then has escaped. The memory of one that is large or pinned, or that a
+/// collection has met, waits for the next collection. Scopes nest.
 ///
 ///     Reply* reply = tenure::scoped([&] { return handle(request); });
 template <class F, class Result = std::invoke_result_t<F>>
@@ -59,7 +80,7 @@ Result scoped(Escapes escapes, F&& function) {
     if constexpr (std::is_function_v<std::remove_reference_t<F>>) {
         return tenure::scoped(escapes, &function);
     } else if constexpr (std::is_void_v<Result>) {
-        detail::run_scope(escapes, {detail::call_scoped<F>, std::addressof(function), nullptr, 0});
+        detail::run_scope(escapes, {detail::call_scoped<F>, std::addressof(function)});
     } else if constexpr (std::is_reference_v<Result>) {
         return static_cast<Result>(*tenure::scoped(escapes, [&] {
             Result result = std::invoke(std::forward<F>(function));

@@ -19,6 +19,15 @@ Root<Array<std::byte>> make_arena(std::size_t bytes) {
     return static_cast<Array<std::byte>*>(construction.object());
 }
 
+// Uninterrupted, since a thread that is stopped while it changes the advice holds up all changes.
+void keep_resident(HeapThread& thread, Object object) {
+    {
+        const BetweenPauses scope;
+        thread.core.memory.regions.shelter(object.extent());
+    }
+    os::make_resident(object.extent());
+}
+
 /// Does now all that the library would otherwise do at its first use, with a lock, a system call or
 /// a page fault.
 void do_first_uses(Mutator& thread) {
@@ -55,7 +64,7 @@ struct RealTimeState {
         HeapThread& thread = running_thread("");
         const Address start = address_of(arena->data());
         const Span span{start, start + align_down(bytes, word_bytes)};
-        os::make_resident(span);
+        keep_resident(thread, Object{address_of(arena.get())});
         do_first_uses(thread);
         blocking.emplace();
         memory.emplace(thread, span);
@@ -75,7 +84,7 @@ void keep_for_good(const void* pointer) {
     const Object object{address_of(pointer)};
     HeapServices::of(thread).immortals.add(pointer);
     static_cast<void>(identity_hash(pointer));
-    os::make_resident(object.extent());
+    keep_resident(thread, object);
     const BetweenPauses scope;
     thread.core.memory.immortals.add(object);
 }

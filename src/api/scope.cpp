@@ -37,7 +37,9 @@ TENURE_INLINE void call_and_end(const ScopeCall& call, End end) {
         throw;
     }
     const Address result = address_of(call.result);
-    end({.result = {result, result + call.result_bytes}, .exception = {}});
+    end({.result = {result, result + call.result_bytes},
+         .exception = {},
+         .result_is_data = call.result_is_data});
 }
 
 __attribute__((noinline)) void add_scopes(HeapThread& thread) {

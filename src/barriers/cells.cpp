@@ -21,25 +21,23 @@ Address target_in_cell(HeapThread& thread, Word& slot, ColouredWord word) {
 /// For a cell that a scope has lent, before it is read. If that is another thread's, it gets to
 /// know: see Loans.
 void report_if_foreign(HeapThread& thread, Cell& cell) {
-    thread.poll();
-    const auto target = [](const Word& word) { return load_slot(&word).good_target(); };
-    if (const OpenScopes* const scopes = OpenScopes::if_open(thread);
-        scopes != nullptr && (scopes->levels.has_taken(target(cell.key)) ||
-                              scopes->levels.has_taken(target(cell.value)))) {
+    if (thread.scopes != nullptr && OpenScopes::of(thread).loans.is_lender_of(cell)) {
         return;
     }
+    thread.poll(); // so that no fork finds the lock taken
+    const auto target = [](const Word& word) { return load_slot(&word).good_target(); };
     const std::lock_guard lock{thread.core.sightings.lock};
     for (const Address object : {target(cell.key), target(cell.value)}) {
         if (object != 0) {
             thread.core.sightings.add(object);
         }
     }
-    cell.is_lent = false;
+    cell.lender = 0;
 }
 
 Address try_read(Word* slot) {
     const SlowPath path{using_a_cell};
-    if (Cell& cell = Cell::around(slot); cell.is_lent) [[unlikely]] {
+    if (Cell& cell = Cell::around(slot); cell.lender != 0) [[unlikely]] {
         report_if_foreign(path.thread, cell);
     }
     return target_in_cell(path.thread, *slot, path.read(slot));

@@ -62,7 +62,7 @@ TENURE_INLINE RootSlot* point_root_slowly(RootSlot* slot, const void* target) {
     // Only a Ref can have passed on an address that was not searched for its object's start.
     const Address object = address_of(checked_start(target, "a Ref"));
     OpenScopes* const scopes = OpenScopes::if_open(thread);
-    const bool lends = scopes != nullptr && scopes->levels.depth_of(object) != 0;
+    const bool lends = scopes != nullptr && scopes->lends_to_root(object);
     const ColouredWord word{object, thread.masks.good | (lends ? colour::lent : 0)};
     RootSlot* pointed = try_point(slot, word, thread);
     if (pointed == nullptr) {

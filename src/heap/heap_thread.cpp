@@ -75,13 +75,18 @@ Span HeapThread::take_apart(Lane lane, std::size_t bytes) {
 }
 
 bool HeapThread::renew_buffer(Lane lane, std::size_t least, std::size_t wanted) {
-    leave_buffer(lane);
-    Span buffer = buffers(lane).spare.remove(least);
-    if (buffer.empty()) {
-        buffer = take(space_of(lane), least, wanted);
+    while (rest_of(lane).size() < least) {
+        leave_buffer(lane);
+        Span buffer = buffers(lane).spare.remove(least);
+        if (buffer.empty()) {
+            buffer = take(space_of(lane), least, wanted);
+        }
+        if (buffer.empty()) {
+            return false;
+        }
+        enter_buffer(lane, buffer);
     }
-    enter_buffer(lane, buffer);
-    return !buffer.empty();
+    return true;
 }
 
 void HeapThread::enter_buffer(Lane lane, Span buffer) {
@@ -97,6 +102,29 @@ void HeapThread::enter_buffer(Lane lane, Span buffer) {
     }
     if (is_in_scope()) {
         scopes->enter_buffer(lane, buffer.start);
+        avoid_haunted(lane);
+    } else {
+        unhaunted_from = ~Address{0};
+    }
+}
+
+void HeapThread::cut_buffer_at(Lane lane, Address word) {
+    keep_spare(lane, {word + word_bytes, std::exchange(buffers(lane).end, word)});
+    give_back(lane, {word, word + word_bytes});
+    if (lane == Lane::eden) {
+        window.end = std::min(window.end, word);
+    } else {
+        nursery_window.limit = std::min(nursery_window.limit, word);
+        nursery_window.limit_with_destructor = std::min(nursery_window.limit_with_destructor, word);
+    }
+}
+
+void HeapThread::keep_spare(Lane lane, Span piece) {
+    if (buffers(lane).spare.try_add(piece, core.memory.regions.region_bytes())) {
+        // The piece that follows may have joined it, and then starts nowhere.
+        core.memory.starts.forget_inside({piece.end, piece.end + word_bytes});
+    } else {
+        give_back(lane, piece);
     }
 }
 
@@ -177,9 +205,7 @@ void HeapThread::rewind(Lane lane, Address mark) {
 
 void HeapThread::recycle(Lane lane, Span dead) {
     forget_objects(dead);
-    if (!buffers(lane).spare.try_add(dead, core.memory.regions.region_bytes())) {
-        give_back(lane, dead);
-    }
+    keep_spare(lane, dead);
 }
 
 void HeapThread::resume_in_recycled(Lane lane) {

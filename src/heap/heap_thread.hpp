@@ -82,6 +82,16 @@ public:
     /// Frees the objects from `mark` to the top of a buffer.
     void rewind(Lane lane, Address mark);
 
+    /// Ends the buffer before any word that ScopeHooks::lowest_haunted() finds in it.
+    void avoid_haunted(Lane lane, Address frames_end = ~Address{0}) {
+        if (const Span rest = rest_of(lane); !rest.empty()) {
+            if (const Address word = scopes->lowest_haunted(rest, frames_end); word != 0)
+                [[unlikely]] {
+                cut_buffer_at(lane, word);
+            }
+        }
+    }
+
     /// Ends a buffer. An open scope takes the rest of it.
     void leave_buffer(Lane lane);
 
@@ -115,6 +125,9 @@ public:
     BarrierBuffers barrier;
     std::unique_ptr<ScopeHooks> scopes; ///< null until its first scope
     ScopeTally scope_tally;
+    /// From here up, its frames have been checked for words that haunt its buffers, and no ended
+    /// scope has had frames.
+    Address unhaunted_from = ~Address{0};
 
     /// The processor on which it last took memory. A collector reads it, and resets it to -1.
     std::atomic<int> processor{-1};
@@ -144,6 +157,8 @@ private:
     [[nodiscard]] bool renew_buffer(Lane lane, std::size_t least, std::size_t wanted);
     Space& space_of(Lane lane);
     void enter_buffer(Lane lane, Span buffer);
+    void cut_buffer_at(Lane lane, Address word);
+    void keep_spare(Lane lane, Span piece);
     void close_buffer(Lane lane, Address top);
     void give_back(Lane lane, Span unused);
     void forget_objects(Span dead);

@@ -31,6 +31,10 @@ public:
 
     virtual void enter_buffer(Lane lane, Address start) = 0;
 
+    /// The lowest word of `free` that a dead word in the callers' frames points to, or 0. An object
+    /// there would seem to have escaped. It reads no frame from `frames_end` up.
+    [[nodiscard]] virtual Address lowest_haunted(Span free, Address frames_end) const = 0;
+
     /// The buffer's objects end where `rest` starts. That is a filler, which the scope takes too.
     virtual void leave_buffer(Lane lane, Span rest) = 0;
 

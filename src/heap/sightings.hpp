@@ -35,6 +35,7 @@ public:
     }
 
     ShortLock lock;
+    std::atomic<std::uint32_t> lenders{0}; ///< the threads that have had scopes
 
 private:
     std::atomic<std::uint64_t> count_{0};

@@ -88,10 +88,7 @@ void touch_pages(Span span) {
     }
 }
 
-// An atomic write that changes nothing, since another thread may be using the memory by now.
-__attribute__((no_sanitize("address", "thread")))
-__attribute__((no_sanitize("address", "thread"))) void
-make_resident(Span span) {
+__attribute__((no_sanitize("address", "thread"))) void make_resident(Span span) {
     const valgrind::Muted muted;
     for (Address at = span.start; at < span.end; at = align_up(at + 1, page_bytes())) {
         auto* const byte = pointer_to<volatile char>(at);
@@ -108,7 +105,8 @@ __attribute__((no_sanitize("address", "thread"))) void read_pages(Span span) {
     }
 }
 
-void touch_huge_pages(Span span) {
+// An atomic write that changes nothing, since another thread may be using the memory by now.
+__attribute__((no_sanitize("address", "thread"))) void touch_huge_pages(Span span) {
     for (Address page = span.start; page < span.end; page += huge_page_bytes) {
         __atomic_fetch_add(reinterpret_cast<volatile char*>(page), 0, __ATOMIC_SEQ_CST);
     }
@@ -117,6 +115,14 @@ void touch_huge_pages(Span span) {
 void fault_in(Span span) {
     constexpr int populate_write = 23; // MADV_POPULATE_WRITE, which older headers lack
     advise(span, populate_write);
+}
+
+// The kernel splits a huge page to follow this advice for a part of it.
+void split_huge_pages(Span span) {
+    constexpr int cold = 20; // MADV_COLD, which older C libraries lack
+    for (Address at = span.start; at < span.end; at += huge_page_bytes) {
+        advise({at, at + page_bytes()}, cold);
+    }
 }
 
 bool use_huge_pages(Span span, bool wanted) {

@@ -39,6 +39,9 @@ void read_pages(Span span);
 /// huge page.
 void touch_huge_pages(Span span);
 
+/// Breaks up the huge pages of `span`, if the kernel can: from Linux 5.4.
+void split_huge_pages(Span span);
+
 // Each of the next two splits the mapping where its advice changes.
 
 /// Returns false if `span` cannot have what is `wanted`.

@@ -85,7 +85,7 @@ Cell* CellTable::add(Cache& cache, const Content& content) {
     ++cache.page_->in_use_;
     cell->has_queue = content.has_queue;
     cell->extra.store(content.extra, std::memory_order_relaxed); // the store of `kind` orders it
-    cell->is_lent.store(false, std::memory_order_relaxed);       // and this
+    cell->lender.store(0, std::memory_order_relaxed);            // and this
     store_slot(&cell->owner, content.owner);
     store_slot(&cell->key, content.key);
     store_slot(&cell->value, content.value);

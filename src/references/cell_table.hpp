@@ -13,8 +13,8 @@ namespace tenure::detail {
 /// A reference that is not strong. It is kept outside the heap, so no tracer needs a special case.
 ///
 /// Its three words are set once. After that a collector only updates them to where their targets
-/// have moved, or clears them. Only a collector frees a cell: when its owner has died, or after the
-/// program has dropped it.
+/// have moved, or clears them, as the end of a scope may too. Only a collector frees a cell: when
+/// its owner has died, or after the program has dropped it.
 struct Cell {
     enum class Kind : std::uint8_t {
         free,
@@ -24,7 +24,7 @@ struct Cell {
         soft,
         weak,
         phantom,
-        due,      ///< cleared by the running collection, and to be queued if the owner lives
+        due,      ///< cleared by a collection or a scope, and to be queued if the owner lives
         pending,  ///< on its way to its ReferenceQueue; `owner` is strong
         inactive, ///< cleared, and queued if it had a queue
 
@@ -45,7 +45,8 @@ struct Cell {
 
     std::atomic<Kind> kind; ///< stored last, so it publishes the rest
     bool has_queue;
-    std::atomic<bool> is_lent; ///< its key or value may belong to a scope: see Loans
+    /// Unless 0, its key or value may belong to a scope of that thread: see Loans.
+    std::atomic<std::uint32_t> lender;
     /// Soft: when it was last used. Finalizer: the action. Aging: the collections it has survived.
     std::atomic<std::uint64_t> extra;
     Word owner;

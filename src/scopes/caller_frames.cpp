@@ -14,61 +14,98 @@ struct __attribute__((packed, may_alias)) UnalignedHalves {
 };
 using FourWords = std::uint64_t __attribute__((vector_size(32)));
 
-/// Two ranges, one for each half of a word. A word is suspect if either half is in its range.
+/// What makes a word worth reading. Each test looks at 32 bits only, so that a vector has room for
+/// two tests of each word: a half is suspect if it is in a range.
 struct Suspects {
-    static Suspects of(Span low, Span high) {
-        const auto pair = [](Address a, Address b) { return (a & UINT32_MAX) | b << 32; };
-        return {pair(low.start, high.start), pair(low.size(), high.size())};
+    struct Ranges {
+        Ranges() = default;
+        Ranges(Span low, Span high)
+            : starts{(low.start & UINT32_MAX) | high.start << 32}, sizes{low.size() | high.size()
+                                                                                          << 32} {}
+
+        std::uint64_t starts = 0;
+        std::uint64_t sizes = 0;
+    };
+
+    Suspects& pointers_into(Span area) {
+        const Span pointers{area.start + 1, area.end + 1};
+        const Span quarters{area.start / 4, area.end / 4 + 2};
+        addresses = {pointers, pointers};
+        narrow = {quarters, quarters};
+        return *this;
     }
 
-    std::uint64_t starts;
-    std::uint64_t sizes;
+    /// Those that StackReader::read() looks for.
+    Suspects& signs_of_other_words(bool is_on_fiber) {
+        const Address context_end = -NestedStacks{}.negated_low_half();
+        constexpr Address exposure = Exposure::sign >> 48 << 16;
+        signs = {{context_end, context_end + (is_on_fiber ? 0 : 1)},
+                 {exposure, exposure + (1U << 16)}};
+        return *this;
+    }
+
+    Ranges addresses; ///< the low half of the address, in a plain and in a coloured pointer
+    Ranges signs;     ///< the word's own halves
+    Ranges narrow;    ///< the same
 };
 
-using AllSuspects = std::array<Suspects, compressed_refs ? 3 : 2>;
-
 /// A half is in a range if its distance from the start is under the size. So the loop only keeps
-/// the least distances: two instructions for four words and one Suspects.
+/// the least distances. `words` has at least four.
 __attribute__((no_sanitize("address", "thread"))) TENURE_INLINE bool
-has_suspect(Span frames, const AllSuspects& all) {
-    constexpr std::size_t count = std::tuple_size_v<AllSuspects>;
+has_suspect_inline(Span words, const Suspects& suspects) {
+    const std::array<const Suspects::Ranges*, 3> all{&suspects.addresses, &suspects.signs,
+                                                     &suspects.narrow};
+    constexpr std::size_t count = compressed_refs ? 3 : 2;
     Halves starts[count];
     Halves least[count];
-    const Halves last =
-        reinterpret_cast<const UnalignedHalves*>(frames.end - sizeof(Halves))->value;
 #pragma GCC unroll 3
     for (std::size_t i = 0; i < count; ++i) {
-        starts[i] = reinterpret_cast<Halves>(FourWords{} + all[i].starts);
-        least[i] = last - starts[i];
+        starts[i] = reinterpret_cast<Halves>(FourWords{} + all[i]->starts);
+        least[i] = ~Halves{};
     }
-    for (Address at = frames.start; at + sizeof(Halves) < frames.end; at += sizeof(Halves)) {
-        const Halves halves = reinterpret_cast<const UnalignedHalves*>(at)->value;
+    // The last step overlaps the one before.
+    const Address last = words.end - sizeof(Halves);
+    for (Address next = words.start; next < words.end; next += sizeof(Halves)) {
+        const Halves halves = reinterpret_cast<const UnalignedHalves*>(std::min(next, last))->value;
+        const auto raised =
+            reinterpret_cast<Halves>(reinterpret_cast<FourWords>(halves) << (32 - colour_bits));
+        const Halves addresses = __builtin_shufflevector(halves, raised, 0, 9, 2, 11, 4, 13, 6, 15);
 #pragma GCC unroll 3
         for (std::size_t i = 0; i < count; ++i) {
-            const Halves distance = halves - starts[i];
-            least[i] = distance < least[i] ? distance : least[i];
+            const Halves distance = (i == 0 ? addresses : halves) - starts[i];
+            const Halves before = least[i];
+            least[i] = distance < before ? distance : before;
         }
     }
     FourWords found{};
 #pragma GCC unroll 3
     for (std::size_t i = 0; i < count; ++i) {
         found |= reinterpret_cast<FourWords>(least[i] <
-                                             reinterpret_cast<Halves>(FourWords{} + all[i].sizes));
+                                             reinterpret_cast<Halves>(FourWords{} + all[i]->sizes));
     }
     return (found[0] | found[1] | found[2] | found[3]) != 0;
 }
 
-__attribute__((no_sanitize("address", "thread"))) bool has_suspect_on_any(Span frames,
-                                                                          const AllSuspects& all) {
-    return has_suspect(frames, all);
+__attribute__((no_sanitize("address", "thread"))) bool
+has_suspect_on_any(Span words, const Suspects& suspects) {
+    return has_suspect_inline(words, suspects);
 }
 
 #if defined(__x86_64__)
 __attribute__((target("avx2"), no_sanitize("address", "thread"))) bool
-has_suspect_with_avx2(Span frames, const AllSuspects& all) {
-    return has_suspect(frames, all);
+has_suspect_with_avx2(Span words, const Suspects& suspects) {
+    return has_suspect_inline(words, suspects);
 }
 #endif
+
+bool has_suspect(Span words, const Suspects& suspects) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2")) {
+        return has_suspect_with_avx2(words, suspects);
+    }
+#endif
+    return has_suspect_on_any(words, suspects);
+}
 
 } // namespace
 
@@ -79,35 +116,35 @@ void CallerFrames::find_own_end() {
     const Span above{end - 8 * word_bytes, std::min(stack.end, end + 8 * word_bytes)};
     const valgrind::Muted muted;
     const auto ignore = [](Address /*at*/, Address /*word*/) {};
-    own_end = StackReader{Span{}, false, ignore}.read(above, nullptr) ? stack.end : end;
+    thread_block.scanned_bytes = 0; // it may take in the thread_locals
+    own_frames_end = StackReader{Span{}, false, ignore}.read(above, nullptr) ? stack.end : end;
+}
+
+// Valgrind would report the branch on uninitialised words.
+bool CallerFrames::can_filter_for(Span area) const {
+    return frames_.size() >= sizeof(Halves) && area.size() < INT32_MAX &&
+           own_fake_stack() == nullptr && !valgrind::is_running();
 }
 
 bool CallerFrames::may_point_into(Span area) const {
-    if (frames_.size() < sizeof(Halves) || area.size() >= INT32_MAX ||
-        own_fake_stack() != nullptr) {
-        return true;
+    return !can_filter_for(area) ||
+           has_suspect(frames_, Suspects{}.pointers_into(area).signs_of_other_words(is_on_fiber_));
+}
+
+bool CallerFrames::for_each_suspect_piece(Span area, const Callback<void(Span)>& visit) const {
+    if (!can_filter_for(area) ||
+        has_suspect(frames_, Suspects{}.signs_of_other_words(is_on_fiber_))) {
+        return false;
     }
-    const auto shifted = [&](unsigned bits) {
-        return Span{(area.start + 1) >> bits, (area.end >> bits) + 1};
-    };
-    const Address context_end = -NestedStacks{}.negated_low_half();
-    constexpr Address exposure = Exposure::sign >> 48 << 16;
-    AllSuspects all{};
-    all[0] = Suspects::of(shifted(0), shifted(32 - colour_bits));
-    all[1] = Suspects::of({context_end, context_end + (is_on_fiber_ ? 0 : 1)},
-                          {exposure, exposure + (1U << 16)});
-    if constexpr (compressed_refs) {
-        all.back() = Suspects::of(shifted(2), shifted(2));
+    constexpr std::size_t piece_bytes = 256;
+    const Suspects pointers = Suspects{}.pointers_into(area);
+    for (Address start = frames_.start; start < frames_.end; start += piece_bytes) {
+        const Span piece{start, std::min(start + piece_bytes, frames_.end)};
+        if (piece.size() < sizeof(Halves) || has_suspect(piece, pointers)) {
+            visit(piece);
+        }
     }
-    if (valgrind::is_running()) {
-        return true; // it would report the branch on uninitialised words
-    }
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx2")) {
-        return has_suspect_with_avx2(frames_, all);
-    }
-#endif
-    return has_suspect_on_any(frames_, all);
+    return true;
 }
 
 } // namespace tenure::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "object/raw_word.hpp"
+#include "os/callback.hpp"
 #include "os/valgrind.hpp"
 #include "threads/mutator.hpp"
 #include "threads/stack_reader.hpp"
@@ -19,6 +20,7 @@ struct StackWord {
 struct ScopeOutcome {
     Span result;
     Span exception;
+    bool result_is_data = false; ///< by its type, though its padding may hold anything
 };
 
 /// The frames of the functions that have called a scope. A plain pointer gets there with no
@@ -27,15 +29,16 @@ class CallerFrames {
 public:
     /// Before the calling thread makes any. It may take the loader's lock.
     static void prepare(const Mutator& thread) {
-        if (own_end == 0 && !thread.is_on_fiber()) [[unlikely]] {
+        if (own_frames_end == 0 && !thread.is_on_fiber()) [[unlikely]] {
             find_own_end();
         }
     }
 
-    /// Those from `frame` up.
-    CallerFrames(const Mutator& thread, Span heap, Address frame)
+    /// Those from `frame` up, or only to `end`.
+    CallerFrames(const Mutator& thread, Span heap, Address frame, Address end = ~Address{0})
         : frames_{frame,
-                  thread.is_on_fiber() ? align_down(thread.stack().end, word_bytes) : own_end},
+                  std::min(end, thread.is_on_fiber() ? align_down(thread.stack().end, word_bytes)
+                                                     : own_frames_end)},
           heap_{heap.start, heap.end + 1}, is_on_fiber_{thread.is_on_fiber()} {}
 
     [[nodiscard]] Span span() const { return frames_; }
@@ -44,13 +47,16 @@ public:
     [[nodiscard]] bool may_point_into(Span area) const;
 
     /// Calls `visit(StackWord, Address byte, bool is_whole)` for each way in which a word of these
-    /// frames may point into the heap. `byte` is in the object, if there is one; `is_whole` is
-    /// false for half a word. Returns whether live frames may lie beneath a stack in a local array.
+    /// frames points into `area`, and for some that point elsewhere in the heap. `byte` is in the
+    /// object, if there is one; `is_whole` is false for half a word. Returns whether live frames
+    /// may lie beneath a stack in a local array.
     template <class Visit>
-    bool for_each_pointer(const Visit& visit) const {
+    bool for_each_pointer_into(Span area, const Visit& visit) const {
         const valgrind::Muted muted;
         const auto read = reading(visit);
-        return StackReader{heap_, is_on_fiber_, read}.read(frames_, own_fake_stack());
+        const StackReader reader{heap_, is_on_fiber_, read};
+        return !for_each_suspect_piece(area, [&](Span piece) { reader.read_plain(piece); }) &&
+               reader.read(frames_, own_fake_stack());
     }
 
     /// The same for other memory.
@@ -66,19 +72,21 @@ private:
     template <class Visit>
     auto reading(const Visit& visit) const {
         return [this, &visit](Address at, Address word) {
-            valgrind::make_defined({address_of(&word), address_of(&word + 1)});
             for_each_reading(word, heap_, [&](Address target) {
+                std::array found{word, target};
+                valgrind::make_defined({address_of(found.data()), address_of(&found + 1)});
                 // The byte before a pointer is in its object, even if it points just past the end.
-                visit(StackWord{at, word}, target - 1,
-                      target == word || target == word >> colour_bits);
+                visit(StackWord{at, found[0]}, found[1] - 1,
+                      found[1] == found[0] || found[1] == found[0] >> colour_bits);
             });
         };
     }
 
     static void find_own_end();
+    [[nodiscard]] bool can_filter_for(Span area) const;
 
-    static constinit inline thread_local Address own_end
-        __attribute__((tls_model("initial-exec"))) = 0;
+    /// Returns false, and does nothing, unless the other pieces of the frames can be left out.
+    [[nodiscard]] bool for_each_suspect_piece(Span area, const Callback<void(Span)>& visit) const;
 
     const Span frames_;
     const Span heap_;

@@ -30,6 +30,9 @@ bool mask_if_holding(Word& word, Address target, Word mask) {
 
 } // namespace
 
+Loans::Loans(const ScopeLevels& levels, HeapCore& core)
+    : levels_{levels}, core_{core}, lender_{++core.sightings.lenders} {}
+
 void Loans::add(Loan loan) {
     if (!checked_) {
         checked_ = core_.sightings.count();
@@ -54,8 +57,9 @@ void Loans::lend(Cell& cell) {
                     .owner = load_slot(&cell.owner).good_target(),
                     .key = in_scope(cell.key),
                     .value = in_scope(cell.value)};
-    cell.is_lent = loan.key != 0 || loan.value != 0;
-    if (cell.is_lent || in_scope(cell.owner) != 0) {
+    const bool is_lent = loan.key != 0 || loan.value != 0;
+    cell.lender = is_lent ? lender_ : 0;
+    if (is_lent || in_scope(cell.owner) != 0) {
         add(loan);
     }
 }
@@ -83,7 +87,8 @@ bool Loans::has_sighting(Object& object) {
     const Sightings& sightings = core_.sightings;
     const std::uint64_t since = std::exchange(*checked_, sightings.count());
     return !sightings.reaches_back_to(since) || sightings.any_since(since, [&](Address address) {
-        object = levels_.object_at(address);
+        const Object there = levels_.object_at(address);
+        object = there.address() == address ? there : Object{};
         return levels_.has_taken(address);
     });
 }
@@ -177,12 +182,12 @@ bool Loans::narrow(Loan& loan, Depth deepest) const {
         }
         return is_held_by(*loan.root, loan.key);
     }
-    const bool is_own_cell =
-        still_holds(loan.cell->key, loan.key) || still_holds(loan.cell->value, loan.value);
     loan.key = stays(loan.key) ? loan.key : 0;
     loan.value = stays(loan.value) ? loan.value : 0;
-    if (is_own_cell && loan.key == 0 && loan.value == 0) {
-        loan.cell->is_lent = false;
+    // If the cell has been used again, a later loan may be for it.
+    const auto lends = [&](const Word& word) { return stays(load_slot(&word).good_target()); };
+    if (std::uint32_t own = lender_; !lends(loan.cell->key) && !lends(loan.cell->value)) {
+        loan.cell->lender.compare_exchange_strong(own, 0);
     }
     return loan.key != 0 || loan.value != 0 || stays(loan.owner);
 }
@@ -198,8 +203,11 @@ void Loans::end_innermost() {
             if (narrow(loan, static_cast<Depth>(level.depth - 1))) {
                 loans_[size++] = loan;
             }
-        } else if (level.kept.find(loan.owner) == nullptr && loan.cell->is_in_use() &&
-                   still_holds(loan.cell->owner, loan.owner)) {
+        } else if (level.kept.find(loan.owner) != nullptr) {
+            // The cell lasts until a collector finds its owner dead, and outlasts an outer scope.
+            mask_if_holding(loan.cell->key, loan.key, 0);
+            mask_if_holding(loan.cell->value, loan.value, 0);
+        } else if (loan.cell->is_in_use() && still_holds(loan.cell->owner, loan.owner)) {
             CellTable::drop(loan.cell); // no collector will ever see its owner
         }
     }

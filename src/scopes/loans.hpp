@@ -16,7 +16,9 @@ namespace tenure::detail {
 /// with the scope's objects, unseen, so none of them can be freed.
 class Loans {
 public:
-    Loans(const ScopeLevels& levels, HeapCore& core) : levels_{levels}, core_{core} {}
+    Loans(const ScopeLevels& levels, HeapCore& core);
+
+    [[nodiscard]] bool is_lender_of(const Cell& cell) const { return cell.lender == lender_; }
 
     /// For the innermost scope, as it begins.
     void begin(ScopeLevel& level) {
@@ -92,6 +94,7 @@ private:
 
     const ScopeLevels& levels_;
     HeapCore& core_;
+    const std::uint32_t lender_; ///< names this thread in a cell
     MappedVector<Loan> loans_;
     std::size_t tidied_size_ = 0;
 

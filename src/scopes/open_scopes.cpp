@@ -23,9 +23,11 @@ bool OpenScopes::try_open(Address frame, Escapes own_escapes) {
     const bool is_strict = own_escapes == Escapes::refuse;
     const std::optional<std::uint64_t> stamp = ScannedMemory::stamp_if_empty();
     const bool is_on_stack = thread_.stack().contains(frame);
+    const bool were_bypassed = std::exchange(thread_.were_scopes_bypassed, false);
     // A scope whose frame is not above this one was left by longjmp().
     if (const ScopeLevel* const outer = levels.innermost();
-        outer != nullptr && (!stamp || !is_on_stack || outer->frame <= frame)) [[unlikely]] {
+        outer != nullptr && (!stamp || !is_on_stack || were_bypassed || outer->frame <= frame))
+        [[unlikely]] {
         hand_over(stamp ? Route::other_stack : Route::scanned_memory);
     }
     if (!stamp || !is_on_stack) [[unlikely]] {
@@ -45,22 +47,44 @@ bool OpenScopes::try_open(Address frame, Escapes own_escapes) {
                           : level->outer != nullptr ? level->outer->strict_depth
                                                     : 0;
     loans.begin(*level);
-    if (is_strict) {
-        remember_earlier_words(*level);
-    }
     // Setting all bits undoes no collector's tripping, so it needs none of the care of reopening.
     thread_.watch.stores = tripped_mask;
     write_field(thread_block.store_bad, tripped_mask);
+    // A scope that refuses escapes must be sure. For any other, a missed word only keeps an object.
+    const Address unhaunted_from = std::exchange(thread_.unhaunted_from, frame);
+    if (const Address end = level->strict_depth != 0 ? ~Address{0} : unhaunted_from; frame < end) {
+        for (const Lane lane : lanes) {
+            thread_.avoid_haunted(lane, end);
+        }
+    }
     return true;
 }
 
-// An earlier scope has used the same addresses, and dead words with those are common.
-void OpenScopes::remember_earlier_words(ScopeLevel& level) const {
-    level.earlier_words.clear();
-    CallerFrames{thread_, thread_.core.memory.regions.span(), level.frame}.for_each_pointer(
-        [&](StackWord word, Address /*byte*/, bool /*is_whole*/) {
-            level.earlier_words.push_back(word);
+CallerFrames OpenScopes::callers(Address end) const {
+    return {thread_, thread_.core.memory.regions.span(), levels.innermost()->frame, end};
+}
+
+Address OpenScopes::lowest_haunted(Span free, Address frames_end) const {
+    Address lowest = free.end;
+    if (const CallerFrames frames = callers(frames_end); frames.may_point_into(free)) [[unlikely]] {
+        frames.for_each_pointer_into(
+            free, [&](StackWord /*word*/, Address byte, bool /*is_whole*/) {
+                lowest = free.contains(byte) ? std::min(lowest, byte) : lowest;
+            });
+    }
+    return lowest == free.end ? 0 : align_down(lowest, word_bytes);
+}
+
+// The word may come to point to the object for a good reason, so that is kept all the same. But it
+// proves no escape.
+void OpenScopes::remember_haunting(Span free) {
+    if (levels.innermost()->strict_depth != 0) {
+        callers().for_each_pointer_into(free, [&](StackWord word, Address byte, bool /*is_whole*/) {
+            if (free.contains(byte) && !was_haunting(word)) {
+                haunting_.push_back(word);
+            }
         });
+    }
 }
 
 void OpenScopes::check_store(Slot slot, Object value, Depth depth) {
@@ -87,24 +111,12 @@ void OpenScopes::publish(Object object, Route route, Evidence evidence) {
     }
 }
 
-// A word with a stale colour may hold the former address of an ordinary object, whose memory a
-// scope has taken since. Taking it for a pointer to whatever is there now only keeps too much.
-Object OpenScopes::private_target(Slot slot, Depth deeper_than) const {
-    const ColouredWord word = load_slot(slot);
-    if (levels.depth_of(word.good_target()) <= deeper_than) {
-        return {};
-    }
-    return word.has_any(thread_.masks.store_bad & (colour::young_remap | colour::old_remap))
-               ? levels.object_at(word.good_target())
-               : Object{word.good_target()};
-}
-
 void OpenScopes::escape(Object object, Depth to, Route route, Evidence evidence) {
     levels.record_newest();
     list_.clear();
     std::size_t traced_bytes = 0;
-    const auto take = [&](Object taken) {
-        if (evidence == Evidence::proof && levels.innermost()->strict_depth > to &&
+    const auto take = [&](Object taken, bool is_certain) {
+        if (is_certain && evidence == Evidence::proof && levels.innermost()->strict_depth > to &&
             levels.at(levels.depth_of(taken.address())).strict_depth > to) {
             refuse_escape(taken, route);
         }
@@ -117,15 +129,24 @@ void OpenScopes::escape(Object object, Depth to, Route route, Evidence evidence)
             list_.push_back(taken.address());
         }
     };
-    take(object);
+    take(object, true);
     while (!list_.empty()) {
         // No collector can stop the thread meanwhile, so the work is bounded.
         if (traced_bytes > thread_.core.config.max_scope_bytes) {
             return hand_over(to == 0 ? route : Route::outgrown);
         }
         Object{list_.pop_back()}.for_each_slot([&](Slot slot) {
-            if (const Object target = private_target(slot, to)) {
-                take(target);
+            const ColouredWord word = load_slot(slot);
+            if (levels.depth_of(word.good_target()) <= to) {
+                return;
+            }
+            // A stale word may hold the former address of an ordinary object, whose memory a scope
+            // has taken since. Whatever is there now is kept to be safe.
+            if (!word.has_any(thread_.masks.store_bad &
+                              (colour::young_remap | colour::old_remap))) {
+                take(Object{word.good_target()}, true);
+            } else if (const Object there = levels.object_at(word.good_target())) {
+                take(there, false);
             }
         });
     }
@@ -148,10 +169,20 @@ void OpenScopes::note_cell(Cell& cell) {
     }
 }
 
+// C code may have the address of a pinned object, and use it on any thread while a Root holds it.
+bool OpenScopes::lends_to_root(Address object) {
+    if (levels.depth_of(object) != 0 &&
+        thread_.core.memory.regions.kind_at(object) == RegionKind::fixed) {
+        publish(Object{object}, Route::root, Evidence::suspicion);
+    }
+    return thread_.is_in_scope() && levels.depth_of(object) != 0;
+}
+
 void OpenScopes::note_pin(Address pointer) { publish(levels.object_at(pointer - 1), Route::pin); }
 
 void OpenScopes::add_old(Object object) {
     levels.innermost()->kept.add(object.extent(), levels.innermost()->depth);
+    remember_haunting(object.extent());
     // The scope's end would have to look at each of its slots.
     if (object.has_references() && object.size() > thread_.core.config.max_scope_bytes) {
         hand_over(Route::outgrown);
@@ -160,6 +191,7 @@ void OpenScopes::add_old(Object object) {
 
 void OpenScopes::add_apart(Lane lane, Span piece) {
     levels.innermost()->fresh[lane].add(piece, levels.innermost()->depth);
+    remember_haunting(piece);
 }
 
 void OpenScopes::leave_buffer(Lane lane, Span rest) {

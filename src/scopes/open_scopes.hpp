@@ -10,6 +10,9 @@
 // that it refers to: they get the depth of the holder, and stay where they are. What no barrier
 // sees, the frames of the callers, is searched at the end. So are the Loans.
 //
+// Scopes use the same addresses again and again, so dead words in those frames often point to them.
+// Such an address is *haunted*. A buffer is cut so as to leave it out.
+//
 // A collection pins the private objects, so their addresses go on telling their depths. When that
 // would cost too much, or an escape could go unseen, the scopes are *handed over*: all their
 // objects become ordinary at once, which takes no work but forgetting them.
@@ -47,9 +50,11 @@ public:
 
     /// Ends the innermost, whose Stretches are empty.
     void close_innermost() {
+        thread_.unhaunted_from = std::max(thread_.unhaunted_from, levels.innermost()->frame);
         levels.pop();
         if (levels.innermost() == nullptr) {
             thread_.watch = {};
+            haunting_.clear();
         }
     }
 
@@ -59,6 +64,9 @@ public:
             check_store(slot, Object{value}, depth);
         }
     }
+
+    /// Before a Root gets `object`. Returns whether that is a loan.
+    [[nodiscard]] bool lends_to_root(Address object);
 
     /// Before the program can use a new cell.
     void note_cell(Cell& cell);
@@ -75,11 +83,20 @@ public:
     /// `sighted` is the object that another thread has read, if that is the route.
     void hand_over(Route route, Object sighted = {});
 
+    /// Whether `word` pointed to its object before that was made.
+    [[nodiscard]] bool was_haunting(StackWord word) const {
+        return std::ranges::find(haunting_, word) != haunting_.end();
+    }
+
+    /// The callers of the innermost scope.
+    [[nodiscard]] CallerFrames callers(Address end = ~Address{0}) const;
+
     /// Counts the objects in `span` as escaped.
     void count_escapes(Span span, Route route);
 
     // As in ScopeHooks. pins() needs no open scope.
     void enter_buffer(Lane lane, Address start) override { levels.set_mark(lane, start); }
+    [[nodiscard]] Address lowest_haunted(Span free, Address frames_end) const override;
     void leave_buffer(Lane lane, Span rest) override;
     void add_apart(Lane lane, Span piece) override;
     void meet_collection() override;
@@ -95,12 +112,12 @@ public:
 
 private:
     void check_store(Slot slot, Object value, Depth depth);
-    void remember_earlier_words(ScopeLevel& level) const;
-    [[nodiscard]] Object private_target(Slot slot, Depth deeper_than) const;
+    void remember_haunting(Span free);
     void forget_all(Route route, Object sighted);
 
     HeapThread& thread_;
-    MappedVector<Address> list_; ///< of objects to trace, or to pin
+    MappedVector<StackWord> haunting_; ///< the words that point to objects outside buffers
+    MappedVector<Address> list_;       ///< of objects to trace, or to pin
 };
 
 } // namespace tenure::detail

@@ -103,11 +103,12 @@ void RealTimeMemory::open(Scope& scope, Address frame) {
 void RealTimeMemory::remember_earlier_words(const Scope& scope) {
     try {
         bump(word_bytes);
-        frames_above(scope).for_each_pointer([&](StackWord word, Address byte, bool is_whole) {
-            if (is_whole && Span{scope.base, arena_.end}.contains(byte)) {
-                *pointer_to<StackWord>(bump(sizeof word)) = word;
-            }
-        });
+        frames_above(scope).for_each_pointer_into(
+            {scope.base, arena_.end}, [&](StackWord word, Address byte, bool is_whole) {
+                if (is_whole && Span{scope.base, arena_.end}.contains(byte)) {
+                    *pointer_to<StackWord>(bump(sizeof word)) = word;
+                }
+            });
     } catch (const OutOfMemory&) {
         thread_block.top = scope.base;
         throw;
@@ -124,7 +125,9 @@ void RealTimeMemory::check_escapes(const ScopeOutcome& outcome) const {
         return [&, route](StackWord word, Address byte, bool is_whole) {
             const std::span earlier{pointer_to<StackWord>(scope.base + word_bytes),
                                     (scope.start - scope.base) / sizeof(StackWord)};
-            if (is_whole && made.contains(byte) && std::ranges::count(earlier, word) == 0) {
+            const bool is_data = outcome.result_is_data && outcome.result.contains(word.at);
+            if (is_whole && !is_data && made.contains(byte) &&
+                std::ranges::count(earlier, word) == 0) {
                 if (const Object object = object_at(byte)) {
                     refuse_escape(object, route);
                 }
@@ -134,7 +137,7 @@ void RealTimeMemory::check_escapes(const ScopeOutcome& outcome) const {
     callers.for_each_pointer_in(outcome.result, refusing(Route::result));
     callers.for_each_pointer_in(outcome.exception, refusing(Route::exception));
     if (callers.may_point_into(made)) {
-        callers.for_each_pointer(refusing(Route::local));
+        callers.for_each_pointer_into(made, refusing(Route::local));
     }
 }
 

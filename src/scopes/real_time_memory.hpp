@@ -38,7 +38,10 @@ public:
     [[nodiscard]] bool is_scoped(Address address) const {
         return Span{arena_.start, thread_block.top}.contains(address);
     }
-    [[nodiscard]] bool is_immortal(Address address) const { return immortals_.contains(address); }
+    [[nodiscard]] bool is_immortal(Address address) const {
+        return !arena_.contains(address) &&
+               immortals_.contains(address); // or the table would fault
+    }
     [[nodiscard]] bool is_ordinary(Address address) const {
         return heap_.contains(address) && !is_scoped(address) && !is_immortal(address);
     }

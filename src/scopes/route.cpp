@@ -41,7 +41,7 @@ const char* text_of(Route route) {
     case Route::scanned_memory:
         return "scanned native memory";
     case Route::other_stack:
-        return "a switch of stacks or heaps";
+        return "a switch of stacks or attachments";
     }
     return "";
 }

@@ -11,16 +11,13 @@ bool ScopeEnd::is_due(HeapThread& thread, Address frame) {
     }
     OpenScopes& scopes = OpenScopes::of(thread);
     const ScopeLevel& level = *scopes.levels.innermost();
-    if (level.frame < frame) [[unlikely]] {
-        scopes.hand_over(Route::other_stack); // longjmp() has left an inner scope
+    // A lower frame is that of an inner scope that longjmp() has left.
+    if (level.frame < frame || thread.were_scopes_bypassed) [[unlikely]] {
+        scopes.hand_over(Route::other_stack);
     } else if (ScannedMemory::stamp_if_empty() != level.scanned_stamp) [[unlikely]] {
         scopes.hand_over(Route::scanned_memory);
     }
     return thread.is_in_scope() && level.frame == frame;
-}
-
-CallerFrames ScopeEnd::frames() const {
-    return {thread_, thread_.core.memory.regions.span(), level_.frame};
 }
 
 bool ScopeEnd::try_quickly() const {
@@ -29,7 +26,7 @@ bool ScopeEnd::try_quickly() const {
         return false;
     }
     if (const Span made = scopes_.levels.newest(Lane::eden); !made.empty()) {
-        const CallerFrames callers = frames();
+        const CallerFrames callers = scopes_.callers();
         if (!outcome_.exception.empty() || callers.may_point_into(made) ||
             (!outcome_.result.empty() && !callers.span().contains(outcome_.result.start))) {
             return false;
@@ -50,22 +47,16 @@ void ScopeEnd::keep_pointed_to() const {
             }
         }
     };
-    const CallerFrames callers = frames();
+    const CallerFrames callers = scopes_.callers();
     callers.for_each_pointer_in(outcome_.result, [&](StackWord, Address byte, bool is_whole) {
-        keep(byte, Route::result, is_whole);
+        keep(byte, Route::result, is_whole && !outcome_.result_is_data);
     });
     callers.for_each_pointer_in(outcome_.exception, [&](StackWord, Address byte, bool is_whole) {
         keep(byte, Route::exception, is_whole);
     });
-    const bool is_strict = level_.strict_depth == level_.depth;
-    const auto is_new = [&](StackWord word) {
-        return std::ranges::find(level_.earlier_words, word) == level_.earlier_words.end();
-    };
-    const bool may_be_nested =
-        callers.for_each_pointer([&](StackWord word, Address byte, bool is_whole) {
-            if (is_open() && scopes_.levels.depth_of(byte) == level_.depth) {
-                keep(byte, Route::local, is_strict && is_whole && is_new(word));
-            }
+    const bool may_be_nested = callers.for_each_pointer_into(
+        level_.bounds(), [&](StackWord word, Address byte, bool is_whole) {
+            keep(byte, Route::local, is_whole && !scopes_.was_haunting(word));
         });
     if (may_be_nested && is_open()) {
         scopes_.hand_over(Route::other_stack);
@@ -94,19 +85,15 @@ void ScopeEnd::list_destructors(ScopeDestructors& list) const {
     }
 }
 
-// Invariant "closed": the dead objects that stay behind must not point to memory that is used
-// again.
+// Invariant "closed": the dead objects that stay behind must not point to memory that this
+// scope, or an outer one, will use again.
 void ScopeEnd::leave_kept_objects() const {
-    const auto is_freed = [&](Address target) {
-        return scopes_.levels.depth_of(target) == level_.depth &&
-               level_.kept.find(target) == nullptr;
-    };
     level_.kept.for_each_run([&](Span run, Depth depth) {
         if (depth == level_.depth) {
             scopes_.count_escapes(run, Route::left_behind);
             for_each_object_in(run, [&](Object object) {
                 object.for_each_slot([&](Slot slot) {
-                    if (is_freed(load_slot(slot).good_target())) {
+                    if (scopes_.levels.depth_of(load_slot(slot).good_target()) != 0) {
                         store_slot(slot, ColouredWord{colour::armed});
                     }
                 });

@@ -27,7 +27,6 @@ public:
     void free_the_dying() const;
 
 private:
-    [[nodiscard]] CallerFrames frames() const;
     [[nodiscard]] bool is_open() const { return thread_.is_in_scope(); }
     [[nodiscard]] Depth outer_depth() const { return static_cast<Depth>(level_.depth - 1); }
     void keep_pointed_to() const;

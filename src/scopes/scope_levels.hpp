@@ -12,6 +12,20 @@ struct ScopeLevel {
         return {&fresh[Lane::eden], &fresh[Lane::nursery], &kept};
     }
 
+    /// From the lowest address of its Stretches to the highest.
+    [[nodiscard]] Span bounds() {
+        Span all;
+        for (const Stretches* const part : parts()) {
+            if (!part->empty()) {
+                const Span own{part->all().front().span.start, part->all().back().span.end};
+                all = all.empty()
+                          ? own
+                          : Span{std::min(all.start, own.start), std::max(all.end, own.end)};
+            }
+        }
+        return all;
+    }
+
     Address frame = 0; ///< its callers' frames start here
     Depth depth = 1;
     Depth strict_depth = 0; ///< of the innermost scope, up to this one, that refuses escapes
@@ -25,9 +39,6 @@ struct ScopeLevel {
     /// Objects that collectors know of: those from before that collection, and those that were born
     /// old. They are pinned, and only a collector frees them.
     Stretches kept;
-
-    /// If it refuses escapes: the callers' words that looked like pointers before it began.
-    MappedVector<StackWord> earlier_words;
 
     ScopeLevel* outer = nullptr;
     std::unique_ptr<ScopeLevel> inner; ///< stays when that scope ends, for the next

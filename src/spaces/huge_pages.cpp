@@ -22,7 +22,8 @@ HugePages::HugePages(const RegionMap& map, const PageLedger& ledger, bool wanted
       regions_per_frame_{enabled_ ? std::max<std::size_t>(1, os::huge_page_bytes >> map.shift())
                                   : 1},
       withdrawn_{align_up(map.count(), regions_per_frame_) / regions_per_frame_,
-                 "the advice on huge pages"} {}
+                 "the advice on huge pages"},
+      sheltered_{withdrawn_.size(), "the advice on huge pages"} {}
 
 Span HugePages::span_of(Stretch frames) const {
     return map_.span_of(std::min(frames.first * regions_per_frame_, map_.count()),
@@ -44,7 +45,17 @@ bool HugePages::is_frame_empty(std::size_t region) const {
 
 bool HugePages::is_partial(std::size_t frame) const {
     const std::size_t bytes = committed_in(frame);
-    return bytes != 0 && bytes != span_of({frame, frame + 1}).size();
+    return (bytes != 0 && bytes != span_of({frame, frame + 1}).size()) || sheltered_.test(frame);
+}
+
+void HugePages::shelter(Span span) {
+    for (const Address address : {span.start, span.end - 1}) {
+        const std::size_t frame = map_.index_of(address) / regions_per_frame_;
+        if (enabled_ && sheltered_.set(frame, frame + 1) != 0) {
+            refresh();
+            os::split_huge_pages(span_of({frame, frame + 1}));
+        }
+    }
 }
 
 void HugePages::restore(std::size_t region) {

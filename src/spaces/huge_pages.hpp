@@ -37,6 +37,10 @@ public:
     /// that one makes another pass.
     void refresh();
 
+    /// Gives the frames at both ends of `span` small pages for good. Releasing a part of a huge
+    /// page splits it, as khugepaged joins one, and either would make a thread fault on the rest.
+    void shelter(Span span);
+
     /// Lets frames that have filled up again have huge pages. Cheap if no frame is advised against
     /// them.
     void review() {
@@ -72,6 +76,7 @@ private:
     const bool enabled_;
     const std::size_t regions_per_frame_;
     AtomicBits withdrawn_; ///< by frame: advised against huge pages
+    AtomicBits sheltered_; ///< by frame
     std::atomic<bool> any_withdrawn_{false};
     std::atomic<std::size_t> restored_runs_{0}; ///< since the last refresh; each splits a stretch
     std::atomic<std::size_t> last_restored_{0};

@@ -61,6 +61,9 @@ public:
     /// Lets memory that has filled up again have huge pages.
     void review_huge_pages() { committer_.huge_pages.review(); }
 
+    /// See HugePages::shelter().
+    void shelter(Span object) { committer_.huge_pages.shelter(object); }
+
     FaultAhead& fault_ahead() { return committer_.fault_ahead; }
     /// For the Pager. Returns false if nothing is due.
     bool fault_in_next();

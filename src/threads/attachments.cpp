@@ -39,6 +39,7 @@ Mutator& Attachments::attach(Threads& threads, bool holds_heap) {
     // Suspended first, so that the outer heap cannot stop this thread while it holds a lock of the
     // new heap.
     const bool suspended_outer = suspend();
+    Mutator::bypass_scopes(&threads);
     Mutator* mutator = nullptr;
     try {
         mutator = &threads.acquire_record(holds_heap);

@@ -31,6 +31,10 @@ struct ScopeWatch {
     Address private_start = ~Address{0};
 };
 
+/// Where the frames of the calling thread's own stack end, or 0 until it has opened a scope. Scopes
+/// search no further.
+constinit inline thread_local Address own_frames_end __attribute__((tls_model("initial-exec"))) = 0;
+
 class RealTimeMemory;
 
 /// Null unless the calling thread is inside a RealTime. Its Mutator is suspended meanwhile.
@@ -133,11 +137,22 @@ public:
     /// Leaves the objects of the thread's open scopes to the collector.
     virtual void abandon_scopes() {}
 
+    /// For a thread that uses its objects where this record's barriers do not see it: through
+    /// another attachment, or while it is suspended. It sets `were_scopes_bypassed` in all of its
+    /// records, or only in those of one heap.
+    static void bypass_scopes(const Threads* heap = nullptr) {
+        for (Mutator* own = innermost; own != nullptr; own = own->outer_) {
+            own->were_scopes_bypassed |=
+                own->suspended_ && (heap == nullptr || heap == &own->threads_);
+        }
+    }
+
     /// The thread has put `pointer` in the table of pins.
     virtual void note_pin(Address /*pointer*/) {}
 
     Masks masks;
     ScopeWatch watch;
+    bool were_scopes_bypassed = false; ///< used by the thread alone
     /// The part of the TLAB that is open to inline allocation. While the thread runs, the start is
     /// in its ThreadBlock.
     Span window;

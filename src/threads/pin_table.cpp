@@ -22,7 +22,8 @@ constinit thread_local unsigned pinning_thread_number __attribute__((tls_model("
 /// of the stack need not ask.
 TENURE_INLINE bool is_in_scanned_frame(const Mutator& thread, Address place) {
     const Span stack = thread.stack();
-    const Span frames{address_of(__builtin_frame_address(0)), stack.end};
+    const Span frames{address_of(__builtin_frame_address(0)),
+                      own_frames_end == 0 || thread.is_on_fiber() ? stack.end : own_frames_end};
     if (!stack.contains(frames.start)) {
         return false;
     }
@@ -110,6 +111,7 @@ PinTicket add_pin(Address place, const void* pointer) noexcept {
         return PinTicket::none;
     }
     const PinTicket ticket = PinTable::of_process().add(address_of(pointer));
+    Mutator::bypass_scopes();
     if (runs) {
         thread->note_pin(address_of(pointer));
         // Another thread may now get the plain pointer, with no barrier to make it check in. If the

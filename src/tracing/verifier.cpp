@@ -153,7 +153,7 @@ private:
     }
 
     /// Invariant "remembered": an old slot is armed and points to no young object, or has a card.
-    [[nodiscard]] const char* generation_fault(Slot slot, Address target) const {
+    [[nodiscard]] const char* generation_fault(Slot slot, ColouredWord word, Address target) const {
         if (memory_.cards[0].contains(slot) || memory_.cards[1].contains(slot)) {
             return nullptr;
         }
@@ -166,7 +166,7 @@ private:
             !memory_.immortals.contains(target)) {
             return "whose region's remembered set lacks the slot";
         }
-        if (!slot.get().has_any(request_.store_bad)) {
+        if (!word.has_any(request_.store_bad)) {
             return "but the slot is neither armed nor remembered: was it overwritten without a "
                    "Ref?";
         }
@@ -177,13 +177,14 @@ private:
         const bool old = is_old(regions_.kind_at(object.address()));
         Address unlisted_end = object.extent().end;
         object.for_each_slot([&](Slot slot) {
-            const Address target = address_in(slot.get());
+            const ColouredWord word = load_slot(slot); // once: a real-time thread runs on
+            const Address target = address_in(word);
             const char* fault = target_fault(target);
-            if (fault == nullptr && target != 0 && !slot.get().has_any(present_bit)) {
+            if (fault == nullptr && target != 0 && !word.has_any(present_bit)) {
                 fault = "but the word has no colour";
             }
-            if (fault == nullptr && old && !slot.holds_immediate()) {
-                fault = generation_fault(slot, target);
+            if (fault == nullptr && old && !word.is_immediate()) {
+                fault = generation_fault(slot, word, target);
             }
             if (fault != nullptr) {
                 report_field(object, slot.address(), "a Ref", target, fault);

@@ -56,3 +56,8 @@ endforeach()
 add_test(NAME docs.flags_page_is_current COMMAND
     sh -c [["$0" flags --markdown | diff -u "$1" - || ! echo "Run: $0 flags --markdown > $1"]]
     $<TARGET_FILE:tenure_cli> ${PROJECT_SOURCE_DIR}/docs/flags.md)
+
+# Its lateness is a measurement, so only its running is tested.
+add_test(NAME examples.audio_loop COMMAND audio_loop 0.2 4)
+set_tests_properties(examples.audio_loop PROPERTIES
+    PASS_REGULAR_EXPRESSION "[1-9][0-9]* levels came back\nreal-time .*\nno heap ")

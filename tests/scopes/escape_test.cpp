@@ -7,6 +7,7 @@
 
 #include <csetjmp>
 #include <filesystem>
+#include <latch>
 
 namespace tenure::test {
 namespace {
@@ -57,12 +58,26 @@ TEST(Refusing, FromAnInnerScopeIsRefusedOnlyByTheScopesThatItLeaves) {
     EXPECT_DEATH(run(), "type tenure::test::Node escaped");
 }
 
-TEST_P(Escaping, AnOldWordThatPointsToReusedMemoryIsNotRefused) {
+TEST_P(Escaping, AnOldWordThatPointsToReusedMemoryIsNoEscape) {
     const Heap heap{flags()};
-    const Address address = scoped([] { return address_of(make<Node>()); });
-    void* volatile stale = pointer_to(address);
-    scoped(Escapes::refuse, [&] { EXPECT_EQ(address_of(make<Node>()), address); });
-    EXPECT_EQ(address_of(stale), address);
+    std::atomic<int> deaths{0};
+    const auto make_some = [&] {
+        return std::array{address_of(make<Node>()), address_of(make<Mortal>(deaths)),
+                          address_of(make_array<char>(30 * kb))};
+    };
+    const std::array addresses = scoped(make_some);
+    // A later, deeper call has its frame over the dead ones of that scope.
+    out_of_line([&] {
+        void* volatile const stale[]{pointer_to(addresses[0]), pointer_to(addresses[1])};
+        scoped(make_some);
+        EXPECT_NE(stale[0], stale[1]);
+    });
+    EXPECT_EQ(deaths, 2);
+    EXPECT_EQ(freed_share(heap), 1);
+
+    void* volatile const large = static_cast<char*>(pointer_to(scoped(make_some)[2])) + 20 * kb;
+    scoped(Escapes::refuse, make_some);
+    EXPECT_NE(large, nullptr);
 }
 
 TEST_P(Escaping, AnInternedStringStays) {
@@ -102,12 +117,98 @@ TEST_P(Escaping, ADeadObjectThatStaysPointsToNoFreedMemory) {
     scoped([&] {
         Pair* const kept = make<Pair>();
         heap.collect_young();
-        kept->first = make_list(1, 100);
-        make_pinned<Pair>(make_list(1, 100));
+        Node* const outer = make_list(1, 100);
+        kept->first = outer;
+        scoped([&] {
+            make_pinned<Pair>(outer, make_list(1, 100));
+            make_pinned<Soft<Node>>(outer);
+        });
     });
-    scoped([] { opaque(make_array<char>(kb)); });
-    make_array<char>(kb);
+    std::ranges::fill(*make_array<char>(kb), 'x');
     heap.verify();
+    heap.collect_young();
+    heap.verify();
+}
+
+TEST_P(Escaping, WhatTheThreadDoesOutsideItsAttachmentIsNotMissed) {
+    Heap heap{flags()};
+    Pair* const holder = make_immortal<Pair>();
+    scoped([&] {
+        Node* const list = make_escapee();
+        const Blocking blocking;
+        const Attach again{heap};
+        holder->first = list;
+    });
+    expect_escapee(heap, [&] { return holder->first.get(); });
+
+    std::unique_ptr<std::shared_ptr<Node>> pinned;
+    scoped([&] {
+        Node* const list = make_escapee();
+        const Blocking blocking;
+        pinned = std::make_unique<std::shared_ptr<Node>>(to_shared(list));
+    });
+    expect_escapee(heap, [&] { return pinned->get(); });
+}
+
+TEST_P(Escaping, AThreadLocalPinKeepsItsObject) {
+    Heap heap{flags()};
+    attached_thread(heap, [&] {
+        static thread_local std::optional<Pin> pin;
+        const Address address = scoped([] {
+            Node* const list = make_escapee();
+            pin.emplace(list);
+            return address_of(list);
+        });
+        expect_escapee(heap, [&] { return static_cast<Node*>(pointer_to(address)); });
+        pin.reset();
+    });
+}
+
+TEST_P(Escaping, AnotherThreadMayUseAPinnedObjectThatARootHolds) {
+    Heap heap{flags()};
+    Pair* const holder = make_immortal<Pair>();
+    scoped([&] {
+        const Root pinned = make_pinned<Pair>(make_escapee());
+        attached_thread(heap, [holder, plain = pinned.get()] { holder->first = plain->first; });
+    });
+    expect_escapee(heap, [&] { return holder->first.get(); });
+}
+
+TEST_P(Escaping, AThreadThatFindsAValueByItsOwnKeyKeepsIt) {
+    Heap heap{flags()};
+    Pair* const holder = make_immortal<Pair>();
+    const Root map = make<WeakMap<Ref<Node>, Ref<Node>>>();
+    std::latch has_key{1};
+    std::latch has_value{1};
+    std::jthread reader = attached_thread(heap, [&] {
+        scoped([&] {
+            holder->first = make<Node>();
+            has_key.count_down();
+            has_value.wait();
+            holder->second = map->at(holder->first);
+            map->erase(holder->first);
+        });
+    });
+    has_key.wait();
+    scoped([&] {
+        Node* const value = make_escapee();
+        map->insert_or_assign(holder->first, value);
+        has_value.count_down();
+        reader.join();
+    });
+    expect_escapee(heap, [&] { return holder->second.get(); });
+}
+
+TEST_P(Escaping, WhatAnEmptyResultHoldsIsNotRefused) {
+    Heap heap{flags()};
+    const auto empty = [] {
+        std::optional result{reinterpret_cast<std::uintptr_t>(make<Node>())};
+        opaque(&result)->reset();
+        return *opaque(&result);
+    };
+    EXPECT_FALSE(scoped(Escapes::refuse, empty));
+    const RealTime real_time{heap, kb};
+    EXPECT_FALSE(scoped(empty));
 }
 
 TEST_P(Escaping, AScopeThatWasLeftByLongjmpFreesNothing) {

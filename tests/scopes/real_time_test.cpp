@@ -95,6 +95,7 @@ TEST_P(RealTimeThreads, TakeNoLockMakeNoSystemCallAndMeetNoPageFault) {
     std::jthread thread{[&] {
         const std::function<void()> work = [&] {
             stage = 1;
+            scoped([] { make_list(30'000); });
             while (stage != 2) {
                 is_right = play(*shared) && is_right;
             }
@@ -196,8 +197,12 @@ struct Crate {
     explicit Crate(std::array<char, 4>& own) : log{own} {}
     ~Crate() { log[0] = log[1] == 0 ? 'c' : '?'; }
     struct Item {
-        ~Item() { *mark = 'i'; }
-        char* mark;
+        ~Item() {
+            if (mark != nullptr) {
+                *mark = 'i';
+            }
+        }
+        char* mark = nullptr;
         using Fields = tenure::Fields<Item>;
     };
     std::array<char, 4>& log;

@@ -165,10 +165,15 @@ void RandomMutator::work_in_scope() {
     } else if (route == 1) {
         scoped([&] { escaped = work(); });
     } else if (route == 2) {
+        // A plain pointer in an exception would not survive another thread's collection.
+        using Thrown = std::pair<Root<void>, Shadow*>;
         try {
-            scoped([&] { throw work(); });
-        } catch (const Twin& thrown) {
-            escaped = thrown;
+            scoped([&] {
+                const Twin last = work();
+                throw Thrown{last.object, last.shadow};
+            });
+        } catch (const Thrown& thrown) {
+            escaped = {thrown.first.get(), thrown.second};
         }
     } else if (route == 3) {
         const auto pinned = scoped([&] {

@@ -61,7 +61,8 @@ struct ThreadBlock {
     std::uintptr_t base = 0; ///< of the cage, for compressed references
 
     /// A scope must see stores and their values, so it sets all bits of `store_bad`, and sometimes
-    /// of `initialise_bad`. Otherwise these two equal `load_bad` and `store_bad`.
+    /// of `initialise_bad`. Otherwise that equals `load_bad`. `root_bad` is the usual `store_bad`,
+    /// and one bit more.
     Word initialise_bad = tripped_mask;
     Word root_bad = tripped_mask;
 
