@@ -1,5 +1,6 @@
 #include "barriers/slow_path.hpp"
 #include "native/thread_cache.hpp"
+#include "scopes/plain_scope.hpp"
 #include "scopes/real_time_memory.hpp"
 #include "scopes/scope_end.hpp"
 
@@ -118,8 +119,15 @@ __attribute__((noinline)) void end_scope(Address frame, const ScopeOutcome& outc
 
 __attribute__((noinline)) void run_ordinary_scope(Escapes escapes, const ScopeCall& call) {
     const Address frame = address_of(__builtin_dwarf_cfa());
-    begin_scope(frame, escapes);
-    call_and_end(call, [frame](const ScopeOutcome& outcome) { end_scope(frame, outcome); });
+    if (escapes == Escapes::refuse || !try_begin_plain_scope(frame)) {
+        begin_scope(frame, escapes);
+    }
+    call_and_end(
+        call, [frame](const ScopeOutcome& outcome) __attribute__((always_inline)) {
+            if (!try_end_plain_scope(frame, outcome)) {
+                end_scope(frame, outcome);
+            }
+        });
 }
 
 __attribute__((noinline)) void run_real_time_scope(RealTimeMemory& memory, const ScopeCall& call) {

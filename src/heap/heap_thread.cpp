@@ -56,62 +56,62 @@ std::size_t HeapThread::next_buffer_bytes() {
     return std::bit_floor(std::clamp(share, 2 * kib, std::min(4 * mib, region_bytes / 2)));
 }
 
-Space& HeapThread::space_of(Lane lane) {
-    Space& space = core.allocator().space_for(*this, lane == Lane::eden ? RegionKind::eden
-                                                                        : RegionKind::nursery);
-    buffers(lane).space = &space;
+Space& HeapThread::space_of(BufferKind kind) {
+    Space& space = core.allocator().space_for(
+        *this, kind == BufferKind::eden ? RegionKind::eden : RegionKind::nursery);
+    buffers(kind).space = &space;
     return space;
 }
 
-Span HeapThread::take_apart(Lane lane, std::size_t bytes) {
-    Span piece = buffers(lane).spare.cut(bytes);
+Span HeapThread::take_apart(BufferKind kind, std::size_t bytes) {
+    Span piece = buffers(kind).spare.cut(bytes);
     if (piece.empty()) {
-        piece = take(space_of(lane), bytes, bytes);
+        piece = take(space_of(kind), bytes, bytes);
     }
     if (!piece.empty() && is_in_scope()) {
-        scopes->add_apart(lane, piece);
+        scopes->add_apart(kind, piece);
     }
     return piece;
 }
 
-bool HeapThread::renew_buffer(Lane lane, std::size_t least, std::size_t wanted) {
-    while (rest_of(lane).size() < least) {
-        leave_buffer(lane);
-        Span buffer = buffers(lane).spare.remove(least);
+bool HeapThread::renew_buffer(BufferKind kind, std::size_t least, std::size_t wanted) {
+    while (rest_of(kind).size() < least) {
+        leave_buffer(kind);
+        Span buffer = buffers(kind).spare.remove(least);
         if (buffer.empty()) {
-            buffer = take(space_of(lane), least, wanted);
+            buffer = take(space_of(kind), least, wanted);
         }
         if (buffer.empty()) {
             return false;
         }
-        enter_buffer(lane, buffer);
+        enter_buffer(kind, buffer);
     }
     return true;
 }
 
-void HeapThread::enter_buffer(Lane lane, Span buffer) {
-    buffers(lane).end = buffer.end;
-    buffers(lane).walked = {buffer.start, buffer.start};
+void HeapThread::enter_buffer(BufferKind kind, Span buffer) {
+    buffers(kind).end = buffer.end;
+    buffers(kind).walked = {buffer.start, buffer.start};
     // Under stress every allocation takes the slow path, to be counted.
     const Address limit = core.config.gc_stress_interval == 0 ? buffer.end : 0;
-    if (lane == Lane::eden) {
+    if (kind == BufferKind::eden) {
         thread_block.top = buffer.start;
         window.end = std::min(limit, buffer.start + window_bytes);
     } else {
         nursery_window = {buffer.start, limit};
     }
     if (is_in_scope()) {
-        scopes->enter_buffer(lane, buffer.start);
-        avoid_haunted(lane);
+        scopes->enter_buffer(kind, buffer.start);
+        avoid_haunted(kind);
     } else {
         unhaunted_from = ~Address{0};
     }
 }
 
-void HeapThread::cut_buffer_at(Lane lane, Address word) {
-    keep_spare(lane, {word + word_bytes, std::exchange(buffers(lane).end, word)});
-    give_back(lane, {word, word + word_bytes});
-    if (lane == Lane::eden) {
+void HeapThread::cut_buffer_at(BufferKind kind, Address word) {
+    keep_spare(kind, {word + word_bytes, std::exchange(buffers(kind).end, word)});
+    give_back(kind, {word, word + word_bytes});
+    if (kind == BufferKind::eden) {
         window.end = std::min(window.end, word);
     } else {
         nursery_window.limit = std::min(nursery_window.limit, word);
@@ -119,42 +119,42 @@ void HeapThread::cut_buffer_at(Lane lane, Address word) {
     }
 }
 
-void HeapThread::keep_spare(Lane lane, Span piece) {
-    if (buffers(lane).spare.try_add(piece, core.memory.regions.region_bytes())) {
+void HeapThread::keep_spare(BufferKind kind, Span piece) {
+    if (buffers(kind).spare.try_add(piece, core.memory.regions.region_bytes())) {
         // The piece that follows may have joined it, and then starts nowhere.
         core.memory.starts.forget_inside({piece.end, piece.end + word_bytes});
     } else {
-        give_back(lane, piece);
+        give_back(kind, piece);
     }
 }
 
-void HeapThread::leave_buffer(Lane lane) {
-    const Span rest = rest_of(lane);
+void HeapThread::leave_buffer(BufferKind kind) {
+    const Span rest = rest_of(kind);
     if (is_in_scope()) {
         fill(rest);
-        scopes->leave_buffer(lane, rest);
+        scopes->leave_buffer(kind, rest);
     } else {
-        give_back(lane, rest);
+        give_back(kind, rest);
     }
-    enter_buffer(lane, {});
+    enter_buffer(kind, {});
 }
 
-void HeapThread::give_back(Lane lane, Span unused) {
+void HeapThread::give_back(BufferKind kind, Span unused) {
     if (!unused.empty()) {
         core.recorder.uncount_allocation(unused.size());
-        buffers(lane).space->give_back(unused);
+        buffers(kind).space->give_back(unused);
     }
 }
 
 Address HeapThread::allocate_young(std::size_t bytes) {
     Address& top = thread_block.top;
-    const Address& end = buffers(Lane::eden).end;
+    const Address& end = buffers(BufferKind::eden).end;
     if (bytes > end - top) {
         const std::size_t buffer_bytes = next_buffer_bytes();
         if (bytes > buffer_bytes / 4) {
-            return zeroed(take_apart(Lane::eden, bytes).start, bytes);
+            return zeroed(take_apart(BufferKind::eden, bytes).start, bytes);
         }
-        if (!renew_buffer(Lane::eden, bytes, buffer_bytes)) {
+        if (!renew_buffer(BufferKind::eden, bytes, buffer_bytes)) {
             return 0;
         }
     }
@@ -167,13 +167,13 @@ Address HeapThread::allocate_young(std::size_t bytes) {
 Address HeapThread::allocate_in_nursery(std::size_t bytes, std::size_t alignment) {
     const std::size_t room = padded(bytes, alignment);
     Address& top = nursery_window.top;
-    if (room > buffers(Lane::nursery).end - top) {
+    if (room > buffers(BufferKind::nursery).end - top) {
         const std::size_t buffer_bytes = std::min(nursery_buffer_bytes, next_buffer_bytes());
         if (room > buffer_bytes / 4) {
-            const Span own = take_apart(Lane::nursery, room);
+            const Span own = take_apart(BufferKind::nursery, room);
             return own.empty() ? 0 : aligned_in(own, bytes);
         }
-        if (!renew_buffer(Lane::nursery, room, buffer_bytes)) {
+        if (!renew_buffer(BufferKind::nursery, room, buffer_bytes)) {
             return 0;
         }
     }
@@ -181,20 +181,22 @@ Address HeapThread::allocate_in_nursery(std::size_t bytes, std::size_t alignment
     return aligned_in({top - room, top}, bytes);
 }
 
-void HeapThread::forget_objects(Span dead) {
+void HeapThread::forget_objects(BufferKind kind, Span dead) {
     core.memory.starts.forget_inside({dead.start + word_bytes, dead.end});
-    core.memory.raw_words.remove(dead);
+    if (kind == BufferKind::nursery) {
+        core.memory.raw_words.remove(dead);
+    }
     if (core.config.gc_stress_interval != 0) [[unlikely]] {
         std::memset(pointer_to(dead.start), HeapMemory::poison_byte, dead.size());
     }
     latest_found = {};
 }
 
-void HeapThread::rewind(Lane lane, Address mark) {
-    forget_objects({mark, top_of(lane)});
-    Address& latest = buffers(lane).walked.latest;
+void HeapThread::rewind(BufferKind kind, Address mark) {
+    forget_objects(kind, {mark, top_of(kind)});
+    Address& latest = buffers(kind).walked.latest;
     latest = std::min(latest, mark);
-    if (lane == Lane::eden) {
+    if (kind == BufferKind::eden) {
         thread_block.top = mark;
         // A narrower window keeps the known starts dense. It changes seldom, since that costs.
         window.end = window.end > mark + 2 * window_bytes ? mark + window_bytes : window.end;
@@ -203,14 +205,14 @@ void HeapThread::rewind(Lane lane, Address mark) {
     }
 }
 
-void HeapThread::recycle(Lane lane, Span dead) {
-    forget_objects(dead);
-    keep_spare(lane, dead);
+void HeapThread::recycle(BufferKind kind, Span dead) {
+    forget_objects(kind, dead);
+    keep_spare(kind, dead);
 }
 
-void HeapThread::resume_in_recycled(Lane lane) {
-    if (buffers(lane).end == 0) {
-        enter_buffer(lane, buffers(lane).spare.remove(0));
+void HeapThread::resume_in_recycled(BufferKind kind) {
+    if (buffers(kind).end == 0) {
+        enter_buffer(kind, buffers(kind).spare.remove(0));
     }
 }
 
@@ -233,13 +235,14 @@ void HeapThread::note_pin(Address pointer) {
 
 // The top of a buffer that has been retired is 0.
 Object HeapThread::own_new_object_at(Address address) {
-    const auto is_in = [&](Lane lane) {
-        return address >= buffers(lane).walked.first && address < top_of(lane);
+    const auto is_in = [&](BufferKind kind) {
+        return address >= buffers(kind).walked.first && address < top_of(kind);
     };
-    if (!is_in(Lane::eden) && !is_in(Lane::nursery)) {
+    if (!is_in(BufferKind::eden) && !is_in(BufferKind::nursery)) {
         return {};
     }
-    Walked& walked = buffers(is_in(Lane::eden) ? Lane::eden : Lane::nursery).walked;
+    Walked& walked =
+        buffers(is_in(BufferKind::eden) ? BufferKind::eden : BufferKind::nursery).walked;
     Address known_start = address >= walked.latest ? walked.latest : walked.first;
     const Object object = walk_to_object(core.memory, address, known_start);
     walked.latest = std::max(walked.latest, known_start);
@@ -247,7 +250,7 @@ Object HeapThread::own_new_object_at(Address address) {
 }
 
 bool HeapThread::prefers_fixed(std::size_t bytes) {
-    if (bytes <= buffers(Lane::nursery).end - nursery_window.top) {
+    if (bytes <= buffers(BufferKind::nursery).end - nursery_window.top) {
         return false;
     }
     const Space& space = core.allocator().space_for(*this, RegionKind::nursery);
@@ -274,20 +277,20 @@ Address HeapThread::allocate_fixed(std::size_t bytes, std::size_t alignment) {
     return start == 0 ? 0 : aligned_in({start, start + room}, bytes);
 }
 
-void HeapThread::close_buffer(Lane lane, Address top) {
-    Buffers& own = buffers(lane);
+void HeapThread::close_buffer(BufferKind kind, Address top) {
+    Buffers& own = buffers(kind);
     if (is_in_scope()) {
-        scopes->leave_buffer(lane, {top, top});
+        scopes->leave_buffer(kind, {top, top});
     }
-    give_back(lane, {top, std::exchange(own.end, 0)});
-    own.spare.remove_each([&](Span spare) { give_back(lane, spare); });
+    give_back(kind, {top, std::exchange(own.end, 0)});
+    own.spare.remove_each([&](Span spare) { give_back(kind, spare); });
 }
 
 void HeapThread::retire_buffers() {
     refills_ = 0;
     notes_densely_ = false;
-    close_buffer(Lane::eden, std::exchange(window, {}).start);
-    close_buffer(Lane::nursery, std::exchange(nursery_window, {}).top);
+    close_buffer(BufferKind::eden, std::exchange(window, {}).start);
+    close_buffer(BufferKind::nursery, std::exchange(nursery_window, {}).top);
     if (is_in_scope()) {
         scopes->meet_collection();
     }
@@ -308,7 +311,7 @@ void HeapThread::remember_slots(Object object) {
 Address HeapThread::end_of_own_unused(Address start) const {
     // A collector that stops the thread may retire its buffers.
     const BetweenPauses scope;
-    for (const Span rest : {rest_of(Lane::eden), rest_of(Lane::nursery), fixed_.rest(),
+    for (const Span rest : {rest_of(BufferKind::eden), rest_of(BufferKind::nursery), fixed_.rest(),
                             barrier.copies.survivor.rest(), barrier.copies.old.rest()}) {
         if (rest.start == start && !rest.empty()) {
             return rest.end;
@@ -319,8 +322,8 @@ Address HeapThread::end_of_own_unused(Address start) const {
 
 std::size_t HeapThread::own_unused_bytes() const {
     std::size_t bytes = fixed_.remaining();
-    for (const Lane lane : lanes) {
-        bytes += rest_of(lane).size() + buffers_[lane].spare.bytes();
+    for (const BufferKind kind : buffer_kinds) {
+        bytes += rest_of(kind).size() + buffers_[kind].spare.bytes();
     }
     return bytes;
 }

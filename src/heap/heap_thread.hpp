@@ -75,31 +75,31 @@ public:
 
     [[nodiscard]] bool is_in_scope() const { return watch.stores != 0; }
 
-    [[nodiscard]] Address top_of(Lane lane) const {
-        return lane == Lane::eden ? thread_block.top : nursery_window.top;
+    [[nodiscard]] Address top_of(BufferKind kind) const {
+        return kind == BufferKind::eden ? thread_block.top : nursery_window.top;
     }
 
     /// Frees the objects from `mark` to the top of a buffer.
-    void rewind(Lane lane, Address mark);
+    void rewind(BufferKind kind, Address mark);
 
     /// Ends the buffer before any word that ScopeHooks::lowest_haunted() finds in it.
-    void avoid_haunted(Lane lane, Address frames_end = ~Address{0}) {
-        if (const Span rest = rest_of(lane); !rest.empty()) {
+    void avoid_haunted(BufferKind kind, Address frames_end = ~Address{0}) {
+        if (const Span rest = rest_of(kind); !rest.empty()) {
             if (const Address word = scopes->lowest_haunted(rest, frames_end); word != 0)
                 [[unlikely]] {
-                cut_buffer_at(lane, word);
+                cut_buffer_at(kind, word);
             }
         }
     }
 
     /// Ends a buffer. An open scope takes the rest of it.
-    void leave_buffer(Lane lane);
+    void leave_buffer(BufferKind kind);
 
     /// Frees objects that are in no buffer. They lie in one region.
-    void recycle(Lane lane, Span dead);
+    void recycle(BufferKind kind, Span dead);
 
-    /// Allocates on in what was recycled last, if the lane has no buffer.
-    void resume_in_recycled(Lane lane);
+    /// Allocates on in what was recycled last, if there is no buffer of that kind.
+    void resume_in_recycled(BufferKind kind);
 
     void abandon_scopes() override;
     void note_pin(Address pointer) override;
@@ -148,24 +148,24 @@ private:
     };
 
     void forget_thread() override { constructing = nullptr; }
-    Buffers& buffers(Lane lane) { return buffers_[lane]; }
-    [[nodiscard]] Span rest_of(Lane lane) const { return {top_of(lane), buffers_[lane].end}; }
+    Buffers& buffers(BufferKind kind) { return buffers_[kind]; }
+    [[nodiscard]] Span rest_of(BufferKind kind) const { return {top_of(kind), buffers_[kind].end}; }
     [[nodiscard]] std::size_t next_buffer_bytes();
     Span take(Space& space, std::size_t least, std::size_t wanted);
     /// Memory for one object, which leaves the buffer as it is.
-    Span take_apart(Lane lane, std::size_t bytes);
-    [[nodiscard]] bool renew_buffer(Lane lane, std::size_t least, std::size_t wanted);
-    Space& space_of(Lane lane);
-    void enter_buffer(Lane lane, Span buffer);
-    void cut_buffer_at(Lane lane, Address word);
-    void keep_spare(Lane lane, Span piece);
-    void close_buffer(Lane lane, Address top);
-    void give_back(Lane lane, Span unused);
-    void forget_objects(Span dead);
+    Span take_apart(BufferKind kind, std::size_t bytes);
+    [[nodiscard]] bool renew_buffer(BufferKind kind, std::size_t least, std::size_t wanted);
+    Space& space_of(BufferKind kind);
+    void enter_buffer(BufferKind kind, Span buffer);
+    void cut_buffer_at(BufferKind kind, Address word);
+    void keep_spare(BufferKind kind, Span piece);
+    void close_buffer(BufferKind kind, Address top);
+    void give_back(BufferKind kind, Span unused);
+    void forget_objects(BufferKind kind, Span dead);
 
     /// The window opens eden's buffer, the TLAB, in steps. Each leaves an entry in the table of
     /// object starts.
-    PerLane<Buffers> buffers_;
+    PerBuffer<Buffers> buffers_;
     std::size_t refills_ = 0;
     bool notes_densely_ = false;
     LocalBuffer fixed_;

@@ -7,17 +7,17 @@
 namespace tenure::detail {
 
 /// The two kinds of young memory from which a thread has a buffer.
-enum class Lane : std::uint8_t { eden, nursery };
-inline constexpr std::array lanes{Lane::eden, Lane::nursery};
+enum class BufferKind : std::uint8_t { eden, nursery };
+inline constexpr std::array buffer_kinds{BufferKind::eden, BufferKind::nursery};
 
 template <class T>
-class PerLane {
+class PerBuffer {
 public:
-    T& operator[](Lane lane) { return items_[static_cast<std::size_t>(lane)]; }
-    const T& operator[](Lane lane) const { return items_[static_cast<std::size_t>(lane)]; }
+    T& operator[](BufferKind kind) { return items_[static_cast<std::size_t>(kind)]; }
+    const T& operator[](BufferKind kind) const { return items_[static_cast<std::size_t>(kind)]; }
 
 private:
-    std::array<T, lanes.size()> items_{};
+    std::array<T, buffer_kinds.size()> items_{};
 };
 
 /// What a HeapThread tells its scopes while any is open. The caller owns the thread's record, and
@@ -29,17 +29,17 @@ public:
     ScopeHooks(const ScopeHooks&) = delete;
     ScopeHooks& operator=(const ScopeHooks&) = delete;
 
-    virtual void enter_buffer(Lane lane, Address start) = 0;
+    virtual void enter_buffer(BufferKind kind, Address start) = 0;
 
     /// The lowest word of `free` that a dead word in the callers' frames points to, or 0. An object
     /// there would seem to have escaped. It reads no frame from `frames_end` up.
     [[nodiscard]] virtual Address lowest_haunted(Span free, Address frames_end) const = 0;
 
     /// The buffer's objects end where `rest` starts. That is a filler, which the scope takes too.
-    virtual void leave_buffer(Lane lane, Span rest) = 0;
+    virtual void leave_buffer(BufferKind kind, Span rest) = 0;
 
     /// The room for one object, outside the buffer.
-    virtual void add_apart(Lane lane, Span piece) = 0;
+    virtual void add_apart(BufferKind kind, Span piece) = 0;
 
     /// The buffers have been left, and a collector is about to see the objects in them.
     virtual void meet_collection() = 0;

@@ -49,6 +49,22 @@ struct Suspects {
     Ranges narrow;    ///< the same
 };
 
+/// Lowers each of `least` to the distance of the four words at `at` from one of `starts`.
+template <std::size_t Count>
+__attribute__((no_sanitize("address", "thread"))) TENURE_INLINE void
+narrow_down(Halves* least, const Halves* starts, Address at) {
+    const Halves halves = reinterpret_cast<const UnalignedHalves*>(at)->value;
+    const auto raised =
+        reinterpret_cast<Halves>(reinterpret_cast<FourWords>(halves) << (32 - colour_bits));
+    const Halves addresses = __builtin_shufflevector(halves, raised, 0, 9, 2, 11, 4, 13, 6, 15);
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < Count; ++i) {
+        const Halves distance = (i == 0 ? addresses : halves) - starts[i];
+        const Halves before = least[i];
+        least[i] = distance < before ? distance : before;
+    }
+}
+
 /// A half is in a range if its distance from the start is under the size. So the loop only keeps
 /// the least distances. `words` has at least four.
 __attribute__((no_sanitize("address", "thread"))) TENURE_INLINE bool
@@ -63,19 +79,12 @@ has_suspect_inline(Span words, const Suspects& suspects) {
         starts[i] = reinterpret_cast<Halves>(FourWords{} + all[i]->starts);
         least[i] = ~Halves{};
     }
-    // The last step overlaps the one before.
+    // The last four come first, and the loop's last step may overlap them.
     const Address last = words.end - sizeof(Halves);
-    for (Address next = words.start; next < words.end; next += sizeof(Halves)) {
-        const Halves halves = reinterpret_cast<const UnalignedHalves*>(std::min(next, last))->value;
-        const auto raised =
-            reinterpret_cast<Halves>(reinterpret_cast<FourWords>(halves) << (32 - colour_bits));
-        const Halves addresses = __builtin_shufflevector(halves, raised, 0, 9, 2, 11, 4, 13, 6, 15);
-#pragma GCC unroll 3
-        for (std::size_t i = 0; i < count; ++i) {
-            const Halves distance = (i == 0 ? addresses : halves) - starts[i];
-            const Halves before = least[i];
-            least[i] = distance < before ? distance : before;
-        }
+    narrow_down<count>(least, starts, last);
+#pragma GCC unroll 4
+    for (Address at = words.start; at < last; at += sizeof(Halves)) {
+        narrow_down<count>(least, starts, at);
     }
     FourWords found{};
 #pragma GCC unroll 3
@@ -98,6 +107,8 @@ has_suspect_with_avx2(Span words, const Suspects& suspects) {
 }
 #endif
 
+constinit std::atomic<bool> is_under_valgrind{false};
+
 bool has_suspect(Span words, const Suspects& suspects) {
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2")) {
@@ -110,6 +121,7 @@ bool has_suspect(Span words, const Suspects& suspects) {
 } // namespace
 
 void CallerFrames::find_own_end() {
+    is_under_valgrind = valgrind::is_running();
     const Address end = os::find_end_of_frames();
     // The frame that starts a context of makecontext() looks like the one that starts a thread.
     const Span stack = os::own_stack(end);
@@ -123,7 +135,7 @@ void CallerFrames::find_own_end() {
 // Valgrind would report the branch on uninitialised words.
 bool CallerFrames::can_filter_for(Span area) const {
     return frames_.size() >= sizeof(Halves) && area.size() < INT32_MAX &&
-           own_fake_stack() == nullptr && !valgrind::is_running();
+           own_fake_stack() == nullptr && !is_under_valgrind;
 }
 
 bool CallerFrames::may_point_into(Span area) const {

@@ -47,14 +47,12 @@ bool OpenScopes::try_open(Address frame, Escapes own_escapes) {
                           : level->outer != nullptr ? level->outer->strict_depth
                                                     : 0;
     loans.begin(*level);
-    // Setting all bits undoes no collector's tripping, so it needs none of the care of reopening.
-    thread_.watch.stores = tripped_mask;
-    write_field(thread_block.store_bad, tripped_mask);
+    thread_.begin_watching_stores();
     // A scope that refuses escapes must be sure. For any other, a missed word only keeps an object.
     const Address unhaunted_from = std::exchange(thread_.unhaunted_from, frame);
     if (const Address end = level->strict_depth != 0 ? ~Address{0} : unhaunted_from; frame < end) {
-        for (const Lane lane : lanes) {
-            thread_.avoid_haunted(lane, end);
+        for (const BufferKind kind : buffer_kinds) {
+            thread_.avoid_haunted(kind, end);
         }
     }
     return true;
@@ -189,15 +187,15 @@ void OpenScopes::add_old(Object object) {
     }
 }
 
-void OpenScopes::add_apart(Lane lane, Span piece) {
-    levels.innermost()->fresh[lane].add(piece, levels.innermost()->depth);
+void OpenScopes::add_apart(BufferKind kind, Span piece) {
+    levels.innermost()->fresh[kind].add(piece, levels.innermost()->depth);
     remember_haunting(piece);
 }
 
-void OpenScopes::leave_buffer(Lane lane, Span rest) {
-    levels.record_until(lane, rest.start);
-    levels.innermost()->fresh[lane].add(rest, unused_depth);
-    levels.set_mark(lane, 0);
+void OpenScopes::leave_buffer(BufferKind kind, Span rest) {
+    levels.record_until(kind, rest.start);
+    levels.innermost()->fresh[kind].add(rest, unused_depth);
+    levels.set_mark(kind, 0);
 }
 
 void OpenScopes::meet_collection() {
@@ -216,14 +214,14 @@ void OpenScopes::meet_collection() {
     loans.forget_escaped();
     // Without the fillers, which become the collector's to reuse.
     levels.for_each([&](ScopeLevel& level) {
-        for (const Lane lane : lanes) {
-            level.fresh[lane].for_each_run([&](Span run, Depth depth) {
+        for (const BufferKind kind : buffer_kinds) {
+            level.fresh[kind].for_each_run([&](Span run, Depth depth) {
                 if (depth != 0 && depth != unused_depth) {
                     for_each_object_in(
                         run, [&](Object object) { level.kept.add(object.extent(), depth); });
                 }
             });
-            level.fresh[lane].clear();
+            level.fresh[kind].clear();
         }
     });
 }
@@ -246,8 +244,8 @@ void OpenScopes::abandon() {
     if (&thread_ == Mutator::current() && !thread_.is_suspended()) {
         levels.record_newest();
     }
-    for (const Lane lane : lanes) {
-        levels.set_mark(lane, 0);
+    for (const BufferKind kind : buffer_kinds) {
+        levels.set_mark(kind, 0);
     }
     forget_all(Route::other_stack, {});
 }

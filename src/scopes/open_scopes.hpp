@@ -95,10 +95,10 @@ public:
     void count_escapes(Span span, Route route);
 
     // As in ScopeHooks. pins() needs no open scope.
-    void enter_buffer(Lane lane, Address start) override { levels.set_mark(lane, start); }
+    void enter_buffer(BufferKind kind, Address start) override { levels.set_mark(kind, start); }
     [[nodiscard]] Address lowest_haunted(Span free, Address frames_end) const override;
-    void leave_buffer(Lane lane, Span rest) override;
-    void add_apart(Lane lane, Span piece) override;
+    void leave_buffer(BufferKind kind, Span rest) override;
+    void add_apart(BufferKind kind, Span piece) override;
     void meet_collection() override;
     std::span<const Address> pins() override;
     void abandon() override;

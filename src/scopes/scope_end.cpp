@@ -1,7 +1,7 @@
 #include "scopes/scope_end.hpp"
 
 #include "heap/heap_core.hpp"
-#include "native/scanned_memory.hpp"
+#include "scopes/plain_scope.hpp"
 
 namespace tenure::detail {
 
@@ -21,18 +21,8 @@ bool ScopeEnd::is_due(HeapThread& thread, Address frame) {
 }
 
 bool ScopeEnd::try_quickly() const {
-    if (level_.has_lent || !std::ranges::all_of(level_.parts(), &Stretches::empty) ||
-        !scopes_.levels.newest(Lane::nursery).empty()) {
+    if (!try_rewind(thread_, level_, outcome_)) {
         return false;
-    }
-    if (const Span made = scopes_.levels.newest(Lane::eden); !made.empty()) {
-        const CallerFrames callers = scopes_.callers();
-        if (!outcome_.exception.empty() || callers.may_point_into(made) ||
-            (!outcome_.result.empty() && !callers.span().contains(outcome_.result.start))) {
-            return false;
-        }
-        thread_.rewind(Lane::eden, made.start);
-        thread_.scope_tally.freed_bytes.add(made.size());
     }
     scopes_.close_innermost();
     return true;
@@ -76,7 +66,7 @@ bool ScopeEnd::find_survivors() const {
 
 void ScopeEnd::list_destructors(ScopeDestructors& list) const {
     list.clear();
-    for (const Stretches* const part : {&level_.kept, &level_.fresh[Lane::nursery]}) {
+    for (const Stretches* const part : {&level_.kept, &level_.fresh[BufferKind::nursery]}) {
         part->for_each_run([&](Span run, Depth depth) {
             if (depth == level_.depth) {
                 for_each_object_in(run, [&](Object object) { list.add_if_owed(object); });
@@ -105,12 +95,12 @@ void ScopeEnd::leave_kept_objects() const {
     level_.kept.clear();
 }
 
-void ScopeEnd::recycle(Lane lane) const {
-    thread_.leave_buffer(lane);
+void ScopeEnd::recycle(BufferKind kind) const {
+    thread_.leave_buffer(kind);
     const std::size_t region_bytes = thread_.core.memory.regions.region_bytes();
     MappedVector<Span>& dead = scopes_.dead_runs;
     dead.clear();
-    level_.fresh[lane].for_each_run([&](Span run, Depth depth) {
+    level_.fresh[kind].for_each_run([&](Span run, Depth depth) {
         if (depth == level_.depth || depth == unused_depth) {
             thread_.scope_tally.freed_bytes.add(depth == level_.depth ? run.size() : 0);
             if (!dead.empty() && dead.end()[-1].end == run.start) {
@@ -118,26 +108,26 @@ void ScopeEnd::recycle(Lane lane) const {
             }
             dead.push_back(run);
         } else if (depth != 0) {
-            level_.outer->fresh[lane].add(run, depth);
+            level_.outer->fresh[kind].add(run, depth);
         }
     });
-    level_.fresh[lane].clear();
+    level_.fresh[kind].clear();
     // Highest first, so that the next scope goes up through the same memory.
     while (!dead.empty()) {
         for (Span run = dead.pop_back(); !run.empty();) {
             const Address start = std::max(run.start, align_down(run.end - 1, region_bytes));
-            thread_.recycle(lane, {start, std::exchange(run.end, start)});
+            thread_.recycle(kind, {start, std::exchange(run.end, start)});
         }
     }
-    thread_.resume_in_recycled(lane);
+    thread_.resume_in_recycled(kind);
 }
 
 void ScopeEnd::free_the_dying() const {
     scopes_.loans.end_innermost();
     leave_kept_objects();
-    for (const Lane lane : lanes) {
-        if (!level_.fresh[lane].empty()) {
-            recycle(lane);
+    for (const BufferKind kind : buffer_kinds) {
+        if (!level_.fresh[kind].empty()) {
+            recycle(kind);
         }
     }
     scopes_.close_innermost();

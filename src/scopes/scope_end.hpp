@@ -14,7 +14,7 @@ public:
     /// Whether the scope that was opened at `frame` is still open. If so it is the innermost.
     static bool is_due(HeapThread& thread, Address frame);
 
-    /// Ends it, if all its objects lie in one piece of eden, and nothing may point to them.
+    /// Ends it, if try_rewind() succeeds.
     [[nodiscard]] bool try_quickly() const;
 
     /// Lets the reachable objects escape, and clears weak references to the others. Returns false
@@ -31,7 +31,7 @@ private:
     [[nodiscard]] Depth outer_depth() const { return static_cast<Depth>(level_.depth - 1); }
     void keep_pointed_to() const;
     void leave_kept_objects() const;
-    void recycle(Lane lane) const;
+    void recycle(BufferKind kind) const;
 
     HeapThread& thread_;
     OpenScopes& scopes_;

@@ -25,16 +25,16 @@ void ScopeLevels::add_level() {
     last->inner->depth = static_cast<Depth>(last->depth + 1);
 }
 
-void ScopeLevels::record_until(Lane lane, Address top) {
-    if (marks_[lane] != 0 && marks_[lane] != top) {
-        innermost_->fresh[lane].add({marks_[lane], top}, innermost_->depth);
-        set_mark(lane, top);
+void ScopeLevels::record_until(BufferKind kind, Address top) {
+    if (marks_[kind] != 0 && marks_[kind] != top) {
+        innermost_->fresh[kind].add({marks_[kind], top}, innermost_->depth);
+        set_mark(kind, top);
     }
 }
 
 void ScopeLevels::record_newest() {
-    for (const Lane lane : lanes) {
-        record_until(lane, thread_.top_of(lane));
+    for (const BufferKind kind : buffer_kinds) {
+        record_until(kind, thread_.top_of(kind));
     }
 }
 
@@ -53,9 +53,10 @@ Object ScopeLevels::object_at(Address address) const {
     if (depth_of(address) == 0) {
         return {};
     }
-    Address known_start = !is_newest(address)                    ? find(address).stretch->span.start
-                          : newest(Lane::eden).contains(address) ? marks_[Lane::eden]
-                                                                 : marks_[Lane::nursery];
+    Address known_start = !is_newest(address) ? find(address).stretch->span.start
+                          : newest(BufferKind::eden).contains(address)
+                              ? marks_[BufferKind::eden]
+                              : marks_[BufferKind::nursery];
     return walk_to_object(thread_.core.memory, address, known_start);
 }
 

@@ -9,7 +9,7 @@ namespace tenure::detail {
 /// One open scope, and the memory that it has taken. Its inner scopes' survivors are added to that.
 struct ScopeLevel {
     [[nodiscard]] std::array<Stretches*, 3> parts() {
-        return {&fresh[Lane::eden], &fresh[Lane::nursery], &kept};
+        return {&fresh[BufferKind::eden], &fresh[BufferKind::nursery], &kept};
     }
 
     /// From the lowest address of its Stretches to the highest.
@@ -26,6 +26,12 @@ struct ScopeLevel {
         return all;
     }
 
+    /// Whether it has only its newest objects, and has lent none.
+    [[nodiscard]] bool is_plain() const {
+        return !has_lent && fresh[BufferKind::eden].empty() && fresh[BufferKind::nursery].empty() &&
+               kept.empty();
+    }
+
     Address frame = 0; ///< its callers' frames start here
     Depth depth = 1;
     Depth strict_depth = 0; ///< of the innermost scope, up to this one, that refuses escapes
@@ -34,7 +40,7 @@ struct ScopeLevel {
     std::uint64_t scanned_stamp = 0; ///< see ScannedMemory::stamp_if_empty()
 
     /// Taken since the last collection began. No collector reads it, so it can be used again.
-    PerLane<Stretches> fresh;
+    PerBuffer<Stretches> fresh;
 
     /// Objects that collectors know of: those from before that collection, and those that were born
     /// old. They are pinned, and only a collector frees them.
@@ -46,7 +52,7 @@ struct ScopeLevel {
 
 /// A thread's open scopes, and which of them each address belongs to.
 ///
-/// The newest objects are in no Stretches: those from a lane's *mark* to the top of its buffer
+/// The newest objects are in no Stretches: those from a buffer's *mark* to its top
 /// belong to the innermost scope. A scope in which nothing else happens needs no more than that.
 class ScopeLevels {
 public:
@@ -66,24 +72,30 @@ public:
         return next;
     }
 
+    /// push() for when none is open.
+    ScopeLevel& push_outermost() {
+        mark_tops();
+        return *(innermost_ = &outermost_);
+    }
+
     /// Throws std::bad_alloc.
     void add_level();
 
     /// Its Stretches are empty.
     void pop() { innermost_ = innermost_->outer; }
 
-    [[nodiscard]] Span newest(Lane lane) const {
-        return {marks_[lane], marks_[lane] == 0 ? 0 : thread_.top_of(lane)};
+    [[nodiscard]] Span newest(BufferKind kind) const {
+        return {marks_[kind], marks_[kind] == 0 ? 0 : thread_.top_of(kind)};
     }
 
-    void set_mark(Lane lane, Address mark) {
-        marks_[lane] = mark;
-        thread_.watch.private_start = marks_[Lane::eden];
+    void set_mark(BufferKind kind, Address mark) {
+        marks_[kind] = mark;
+        thread_.watch.private_start = marks_[BufferKind::eden];
     }
 
     /// Moves the newest objects into the innermost scope's Stretches.
     void record_newest();
-    void record_until(Lane lane, Address top);
+    void record_until(BufferKind kind, Address top);
 
     /// 0 if it is in no open scope.
     [[nodiscard]] Depth depth_of(Address address) const {
@@ -122,12 +134,13 @@ private:
     };
 
     [[nodiscard]] bool is_newest(Address address) const {
-        return newest(Lane::eden).contains(address) || newest(Lane::nursery).contains(address);
+        return newest(BufferKind::eden).contains(address) ||
+               newest(BufferKind::nursery).contains(address);
     }
 
     void mark_tops() {
-        for (const Lane lane : lanes) {
-            set_mark(lane, thread_.top_of(lane));
+        for (const BufferKind kind : buffer_kinds) {
+            set_mark(kind, thread_.top_of(kind));
         }
     }
 
@@ -135,7 +148,7 @@ private:
 
     HeapThread& thread_;
     ScopeLevel* innermost_ = nullptr;
-    PerLane<Address> marks_; ///< 0 while the lane has no buffer
+    PerBuffer<Address> marks_; ///< 0 while there is no such buffer
     ScopeLevel outermost_;
 };
 

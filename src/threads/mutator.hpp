@@ -117,6 +117,23 @@ public:
         }
     }
 
+    // Two cheap ways to set `watch.stores` and its mask, while the masks are not tripped.
+
+    /// Setting all bits undoes no collector's tripping.
+    void begin_watching_stores() {
+        watch.stores = tripped_mask;
+        write_field(thread_block.store_bad, tripped_mask);
+    }
+
+    /// See open_fast_paths() for the check.
+    void end_watching_stores() {
+        watch.stores = 0;
+        __atomic_exchange_n(&thread_block.store_bad, masks.store_bad, __ATOMIC_SEQ_CST);
+        if (is_asked()) [[unlikely]] {
+            trip(thread_block);
+        }
+    }
+
     /// Lets collections go on without this thread until resume().
     void suspend(bool scan_stack = true);
     void resume();

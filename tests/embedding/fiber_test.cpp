@@ -96,6 +96,25 @@ TEST_P(Fibers, AThousandHoldTheOnlyPointersAndMoveBetweenThreads) {
     heap.verify();
 }
 
+TEST_P(Fibers, AScopeFreesItsObjectsUnlessAnotherFiberRunsMeanwhile) {
+    Heap heap{flags()};
+    Node* from_fiber = nullptr;
+    Task task{[&](Task& self) {
+        scoped([] { make_list(100); });
+        EXPECT_EQ(heap.stats().scope_freed_bytes, 100 * node_bytes);
+        scoped([&] {
+            from_fiber = make_list(3);
+            self.yield();
+        });
+    }};
+    task.resume();
+    const Node* const between = make_list(4);
+    task.resume();
+    make_garbage(kb);
+    EXPECT_TRUE(is_list(from_fiber, 3) && is_list(between, 4));
+    heap.verify();
+}
+
 TEST_P(Fibers, ASleepingOneKeepsItsObjectsUntilItIsDestroyed) {
     Heap heap{flags()};
     Root<Weak<Node>> weak;

@@ -74,6 +74,21 @@ TEST_P(Freeing, MostMemoryIsReusedWhenALittleEscapesFromEach) {
     heap.verify();
 }
 
+// Each freed piece has a known start, which lies inside an object once the pieces have joined.
+TEST_P(Freeing, JoinedPiecesOfFreedMemoryCanBeWalked) {
+    Heap heap{flags("-Xmx16m -XX:-UseTLAB")};
+    scoped([] {
+        make_array<char>(5 * kb);
+        scoped([] { make_array<char>(5 * kb); });
+    });
+    Array<char>* const array = make_array<char>(10 * kb);
+    std::ranges::fill(*array, 'x');
+    const char* const last = opaque(array->end() - 1);
+    heap.verify();
+    churn(heap);
+    EXPECT_EQ(heap.size_of(last).shallow_bytes, 10 * kb + 16);
+}
+
 TEST_P(Freeing, AnOuterScopeFreesWhatEscapedFromAnInnerOne) {
     Heap heap{flags()};
     scoped(Escapes::refuse, [&] {
