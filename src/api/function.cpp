@@ -74,10 +74,10 @@ public:
         {
             const SlowPath path{using_a_function};
             thread_.poll();
-            thread_.note_starts_densely();
+            thread_.buffers.note_starts_densely();
             for_each([&](Address address) {
                 const Object object = found_all && count < objects.size()
-                                          ? thread_.own_new_object_at(address - 1)
+                                          ? thread_.buffers.own_new_object_at(address - 1)
                                           : Object{};
                 found_all = static_cast<bool>(object);
                 if (object) {

@@ -142,7 +142,7 @@ Stats Heap::stats() const {
     Stats stats = core.recorder.stats();
     Mutator* const current = Mutator::current();
     if (current != nullptr && &current->threads() == &core.threads && !current->is_suspended()) {
-        const std::size_t unused = HeapThread::of(*current).own_unused_bytes();
+        const std::size_t unused = HeapThread::of(*current).buffers.unused_bytes();
         stats.used_bytes -= unused;
         stats.allocated_bytes -= unused;
     }

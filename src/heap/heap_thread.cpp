@@ -1,219 +1,37 @@
 #include "heap/heap_thread.hpp"
 
 #include "heap/heap_core.hpp"
-#include "os/placement.hpp"
-#include "roots/conservative.hpp"
 
 namespace tenure::detail {
-namespace {
 
-constexpr std::size_t window_bytes = 32 * kib;
-constexpr std::size_t nursery_buffer_bytes = 32 * kib;
-constexpr std::size_t fixed_buffer_bytes = 4 * kib;
+void HeapThread::retire_buffers() {
+    buffers.retire();
+    if (is_in_scope()) {
+        scopes->meet_collection();
+    }
+    barrier.copies.retire();
+    for (const Construction* open = constructing; open != nullptr; open = open->outer()) {
+        remember_slots(Object{address_of(open->object())});
+    }
+}
 
-Address zeroed(Address start, std::size_t bytes) {
-    if (start != 0) {
-        std::memset(pointer_to(start), 0, bytes);
+void HeapThread::remember_slots(Object object) {
+    if (is_old(core.memory.regions.kind_at(object.address()))) {
+        core.barriers().cards_for(*this).add_all_slots(object);
+    }
+}
+
+Address HeapThread::end_of_own_unused(Address start) const {
+    // A collector that stops the thread may retire its buffers.
+    const BetweenPauses scope;
+    const auto [eden, nursery, fixed] = buffers.rests();
+    for (const Span rest :
+         {eden, nursery, fixed, barrier.copies.survivor.rest(), barrier.copies.old.rest()}) {
+        if (rest.start == start && !rest.empty()) {
+            return rest.end;
+        }
     }
     return start;
-}
-
-/// Zeroes the `bytes` of an aligned object in `room`, and fills the rest.
-Address aligned_in(Span room, std::size_t bytes) {
-    const std::size_t alignment = room.size() - bytes + word_bytes;
-    const Address aligned = align_up(room.start + word_bytes, alignment) - word_bytes;
-    fill({room.start, aligned});
-    fill({aligned + bytes, room.end});
-    return zeroed(aligned, bytes);
-}
-
-std::size_t padded(std::size_t bytes, std::size_t alignment) {
-    return bytes + minus_or_zero(alignment, word_bytes);
-}
-
-} // namespace
-
-Span HeapThread::take(Space& space, std::size_t least, std::size_t wanted) {
-    const Span taken = core.allocator().take(space, least, wanted);
-    core.recorder.count_allocation(taken.size());
-    unpaced_bytes += taken.size();
-    processor = os::Placement::current_processor();
-    return taken;
-}
-
-std::size_t HeapThread::next_buffer_bytes() {
-    const std::size_t region_bytes = core.memory.regions.region_bytes();
-    if (!core.config.use_tlab) {
-        return 0;
-    }
-    if (core.config.tlab_size != 0) {
-        return std::min(align_up(core.config.tlab_size, word_bytes), region_bytes);
-    }
-    // Each thread refills about 50 times between collections, so buffers waste about 1% of eden. If
-    // one thread refills far more often, most of the others must be idle, so its TLABs grow.
-    const unsigned busy = threads().attached_count() >> std::min<std::size_t>(refills_++ / 16, 31);
-    const std::size_t share = core.allocator().eden_bytes() / 50 / std::max(1U, busy);
-    return std::bit_floor(std::clamp(share, 2 * kib, std::min(4 * mib, region_bytes / 2)));
-}
-
-Space& HeapThread::space_of(BufferKind kind) {
-    Space& space = core.allocator().space_for(
-        *this, kind == BufferKind::eden ? RegionKind::eden : RegionKind::nursery);
-    buffers(kind).space = &space;
-    return space;
-}
-
-Span HeapThread::take_apart(BufferKind kind, std::size_t bytes) {
-    Span piece = buffers(kind).spare.cut(bytes);
-    if (piece.empty()) {
-        piece = take(space_of(kind), bytes, bytes);
-    }
-    if (!piece.empty() && is_in_scope()) {
-        scopes->add_apart(kind, piece);
-    }
-    return piece;
-}
-
-bool HeapThread::renew_buffer(BufferKind kind, std::size_t least, std::size_t wanted) {
-    while (rest_of(kind).size() < least) {
-        leave_buffer(kind);
-        Span buffer = buffers(kind).spare.remove(least);
-        if (buffer.empty()) {
-            buffer = take(space_of(kind), least, wanted);
-        }
-        if (buffer.empty()) {
-            return false;
-        }
-        enter_buffer(kind, buffer);
-    }
-    return true;
-}
-
-void HeapThread::enter_buffer(BufferKind kind, Span buffer) {
-    buffers(kind).end = buffer.end;
-    buffers(kind).walked = {buffer.start, buffer.start};
-    // Under stress every allocation takes the slow path, to be counted.
-    const Address limit = core.config.gc_stress_interval == 0 ? buffer.end : 0;
-    if (kind == BufferKind::eden) {
-        thread_block.top = buffer.start;
-        window.end = std::min(limit, buffer.start + window_bytes);
-    } else {
-        nursery_window = {buffer.start, limit};
-    }
-    if (is_in_scope()) {
-        scopes->enter_buffer(kind, buffer.start);
-        avoid_haunted(kind);
-    } else {
-        unhaunted_from = ~Address{0};
-    }
-}
-
-void HeapThread::cut_buffer_at(BufferKind kind, Address word) {
-    keep_spare(kind, {word + word_bytes, std::exchange(buffers(kind).end, word)});
-    give_back(kind, {word, word + word_bytes});
-    if (kind == BufferKind::eden) {
-        window.end = std::min(window.end, word);
-    } else {
-        nursery_window.limit = std::min(nursery_window.limit, word);
-        nursery_window.limit_with_destructor = std::min(nursery_window.limit_with_destructor, word);
-    }
-}
-
-void HeapThread::keep_spare(BufferKind kind, Span piece) {
-    if (buffers(kind).spare.try_add(piece, core.memory.regions.region_bytes())) {
-        // The piece that follows may have joined it, and then starts nowhere.
-        core.memory.starts.forget_inside({piece.end, piece.end + word_bytes});
-    } else {
-        give_back(kind, piece);
-    }
-}
-
-void HeapThread::leave_buffer(BufferKind kind) {
-    const Span rest = rest_of(kind);
-    if (is_in_scope()) {
-        fill(rest);
-        scopes->leave_buffer(kind, rest);
-    } else {
-        give_back(kind, rest);
-    }
-    enter_buffer(kind, {});
-}
-
-void HeapThread::give_back(BufferKind kind, Span unused) {
-    if (!unused.empty()) {
-        core.recorder.uncount_allocation(unused.size());
-        buffers(kind).space->give_back(unused);
-    }
-}
-
-Address HeapThread::allocate_young(std::size_t bytes) {
-    Address& top = thread_block.top;
-    const Address& end = buffers(BufferKind::eden).end;
-    if (bytes > end - top) {
-        const std::size_t buffer_bytes = next_buffer_bytes();
-        if (bytes > buffer_bytes / 4) {
-            return zeroed(take_apart(BufferKind::eden, bytes).start, bytes);
-        }
-        if (!renew_buffer(BufferKind::eden, bytes, buffer_bytes)) {
-            return 0;
-        }
-    }
-    core.memory.starts.note(top);
-    const std::size_t step = notes_densely_ ? ObjectStarts::stretch_bytes : window_bytes;
-    window.end = core.config.gc_stress_interval == 0 ? std::min(end, top + bytes + step) : 0;
-    return zeroed(std::exchange(top, top + bytes), bytes);
-}
-
-Address HeapThread::allocate_in_nursery(std::size_t bytes, std::size_t alignment) {
-    const std::size_t room = padded(bytes, alignment);
-    Address& top = nursery_window.top;
-    if (room > buffers(BufferKind::nursery).end - top) {
-        const std::size_t buffer_bytes = std::min(nursery_buffer_bytes, next_buffer_bytes());
-        if (room > buffer_bytes / 4) {
-            const Span own = take_apart(BufferKind::nursery, room);
-            return own.empty() ? 0 : aligned_in(own, bytes);
-        }
-        if (!renew_buffer(BufferKind::nursery, room, buffer_bytes)) {
-            return 0;
-        }
-    }
-    top += room;
-    return aligned_in({top - room, top}, bytes);
-}
-
-void HeapThread::forget_objects(BufferKind kind, Span dead) {
-    core.memory.starts.forget_inside({dead.start + word_bytes, dead.end});
-    if (kind == BufferKind::nursery) {
-        core.memory.raw_words.remove(dead);
-    }
-    if (core.config.gc_stress_interval != 0) [[unlikely]] {
-        std::memset(pointer_to(dead.start), HeapMemory::poison_byte, dead.size());
-    }
-    latest_found = {};
-}
-
-void HeapThread::rewind(BufferKind kind, Address mark) {
-    forget_objects(kind, {mark, top_of(kind)});
-    Address& latest = buffers(kind).walked.latest;
-    latest = std::min(latest, mark);
-    if (kind == BufferKind::eden) {
-        thread_block.top = mark;
-        // A narrower window keeps the known starts dense. It changes seldom, since that costs.
-        window.end = window.end > mark + 2 * window_bytes ? mark + window_bytes : window.end;
-    } else {
-        nursery_window.top = mark;
-    }
-}
-
-void HeapThread::recycle(BufferKind kind, Span dead) {
-    forget_objects(kind, dead);
-    keep_spare(kind, dead);
-}
-
-void HeapThread::resume_in_recycled(BufferKind kind) {
-    if (buffers(kind).end == 0) {
-        enter_buffer(kind, buffers(kind).spare.remove(0));
-    }
 }
 
 void HeapThread::abandon_scopes() {
@@ -231,101 +49,6 @@ void HeapThread::note_pin(Address pointer) {
         }
         reopen_fast_paths();
     }
-}
-
-// The top of a buffer that has been retired is 0.
-Object HeapThread::own_new_object_at(Address address) {
-    const auto is_in = [&](BufferKind kind) {
-        return address >= buffers(kind).walked.first && address < top_of(kind);
-    };
-    if (!is_in(BufferKind::eden) && !is_in(BufferKind::nursery)) {
-        return {};
-    }
-    Walked& walked =
-        buffers(is_in(BufferKind::eden) ? BufferKind::eden : BufferKind::nursery).walked;
-    Address known_start = address >= walked.latest ? walked.latest : walked.first;
-    const Object object = walk_to_object(core.memory, address, known_start);
-    walked.latest = std::max(walked.latest, known_start);
-    return object;
-}
-
-bool HeapThread::prefers_fixed(std::size_t bytes) {
-    if (bytes <= buffers(BufferKind::nursery).end - nursery_window.top) {
-        return false;
-    }
-    const Space& space = core.allocator().space_for(*this, RegionKind::nursery);
-    return !is_young(space.kind()) ||
-           (!is_in_scope() && core.memory.in_place.wants_gap_filled(
-                                  core.allocator().space_for(*this, RegionKind::fixed), bytes));
-}
-
-Address HeapThread::allocate_fixed(std::size_t bytes, std::size_t alignment) {
-    const std::size_t room = padded(bytes, alignment);
-    Address start = fixed_.bump(room);
-    if (start == 0) {
-        Space& space = core.allocator().space_for(*this, RegionKind::fixed);
-        const std::size_t buffer_bytes = core.config.use_tlab ? fixed_buffer_bytes : 0;
-        const std::size_t unused = fixed_.remaining();
-        start =
-            fixed_.refill(space, room, buffer_bytes, [&](std::size_t least, std::size_t wanted) {
-                if (fixed_.remaining() == 0) {
-                    core.recorder.uncount_allocation(unused);
-                }
-                return take(space, least, wanted);
-            });
-    }
-    return start == 0 ? 0 : aligned_in({start, start + room}, bytes);
-}
-
-void HeapThread::close_buffer(BufferKind kind, Address top) {
-    Buffers& own = buffers(kind);
-    if (is_in_scope()) {
-        scopes->leave_buffer(kind, {top, top});
-    }
-    give_back(kind, {top, std::exchange(own.end, 0)});
-    own.spare.remove_each([&](Span spare) { give_back(kind, spare); });
-}
-
-void HeapThread::retire_buffers() {
-    refills_ = 0;
-    notes_densely_ = false;
-    close_buffer(BufferKind::eden, std::exchange(window, {}).start);
-    close_buffer(BufferKind::nursery, std::exchange(nursery_window, {}).top);
-    if (is_in_scope()) {
-        scopes->meet_collection();
-    }
-    core.recorder.uncount_allocation(fixed_.remaining());
-    fixed_.retire();
-    barrier.copies.retire();
-    for (const Construction* open = constructing; open != nullptr; open = open->outer()) {
-        remember_slots(Object{address_of(open->object())});
-    }
-}
-
-void HeapThread::remember_slots(Object object) {
-    if (is_old(core.memory.regions.kind_at(object.address()))) {
-        core.barriers().cards_for(*this).add_all_slots(object);
-    }
-}
-
-Address HeapThread::end_of_own_unused(Address start) const {
-    // A collector that stops the thread may retire its buffers.
-    const BetweenPauses scope;
-    for (const Span rest : {rest_of(BufferKind::eden), rest_of(BufferKind::nursery), fixed_.rest(),
-                            barrier.copies.survivor.rest(), barrier.copies.old.rest()}) {
-        if (rest.start == start && !rest.empty()) {
-            return rest.end;
-        }
-    }
-    return start;
-}
-
-std::size_t HeapThread::own_unused_bytes() const {
-    std::size_t bytes = fixed_.remaining();
-    for (const BufferKind kind : buffer_kinds) {
-        bytes += rest_of(kind).size() + buffers_[kind].spare.bytes();
-    }
-    return bytes;
 }
 
 } // namespace tenure::detail

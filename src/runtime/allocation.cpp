@@ -142,18 +142,18 @@ private:
 
     Address take_in_nursery() {
         const std::size_t alignment = layout_.info->alignment;
-        if (thread_.prefers_fixed(bytes_ + slack())) {
+        if (thread_.buffers.prefers_fixed(bytes_ + slack())) {
             refused_ = RegionKind::fixed;
-            return thread_.allocate_fixed(bytes_, alignment);
+            return thread_.buffers.allocate_fixed(bytes_, alignment);
         }
-        if (const Address start = thread_.allocate_in_nursery(bytes_, alignment)) {
+        if (const Address start = thread_.buffers.allocate_in_nursery(bytes_, alignment)) {
             if (layout_.info->destroy != nullptr && has_inline_path()) {
-                thread_.admit_destructors(HeapServices::take_admissions(thread_) * bytes_);
+                thread_.buffers.admit_destructors(HeapServices::take_admissions(thread_) * bytes_);
             }
             return start;
         }
         // In a full heap, the room that a collection has found may be between old objects.
-        const Address start = has_waited_ ? thread_.allocate_fixed(bytes_, alignment) : 0;
+        const Address start = has_waited_ ? thread_.buffers.allocate_fixed(bytes_, alignment) : 0;
         if (start != 0) {
             core_.memory.in_place.fill_gaps();
         }
@@ -163,10 +163,10 @@ private:
     Object try_small(Construction* construction) {
         const SlowPath path{allocating};
         thread_.poll();
-        const Address start = kind_ == RegionKind::eden ? thread_.allocate_young(bytes_)
+        const Address start = kind_ == RegionKind::eden ? thread_.buffers.allocate_young(bytes_)
                               : kind_ == RegionKind::nursery
                                   ? take_in_nursery()
-                                  : thread_.allocate_fixed(bytes_, layout_.info->alignment);
+                                  : thread_.buffers.allocate_fixed(bytes_, layout_.info->alignment);
         if (start == 0) {
             return {};
         }

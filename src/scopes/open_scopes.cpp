@@ -49,10 +49,10 @@ bool OpenScopes::try_open(Address frame, Escapes own_escapes) {
     loans.begin(*level);
     thread_.begin_watching_stores();
     // A scope that refuses escapes must be sure. For any other, a missed word only keeps an object.
-    const Address unhaunted_from = std::exchange(thread_.unhaunted_from, frame);
+    const Address unhaunted_from = std::exchange(thread_.buffers.unhaunted_from, frame);
     if (const Address end = level->strict_depth != 0 ? ~Address{0} : unhaunted_from; frame < end) {
         for (const BufferKind kind : buffer_kinds) {
-            thread_.avoid_haunted(kind, end);
+            thread_.buffers.avoid_haunted(kind, end);
         }
     }
     return true;

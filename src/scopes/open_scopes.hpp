@@ -50,7 +50,8 @@ public:
 
     /// Ends the innermost, whose Stretches are empty.
     void close_innermost() {
-        thread_.unhaunted_from = std::max(thread_.unhaunted_from, levels.innermost()->frame);
+        thread_.buffers.unhaunted_from =
+            std::max(thread_.buffers.unhaunted_from, levels.innermost()->frame);
         levels.pop();
         if (levels.innermost() == nullptr) {
             thread_.watch = {};

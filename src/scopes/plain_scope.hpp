@@ -25,7 +25,7 @@ TENURE_INLINE bool try_rewind(HeapThread& thread, const ScopeLevel& level,
         (!outcome.result.empty() && !callers.span().contains(outcome.result.start))) {
         return false;
     }
-    thread.rewind(BufferKind::eden, made.start);
+    thread.buffers.rewind(BufferKind::eden, made.start);
     thread.scope_tally.freed_bytes.add(made.size());
     return true;
 }
@@ -43,7 +43,7 @@ TENURE_INLINE bool try_begin_plain_scope(Address frame) {
     const Uninterrupted scope;
     HeapThread* const thread = undisturbed_scope_user();
     if (thread == nullptr || thread->is_in_scope() || thread->is_on_fiber() ||
-        frame < thread->unhaunted_from || frame >= own_frames_end) [[unlikely]] {
+        frame < thread->buffers.unhaunted_from || frame >= own_frames_end) [[unlikely]] {
         return false;
     }
     ScopeLevel& level = OpenScopes::of(*thread).levels.push_outermost();
@@ -70,7 +70,7 @@ TENURE_INLINE bool try_end_plain_scope(Address frame, const ScopeOutcome& outcom
     }
     levels.pop();
     thread->scope_tally.count.add(1);
-    thread->unhaunted_from = std::max(thread->unhaunted_from, frame);
+    thread->buffers.unhaunted_from = std::max(thread->buffers.unhaunted_from, frame);
     thread->watch.private_start = ScopeWatch{}.private_start;
     thread->end_watching_stores();
     if (read_field(thread_block.limit) != thread->window.end) [[unlikely]] {

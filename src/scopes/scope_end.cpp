@@ -96,7 +96,7 @@ void ScopeEnd::leave_kept_objects() const {
 }
 
 void ScopeEnd::recycle(BufferKind kind) const {
-    thread_.leave_buffer(kind);
+    thread_.buffers.leave_buffer(kind);
     const std::size_t region_bytes = thread_.core.memory.regions.region_bytes();
     MappedVector<Span>& dead = scopes_.dead_runs;
     dead.clear();
@@ -116,10 +116,10 @@ void ScopeEnd::recycle(BufferKind kind) const {
     while (!dead.empty()) {
         for (Span run = dead.pop_back(); !run.empty();) {
             const Address start = std::max(run.start, align_down(run.end - 1, region_bytes));
-            thread_.recycle(kind, {start, std::exchange(run.end, start)});
+            thread_.buffers.recycle(kind, {start, std::exchange(run.end, start)});
         }
     }
-    thread_.resume_in_recycled(kind);
+    thread_.buffers.resume_in_recycled(kind);
 }
 
 void ScopeEnd::free_the_dying() const {

@@ -34,7 +34,7 @@ void ScopeLevels::record_until(BufferKind kind, Address top) {
 
 void ScopeLevels::record_newest() {
     for (const BufferKind kind : buffer_kinds) {
-        record_until(kind, thread_.top_of(kind));
+        record_until(kind, thread_.buffers.top_of(kind));
     }
 }
 

@@ -85,7 +85,7 @@ public:
     void pop() { innermost_ = innermost_->outer; }
 
     [[nodiscard]] Span newest(BufferKind kind) const {
-        return {marks_[kind], marks_[kind] == 0 ? 0 : thread_.top_of(kind)};
+        return {marks_[kind], marks_[kind] == 0 ? 0 : thread_.buffers.top_of(kind)};
     }
 
     void set_mark(BufferKind kind, Address mark) {
@@ -140,7 +140,7 @@ private:
 
     void mark_tops() {
         for (const BufferKind kind : buffer_kinds) {
-            set_mark(kind, thread_.top_of(kind));
+            set_mark(kind, thread_.buffers.top_of(kind));
         }
     }
 

@@ -68,7 +68,7 @@ TEST_P(Escaping, AnOldWordThatPointsToReusedMemoryIsNoEscape) {
     const std::array addresses = scoped(make_some);
     // A later, deeper call has its frame over the dead ones of that scope.
     out_of_line([&] {
-        void* volatile const stale[]{pointer_to(addresses[0]), pointer_to(addresses[1])};
+        void* volatile const stale[128]{pointer_to(addresses[0]), pointer_to(addresses[1])};
         scoped(make_some);
         EXPECT_NE(stale[0], stale[1]);
     });
