@@ -50,7 +50,8 @@ public:
 
     /// Ends the innermost, whose Stretches are empty.
     void close_innermost() {
-        thread_.unhaunted_from = std::max(thread_.unhaunted_from, levels.innermost()->frame);
+        thread_.buffers.unhaunted_from =
+            std::max(thread_.buffers.unhaunted_from, levels.innermost()->frame);
         levels.pop();
         if (levels.innermost() == nullptr) {
             thread_.watch = {};
@@ -95,10 +96,10 @@ public:
     void count_escapes(Span span, Route route);
 
     // As in ScopeHooks. pins() needs no open scope.
-    void enter_buffer(Lane lane, Address start) override { levels.set_mark(lane, start); }
+    void enter_buffer(BufferKind kind, Address start) override { levels.set_mark(kind, start); }
     [[nodiscard]] Address lowest_haunted(Span free, Address frames_end) const override;
-    void leave_buffer(Lane lane, Span rest) override;
-    void add_apart(Lane lane, Span piece) override;
+    void leave_buffer(BufferKind kind, Span rest) override;
+    void add_apart(BufferKind kind, Span piece) override;
     void meet_collection() override;
     std::span<const Address> pins() override;
     void abandon() override;
