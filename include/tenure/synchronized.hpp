@@ -12,7 +12,8 @@ namespace tenure {
 /// managed object has one, at no cost in memory. A thread may lock what it already holds.
 ///
 /// The object stays alive, and may still move. A thread that waits, for the lock or for a
-/// notification, holds up no collection. The scope must end on its own thread, while attached.
+/// notification, holds up no collection. The scope must end on its own thread, attached to the same
+/// heap.
 ///
 ///     tenure::Synchronized lock{mailbox};
 ///     lock.wait([&] { return mailbox->letter != nullptr; });

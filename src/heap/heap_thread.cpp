@@ -35,6 +35,7 @@ Address HeapThread::end_of_own_unused(Address start) const {
 }
 
 void HeapThread::abandon_scopes() {
+    buffers.unhaunted_from = ~Address{0}; // the next scope may be on another stack
     if (is_in_scope()) {
         scopes->abandon();
     }

@@ -153,6 +153,10 @@ void* LockEntries::remove(LockEntry& entry) {
     return object;
 }
 
+bool LockEntries::is_of(const RootTable& roots, const LockEntry& entry) {
+    return &RootTable::of(entry_slot(index_of_entry(entry))) == &roots;
+}
+
 bool LockEntries::settle_if_held(const RootTable& roots, Object object) {
     for (std::size_t index = 0; index < InlineLocks::capacity; ++index) {
         const LockEntry entry = read_field(thread_block.locks.entries[index]);

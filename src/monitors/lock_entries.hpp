@@ -28,6 +28,9 @@ public:
     /// Frees `entry`. Returns its object, or null if the header did not show that lock.
     static void* remove(LockEntry& entry);
 
+    /// Whether `entry` was taken in the heap that has `roots`.
+    [[nodiscard]] static bool is_of(const RootTable& roots, const LockEntry& entry);
+
     /// Whether an entry has `object`, which is pinned. If one does, it is settled, so that its
     /// release looks for the thread's other locks on the object.
     [[nodiscard]] static bool settle_if_held(const RootTable& roots, Object object);

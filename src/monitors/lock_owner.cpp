@@ -89,7 +89,9 @@ void LockOwner::forget_guards() {
 
 void LockOwner::open(InlineLocks& locks) {
     open_locks_ = &locks;
-    write_field(locks.key, std::uint64_t{key_});
+    // In a heap without biases it must equal no hash field, nor the data before a member.
+    const std::uint64_t unmatched = locks.biased_groups == nullptr ? 2 * InlineLocks::closed : 0;
+    write_field(locks.key, key_ | unmatched);
 }
 
 // A thread that is inside Blocking, dozing, parked, detached or gone closed its path as it left.

@@ -66,10 +66,13 @@ void unlock_in_entry(LockEntry& entry) {
     if (LockEntries::try_leave(entry)) {
         return;
     }
+    const RootTable& roots = *running_thread("unlocked a monitor").core.roots;
+    if (!LockEntries::is_of(roots, entry)) {
+        fatal("a tenure::Synchronized ended while its thread was attached to another heap");
+    }
     if (void* const pointer = LockEntries::remove(entry)) {
         const Monitor monitor{pointer};
         const Object object{address_of(pointer)};
-        const RootTable& roots = *running_thread("unlocked a monitor").core.roots;
         if (!LockEntries::settle_if_held(roots, object) &&
             LockStack::find(roots, object) == nullptr) {
             monitor.exit();

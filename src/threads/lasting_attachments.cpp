@@ -52,9 +52,9 @@ void Attachments::bring_to_front(Mutator& mutator) {
     take_from_behind(mutator);
     mutator.outer_ = std::exchange(Mutator::innermost, &mutator);
     mutator.resumes_outer_ = suspended_outer;
-    // Also its own, which may have ended while the thread used another heap.
     Mutator::bypass_scopes(&mutator.threads_);
     mutator.resume();
+    mutator.abandon_scopes(); // they may have ended while the thread used another heap
 }
 
 void Attachments::send_to_back() {

@@ -148,6 +148,19 @@ TEST_P(PoolThreads, SwitchHeapsAndReturnAtTheEndOfAScope) {
     expect_to_run_in(second);
 }
 
+TEST_P(PoolThreads, MaySwitchHeapsInsideAScope) {
+    Heap first{flags()};
+    Heap second{flags()};
+    std::thread{[&] {
+        first.attach_this_thread();
+        Node* const node = make<Node>();
+        scoped(Escapes::refuse, [&] { second.attach_this_thread(); });
+        first.attach_this_thread();
+        node->next = make<Node>(1);
+        EXPECT_TRUE(is_list(node->next, 1));
+    }}.join();
+}
+
 TEST_P(PoolThreads, StillHoldTheHeapInsideAnAttach) {
     std::atomic<int> deaths = 0;
     PoolOfOne worker;
@@ -171,6 +184,19 @@ TEST_P(PoolThreads, AreRefusedWithoutTheStopSignal) {
     Heap heap{flags("-Xmx16m -XX:-UseStopSignal")};
     EXPECT_THAT([&] { heap.attach_this_thread(); },
                 testing::ThrowsMessage<std::logic_error>(testing::HasSubstr("tenure::Attach")));
+}
+
+TEST_P(PoolThreadDeaths, UnlockingInAnotherHeapStops) {
+    const auto run = [] {
+        Heap first{flags()};
+        Heap second{flags()};
+        first.attach_this_thread();
+        Node* const node = make<Node>();
+        const Synchronized outer{node};
+        const Synchronized inner{node};
+        second.attach_this_thread();
+    };
+    EXPECT_DEATH(run(), "Synchronized ended while its thread was attached to another heap");
 }
 
 TEST_P(PoolThreadDeaths, UsingAHeapThatHasEndedStops) {
