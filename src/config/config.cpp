@@ -135,7 +135,7 @@ Config resolve_config(const Options& options, const std::optional<FlagScope>& sc
         config.min_heap_bytes = config.initial_heap_bytes;
     }
     if (settings.find("MaxScopeSize") == nullptr) {
-        config.max_scope_bytes = std::min(mib, config.max_heap_bytes / 32);
+        config.max_scope_bytes = std::min<std::size_t>(mb, config.max_heap_bytes / 32);
     }
     if (settings.find("ConcGCThreads") == nullptr) {
         config.conc_gc_threads = (config.parallel_gc_threads + 3) / 4;
