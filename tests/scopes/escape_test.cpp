@@ -43,7 +43,7 @@ TEST(Refusing, IsRefusedWithItsTypeAndRoute) {
             Heap heap{"-XX:+UseSerialGC -Xmx16m -XX:MaxScopeSize=8m"};
             route.run(heap, Escapes::refuse);
         };
-        EXPECT_DEATH(run(), std::string{"an object of type tenure::.* escaped .*, through "} +
+        EXPECT_DEATH(run(), std::string{"an object of type .*tenure::.* escaped .*, through "} +
                                 route.message)
             << route.name;
     }

@@ -78,15 +78,20 @@ TEST_P(Freeing, MostMemoryIsReusedWhenALittleEscapesFromEach) {
 TEST_P(Freeing, JoinedPiecesOfFreedMemoryCanBeWalked) {
     Heap heap{flags("-Xmx16m -XX:-UseTLAB")};
     scoped([] {
-        make_array<char>(5 * kb);
-        scoped([] { make_array<char>(5 * kb); });
+        // The inner scope leaves two pieces, and the thread goes on in the first.
+        scoped([] {
+            make_array<char>(5 * kb);
+            Array<char>* const between = make_array<char>(5 * kb);
+            make_array<char>(5 * kb);
+            return between;
+        });
     });
-    Array<char>* const array = make_array<char>(10 * kb);
+    Array<char>* const array = make_array<char>(15 * kb);
     std::ranges::fill(*array, 'x');
     const char* const last = opaque(array->end() - 1);
     heap.verify();
     churn(heap);
-    EXPECT_EQ(heap.size_of(last).shallow_bytes, 10 * kb + 16);
+    EXPECT_EQ(heap.size_of(last).shallow_bytes, 15 * kb + 16);
 }
 
 TEST_P(Freeing, AnOuterScopeFreesWhatEscapedFromAnInnerOne) {
