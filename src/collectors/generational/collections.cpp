@@ -66,7 +66,8 @@ std::size_t Collections::mark_heap(bool clear_soft) {
     for (const Object object : pinned_) {
         marker.add(object);
     }
-    const auto follow = [](Slot slot) { return slot.target(); };
+    // Atomic, since a real-time thread may be writing an immortal object.
+    const auto follow = [](Slot slot) { return load_slot(slot).good_target(); };
     marker.add_roots(heap_.full_workers, *core_.roots, [&] { return follow; });
     core_.finalizers.for_each_due([&](Object due) { marker.add(due); });
     core_.finalizers.for_each_young_due([](Object /*due*/) {});
