@@ -1,5 +1,6 @@
 #include "scopes/escape_table.hpp"
 
+#include "heap/heap_core.hpp"
 #include "os/output.hpp"
 #include "scopes/open_scopes.hpp"
 

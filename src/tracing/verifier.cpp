@@ -206,6 +206,9 @@ private:
         for (Address at = align_up(words.start, word_bytes); at + word_bytes <= words.end;
              at += word_bytes) {
             const Word word = *reinterpret_cast<const volatile Word*>(at);
+            if (memory_.immortals.contains(word) || memory_.immortals.contains(word - 1)) {
+                continue; // a plain pointer to such an object may be kept anywhere
+            }
             if (const ColouredWord as_ref{word};
                 as_ref.has_any(present_bit) && is_object(address_in(as_ref))) {
                 report_field(object, at, "an unlisted Ref", address_in(as_ref),

@@ -34,6 +34,17 @@ TEST_P(Immortals, NeverMoveOrDieAndKeepWhatTheyReferTo) {
     EXPECT_EQ(deaths, 1);
 }
 
+TEST_P(Immortals, MayBeHeldByAPlainPointerInAnObject) {
+    struct Holder {
+        const long* number;
+    };
+    Heap heap{flags("-Xmx16m -Xcheck:refs")};
+    const Root holder = make<Holder>(&make_immortal<Node>(7)->value);
+    churn(heap, Stacks::ignore);
+    heap.verify();
+    EXPECT_EQ(*holder->number, 7);
+}
+
 /// Only a real-time thread makes one, so nothing else can have registered its type.
 struct Voice {
     explicit Voice(int& count) : ended{count} {}

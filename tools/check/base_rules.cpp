@@ -67,7 +67,7 @@ void check_converting_call(Analysis& analysis, const CallExpr* expr, const Decl*
     } else if (name.contains("emplace") && is_managed_container(call.owner)) {
         check_conversion(analysis, record_of(managed_elements_of(call.owner).back()),
                          call.arguments.back(), owner);
-    } else if (is_tenure(call.callee, "make make_pinned")) {
+    } else if (is_tenure(call.callee, "make make_pinned make_immortal")) {
         const Record made = record_of(expr->getType()->getPointeeType());
         if (made != nullptr && made->isAggregate() && made->getNumBases() == 0) {
             for (const auto [field, value] : llvm::zip(made->fields(), call.arguments)) {

@@ -131,7 +131,7 @@ void check_keeping_call(Analysis& analysis, const CallExpr* expr, const Decl* ow
                 keeper = is_erasing(record_of(type)) ? record_of(type) : keeper;
             }
         }
-    } else if (is_tenure(call.callee, "make make_pinned") ||
+    } else if (is_tenure(call.callee, "make make_pinned make_immortal") ||
                is_std(call.callee, "make_unique make_shared")) {
         const Record made = record_of(type_arguments(call.callee).at(0));
         keeper = is_erasing(made) ? made : nullptr;

@@ -78,7 +78,7 @@ void Types::learn_from(const CallExpr* call) {
     } else if (is_factory(callee)) {
         if (const Record record = record_of(call->getType()->getPointeeType())) {
             targets_.insert(record);
-            (name_of(callee) == "make_pinned" ? pinned_ : made_).insert(record);
+            (is_tenure(callee, "make_pinned make_immortal") ? pinned_ : made_).insert(record);
         }
     }
 }
@@ -99,7 +99,7 @@ bool Types::is_managed(QualType type) {
     if (record == nullptr || in_std(record) || record->isLambda()) {
         return false;
     }
-    // Keeping such an address is what make_pinned is for.
+    // Keeping such an address is what make_pinned and make_immortal are for.
     if (pinned_.contains(record) && !made_.contains(record)) {
         return false;
     }

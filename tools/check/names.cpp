@@ -82,7 +82,7 @@ bool is_managed_container(Record record) {
 }
 
 bool is_factory(const FunctionDecl* function) {
-    return is_tenure(function, "make make_pinned make_array") &&
+    return is_tenure(function, "make make_pinned make_immortal make_array") &&
            function->getReturnType()->isPointerType();
 }
 

@@ -208,7 +208,7 @@ bool Origins::of_call(Asked asked, const CallExpr* expr) {
         const bool is_view = types_.contents(call.object->getType()).has_address;
         return is_view && !call.object->getType()->isPointerType() && points_into_heap(call.object);
     }
-    if (is_tenure(call.callee, "make_pinned")) {
+    if (is_tenure(call.callee, "make_pinned make_immortal make_immortal_array")) {
         return false;
     }
     if (is_std(call.callee, "addressof ref cref")) {

@@ -149,7 +149,7 @@ void Stores::add_call(const CallExpr* expr) {
     }
     add_arguments(call.callee, call.arguments);
     const StringRef name = name_of(call.callee);
-    if (is_tenure(call.callee, "make make_pinned")) {
+    if (is_tenure(call.callee, "make make_pinned make_immortal")) {
         add_construction(record_of(expr->getType()->getPointeeType()), call.arguments);
     } else if (name.startswith("emplace") && is_managed_container(call.owner)) {
         add_construction(record_of(managed_elements_of(call.owner).back()), call.arguments);

@@ -49,7 +49,7 @@ private:
     std::map<Record, FieldList> field_lists_;
     std::set<Record> learnt_;
     std::set<Record> made_;     ///< by make
-    std::set<Record> pinned_;   ///< by make_pinned
+    std::set<Record> pinned_;   ///< by make_pinned or make_immortal
     std::set<Record> targets_;  ///< of a handle, or made in either way
     std::set<Record> bases_;    ///< of a target
     std::set<Record> elements_; ///< of Tenure's containers

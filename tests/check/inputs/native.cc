@@ -147,3 +147,10 @@ Node* silenced; // tenure-check: ignore
 Node* silenced_from_above;
 Node* other_rule; /* tenure-check: ignore(base-offset) */ // unless net: pointer-in-global
 Node* below_a_silenced_line;                              // unless net: pointer-in-global
+
+struct Forever {
+    tenure::Ref<Node> node;
+};
+Forever* forever = nullptr;
+
+void keep_an_immortal() { forever = tenure::make_immortal<Forever>(); }
