@@ -41,6 +41,9 @@ public:
     /// The room for one object, outside the buffer.
     virtual void add_apart(BufferKind kind, Span piece) = 0;
 
+    /// What the open scopes hold, without the objects in the current buffers.
+    [[nodiscard]] virtual std::size_t bytes() const = 0;
+
     /// The buffers have been left, and a collector is about to see the objects in them.
     virtual void meet_collection() = 0;
 

@@ -198,17 +198,21 @@ void OpenScopes::leave_buffer(BufferKind kind, Span rest) {
     levels.set_mark(kind, 0);
 }
 
-void OpenScopes::meet_collection() {
-    std::size_t bytes = 0;
+std::size_t OpenScopes::bytes() const {
+    std::size_t sum = 0;
     levels.for_each([&](ScopeLevel& level) {
         for (const Stretches* const part : level.parts()) {
-            bytes += part->bytes();
+            sum += part->bytes();
         }
     });
+    return sum;
+}
+
+void OpenScopes::meet_collection() {
     if (Object sighted; loans.find_sighting(sighted)) {
         return forget_all(Route::other_thread, sighted);
     }
-    if (bytes > thread_.core.config.max_scope_bytes) {
+    if (bytes() > thread_.core.config.max_scope_bytes) {
         return forget_all(Route::outgrown, {});
     }
     loans.forget_escaped();

@@ -100,6 +100,7 @@ public:
     [[nodiscard]] Address lowest_haunted(Span free, Address frames_end) const override;
     void leave_buffer(BufferKind kind, Span rest) override;
     void add_apart(BufferKind kind, Span piece) override;
+    [[nodiscard]] std::size_t bytes() const override;
     void meet_collection() override;
     std::span<const Address> pins() override;
     void abandon() override;

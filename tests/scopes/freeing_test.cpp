@@ -273,6 +273,20 @@ TEST_P(Freeing, AScopeThatOutgrowsItsRoomGoesOnInTheOrdinaryHeap) {
     heap.verify();
 }
 
+TENURE_SUITE_FOR(LargeScopes,
+                 only({Collector::serial, Collector::parallel, Collector::cms, Collector::g1}));
+
+TEST_P(LargeScopes, MayPassEdenUpToTheSizeOfTheOldGeneration) {
+    Heap heap{self_sizing("-Xmx512m")};
+    const Blocks old = hold(24 * mb);
+    heap.collect();
+    const std::uint64_t before = collections_of(heap);
+    scoped([] { make_garbage(22 * mb); });
+    EXPECT_EQ(collections_of(heap), before);
+    scoped([] { make_garbage(scaled(300 * mb)); });
+    EXPECT_LT(heap.stats().committed_bytes, 200 * mb);
+}
+
 TEST_P(Freeing, TheLogAndAFlagSayWhatEscaped) {
     testing::internal::CaptureStdout();
     {

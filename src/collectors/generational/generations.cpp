@@ -1,8 +1,27 @@
 #include "collectors/generational/generations.hpp"
 
+#include "heap/heap_core.hpp"
 #include "spaces/waste.hpp"
 
 namespace tenure::detail {
+namespace {
+
+/// Whether the calling thread may take more than eden's budget. A collection would copy what a
+/// large scope has made, and hand over the rest, though all of it may be free in a moment. So such
+/// a scope may grow as large as the old generation, unless the user has bounded pauses or eden.
+bool is_in_scope_that_may_grow(std::size_t old_bytes) {
+    Mutator* const mutator = Mutator::current();
+    if (mutator == nullptr || !HeapThread::of(*mutator).is_in_scope()) {
+        return false;
+    }
+    const HeapThread& thread = HeapThread::of(*mutator);
+    const Config& config = thread.core.config;
+    const std::size_t bytes = thread.scopes->bytes();
+    return bytes > config.max_scope_bytes && bytes < old_bytes && !config.max_gc_pause_millis &&
+           !config.max_new_size;
+}
+
+} // namespace
 
 Space& Generations::space_for(HeapThread& /*thread*/, RegionKind kind) {
     return kind == RegionKind::eden ? eden : kind == RegionKind::nursery ? nursery : fixed;
@@ -20,7 +39,9 @@ Span Generations::take(Space& space, std::size_t least, std::size_t wanted) {
     // The first request after a collection is always granted, so the program makes progress.
     const bool first = eden_taken_ == 0;
     const bool in_nursery = &space == &nursery;
-    if (!first && (eden_taken_ + least > eden_bytes_ || (in_nursery && is_nursery_spent()))) {
+    const bool is_spent =
+        eden_taken_ + least > eden_bytes_ && !is_in_scope_that_may_grow(old_bytes_);
+    if (!first && (is_spent || (in_nursery && is_nursery_spent()))) {
         return {};
     }
     const std::size_t reserve =
