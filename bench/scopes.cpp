@@ -12,9 +12,12 @@
 
 namespace {
 
-using workloads::Managed;
+/// Local to this file, as the other two are, so that all are optimised alike.
+struct Unscoped : workloads::Managed {
+    using Managed::Managed;
+};
 
-struct Scoped : Managed {
+struct Scoped : workloads::Managed {
     using Managed::Managed;
 
     template <class Work>
@@ -185,8 +188,8 @@ int main(int count, char** arguments) {
     if (wants("trees")) {
         fmt::print("\n");
         bench::print_heading("the other", "ms");
-        compare_trees<workloads::BinaryTrees, Managed>("binary-trees, against no scopes");
-        compare_trees<workloads::GcBench, Managed>("gcbench, against no scopes");
+        compare_trees<workloads::BinaryTrees, Unscoped>("binary-trees, against no scopes");
+        compare_trees<workloads::GcBench, Unscoped>("gcbench, against no scopes");
     }
     if (wants("monotonic")) {
         fmt::print("\n");
@@ -197,7 +200,7 @@ int main(int count, char** arguments) {
     if (wants("cache")) {
         fmt::print("\n| cache | Young collections | Allocated, MB | Freed by scopes, MB | "
                    "Committed, MB |\n| --- | --- | --- | --- | --- |\n");
-        count_cache<Managed>("No scopes");
+        count_cache<Unscoped>("No scopes");
         count_cache<Scoped>("A scope for each request");
     }
 }

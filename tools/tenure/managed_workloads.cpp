@@ -4,10 +4,18 @@
 #include "workloads/run.hpp"
 
 namespace tenure::cli {
+namespace {
+
+/// Local to this file, as each peer's model is, so that the workloads are optimised as theirs are.
+struct Model : workloads::Managed {
+    using Managed::Managed;
+};
+
+} // namespace
 
 workloads::Outcome run_workload(Heap& heap, const workloads::Settings& settings,
                                 workloads::Observer& observer) {
-    workloads::Managed memory{heap};
+    Model memory{heap};
     return workloads::run(memory, settings, observer);
 }
 
