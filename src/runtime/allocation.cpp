@@ -205,11 +205,10 @@ private:
         }
         object.initialise_slots(layout_, length_, colour::armed);
         const SlowPath path{allocating};
+        // A fork must not find a scope half changed, nor a pause an object that is not yet open.
+        thread_.poll();
         object.set_header(header_);
-        if (thread_.is_in_scope()) {
-            thread_.poll(); // a fork must not find the scope half changed
-            add_to_scope(object);
-        }
+        add_to_scope(object);
         open(construction, pointer_to(object.address()));
         return object;
     }
