@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace tenure {
@@ -71,6 +72,9 @@ public:
     [[nodiscard]] Stats stats() const;
     [[nodiscard]] Collector collector() const noexcept;
 
+    /// The heap's counters and a histogram of its pauses, in Prometheus's text format.
+    [[nodiscard]] std::string metrics() const;
+
     /// Stops all threads, and checks each object's header and references, and that the collector
     /// knows of those that lead from old objects to young ones. Throws HeapCorrupt.
     void verify();
@@ -79,6 +83,11 @@ public:
     /// read. Other threads run on while it is written. Throws std::system_error, also if `path`
     /// exists, and then leaves no file of its own.
     void dump(const std::filesystem::path& path);
+
+    /// Writes the allocations that have been sampled so far, in pprof's format, and replaces an
+    /// earlier profile at `path`. Throws std::logic_error without -XX:HeapProfilePath, and
+    /// std::system_error, also if `path` is some other file.
+    void write_profile(const std::filesystem::path& path);
 
     // These three stop all threads while they trace.
 

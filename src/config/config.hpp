@@ -113,6 +113,8 @@ struct Config {
     std::vector<LogSettings> logs;
     bool heap_dump_on_out_of_memory = false;
     std::string heap_dump_path;
+    std::string heap_profile_path; ///< empty if allocations are not sampled
+    std::size_t heap_profile_interval = std::size_t{512} << 10;
 
     bool verbose_gc = false;
     std::string log_gc_file;

@@ -53,6 +53,13 @@ std::vector<Flag> observing_flags() {
          .field = path<&Config::heap_dump_path>(),
          .default_text = "tenure_pid%p.hprof",
          .meaning = "The file or directory for that dump. %p is the process id, and %t the time."},
+        {.name = "HeapProfilePath",
+         .field = path<&Config::heap_profile_path>(),
+         .meaning = "Sample allocations with their call stacks, and write the profile to this "
+                    "file when the heap ends or is full. %p and %t are as above."},
+        {.name = "HeapProfileInterval",
+         .field = field<&Config::heap_profile_interval>(size, 1, gb),
+         .meaning = "The mean number of bytes between two samples. With 1 every object is one."},
 
         {.name = "-Xlog:",
          .field = log_selection(),

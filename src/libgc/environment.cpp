@@ -26,6 +26,8 @@ constexpr auto obeyed_flags = std::to_array<std::string_view>({
     "ConcGCThreads",
     "UseTransparentHugePages",
     "DisableExplicitGC",
+    "HeapProfilePath",
+    "HeapProfileInterval",
     "SafepointTimeoutDelay",
     "GCStressInterval",
     "UsePerfData",

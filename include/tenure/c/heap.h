@@ -44,6 +44,13 @@ typedef struct tenure_stats {
 /* `size` is sizeof *stats. */
 TENURE_C_API void tenure_get_stats(tenure_heap* heap, tenure_stats* stats, size_t size);
 
+/* The counters in Prometheus's text format. Like snprintf, it writes at most `size` bytes, the last
+ * of them zero, and returns the length of the whole text. It returns 0 if it fails. */
+TENURE_C_API size_t tenure_get_metrics(tenure_heap* heap, char* text, size_t size);
+
+/* The allocations that -XX:HeapProfilePath has sampled so far, in pprof's format. */
+TENURE_C_API tenure_status tenure_write_profile(tenure_heap* heap, const char* path);
+
 /* Threads. Attachments nest, and end in the reverse order. */
 
 typedef struct tenure_attachment tenure_attachment;
