@@ -18,9 +18,8 @@ endif()
 # It needs no Heap, only the parts beneath one.
 file(GLOB libgc_sources CONFIGURE_DEPENDS
     src/libgc/*.cpp src/libgc/api/*.cpp src/os/*.cpp src/blocks/*.cpp
-    src/config/*.cpp src/events/*.cpp
+    src/config/*.cpp src/events/*.cpp src/debug_info/*.cpp src/profile/*.cpp
     src/observe/*.cpp src/collectors/*/descriptor.cpp)
-list(FILTER libgc_sources EXCLUDE REGEX "/attach_listener[.]cpp$")
 add_library(tenure_libgc SHARED ${libgc_sources}
     src/collectors/registry.cpp src/threads/signal_turn.cpp src/threads/worker_pool.cpp)
 target_include_directories(tenure_libgc PRIVATE include src)

@@ -5,7 +5,7 @@ include(GoogleTest)
 set(parts support suite scopes native hazards sweep background timing embedding host asan gdb hprof soak)
 # These need all six collectors, or gain nothing from being run again.
 if(NOT TENURE_COMPRESSED_REFS)
-    list(APPEND parts config concurrent cli compile docs lox model package fuzz runtimes)
+    list(APPEND parts config concurrent cli compile docs lox model package fuzz runtimes profile)
 endif()
 if(TARGET tenure_libgc)
     list(APPEND parts libgc)

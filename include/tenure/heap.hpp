@@ -84,9 +84,9 @@ public:
     /// exists, and then leaves no file of its own.
     void dump(const std::filesystem::path& path);
 
-    /// Writes the allocations that have been sampled so far, in pprof's format, and replaces an
-    /// earlier profile at `path`. Throws std::logic_error without -XX:HeapProfilePath, and
-    /// std::system_error, also if `path` is some other file.
+    /// Collects, and writes the allocations that have been sampled so far in pprof's format. It
+    /// replaces an earlier profile at `path`. Throws std::logic_error without -XX:HeapProfilePath,
+    /// and std::system_error, also if `path` is some other file.
     void write_profile(const std::filesystem::path& path);
 
     // These three stop all threads while they trace.

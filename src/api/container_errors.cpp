@@ -41,4 +41,9 @@ void refuse_stale_iterator() noexcept {
           "the key again after an insertion");
 }
 
+void throw_out_of_range(std::size_t index, std::size_t size) {
+    throw std::out_of_range{"tenure: index " + std::to_string(index) +
+                            " is out of range for an array of size " + std::to_string(size)};
+}
+
 } // namespace tenure::detail

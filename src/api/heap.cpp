@@ -151,6 +151,11 @@ Stats Heap::stats() const {
 
 Collector Heap::collector() const noexcept { return HeapState::core_of(*this).config.collector; }
 
+void Heap::write_profile(const std::filesystem::path& path) {
+    const Suspension suspension;
+    HeapState::profiler_of(*this).write(path);
+}
+
 void Heap::verify() {
     HeapCore& core = HeapState::core_of(*this);
     std::optional<Finding> finding;

@@ -45,6 +45,13 @@ tenure_status tenure_verify(tenure_heap* heap) {
     return guarded([&] { heap->verify(); });
 }
 
+tenure_status tenure_write_profile(tenure_heap* heap, const char* path) {
+    return guarded([&] {
+        tenure::detail::require_given(path, "the profile's path");
+        heap->write_profile(path);
+    });
+}
+
 void tenure_get_stats(tenure_heap* heap, tenure_stats* stats, size_t size) {
     const tenure::Stats own = heap->stats();
     const tenure_stats all{.used_bytes = own.used_bytes,

@@ -6,17 +6,17 @@
 #include <tenure/detail/object_start.hpp>
 #include <tenure/identity.hpp>
 
+namespace tenure::detail {
 namespace {
 
 void* new_movable(const tenure_type* type, size_t length) {
-    return tenure::detail::guarded([&] {
-        tenure::detail::TypeHandle handle{type->header, nullptr};
-        return tenure::detail::allocate_slow(handle, length);
+    return guarded([&] {
+        TypeHandle handle{type->header, nullptr};
+        return allocate_slow(handle, length);
     });
 }
 
 void* new_pinned(const tenure_type* type, size_t length) {
-    using namespace tenure::detail;
     return guarded([&] {
         TypeHandle handle{type->header, nullptr};
         return Construction{handle, length, Placement::fixed}.object();
@@ -24,13 +24,14 @@ void* new_pinned(const tenure_type* type, size_t length) {
 }
 
 } // namespace
+} // namespace tenure::detail
 
 void* tenure_new_slow(const tenure_type* type, size_t length) {
-    return tenure::detail::os::call_on_clean_stack<new_movable>(type, length);
+    return tenure::detail::os::call_on_clean_stack<tenure::detail::new_movable>(type, length);
 }
 
 void* tenure_new_pinned(const tenure_type* type, size_t length) {
-    return tenure::detail::os::call_on_clean_stack<new_pinned>(type, length);
+    return tenure::detail::os::call_on_clean_stack<tenure::detail::new_pinned>(type, length);
 }
 
 tenure_value tenure_load_slow(tenure_slot* slot) {

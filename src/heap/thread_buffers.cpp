@@ -100,11 +100,11 @@ void ThreadBuffers::enter_buffer(BufferKind kind, Span buffer) {
     // Under stress every allocation takes the slow path, to be counted.
     const Address limit = core_.config.gc_stress_interval == 0 ? buffer.end : 0;
     if (kind == BufferKind::eden) {
-        thread_block.top = buffer.start;
         window_.end = std::min(limit, buffer.start + window_bytes);
     } else {
-        nursery_window_ = {buffer.start, limit};
+        nursery_window_ = {nursery_window_.top, limit};
     }
+    move_top(kind, buffer.start);
     if (thread_.is_in_scope()) {
         thread_.scopes->enter_buffer(kind, buffer.start);
         avoid_haunted(kind);
@@ -125,13 +125,29 @@ void ThreadBuffers::avoid_haunted(BufferKind kind, Address frames_end) {
 void ThreadBuffers::cut_buffer_at(BufferKind kind, Address word) {
     keep_spare(kind, {word + word_bytes, std::exchange(buffers(kind).end, word)});
     give_back(kind, {word, word + word_bytes});
+    end_window_by(kind, word);
+}
+
+void ThreadBuffers::end_window_by(BufferKind kind, Address limit) {
     if (kind == BufferKind::eden) {
-        window_.end = std::min(window_.end, word);
+        window_.end = std::min(window_.end, limit);
     } else {
-        nursery_window_.limit = std::min(nursery_window_.limit, word);
+        nursery_window_.limit = std::min(nursery_window_.limit, limit);
         nursery_window_.limit_with_destructor =
-            std::min(nursery_window_.limit_with_destructor, word);
+            std::min(nursery_window_.limit_with_destructor, limit);
     }
+}
+
+void ThreadBuffers::move_top(BufferKind kind, Address top) {
+    Address& own = kind == BufferKind::eden ? thread_block.top : nursery_window_.top;
+    end_window_by(kind, buffers(kind).sample_point += top - std::exchange(own, top));
+}
+
+void ThreadBuffers::set_sample_distance(BufferKind kind, std::size_t distance) {
+    if (kind == BufferKind::nursery && core_.config.gc_stress_interval == 0) {
+        nursery_window_.limit = buffers(kind).end; // the last point may have narrowed it
+    }
+    end_window_by(kind, buffers(kind).sample_point = top_of(kind) + distance);
 }
 
 void ThreadBuffers::keep_spare(BufferKind kind, Span piece) {
@@ -212,12 +228,10 @@ void ThreadBuffers::rewind(BufferKind kind, Address mark) {
     Address& latest = buffers(kind).walked.latest;
     latest = std::min(latest, mark);
     if (kind == BufferKind::eden) {
-        thread_block.top = mark;
         // A narrower window keeps the known starts dense. It changes seldom, since that costs.
         window_.end = window_.end > mark + 2 * window_bytes ? mark + window_bytes : window_.end;
-    } else {
-        nursery_window_.top = mark;
     }
+    move_top(kind, mark);
 }
 
 void ThreadBuffers::recycle(BufferKind kind, Span dead) {
@@ -281,6 +295,7 @@ void ThreadBuffers::close_buffer(BufferKind kind, Address top) {
     if (thread_.is_in_scope()) {
         thread_.scopes->leave_buffer(kind, {top, top});
     }
+    own.sample_point -= top;
     give_back(kind, {top, std::exchange(own.end, 0)});
     own.spare.remove_each([&](Span spare) { give_back(kind, spare); });
 }

@@ -5,6 +5,8 @@
 #include "spaces/spare_buffers.hpp"
 #include "threads/mutator.hpp"
 
+#include <optional>
+
 namespace tenure::detail {
 
 class HeapCore;
@@ -53,6 +55,15 @@ public:
     /// What the thread has taken from the heap but not used.
     [[nodiscard]] std::size_t unused_bytes() const;
 
+    /// The bytes of that kind before the profiler's next sample point, if it has set one.
+    [[nodiscard]] std::optional<std::size_t> sample_distance(BufferKind kind) const {
+        const std::size_t distance = buffers_[kind].sample_point - top_of(kind);
+        return distance < no_sample_point / 2 ? std::optional{distance} : std::nullopt;
+    }
+
+    /// The inline path will stop there.
+    void set_sample_distance(BufferKind kind, std::size_t distance);
+
     // For scopes.
 
     [[nodiscard]] Address top_of(BufferKind kind) const {
@@ -79,6 +90,9 @@ public:
     Address unhaunted_from = ~Address{0};
 
 private:
+    /// Allocation brings the top closer to it, but would take decades to come half of the way.
+    static constexpr Address no_sample_point = Address{1} << 63;
+
     /// Two places in a buffer at which objects start.
     struct Walked {
         Address first = 0;
@@ -88,6 +102,7 @@ private:
     /// What the thread has of eden, or of the nursery. The buffer starts at the top of its window.
     struct Buffers {
         Address end = 0;
+        Address sample_point = no_sample_point; ///< keeps its distance when the top jumps
         Walked walked;
         Space* space = nullptr;
         SpareBuffers spare;
@@ -102,6 +117,8 @@ private:
     [[nodiscard]] bool renew_buffer(BufferKind kind, std::size_t least, std::size_t wanted);
     Space& space_of(BufferKind kind);
     void enter_buffer(BufferKind kind, Span buffer);
+    void move_top(BufferKind kind, Address top);
+    void end_window_by(BufferKind kind, Address limit);
     void cut_buffer_at(BufferKind kind, Address word);
     void keep_spare(BufferKind kind, Span piece);
     void close_buffer(BufferKind kind, Address top);

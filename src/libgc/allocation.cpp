@@ -26,7 +26,10 @@ Place locate_or_abort(void* object, const char* complaint) {
 void* allocate_slowly(std::size_t bytes, unsigned kind) {
     Runtime& runtime = Runtime::get();
     runtime.attend_to_finalizers();
-    return runtime.allocator.allocate(bytes, kind);
+    void* const object = runtime.allocator.allocate(bytes, kind);
+    if (object == nullptr && runtime.profiler) {
+        Locked { } -> profiler->write_on_out_of_memory(); }
+    return object != nullptr ? counted(object, bytes) : nullptr;
 }
 
 void* allocate_slowly_or_ask(std::size_t bytes, std::size_t extra, unsigned kind) {

@@ -3,6 +3,7 @@
 
 #include "libgc/client.hpp"
 #include "libgc/free_lists.hpp"
+#include "libgc/sampling.hpp"
 
 namespace tenure::detail::libgc {
 
@@ -24,7 +25,8 @@ __attribute__((always_inline)) inline void* pop_object(std::size_t bytes, std::s
     if (bytes > largest_small_bytes - 64) [[unlikely]] {
         return nullptr;
     }
-    return own_free_lists->of(kind, class_for(bytes + extra)).pop();
+    void* const object = own_free_lists->of(kind, class_for(bytes + extra)).pop();
+    return object != nullptr ? counted(object, bytes) : nullptr;
 }
 
 /// `extra` is at most 64.
@@ -47,7 +49,7 @@ __attribute__((always_inline)) inline void* allocate_plainly(std::size_t bytes, 
     if (last < finely_classed_bytes) [[likely]] {
         if (void* const object = own_free_lists->lists[kind][last / granule_bytes].pop())
             [[likely]] {
-            return object;
+            return counted(object, bytes);
         }
     }
     return allocate(bytes, end_byte(), kind);
@@ -80,6 +82,7 @@ __attribute__((always_inline)) inline Place locate(const void* pointer) {
 void free_slowly(void* object);
 
 __attribute__((always_inline)) inline void free_object(void* object) {
+    note_freeing(object);
     const Address address = address_of(object);
     if (!arena_in_use.contains(address)) [[unlikely]] {
         return free_slowly(object);

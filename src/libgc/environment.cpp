@@ -28,6 +28,7 @@ constexpr auto obeyed_flags = std::to_array<std::string_view>({
     "DisableExplicitGC",
     "HeapProfilePath",
     "HeapProfileInterval",
+    "StartAttachListener",
     "SafepointTimeoutDelay",
     "GCStressInterval",
     "UsePerfData",

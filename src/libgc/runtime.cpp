@@ -1,6 +1,7 @@
 #include "libgc/runtime.hpp"
 
 #include "libgc/allocation.hpp"
+#include "libgc/commands.hpp"
 #include "libgc/environment.hpp"
 #include "os/output.hpp"
 
@@ -47,6 +48,26 @@ Runtime::Runtime() : heap{read_environment()} {
     if (GC_find_leak != 0) {
         warn_client("Tenure's libgc does not look for leaks: it collects them");
     }
+    if (!heap.config.heap_profile_path.empty()) {
+        profiler.emplace(heap, collector);
+        sampled_slots = new SampledSlots;
+        is_sampling = true;
+    }
+    if (heap.config.start_attach_listener) {
+        listener_ = AttachListener::start(run_command);
+    }
+    if ((profiler || listener_) && std::atexit(on_process_exit) != 0) {
+        throw std::bad_alloc{};
+    }
+}
+
+void Runtime::on_process_exit() {
+    if (HeapLock::is_held()) {
+        return; // a hook has called exit(), perhaps in the middle of a collection
+    }
+    get().listener_ = nullptr;
+    if (get().profiler) {
+        Locked { } -> profiler->write_at_exit(); }
 }
 
 Runtime& Runtime::start_or_recover() {
@@ -146,6 +167,9 @@ void Runtime::recover_from_fork() {
     heap.reporter.note_fork();
     collector.note_fork();
     allocator.note_fork();
+    if (listener_) {
+        listener_.release()->leave_to_parent();
+    }
 }
 
 } // namespace tenure::detail::libgc

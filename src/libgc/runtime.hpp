@@ -2,6 +2,8 @@
 
 #include "libgc/allocator.hpp"
 #include "libgc/heap_lock.hpp"
+#include "libgc/profiler.hpp"
+#include "observe/attach_listener.hpp"
 #include "os/thread.hpp"
 
 namespace tenure::detail::libgc {
@@ -42,6 +44,7 @@ public:
     HeapParts heap;
     Collector collector{heap};
     Allocator allocator{heap, collector};
+    std::optional<Profiler> profiler;
 
 private:
     Runtime();
@@ -49,6 +52,7 @@ private:
     void recover_from_fork();
     void notify_or_finalize();
     static void on_thread_exit(void* hook);
+    static void on_process_exit();
 
     static constinit inline std::atomic<Runtime*> instance{nullptr};
 
@@ -57,6 +61,7 @@ private:
     volatile char* const is_same_process_ = pointer_to<char>(fork_mark_.span().start);
     os::ThreadExitHook exit_hook_{on_thread_exit};
     std::atomic<std::size_t> notified_collection_{0};
+    std::unique_ptr<AttachListener> listener_;
 };
 
 /// The heap, with its lock held for as long as this lasts: `Locked{}->heap.roots.clear()`.

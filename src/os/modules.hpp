@@ -4,15 +4,26 @@
 #include "os/address.hpp"
 #include "os/callback.hpp"
 
+#include <string_view>
+
 namespace tenure::detail::os {
 
-/// Data of a module that the program can write.
+/// A part of a module in memory.
 struct Segment {
     Span memory;
     Address load_bias = 0;
     const char* file = ""; ///< empty for the program itself
 };
 
+struct CodeSegment : Segment {
+    std::size_t file_offset = 0;
+    std::string_view build_id; ///< its bytes; empty if the linker gave the module none
+};
+
+/// The program's own comes first.
+void for_each_code_segment(Callback<void(const CodeSegment&)> visit);
+
+/// Data that the program can write.
 void for_each_writable_segment(Callback<void(Segment)> visit);
 
 /// The code and constants of the module that holds `code`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "os/elf_file.hpp"
 #include "os/modules.hpp"
 
 #include <optional>
@@ -15,19 +16,12 @@ public:
         const char* name; ///< mangled; valid until the next call
     };
 
-    VariableNames() = default;
-    ~VariableNames();
-    VariableNames(const VariableNames&) = delete;
-    VariableNames& operator=(const VariableNames&) = delete;
-
     /// Empty if the file has been stripped, or cannot be read.
     std::optional<Variable> find(const Segment& segment, Address address);
 
 private:
-    void open(const char* file);
-
-    const char* file_ = nullptr;
-    Span image_;
+    const char* file_name_ = nullptr;
+    std::optional<ElfFile> file_;
 };
 
 /// `name` itself if it is not a mangled one.

@@ -93,7 +93,24 @@ private:
         asm volatile("" : "+r"(result));
         HeapServices::of(thread_).idle.notice_growth();
         core_.memory.note_growth();
+        if (is_sample_) [[unlikely]] {
+            profiler_->record(thread_, result, bytes_);
+        }
         return result;
+    }
+
+    /// Returns `take()`, which is 0 or the memory for the object, and counts that for the profiler.
+    template <class Take>
+    Address sampling(Take take) {
+        if (profiler_ == nullptr) [[likely]] {
+            return take();
+        }
+        SampleDistances& distances = static_cast<ServedThread&>(thread_).sample_distances;
+        const auto kind = kind_ == RegionKind::nursery ? BufferKind::nursery : BufferKind::eden;
+        const std::size_t distance = profiler_->distance_for(thread_, distances, kind);
+        const Address taken = take();
+        is_sample_ = taken != 0 && profiler_->advance(thread_, distances, kind, distance, bytes_);
+        return taken;
     }
 
     void open(Construction* construction, void* object) const {
@@ -103,6 +120,10 @@ private:
     }
 
     [[noreturn]] void fail(const char* cause) const {
+        if (profiler_ != nullptr) {
+            const Suspension suspension;
+            profiler_->write_on_out_of_memory();
+        }
         dump_on_out_of_memory(core_, HeapServices::of(thread_).out_of_memory_dump);
         throw OutOfMemory{cause, bytes_, core_.config.max_heap_bytes,
                           HeapServices::of(thread_).inner_roots.explain_refusal(bytes_).data()};
@@ -163,10 +184,12 @@ private:
     Object try_small(Construction* construction) {
         const SlowPath path{allocating};
         thread_.poll();
-        const Address start = kind_ == RegionKind::eden ? thread_.buffers.allocate_young(bytes_)
-                              : kind_ == RegionKind::nursery
-                                  ? take_in_nursery()
-                                  : thread_.buffers.allocate_fixed(bytes_, layout_.info->alignment);
+        const Address start = sampling([this] {
+            return kind_ == RegionKind::eden ? thread_.buffers.allocate_young(bytes_)
+                   : kind_ == RegionKind::nursery
+                       ? take_in_nursery()
+                       : thread_.buffers.allocate_fixed(bytes_, layout_.info->alignment);
+        });
         if (start == 0) {
             return {};
         }
@@ -188,7 +211,8 @@ private:
         {
             const SlowPath path{allocating};
             thread_.poll();
-            object = core_.allocator().take_humongous(thread_, bytes_);
+            object = Object{sampling(
+                [this] { return core_.allocator().take_humongous(thread_, bytes_).address(); })};
             if (!object) {
                 return {};
             }
@@ -245,6 +269,7 @@ private:
 
     HeapThread& thread_;
     HeapCore& core_;
+    HeapProfiler* const profiler_ = HeapServices::of(thread_).profiler.get();
     const Header header_;
     const Layout& layout_;
     const std::size_t length_;
@@ -253,6 +278,7 @@ private:
     RegionKind kind_ = RegionKind::eden;
     RegionKind refused_ = RegionKind::eden; ///< the kind that the last attempt asked for
     bool has_waited_ = false;
+    bool is_sample_ = false;
     unsigned finalizer_waits_ = 0;
 };
 
@@ -297,29 +323,6 @@ Construction::Construction(TypeHandle& type, std::size_t length, Placement place
     } else if (!construct_at_once(this, &type, length, placement)) {
         os::call_on_clean_stack<construct_patiently>(this, &type, length, placement);
     }
-}
-
-Construction::~Construction() {
-    const Object object{address_of(object_)};
-    const auto note_completion = [&] {
-        if (completed_ != 0 && object.layout().info->destroy != nullptr) {
-            set_finalizable(object_, true);
-        }
-    };
-    if (own_real_time_memory != nullptr) [[unlikely]] {
-        note_completion();
-        return;
-    }
-    const SlowPath path{"finished a constructor"};
-    path.thread.poll();
-    path.thread.constructing = outer_;
-    path.thread.remember_slots(object);
-    note_completion();
-}
-
-void throw_out_of_range(std::size_t index, std::size_t size) {
-    throw std::out_of_range{"tenure: index " + std::to_string(index) +
-                            " is out of range for an array of size " + std::to_string(size)};
 }
 
 } // namespace tenure::detail

@@ -55,21 +55,28 @@ std::string dump_on_command(Heap& heap, std::string_view path) {
     return "Heap dump written to " + std::string{path} + '\n';
 }
 
+std::string profile_on_command(Heap& heap, std::string_view path) {
+    return HeapState::profiler_of(heap).write_on_command(path);
+}
+
 std::string flags_on_command(Heap& heap, std::string_view /*argument*/) {
     return final_flags(HeapState::core_of(heap).config);
 }
 
 struct DiagnosticCommand {
+    enum class File { refused, optional, required };
+
     std::string_view name;
     std::string (*run)(Heap&, std::string_view argument);
-    bool takes_file = false;
+    File file = File::refused;
 };
 
-constexpr std::array<DiagnosticCommand, 5> diagnostic_commands{{
+constexpr std::array<DiagnosticCommand, 6> diagnostic_commands{{
     {"GC.run", collect_on_command},
     {"GC.heap_info", heap_info_on_command},
     {"GC.class_histogram", histogram_on_command},
-    {"GC.heap_dump", dump_on_command, true},
+    {"GC.heap_dump", dump_on_command, DiagnosticCommand::File::required},
+    {"GC.heap_profile", profile_on_command, DiagnosticCommand::File::optional},
     {"VM.flags", flags_on_command},
 }};
 
@@ -81,9 +88,10 @@ std::string run_diagnostic_command(Heap& heap, std::string_view command,
         if (known.name != command) {
             continue;
         }
-        if (known.takes_file == argument.empty()) {
+        using enum DiagnosticCommand::File;
+        if (known.file == (argument.empty() ? required : refused)) {
             throw std::invalid_argument{std::string{command} +
-                                        (known.takes_file ? " needs a file" : " takes no file")};
+                                        (argument.empty() ? " needs a file" : " takes no file")};
         }
         return known.run(heap, argument);
     }

@@ -1,4 +1,4 @@
-// The handlers for fork().
+// The handlers for fork() and exit().
 //
 // No thread is stopped by a signal across the call, because fork() takes the locks of malloc after
 // the handlers. Instead, threads run on until they next use a heap, and wait there.
@@ -74,10 +74,26 @@ __attribute__((constructor(101))) void install_fork_handlers() {
     }
 }
 
+constinit std::atomic<bool> has_had_profiler{false};
+
+// A program may call exit() without destroying its heap.
+__attribute__((destructor)) void write_profiles_at_exit() {
+    if (has_had_profiler && !ForkableHeaps::is_in_listener) {
+        const Suspension suspension;
+        const std::lock_guard none_ends{ForkableHeaps::lock};
+        for (HeapState* heap = first_forkable; heap != nullptr; heap = heap->next_forkable) {
+            if (HeapProfiler* const profiler = heap->profiler()) {
+                profiler->write_at_exit();
+            }
+        }
+    }
+}
+
 } // namespace
 
 void ForkableHeaps::add(HeapState& heap) {
     TENURE_HOLDS(lock);
+    has_had_profiler = has_had_profiler || heap.profiler() != nullptr;
     heap.next_forkable = std::exchange(first_forkable, &heap);
 }
 

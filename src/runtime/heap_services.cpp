@@ -20,8 +20,11 @@ std::string_view text_of_bytes(const void* bytes) {
 
 HeapServices::HeapServices(HeapCore& core)
     : interned{Cell::Kind::interned, text_of_string}, idle{core},
-      native_memory{core}, queues{core.outboxes.references}, inner_roots{core}, core_{core},
-      shared_bytes_{Cell::Kind::plain, text_of_bytes} {}
+      native_memory{core}, queues{core.outboxes.references},
+      inner_roots{core}, profiler{core.config.heap_profile_path.empty()
+                                      ? nullptr
+                                      : std::make_unique<HeapProfiler>(core)},
+      core_{core}, shared_bytes_{Cell::Kind::plain, text_of_bytes} {}
 
 HeapServices::~HeapServices() { stop_thread(); }
 
@@ -36,6 +39,9 @@ void HeapServices::hold_tables(ForkPlan& plan) {
     interned.prepare_fork(plan);
     shared_bytes_.prepare_fork(plan);
     queues.prepare_fork(plan);
+    if (profiler) {
+        profiler->hold_for_fork(plan);
+    }
 }
 
 void HeapServices::prepare_fork(ForkPlan& plan) {

@@ -2,7 +2,9 @@
 
 #include "barriers/slow_path.hpp"
 #include "leaks/inner_root_watch.hpp"
+#include "os/random.hpp"
 #include "runtime/admission.hpp"
+#include "runtime/heap_profiler.hpp"
 #include "runtime/idle_collector.hpp"
 #include "runtime/immortal_roots.hpp"
 #include "runtime/native_memory.hpp"
@@ -12,9 +14,9 @@
 namespace tenure::detail {
 
 /// The parts of a heap that run as mutators, with barriers, and so cannot be in HeapCore: the
-/// intern table, the reference queues, string deduplication, and the watches on idleness and native
-/// memory. One background thread delivers references and deduplicates. Unless noted, the caller is
-/// a running mutator.
+/// intern table, the reference queues, string deduplication, the profiler, and the watches on
+/// idleness and native memory. One background thread delivers references and deduplicates. Unless
+/// noted, the caller is a running mutator.
 class HeapServices {
 public:
     explicit HeapServices(HeapCore& core);
@@ -58,6 +60,7 @@ public:
     ReferenceQueues queues;
     InnerRootWatch inner_roots;
     ImmortalRoots immortals;
+    const std::unique_ptr<HeapProfiler> profiler; ///< null without -XX:HeapProfilePath
 
 private:
     void serve();
@@ -79,6 +82,7 @@ public:
     HeapServices& services;
     Admission admission;
     std::uint32_t unreported_owners = 0; ///< see NativeMemory::notice_owners()
+    SampleDistances sample_distances{services.profiler ? os::random_word() : 0};
 };
 
 inline HeapServices& HeapServices::of(HeapThread& thread) {

@@ -50,6 +50,13 @@ HeapState::HeapState(const Config& config, Heap& heap) : heap_{&heap}, config_{c
     ForkableHeaps::add(*this);
 }
 
+HeapProfiler& HeapState::profiler_of(const Heap& heap) {
+    if (heap.state_->profiler() == nullptr) {
+        throw std::logic_error{no_profiler_message};
+    }
+    return *heap.state_->profiler();
+}
+
 void HeapState::start_sampling() {
     if (tally_ != nullptr && perf_sampler_ == nullptr) {
         const Recorder& recorder = core_->recorder;
@@ -122,10 +129,10 @@ void HeapState::run_all_destructors() {
     }
 }
 
-// Only destructors would still need the threads of a forked child.
+// Only destructors and the last profile would still need the threads of a forked child.
 void HeapState::settle_revival() noexcept {
     try {
-        if (core_->finalizers.is_started()) {
+        if (core_->finalizers.is_started() || services_->profiler) {
             core_->revival.run_if_due();
         }
     } catch (const std::exception& error) {
@@ -139,6 +146,10 @@ void HeapState::end() {
     HeapCore& core = *core_;
     settle_revival();
     core.finalizers.close();
+    if (services_->profiler) {
+        set_listener({}); // what it uses may be gone by now
+        services_->profiler->write_at_end();
+    }
     services_->idle.stop();
     services_->native_memory.stop();
     services_->inner_roots.check();

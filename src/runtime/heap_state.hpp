@@ -18,6 +18,8 @@ public:
     HeapState(const Config& config, Heap& heap);
 
     static HeapCore& core_of(const Heap& heap) { return *heap.state_->core_; }
+    /// Throws std::logic_error if it has none.
+    static HeapProfiler& profiler_of(const Heap& heap);
     static HeapServices& services_of(const Heap& heap) { return *heap.state_->services_; }
 
     void set_listener(std::function<void(const Event&)> listener);
@@ -29,6 +31,8 @@ public:
     /// must be fully constructed between the two calls.
     void start_taking_commands();
     void stop_taking_commands();
+
+    [[nodiscard]] HeapProfiler* profiler() const { return services_->profiler.get(); }
 
     // The rounds of a fork, each for all heaps. The caller is not a running mutator.
 

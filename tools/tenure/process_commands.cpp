@@ -44,9 +44,9 @@ ProcessCommands::ProcessCommands(CLI::App& app)
         ->transform(positive);
     cmd_.add_option("COMMAND", command_, "What the process is to do")
         ->required()
-        ->check(CLI::IsMember(
-            {"GC.run", "GC.heap_info", "GC.class_histogram", "GC.heap_dump", "VM.flags"}));
-    cmd_.add_option("FILE", file_, "Where GC.heap_dump writes");
+        ->check(CLI::IsMember({"GC.run", "GC.heap_info", "GC.class_histogram", "GC.heap_dump",
+                               "GC.heap_profile", "VM.flags"}));
+    cmd_.add_option("FILE", file_, "Where GC.heap_dump or GC.heap_profile writes");
     cmd_.add_option("--timeout", timeout_, "How long to wait for the answer; default 300")
         ->type_name("SECONDS")
         ->transform(decimal_within(0.05, 86400.0));
@@ -59,7 +59,7 @@ void ProcessCommands::run() const {
         process::list_processes();
     } else if (top_) {
         process::show_top(process_, process::Seconds{interval_}, frames_);
-    } else if ((command_ == "GC.heap_dump") == file_.empty()) {
+    } else if (command_ != "GC.heap_profile" && (command_ == "GC.heap_dump") == file_.empty()) {
         throw CLI::ValidationError{command_ + (file_.empty() ? " needs a FILE" : " takes no FILE")};
     } else {
         process::send_command(process_, command_, file_, process::Seconds{timeout_});
