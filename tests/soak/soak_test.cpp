@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <iostream>
+#include <unistd.h>
 
 namespace tenure::test {
 namespace {
@@ -29,7 +30,13 @@ Scenario any_scenario(std::uint64_t seed) {
 
 TEST(Soak, TheConfigurationOfTheSeedKeepsItsGraph) {
     start_delays(test_seed());
-    const Stats stats = run(any_scenario(test_seed()));
+    Scenario scenario = any_scenario(test_seed());
+    const std::string profile = testing::TempDir() + "soak-" + std::to_string(getpid()) + ".pprof";
+    if (test_seed() % 4 == 0) {
+        scenario.flags += " -XX:HeapProfileInterval=1k -XX:HeapProfilePath=" + profile;
+    }
+    const Stats stats = run(scenario);
+    std::filesystem::remove(profile);
     const DelayCounts counts = delay_counts();
     std::cout << stats.young_collections + stats.old_collections << " collections, "
               << counts.delays << " delays in " << counts.blocks << " blocks\n";

@@ -1,6 +1,8 @@
 #include "support/collector_test.hpp"
 #include "support/scenario.hpp"
 
+#include <unistd.h>
+
 namespace tenure::test {
 namespace {
 
@@ -46,6 +48,15 @@ TEST_P(RandomMutation, StressAtEveryAllocation) {
 
 TEST_P(RandomMutation, CheckRefsFindsNothingInACorrectProgram) {
     run({.flags = flags("-Xmx8m -Xcheck:refs"), .threads = 2, .operations = 5000});
+}
+
+TEST_P(RandomMutation, Profiled) {
+    const std::string profile = testing::TempDir() + "random-" + std::to_string(getpid());
+    run({.flags =
+             flags("-Xmx8m -XX:HeapProfileInterval=1k -XX:HeapProfilePath=" + profile) + verified,
+         .threads = 2,
+         .operations = 20'000});
+    EXPECT_TRUE(std::filesystem::remove(profile));
 }
 
 TEST_P(RandomMutation, ThreadsInARoomyHeap) {
