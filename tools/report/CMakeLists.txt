@@ -15,6 +15,8 @@ tenure_read_for_page(chart_js ${TENURE_CHART_JS})
 tenure_read_for_page(chart_js_license ${TENURE_CHART_JS_LICENSE})
 tenure_read_for_page(style page/style.css)
 tenure_read_for_page(charts_js page/charts.js)
+tenure_read_for_page(time_axis_js page/time_axis.js)
+tenure_read_for_page(zoom_js page/zoom.js)
 tenure_read_for_page(content_js page/content.js)
 tenure_read_for_page(frame page/frame.html)
 if(chart_js MATCHES "Chart\\.js v2\\.")
@@ -28,27 +30,40 @@ configure_file(page_template.cpp.in page_template.cpp @ONLY)
 
 add_library(tenure_report STATIC
     analysis.cpp
+    calendar.cpp
+    cpu_history.cpp
     decorators.cpp
     diagnoses.cpp
+    durations.cpp
     fields.cpp
+    format_filter.cpp
+    futile_collections.cpp
     heap_history.cpp
+    jdk8_messages.cpp
     jdk8_parser.cpp
+    jdk8_pause.cpp
+    jdk8_records.cpp
     line_reader.cpp
     log_charts.cpp
     log_clock.cpp
     log_files.cpp
     log_page.cpp
+    log_tables.cpp
     page_file.cpp
     page_text.cpp
+    pause_diagnoses.cpp
     pause_histogram.cpp
+    size_history.cpp
+    unified_details.cpp
     unified_messages.cpp
     unified_parser.cpp
+    unread_lines.cpp
     utilisation.cpp
     ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
 target_include_directories(tenure_report PUBLIC ..)
 target_link_libraries(tenure_report PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
 tenure_warnings(tenure_report)
-tenure_compile_together(tenure_report 20)
+tenure_compile_together(tenure_report 16)
 target_compile_options(tenure_report PRIVATE -O1)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -Wno-overlength-strings)

@@ -1,7 +1,11 @@
 #pragma once
 
+#include "report/calendar.hpp"
+#include "report/cpu_history.hpp"
+#include "report/futile_collections.hpp"
 #include "report/heap_history.hpp"
 #include "report/log_clock.hpp"
+#include "report/occurrences.hpp"
 #include "report/pause_histogram.hpp"
 #include "report/utilisation.hpp"
 
@@ -12,15 +16,7 @@
 
 namespace tenure::report {
 
-/// How often something happened, and what it cost.
-struct Occurrences {
-    std::uint64_t count = 0;
-    double total_ms = 0;
-    double longest_ms = 0;
-
-    void add(double millis);
-    void add(const Occurrences& more);
-};
+using OccurrencesByName = std::map<std::string, Occurrences, std::less<>>;
 
 struct Delays {
     PauseHistogram histogram;
@@ -31,6 +27,7 @@ struct LongPause {
     std::string title;
     double time = 0;
     double millis = 0;
+    Stamp end;
 };
 
 /// All that a report needs from a log, in memory that does not grow with it.
@@ -38,9 +35,18 @@ class Analysis {
 public:
     void add(const Event& event);
 
+    std::set<std::string_view> collectors() const;
+    bool uses(std::string_view collector) const { return collectors().contains(collector); }
+
+    /// From 0 to 1. Absent if the log has no times or no pauses.
+    std::optional<double> paused_share() const;
+
     LogClock clock;
-    std::set<std::string_view> collectors;
+    Calendar calendar;
     HeapHistory heap;
+    GenerationHistory generations;
+    CpuHistory cpu;
+    FutileCollections futile_collections;
 
     PauseHistogram pauses;
     std::map<Event::Scope, Peaks> pauses_over_time;
@@ -52,18 +58,25 @@ public:
     Utilisation utilisation;
     Utilisation utilisation_with_stalls;
 
-    std::map<Event::Kind, std::map<std::string, Occurrences, std::less<>>> phases;
+    std::map<Event::Kind, OccurrencesByName> phases;
+    OccurrencesByName causes; ///< of pauses and cycles, by name and cause
     std::map<Event::Scope, std::uint64_t> collections;
     Occurrences concurrent_mode_failures;
     Occurrences promotion_failures;
     Occurrences evacuation_failures;
     Occurrences humongous_pauses;
+    Occurrences long_pauses; ///< of a second or more
 
 private:
+    double place(const Event& event);
     void add_phase(const Event& event);
     void add_pause(const Event& event, double time);
     void add_failures(const Event& event);
     void rank_pause(const Event& event, double time);
+
+    std::set<std::string_view> earlier_collectors_;
+    std::string_view collector_; ///< of the last run, in which a later line may correct a guess
+    double last_pause_end_ = 0;
 };
 
 } // namespace tenure::report

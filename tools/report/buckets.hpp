@@ -75,8 +75,11 @@ struct Flow {
     Point point() const { return {x, amount / seconds}; }
 };
 
-using Peaks = Buckets<Extreme<true>, 800>;
-using Troughs = Buckets<Extreme<false>, 800>;
+/// Far more than a chart has pixels, so that zooming in shows more.
+inline constexpr std::size_t most_extremes = 4000;
+
+using Peaks = Buckets<Extreme<true>, most_extremes>;
+using Troughs = Buckets<Extreme<false>, most_extremes>;
 
 /// Fewer, because the rate between two collections is noisy.
 using Rates = Buckets<Flow, 120>;

@@ -8,8 +8,7 @@ namespace {
 /// HotSpot prints each uptime after the absolute time of the same unit, so the last one wins.
 void read_clock(std::string_view field, Stamp& stamp) {
     constexpr double least_epoch_millis = 1e12;
-    if (const auto date = take_date(field)) {
-        stamp.since_epoch = date;
+    if (take_date(field, stamp)) {
         return;
     }
     const auto number = take_number(field);
@@ -49,12 +48,16 @@ Stamp jdk8_stamp_ending(std::string_view prefix) {
         prefix.remove_suffix(2);
         if (prefix.size() >= date_length) {
             std::string_view date = prefix.substr(prefix.size() - date_length);
-            if ((stamp.since_epoch = take_date(date))) {
+            if (take_date(date, stamp)) {
                 break;
             }
         }
         std::string_view field = prefix.substr(prefix.find_last_not_of("0123456789.,#") + 1);
         prefix.remove_suffix(field.size());
+        // After a sign, the digits are those of another thread's time zone.
+        if (prefix.ends_with('+') || prefix.ends_with('-')) {
+            break;
+        }
         // Dots that a program prints to show progress would spoil the number.
         field.remove_prefix(std::min(field.find_first_not_of(".,"), field.size()));
         const bool fractional = field.find_first_of(".,") != field.npos;

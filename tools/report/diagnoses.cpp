@@ -1,5 +1,7 @@
 #include "report/diagnoses.hpp"
 
+#include "report/pause_diagnoses.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,18 +10,6 @@
 
 namespace tenure::report {
 namespace {
-
-using Diagnosis = std::optional<Finding>;
-
-std::string how_often(std::uint64_t count, double total_ms, double longest_ms) {
-    return count == 1 ? fmt::format("once, for {:.1f} ms", total_ms)
-                      : fmt::format("{} times, for {:.1f} ms in all and {:.1f} ms at most", count,
-                                    total_ms, longest_ms);
-}
-
-std::string how_often(const Occurrences& pauses) {
-    return how_often(pauses.count, pauses.total_ms, pauses.longest_ms);
-}
 
 std::uint64_t young_collections(const Analysis& log) {
     const auto found = log.collections.find(Event::Scope::young);
@@ -46,7 +36,7 @@ Diagnosis promotion_failure(const Analysis& log) {
                    fmt::format("The old generation had no room for a young pause's survivors: {}.",
                                how_often(log.promotion_failures)),
                    "a larger -Xmx",
-                   log.collectors.contains("CMS")
+                   log.uses("CMS")
                        ? "Or lower -XX:CMSInitiatingOccupancyFraction, so that it is swept sooner."
                        : "Or lower -Xmn, which leaves more of the heap to the old generation."};
 }
@@ -70,7 +60,7 @@ Diagnosis allocation_stalls(const Analysis& log) {
     }
     return Finding{"Allocation stalls",
                    fmt::format("A thread waited for a cycle to free memory: {}.",
-                               how_often(stalls.count(), stalls.total(), stalls.longest())),
+                               how_often({stalls.count(), stalls.total(), stalls.longest()})),
                    "a larger -Xmx",
                    "Or raise -XX:ConcGCThreads to end cycles sooner, or "
                    "-XX:ZAllocationSpikeTolerance to start them earlier."};
@@ -146,10 +136,10 @@ Diagnosis premature_promotion(const Analysis& log) {
                                 std::min(100 * died_old / heap.allocated, 100.0)),
                     "a larger -Xmn",
                     "Objects then have longer to die young. A lower -XX:SurvivorRatio helps too."};
-    if (log.collectors.contains("G1")) {
+    if (log.uses("G1")) {
         finding.flags = "a larger -XX:MaxGCPauseMillis or -Xmx";
         finding.advice = "The young generation can then grow, so that more objects die in it.";
-    } else if (log.collectors.contains("ZGC") || log.collectors.contains("C4")) {
+    } else if (log.uses("ZGC") || log.uses("C4")) {
         finding.flags = "a larger -Xmx";
         finding.advice = "Minor collections are then rarer, so that more objects die young.";
     }
@@ -161,8 +151,9 @@ Diagnosis premature_promotion(const Analysis& log) {
 std::vector<Finding> diagnose(const Analysis& log) {
     std::vector<Finding> findings;
     for (const auto test :
-         {concurrent_mode_failure, promotion_failure, evacuation_failure, allocation_stalls,
-          paced_allocation, growing_live_set, humongous_churn, premature_promotion}) {
+         {futile_full_collections, time_spent_paused, concurrent_mode_failure, promotion_failure,
+          evacuation_failure, long_pauses, waiting_in_pauses, allocation_stalls, paced_allocation,
+          growing_live_set, humongous_churn, premature_promotion}) {
         if (const Diagnosis finding = test(log)) {
             findings.push_back(*finding);
         }

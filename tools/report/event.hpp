@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -12,6 +13,12 @@ namespace tenure::report {
 struct Stamp {
     std::optional<double> uptime;
     std::optional<double> since_epoch;
+    int zone_minutes = 0; ///< east of Greenwich
+
+    /// Seconds since the machine's own clock showed the start of 1970.
+    std::optional<double> local_time() const {
+        return since_epoch ? std::optional{*since_epoch + 60.0 * zone_minutes} : std::nullopt;
+    }
 };
 
 /// Bytes in use on each side of a collection.
@@ -19,6 +26,24 @@ struct Change {
     double before = 0;
     double after = 0;
     std::optional<double> capacity;
+};
+
+/// What a generation is for. Metadata is Metaspace or the permanent generation, outside the heap.
+enum class Role { young, old, metadata };
+
+template <class Value>
+struct ByRole {
+    std::array<Value, 3> values{};
+
+    Value& operator[](Role role) { return values[static_cast<std::size_t>(role)]; }
+    const Value& operator[](Role role) const { return values[static_cast<std::size_t>(role)]; }
+};
+
+/// In seconds. The first two add up all threads.
+struct CpuTimes {
+    double user = 0;
+    double system = 0;
+    double real = 0;
 };
 
 struct Failures {
@@ -33,6 +58,7 @@ struct Event {
         launch,     ///< the first line of a run
         pause,      ///< all threads were stopped
         pause_part, ///< a step within a pause
+        cpu_times,  ///< of the last pause
         cycle,      ///< a whole concurrent collection
         phase,      ///< a step of one, beside the program
         stall,      ///< one thread waited for memory
@@ -54,7 +80,8 @@ struct Event {
     std::uint64_t delay_count = 0;
     double longest_seconds = 0; ///< of the delays
     std::optional<Change> heap;
-    std::optional<Change> young;
+    ByRole<std::optional<Change>> generations;
+    CpuTimes cpu;
     std::optional<double> promoted_bytes;
     std::optional<double> reclaimed_bytes; ///< by a cycle, whose change hides what was allocated
     double humongous_bytes_freed = 0;

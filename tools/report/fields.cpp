@@ -95,41 +95,69 @@ std::optional<Change> take_change(std::string_view& text) {
     return change;
 }
 
-std::optional<double> take_date(std::string_view& text) {
+bool take_date(std::string_view& text, Stamp& stamp) {
     using namespace std::chrono;
     std::string_view rest = text;
     std::array<unsigned, 5> parts{};
     for (std::size_t i = 0; i < parts.size(); ++i) {
         const auto part = take_digits(rest);
         if (!part || !take(rest, std::string_view{"--T::"}.substr(i, 1))) {
-            return {};
+            return false;
         }
         parts[i] = static_cast<unsigned>(*part);
     }
     const auto second = take_number(rest);
     const year_month_day date{year(static_cast<int>(parts[0])), month(parts[1]), day(parts[2])};
     if (!second || !date.ok()) {
-        return {};
+        return false;
     }
     // The zone matters when summer time starts or ends within a log.
-    const double east = take(rest, "+") ? 1 : take(rest, "-") ? -1 : 0;
-    const std::uint64_t zone = take_digits(rest).value_or(0);
-    const std::uint64_t zone_minutes = zone / 100 * 60 + zone % 100;
+    const int east = take(rest, "+") ? 1 : take(rest, "-") ? -1 : 0;
+    std::string_view zone_digits = rest.substr(0, east == 0 ? 0 : 4);
+    const std::size_t zone_length = zone_digits.size();
+    const auto zone = static_cast<int>(take_digits(zone_digits).value_or(0));
     const sys_seconds minute = sys_days{date} + hours{parts[3]} + minutes{parts[4]};
+    text = rest.substr(zone_length - zone_digits.size());
+    stamp.zone_minutes = east * (zone / 100 * 60 + zone % 100);
+    stamp.since_epoch =
+        static_cast<double>(minute.time_since_epoch().count()) + *second - 60 * stamp.zone_minutes;
+    return true;
+}
+
+std::optional<Event> take_cpu_times(std::string_view& text) {
+    std::string_view rest = text;
+    const auto after = [&](std::string_view unified, std::string_view jdk8) {
+        return take(rest, unified) || take(rest, jdk8) ? take_number(rest) : std::nullopt;
+    };
+    const auto user = after("User=", "user=");
+    const auto system = after("s Sys=", " sys=");
+    const auto real = after("s Real=", ", real=");
+    if (!user || !system || !real) {
+        return {};
+    }
     text = rest;
-    return static_cast<double>(minute.time_since_epoch().count()) + *second -
-           east * 60 * static_cast<double>(zone_minutes);
+    Event event;
+    event.kind = Event::Kind::cpu_times;
+    event.cpu = {*user, *system, *real};
+    return event;
 }
 
 const Generation* generation_at(std::string_view text) {
-    static constexpr std::array<Generation, 7> generations{{
-        {"DefNew", "Serial", true},
-        {"Tenured", "Serial", false},
-        {"PSYoungGen", "Parallel", true},
-        {"ParOldGen", "Parallel", false},
-        {"PSOldGen", "Parallel", false},
-        {"ParNew", "CMS", true},
-        {"CMS", "CMS", false},
+    // A name comes before any that is its start.
+    static constexpr std::array<Generation, 13> generations{{
+        {"Metaspace", "", Role::metadata},
+        {"Perm", "", Role::metadata},
+        {"PSPermGen", "", Role::metadata},
+        {"CMS Perm", "", Role::metadata},
+        {"DefNew", "Serial", Role::young},
+        {"Tenured", "Serial", Role::old},
+        {"PSYoungGen", "Parallel", Role::young},
+        {"ParOldGen", "Parallel", Role::old},
+        {"PSOldGen", "Parallel", Role::old},
+        {"ParNew", "CMS", Role::young},
+        {"CMS", "CMS", Role::old},
+        {"ASParNew", "CMS", Role::young},
+        {"ASCMS", "CMS", Role::old},
     }};
     const auto* found = std::ranges::find_if(
         generations, [&](const Generation& each) { return text.starts_with(each.name); });

@@ -27,14 +27,17 @@ std::optional<double> take_bytes(std::string_view& text);
 /// Such as "18M->9M(61M)", "17K(19K)->2K(19K)" or "14M(11%)->9M(7%)".
 std::optional<Change> take_change(std::string_view& text);
 
-/// Such as "2024-03-01T16:20:24.389+0100", as seconds since the epoch.
-std::optional<double> take_date(std::string_view& text);
+/// Such as "2024-03-01T16:20:24.389+0100". Sets the stamp's date and zone.
+bool take_date(std::string_view& text, Stamp& stamp);
 
-/// The collector that has a generation of this name, and which of its two that is.
+/// Such as "User=0.02s Sys=0.00s Real=0.01s" or "user=0.02 sys=0.00, real=0.01", as an event.
+std::optional<Event> take_cpu_times(std::string_view& text);
+
+/// The collector that usually has a generation of this name, and which of its generations that is.
 struct Generation {
     std::string_view name;
     std::string_view collector;
-    bool young = false;
+    Role role = Role::old;
 };
 
 /// The generation whose name starts the text, or null.

@@ -31,15 +31,10 @@ void HeapHistory::add(const Event& event, double time) {
         return;
     }
     const Change& heap = *event.heap;
-    before.add({time, heap.before / megabyte});
-    after.add({time, heap.after / megabyte});
-    if (heap.capacity) {
-        capacity.add({time, *heap.capacity / megabyte});
-    }
+    sizes.add(heap, time);
     if (shows_live_set(event)) {
         live.add({time, heap.after / megabyte});
     }
-    peak = std::max({peak, heap.before / megabyte, heap.after / megabyte});
     humongous_freed += event.humongous_bytes_freed / megabyte;
 
     if (last_) {
@@ -48,7 +43,8 @@ void HeapHistory::add(const Event& event, double time) {
     if (!last_ || event.scope != Event::Scope::none) {
         last_survivors_ = heap.after;
     }
-    last_ = {time, heap.after, event.young ? std::optional{event.young->after} : std::nullopt};
+    const auto& young = event.generations[Role::young];
+    last_ = {time, heap.after, young ? std::optional{young->after} : std::nullopt};
 }
 
 /// G1 and CMS free the old generation bit by bit, so the first young pause afterwards shows it.
@@ -84,6 +80,7 @@ void HeapHistory::add_flows(const Event& event, double time) {
 
 double HeapHistory::bytes_allocated(const Event& event, double time) {
     const Change& heap = *event.heap;
+    const auto& young = event.generations[Role::young];
     double bytes = heap.before - last_->after;
     if (event.reclaimed_bytes) {
         bytes = heap.after + *event.reclaimed_bytes - last_->after;
@@ -92,9 +89,10 @@ double HeapHistory::bytes_allocated(const Event& event, double time) {
         // A major cycle starts before the minor ones inside it, which have counted their part.
         const bool overlaps = time - event.seconds < last_->time - 0.002;
         bytes = (overlaps ? heap.after : std::max(heap.before, heap.after)) - last_->after;
-    } else if (event.young && last_->young_after) {
+    } else if (young && last_->young_after && event.collector != "G1") {
         // A concurrent sweep shrinks the heap between pauses, but not the young generation.
-        bytes = std::max(bytes, event.young->before - *last_->young_after);
+        // G1 has none, and counts that generation in whole regions.
+        bytes = std::max(bytes, young->before - *last_->young_after);
     }
     return std::max(bytes, 0.0);
 }

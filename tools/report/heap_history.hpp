@@ -2,6 +2,7 @@
 
 #include "report/buckets.hpp"
 #include "report/event.hpp"
+#include "report/size_history.hpp"
 
 namespace tenure::report {
 
@@ -13,14 +14,11 @@ public:
     /// Sizes from another process say nothing about flows or growth in this one.
     void start_run();
 
-    Peaks before;
-    Troughs after;
-    Peaks capacity;
+    SizeHistory sizes;
     Troughs live; ///< in the last run: what is left once the old generation has been collected
     Rates allocation;
     Rates promotion;
 
-    double peak = 0;
     double allocated = 0;
     double flow_seconds = 0;        ///< the time in which that was allocated
     std::optional<double> promoted; ///< absent if the log gives no way to tell

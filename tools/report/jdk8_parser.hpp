@@ -1,42 +1,46 @@
 #pragma once
 
 #include "report/event.hpp"
+#include "report/jdk8_pause.hpp"
+#include "report/jdk8_records.hpp"
 
-#include <string>
+#include <optional>
 #include <string_view>
-#include <vector>
 
 namespace tenure::report {
 
-/// Reads -Xloggc and -XX:+PrintGC, with or without details. A pause is a tree of bracketed
-/// records, which can span lines and have another thread's records and program output inside it.
+/// Reads -Xloggc and -XX:+PrintGC, with or without details, as JDK 1.4 to 8 write them.
 class Jdk8Parser {
 public:
-    explicit Jdk8Parser(EventSink sink) : sink_{std::move(sink)} {}
+    Jdk8Parser(EventSink sink, UnreadLines& unread);
+    Jdk8Parser(const Jdk8Parser&) = delete;
+    Jdk8Parser& operator=(const Jdk8Parser&) = delete;
 
-    void read(std::string_view line);
+    void read(const Line& line);
 
     /// Gives up waiting for the details that follow a pause.
+    void flush();
+
+    /// At the end of the whole log.
     void finish();
 
 private:
     void read_header(std::string_view line);
-    void read_g1_detail(std::string_view line);
-    void read_records(std::string_view line);
-    void read_concurrent(std::string_view record, const Stamp& stamp);
-    void open_record(std::string_view rest, std::string_view before);
-    void close_record();
-    void close_inner(std::string_view record);
-    void close_pause(std::string_view record);
-    void emit_part(std::string_view name, double seconds);
-    void emit(Event& event);
+    void read_record(const Record& record);
+    void read_concurrent(const Record& record);
+    void identify_collector(std::string_view proven, std::string_view young_generation);
+    void move_stamp_to_end(Event& event) const;
+    void emit(Event event);
 
     EventSink sink_;
+    UnreadLines& unread_;
+    RecordReader records_;
+    std::optional<Jdk8Pause> pause_; ///< until its details have been read
     std::string_view collector_;
+    std::string_view young_generation_;
     bool rotated_ = false;
-    std::vector<std::string> open_; ///< the text of each, outermost first, without inner records
-    Event pause_;
-    bool pause_closed_ = false;
+    bool cpu_times_due_ = false; ///< the next belong to a pause, not to a concurrent phase
+    bool stamps_at_ends_ = false;
 };
 
 } // namespace tenure::report

@@ -3,7 +3,10 @@
 #include "report/fields.hpp"
 #include "report/page.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <system_error>
 
@@ -13,10 +16,30 @@ namespace {
 constexpr std::size_t longest_line = 16 << 10;
 constexpr std::size_t buffer_bytes = 256 << 10;
 
+struct Compression {
+    std::string_view first_bytes;
+    std::string_view name;
+    std::string_view unpacker;
+};
+
+constexpr std::array<Compression, 7> compressions{{
+    {"\x1F\x8B", "gzip", "zcat"},
+    {"BZh", "bzip2", "bzcat"},
+    {"\xFD\x37zXZ", "xz", "xzcat"},
+    {"\x28\xB5\x2F\xFD", "zstd", "zstdcat"},
+    {"\x04\x22\x4D\x18", "lz4", "lz4cat"},
+    {"PK\x03\x04", "zip", "unzip -p"},
+    {"7z\xBC\xAF", "7-Zip", "7z e -so"},
+}};
+
 } // namespace
 
+std::string name_of_file(std::string_view path) {
+    return path == "-" ? "standard input" : printable(path);
+}
+
 LineReader::LineReader(const std::string& path)
-    : name_{printable(path)}, buffer_(buffer_bytes, '\0') {
+    : name_{name_of_file(path)}, buffer_(buffer_bytes, '\0') {
     file_.reset(path == "-" ? stdin : std::fopen(path.c_str(), "rb"));
     if (!file_) {
         throw std::system_error{errno, std::generic_category(), "cannot read " + name_};
@@ -27,14 +50,18 @@ LineReader::LineReader(const std::string& path)
 
 void LineReader::check_encoding() {
     take(unread_, "\xEF\xBB\xBF");
+    for (const auto& [first_bytes, name, unpacker] : compressions) {
+        if (unread_.starts_with(first_bytes)) {
+            throw std::runtime_error{
+                fmt::format("{} is compressed with {}: pipe it from '{}' to 'tenure report -'",
+                            name_, name, unpacker)};
+        }
+    }
     const bool wide_ascii = unread_.size() >= 4 && (unread_[0] == 0) != (unread_[1] == 0) &&
                             (unread_[2] == 0) != (unread_[3] == 0);
     if (unread_.starts_with("\xFF\xFE") || unread_.starts_with("\xFE\xFF") || wide_ascii) {
         throw std::runtime_error{name_ + " is in UTF-16: convert it with 'iconv -f UTF-16 -t "
                                          "UTF-8', or save it as UTF-8"};
-    }
-    if (unread_.starts_with("\x1F\x8B")) {
-        throw std::runtime_error{name_ + " is compressed: pipe it from zcat to 'tenure report -'"};
     }
 }
 
@@ -53,6 +80,9 @@ bool LineReader::refill() {
 }
 
 std::optional<std::string_view> LineReader::next() {
+    if (after_return_ && (!unread_.empty() || refill())) {
+        take(unread_, "\n");
+    }
     const auto line_length = [this]() -> std::size_t {
         return std::ranges::find_if(unread_, [](char c) { return c == '\n' || c == '\r'; }) -
                unread_.begin();
@@ -65,6 +95,8 @@ std::optional<std::string_view> LineReader::next() {
         return {};
     }
     const std::string_view line = unread_.substr(0, length);
+    ++line_number_;
+    after_return_ = unread_.substr(length).starts_with('\r');
     unread_.remove_prefix(std::min(length + 1, unread_.size()));
     return without_styling(line.substr(length - std::min(length, longest_line)));
 }

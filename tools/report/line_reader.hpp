@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <memory>
 #include <optional>
@@ -7,6 +8,9 @@
 #include <string_view>
 
 namespace tenure::report {
+
+/// How a message names the file, safe to print.
+std::string name_of_file(std::string_view path);
 
 /// The lines of a file, in bounded memory. Throws if the file cannot be read, or is not text.
 class LineReader {
@@ -17,6 +21,9 @@ public:
     /// Valid until the next call. A very long line loses its start, since a log's message can
     /// only be at its end.
     std::optional<std::string_view> next();
+
+    /// Of the line that next() returned last, from 1.
+    std::uint64_t line_number() const { return line_number_; }
 
 private:
     bool refill();
@@ -32,6 +39,8 @@ private:
     std::string buffer_;
     std::string_view unread_;
     std::string cleaned_;
+    std::uint64_t line_number_ = 0;
+    bool after_return_ = false; ///< the last line ended with a carriage return
 };
 
 } // namespace tenure::report

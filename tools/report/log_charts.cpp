@@ -11,20 +11,62 @@ using Scale = Axis::Scale;
 constexpr const char* no_pause_lines = "The log has no pauses. ZGC's need -Xlog:gc*.";
 constexpr const char* no_stamps = "The log has no times.";
 
-Axis time_axis(const Analysis& log) { return {log.clock.timed() ? "Time (s)" : "Event"}; }
+Axis time_axis(const Analysis& log) {
+    const LogClock& clock = log.clock;
+    if (!clock.timed()) {
+        return {"Event", Scale::events, {0, clock.now() + 1}};
+    }
+    // A margin keeps the first and the last dot clear of the edges.
+    const double margin = std::max(clock.span() / 100, 0.001);
+    return {"Time",
+            Scale::time,
+            {clock.start() - margin, clock.now() + margin},
+            log.calendar.settings()};
+}
 
-Chart heap_chart(const Analysis& log) {
-    const HeapHistory& heap = log.heap;
-    return {"Heap use",
-            heap.before.thinned() ? "The highest and lowest reading in each slice of time."
-                                  : "Collections of the old generation bound the live set.",
+/// Only the ends of each level stretch, which draw the same line.
+std::vector<Point> corners_of(const std::vector<Point>& points) {
+    std::vector<Point> corners;
+    for (const Point& point : points) {
+        const std::size_t count = corners.size();
+        if (count >= 2 && corners[count - 1].y == point.y && corners[count - 2].y == point.y) {
+            corners.pop_back();
+        }
+        corners.push_back(point);
+    }
+    return corners;
+}
+
+Chart size_chart(const Analysis& log, const char* title, const SizeHistory& sizes) {
+    return {title,
+            sizes.before.thinned() ? "The highest and lowest reading in each slice of time."
+                                   : "In use on each side of a collection.",
             time_axis(log),
             {"MB"},
-            {{"Before", heap.before.points(), Style::line},
-             {"After", heap.after.points(), Style::area},
-             {"Live, at most", heap.live.points(), Style::dots},
-             {"Capacity", heap.capacity.points(), Style::dashes}},
+            {{"Before", corners_of(sizes.before.points()), Style::line},
+             {"After", corners_of(sizes.after.points()), Style::area},
+             {"Capacity", corners_of(sizes.capacity.points()), Style::dashes}},
             "The log has no sizes."};
+}
+
+Chart heap_chart(const Analysis& log) {
+    Chart chart = size_chart(log, "Heap use", log.heap.sizes);
+    chart.series.insert(chart.series.end() - 1,
+                        {"Live, at most", log.heap.live.points(), Style::dots});
+    return chart;
+}
+
+Chart cpu_chart(const Analysis& log) {
+    const CpuHistory& cpu = log.cpu;
+    return {"CPU times of pauses",
+            cpu.real.thinned() ? "The most in each slice of time. User and Sys add up all threads."
+                               : "User and Sys add up all threads.",
+            time_axis(log),
+            {"ms"},
+            {{"User", cpu.user.points(), Style::dots},
+             {"Sys", cpu.system.points(), Style::dots},
+             {"Real", cpu.real.points(), Style::dots}},
+            {}};
 }
 
 Chart pause_chart(const Analysis& log) {
@@ -153,10 +195,20 @@ std::string name_of(Event::Kind kind) {
 }
 
 std::vector<Chart> charts_of(const Analysis& log) {
-    std::vector<Chart> charts{heap_chart(log),  pause_chart(log), percentile_chart(log),
-                              phase_chart(log), rate_chart(log),  utilisation_chart(log)};
+    std::vector<Chart> charts{heap_chart(log), pause_chart(log), rate_chart(log)};
+    for (const auto& [role, title] : {std::pair{Role::young, "Young generation"},
+                                      {Role::old, "Old generation"},
+                                      {Role::metadata, "Metaspace or permanent generation"}}) {
+        if (const SizeHistory& sizes = log.generations.sizes[role]; sizes.peak > 0) {
+            charts.push_back(size_chart(log, title, sizes));
+        }
+    }
+    if (!log.cpu.real.samples().empty()) {
+        charts.push_back(cpu_chart(log));
+    }
+    charts.insert(charts.end(), {percentile_chart(log), phase_chart(log), utilisation_chart(log)});
     for (Chart& chart : charts) {
-        if (chart.if_empty == no_pause_lines && log.collectors.contains("C4")) {
+        if (chart.if_empty == no_pause_lines && log.uses("C4")) {
             chart.if_empty = "C4 never stops all threads at once, and none stalled.";
         }
     }

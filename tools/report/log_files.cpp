@@ -1,5 +1,6 @@
 #include "report/log_files.hpp"
 
+#include "report/format_filter.hpp"
 #include "report/jdk8_parser.hpp"
 #include "report/line_reader.hpp"
 #include "report/unified_parser.hpp"
@@ -15,23 +16,46 @@ namespace {
 
 class AnyFormatParser {
 public:
-    explicit AnyFormatParser(const EventSink& sink) : unified_{sink}, jdk8_{sink} {}
+    AnyFormatParser(EventSink sink, UnreadLines& unread)
+        : sink_{std::move(sink)}, unified_{[this](const Event& event) {
+                                               pass_on(event, Format::unified);
+                                           },
+                                           unread},
+          jdk8_{[this](const Event& event) { pass_on(event, Format::jdk8); }, unread} {}
 
     /// Stops early once `enough` is true.
     void read(const std::string& path, const bool& enough) {
         LineReader reader{path};
-        for (auto line = reader.next(); line && !enough; line = reader.next()) {
-            if (!unified_.read(*line)) {
-                jdk8_.read(*line);
+        for (auto text = reader.next(); text && !enough; text = reader.next()) {
+            if (const Line line{*text, path, reader.line_number()}; !unified_.read(line)) {
+                jdk8_.read(line);
             }
         }
-        jdk8_.finish();
+        jdk8_.flush();
     }
 
+    void finish() { jdk8_.finish(); }
+    bool found_both_formats() const { return filter_.found_repeats(); }
+
 private:
+    void pass_on(const Event& event, Format format) {
+        if (format == Format::unified) {
+            jdk8_.flush(); // a pause that it holds back came first
+        }
+        if (filter_.admits(event, format)) {
+            sink_(event);
+        }
+    }
+
+    EventSink sink_;
+    FormatFilter filter_;
     UnifiedParser unified_;
     Jdk8Parser jdk8_;
 };
+
+bool is_timed_event(const Event& event) {
+    return event.kind != Event::Kind::launch && event.kind != Event::Kind::pause_part;
+}
 
 /// The date, the uptime and the collection's number: the best that a log has comes first.
 using Position = std::tuple<double, double, std::uint64_t>;
@@ -39,13 +63,15 @@ using Position = std::tuple<double, double, std::uint64_t>;
 Position first_position_in(const std::string& path) {
     Position position;
     bool found = false;
-    AnyFormatParser parser{[&](const Event& event) {
-        if (!found && event.kind != Event::Kind::launch && event.kind != Event::Kind::pause_part) {
+    const auto note_first = [&](const Event& event) {
+        if (!found && is_timed_event(event)) {
             position = {event.end.since_epoch.value_or(0), event.end.uptime.value_or(0),
                         event.id.value_or(0)};
             found = true;
         }
-    }};
+    };
+    UnreadLines counted_later;
+    AnyFormatParser parser{note_first, counted_later};
     parser.read(path, found);
     return position;
 }
@@ -84,21 +110,26 @@ std::vector<std::string> in_order_of_writing(const std::vector<std::string>& pat
     return sorted;
 }
 
-std::vector<std::string> read_events(const std::vector<std::string>& paths, const EventSink& sink) {
+Reading read_events(const std::vector<std::string>& paths, const EventSink& sink) {
+    Reading reading;
     bool found = false;
-    AnyFormatParser parser{[&](const Event& event) {
-        found |= event.kind != Event::Kind::launch && event.kind != Event::Kind::pause_part;
+    const auto note_each = [&](const Event& event) {
+        found |= is_timed_event(event);
         sink(event);
-    }};
-    std::vector<std::string> without_events;
+    };
+    AnyFormatParser parser{note_each, reading.unread};
     for (const std::string& path : paths) {
         found = false;
         parser.read(path, false);
+        if (&path == &paths.back()) {
+            parser.finish();
+        }
         if (!found) {
-            without_events.push_back(path);
+            reading.files_without_events.push_back(path);
         }
     }
-    return without_events;
+    reading.both_formats = parser.found_both_formats();
+    return reading;
 }
 
 } // namespace tenure::report

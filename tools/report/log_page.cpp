@@ -1,8 +1,11 @@
 #include "report/log_page.hpp"
 
 #include "report/diagnoses.hpp"
+#include "report/durations.hpp"
+#include "report/line_reader.hpp"
 #include "report/log_charts.hpp"
 #include "report/log_files.hpp"
+#include "report/log_tables.hpp"
 
 #include <fmt/format.h>
 
@@ -12,16 +15,12 @@ namespace tenure::report {
 namespace {
 
 std::string names_of_files(const std::vector<std::string>& paths) {
-    const auto name = [](const std::string& path) {
-        return path == "-" ? "standard input" : printable(path);
-    };
+    const std::string first = name_of_file(paths.front());
     if (paths.size() <= 2) {
-        return name(paths.front()) + (paths.size() == 2 ? " and " + name(paths.back()) : "");
+        return first + (paths.size() == 2 ? " and " + name_of_file(paths.back()) : "");
     }
-    return fmt::format("{} and {} more files", name(paths.front()), paths.size() - 1);
+    return fmt::format("{} and {} more files", first, paths.size() - 1);
 }
-
-std::string in_ms(double millis) { return fmt::format("{:.3f} ms", millis); }
 
 std::string collection_counts(const Analysis& log) {
     std::vector<std::string> counts;
@@ -37,32 +36,39 @@ std::string collection_counts(const Analysis& log) {
 void add_delay_facts(const Analysis& log, std::vector<Fact>& facts) {
     if (const PauseHistogram& pauses = log.pauses; pauses.count() > 0) {
         facts.push_back({"Pauses", std::to_string(pauses.count())});
-        std::string total = fmt::format("{:.1f} ms", pauses.total());
-        if (log.clock.timed() && log.clock.span() > 0) {
-            const double share = std::min(pauses.total() / 1e3 / log.clock.span(), 1.0);
-            total += fmt::format(" ({:.2f}%)", 100 * share);
+        const std::string total = readable_millis(pauses.total(), 1);
+        if (const auto share = log.paused_share()) {
+            facts.push_back({"Total pause", fmt::format("{} ({:.2f}%)", total, 100 * *share)});
+            facts.push_back({"Throughput", fmt::format("{:.2f}%", 100 * (1 - *share))});
+        } else {
+            facts.push_back({"Total pause", total});
         }
-        facts.push_back({"Total pause", total});
-        facts.push_back({"Pause p50", in_ms(pauses.exceeded_by_one_in(2))});
-        facts.push_back({"Pause p99", in_ms(pauses.exceeded_by_one_in(100))});
-        facts.push_back({"Pause max", in_ms(pauses.longest())});
+        facts.push_back({"Pause p50", readable_millis(pauses.exceeded_by_one_in(2))});
+        facts.push_back({"Pause p99", readable_millis(pauses.exceeded_by_one_in(100))});
+        facts.push_back({"Pause max", readable_millis(pauses.longest())});
+    }
+    if (const CpuTimes& cpu = log.cpu.total; !log.cpu.real.samples().empty()) {
+        facts.push_back({"CPU in pauses",
+                         fmt::format("user {}, sys {}, real {}", readable_seconds(cpu.user),
+                                     readable_seconds(cpu.system), readable_seconds(cpu.real))});
     }
     if (log.stalls.histogram.count() > 0) {
         facts.push_back({"Stalls", std::to_string(log.stalls.histogram.count())});
     }
     if (const Occurrences& delays = log.short_delays; delays.count > 0) {
-        facts.push_back(
-            {"Short delays", fmt::format("{}, {:.1f} ms in all", delays.count, delays.total_ms)});
+        facts.push_back({"Short delays", fmt::format("{}, {} in all", delays.count,
+                                                     readable_millis(delays.total_ms, 1))});
     }
     if (log.checkpoints.histogram.count() > 0) {
-        facts.push_back({"Longest checkpoint", in_ms(log.checkpoints.histogram.longest())});
+        facts.push_back(
+            {"Longest checkpoint", readable_millis(log.checkpoints.histogram.longest())});
     }
 }
 
 void add_heap_facts(const Analysis& log, std::vector<Fact>& facts) {
     const HeapHistory& heap = log.heap;
-    if (!heap.before.samples().empty()) {
-        facts.push_back({"Peak heap use", fmt::format("{:.0f} MB", heap.peak)});
+    if (!heap.sizes.before.samples().empty()) {
+        facts.push_back({"Peak heap use", fmt::format("{:.0f} MB", heap.sizes.peak)});
     }
     if (!log.clock.timed() || heap.flow_seconds == 0) {
         return;
@@ -80,35 +86,21 @@ void add_heap_facts(const Analysis& log, std::vector<Fact>& facts) {
 
 std::vector<Fact> facts_of(const Analysis& log) {
     std::vector<Fact> facts;
-    facts.push_back({"Collector", log.collectors.empty()
+    const auto collectors = log.collectors();
+    facts.push_back({"Collector", collectors.empty()
                                       ? "not named"
-                                      : fmt::to_string(fmt::join(log.collectors, ", "))});
+                                      : fmt::to_string(fmt::join(collectors, ", "))});
+    if (const std::string first = readable_date(log.calendar.first); !first.empty()) {
+        facts.push_back({"First event", first});
+        facts.push_back({"Last event", readable_date(log.calendar.last)});
+    }
     if (log.clock.timed()) {
-        facts.push_back({"Time covered", fmt::format("{:.3f} s", log.clock.span())});
+        facts.push_back({"Time covered", readable_seconds(log.clock.span())});
     }
     facts.push_back({"Collections", collection_counts(log)});
     add_delay_facts(log, facts);
     add_heap_facts(log, facts);
     return facts;
-}
-
-std::vector<Table> tables_of(const Analysis& log) {
-    const auto decimal = [](double value) { return fmt::format("{:.3f}", value); };
-    Table phases{"Phases", {{"Phase", "Kind", "Count", "Total (ms)", "Max (ms)"}}};
-    for (const auto& [name, kind, times] : phase_times(log)) {
-        phases.rows.push_back({name, name_of(kind), std::to_string(times.count),
-                               decimal(times.total_ms), decimal(times.longest_ms)});
-    }
-    const bool timed = log.clock.timed();
-    Table longest{"Longest pauses", {{"Pause", timed ? "End (s)" : "Event", "Length (ms)"}}};
-    for (const LongPause& pause : log.longest_pauses) {
-        longest.rows.push_back({printable(pause.title),
-                                fmt::format("{:.{}f}", pause.time, timed ? 3 : 0),
-                                decimal(pause.millis)});
-    }
-    std::vector<Table> tables{phases, longest};
-    std::erase_if(tables, [](const Table& table) { return table.rows.size() == 1; });
-    return tables;
 }
 
 std::vector<std::string> limits_of(const Analysis& log) {
@@ -121,7 +113,7 @@ std::vector<std::string> limits_of(const Analysis& log) {
         notes.emplace_back("The log has no times, and so no rates. Add the uptime decorator, or "
                            "-XX:+PrintGCTimeStamps.");
     }
-    if (log.pauses.count() == 0 && log.collectors.contains("ZGC")) {
+    if (log.pauses.count() == 0 && log.uses("ZGC")) {
         notes.emplace_back("ZGC logs its pauses only under -Xlog:gc*.");
     }
     if (log.heap.allocation_understated) {
@@ -133,27 +125,47 @@ std::vector<std::string> limits_of(const Analysis& log) {
     return notes;
 }
 
+std::string why_no_events(const Analysis& log, const UnreadLines& unread) {
+    if (unread.count() > 0) {
+        return unread.description();
+    }
+    return log.collectors().empty() ? "expected the output of -Xlog:gc, -Xlog:gc* or -Xloggc"
+                                    : "the log ends before the first collection";
+}
+
+void add_notes_on(const Reading& reading, Page& page) {
+    if (reading.both_formats) {
+        page.notes.emplace_back("The log has its pauses in both formats. Each is counted once.");
+    }
+    if (const auto& files = reading.files_without_events; !files.empty()) {
+        page.notes.push_back(fmt::format("No GC events in {}.", names_of_files(files)));
+    }
+    const std::uint64_t unread = reading.unread.count();
+    if (page.findings.empty()) {
+        page.notes.insert(page.notes.begin(), unread == 0 ? "No known trouble found."
+                                                          : "The rest shows no known trouble.");
+    }
+    if (unread > 0) {
+        page.facts.insert(page.facts.begin(),
+                          {"Not understood", fmt::format("{} {}, left out of all figures", unread,
+                                                         unread == 1 ? "line" : "lines")});
+        page.notes.insert(page.notes.begin(), reading.unread.description());
+    }
+}
+
 } // namespace
 
 Page page_of_logs(const std::vector<std::string>& paths) {
     const std::vector<std::string> files = in_order_of_writing(paths);
     Analysis log;
-    const auto without_events = read_events(files, [&](const Event& event) { log.add(event); });
-    if (without_events.size() == files.size()) {
-        throw std::runtime_error{fmt::format(
-            "no GC events in {}: {}", names_of_files(files),
-            log.collectors.empty() ? "expected the output of -Xlog:gc, -Xlog:gc* or -Xloggc"
-                                   : "the log ends before the first collection")};
+    const Reading reading = read_events(files, [&](const Event& event) { log.add(event); });
+    if (reading.files_without_events.size() == files.size()) {
+        throw std::runtime_error{fmt::format("no GC events in {}: {}", names_of_files(files),
+                                             why_no_events(log, reading.unread))};
     }
-
     Page page{"GC report",    names_of_files(files), facts_of(log), diagnose(log),
               limits_of(log), charts_of(log),        tables_of(log)};
-    if (!without_events.empty()) {
-        page.notes.push_back(fmt::format("No GC events in {}.", names_of_files(without_events)));
-    }
-    if (page.findings.empty()) {
-        page.notes.insert(page.notes.begin(), "No known trouble found.");
-    }
+    add_notes_on(reading, page);
     return page;
 }
 

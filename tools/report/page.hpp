@@ -20,11 +20,15 @@ struct Series {
 };
 
 struct Axis {
-    /// On the `percentile` scale, 1 is 90%, 2 is 99% and so on.
-    enum class Scale { linear, logarithmic, percentile };
+    /// On the `percentile` scale, 1 is 90%, 2 is 99% and so on. Charts over `time`, which is in
+    /// seconds, or over `events` zoom together.
+    enum class Scale { linear, logarithmic, percentile, time, events };
 
     std::string title;
     Scale scale = Scale::linear;
+    std::vector<double> range = {}; ///< its two ends; if empty, the points set them
+    /// From each x on, a clock ran from y, in seconds since it showed the start of 1970.
+    std::vector<Point> clock = {};
 };
 
 struct Chart {

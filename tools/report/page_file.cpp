@@ -17,10 +17,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Series::Style, {{Series::Style::line, "line"},
                                              {Series::Style::dots, "dots"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Axis::Scale, {{Axis::Scale::linear, "linear"},
                                            {Axis::Scale::logarithmic, "logarithmic"},
-                                           {Axis::Scale::percentile, "percentile"}})
+                                           {Axis::Scale::percentile, "percentile"},
+                                           {Axis::Scale::time, "time"},
+                                           {Axis::Scale::events, "events"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, x, y)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Series, name, points, style)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Axis, title, scale)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Axis, title, scale, range, clock)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Chart, title, caption, x, y, series, if_empty, bars)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Table, title, rows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fact, label, value)

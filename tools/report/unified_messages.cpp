@@ -20,12 +20,13 @@ std::optional<double> seconds_in(std::string_view word) {
 } // namespace
 
 std::string_view collector_called(std::string_view name) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 7> names{{
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 8> names{{
         {"Serial", "Serial"},
         {"Parallel", "Parallel"},
         {"Concurrent Mark Sweep", "CMS"},
         {"G1", "G1"},
         {"The Z Garbage Collector", "ZGC"},
+        {"Shenandoah", "Shenandoah"},
         {"C4", "C4"},
         {"Epsilon", "Epsilon"},
     }};
@@ -43,6 +44,12 @@ bool read_timed(std::string_view message, Event& event) {
         return false;
     }
     event.seconds = *seconds;
+    // Early builds of JDK 9 put the start and the end before it, as in "(1.234s, 1.239s)".
+    if (const std::size_t open = message.rfind(" ("); open != message.npos) {
+        std::string_view start = message.substr(open + 2);
+        message =
+            take_number(start) && start.starts_with("s, ") ? message.substr(0, open) : message;
+    }
     std::string_view title = message;
     std::string_view sizes = take_last_word(title);
     event.heap = take_change(sizes);
@@ -60,7 +67,7 @@ bool classify(Event& event) {
     const std::string_view name = event.name;
     if (name.starts_with("Pause ")) {
         event.kind = pause;
-        if (name == "Pause Full") {
+        if (name == "Pause Full" || name.starts_with("Pause Degenerated")) {
             event.scope = whole_heap;
         } else if (name == "Pause Mixed" || event.cause.starts_with("(Mixed)")) {
             event.scope = mixed;
@@ -86,6 +93,14 @@ bool classify(Event& event) {
         return !event.heap && !name.ends_with(" Generation") && !contains(name, "=");
     }
     return true;
+}
+
+bool looks_like_collection(std::string_view message) {
+    const bool named = message.starts_with("Pause ") || message.starts_with("Minor Collection ") ||
+                       message.starts_with("Major Collection ") ||
+                       message.starts_with("Garbage Collection ");
+    std::string_view last_word = take_last_word(message);
+    return named && (contains(message, "->") || take_number(last_word));
 }
 
 bool read_single_generation_cycle(std::string_view message, Event& event) {

@@ -17,6 +17,9 @@ bool read_timed(std::string_view message, Event& event);
 /// Sets the kind and the scope from the name. False for a line that only repeats what others say.
 bool classify(Event& event);
 
+/// Whether the message has the name of a collection and figures, as the line that ends one does.
+bool looks_like_collection(std::string_view message);
+
 /// Before it had generations, ZGC ended a cycle with sizes but no duration.
 bool read_single_generation_cycle(std::string_view message, Event& event);
 

@@ -5,40 +5,30 @@
 #include "report/unified_messages.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace tenure::report {
-namespace {
 
-/// Adds the last size in a row of ZGC's heap table, which is that at the end of the cycle.
-void add_last_column(std::string_view row, std::optional<double>& sum) {
-    while (!row.empty()) {
-        std::string_view word = take_last_word(row);
-        if (const auto bytes = take_bytes(word)) {
-            sum = sum.value_or(0) + *bytes;
-            return;
-        }
-    }
-}
-
-} // namespace
-
-bool UnifiedParser::read(std::string_view line) {
-    const std::size_t start = line.rfind("GC(");
-    if (start == line.npos) {
+bool UnifiedParser::read(const Line& line) {
+    const std::size_t start = line.text.rfind("GC(");
+    if (start == line.text.npos) {
         return read_unnumbered(line);
     }
-    std::string_view message = line.substr(start + 3);
+    std::string_view message = line.text.substr(start + 3);
     const auto id = take_number(message);
     if (!id || *id > 1e18 || !take(message, ") ")) {
         return read_unnumbered(line);
     }
-    const Decorators decorators = decorators_ending(line.substr(0, start));
+    const std::string_view prefix = line.text.substr(0, start);
+    const Decorators decorators = decorators_ending(prefix);
     Event event;
     event.id = static_cast<std::uint64_t>(*id);
     event.end = decorators.stamp;
-    read_numbered(trimmed(message), std::move(event), decorators.verbose);
+    // Where a line break was lost, a collection before the last message goes with it.
+    const bool hides_another = contains(prefix, ") Pause ");
+    if (!read_numbered(trimmed(message), std::move(event), decorators.verbose) || hides_another) {
+        unread_.add(Excerpt{line});
+    }
     return true;
 }
 
@@ -69,17 +59,23 @@ bool UnifiedParser::read_delays(std::string_view line) {
     return true;
 }
 
-bool UnifiedParser::read_unnumbered(std::string_view line) {
-    if (read_delays(line)) {
+bool UnifiedParser::read_unnumbered(const Line& line) {
+    if (read_delays(line.text) || read_launch_or_stall(line.text)) {
         return true;
     }
+    const std::string_view message = trimmed(line.text.substr(line.text.rfind(']') + 1));
+    if (message.starts_with("Promotion failed") || message.starts_with("Heap ")) {
+        details_.read(message);
+    } else if (contains(message, "->") && looks_like_collection(message)) {
+        unread_.add(Excerpt{line});
+    }
+    return false;
+}
+
+bool UnifiedParser::read_launch_or_stall(std::string_view line) {
     const std::size_t stall = line.find("Allocation Stall (");
     const std::size_t start = stall != line.npos ? stall : line.find("Using ");
     if (start == line.npos) {
-        if (contains(line, "Heap Region Size: ") || contains(line, "Heap region size: ")) {
-            std::string_view size = take_last_word(line);
-            region_bytes_ = take_bytes(size);
-        }
         return false;
     }
     const Decorators decorators = decorators_ending(line.substr(0, start));
@@ -91,8 +87,7 @@ bool UnifiedParser::read_unnumbered(std::string_view line) {
     event.end = decorators.stamp;
     if (take(message, "Using ") && !collector_called(message).empty()) {
         collector_ = collector_called(message);
-        details_ = {};
-        cycle_details_ = {};
+        details_.start_run();
         last_full_id_.reset();
         event.kind = Event::Kind::launch;
     } else if (stall != line.npos && read_timed(message, event)) {
@@ -104,26 +99,35 @@ bool UnifiedParser::read_unnumbered(std::string_view line) {
     return true;
 }
 
-void UnifiedParser::read_numbered(std::string_view message, Event event, bool verbose) {
+/// False for a collection that it cannot make out.
+bool UnifiedParser::read_numbered(std::string_view message, Event event, bool verbose) {
     // ZGC names the generation: in upper case if the collection is a major one.
     const bool old_generation = take(message, "O: ");
     const bool young_generation = take(message, "Y: ") || take(message, "y: ");
     message = trimmed(message.substr(0, message.find(", Longest Stall")));
 
+    if (auto times = take_cpu_times(message)) {
+        if (awaiting_cpu_times_ == event.id) {
+            awaiting_cpu_times_.reset();
+            emit(*times);
+        }
+        return true;
+    }
     const bool timed = read_timed(message, event);
     if (!timed && !read_single_generation_cycle(message, event)) {
-        read_detail(message);
-        return;
+        details_.read(message);
+        return verbose || !looks_like_collection(message);
     }
     if (verbose || (timed && !classify(event))) {
-        return;
+        return verbose || !event.heap || event.name.ends_with(" Generation");
     }
     if (event.kind == Event::Kind::pause) {
         complete_pause(event);
     } else if (event.kind == Event::Kind::cycle && event.heap) {
         collector_ = collector_.empty() ? "ZGC" : collector_;
-        event.promoted_bytes = std::exchange(cycle_details_.promoted_bytes, {});
-        event.reclaimed_bytes = std::exchange(cycle_details_.reclaimed_bytes, {});
+        details_.complete_cycle(event);
+    } else if (event.kind == Event::Kind::phase && awaiting_cpu_times_ == event.id) {
+        awaiting_cpu_times_.reset(); // CMS gives its phases times too, under the same number
     } else if (event.kind == Event::Kind::checkpoint) {
         collector_ = "C4";
     }
@@ -131,49 +135,7 @@ void UnifiedParser::read_numbered(std::string_view message, Event event, bool ve
         event.name.insert(0, old_generation ? "Old: " : "Young: ");
     }
     emit(event);
-}
-
-void UnifiedParser::read_detail(std::string_view message) {
-    if (const Generation* generation = generation_at(message)) {
-        message.remove_prefix(generation->name.size());
-        if (take(message, ": ")) {
-            (generation->young ? details_.young : details_.old) = take_change(message);
-            collector_ = collector_.empty() ? generation->collector : collector_;
-        }
-    } else if (take(message, "Promoted:")) {
-        add_last_column(message, cycle_details_.promoted_bytes);
-    } else if (take(message, "Reclaimed:")) {
-        add_last_column(message, cycle_details_.reclaimed_bytes);
-    } else if (message == "To-space exhausted") {
-        details_.failures.evacuation = true;
-    } else if (message == "Promotion failed") {
-        details_.failures.promotion = true;
-    } else if (message == "Concurrent mode failure") {
-        details_.failures.concurrent_mode = true;
-    } else {
-        read_regions(message);
-    }
-}
-
-void UnifiedParser::read_regions(std::string_view message) {
-    std::string_view counts = take_last_word(message);
-    const auto before = take_number(counts);
-    const auto after = take(counts, "->") ? take_number(counts) : std::nullopt;
-    if (!before || !after || !message.ends_with(" regions:")) {
-        return;
-    }
-    details_.regions_before += *before;
-    if (message.starts_with("Old")) {
-        details_.old_regions = Change{*before, *after, {}};
-    } else if (message.starts_with("Humongous")) {
-        details_.humongous_regions = Change{*before, *after, {}};
-    }
-}
-
-/// A rotated file lacks the line with the size, but it is a power of two.
-double UnifiedParser::region_bytes(const Change& heap) const {
-    const double mean = heap.before / std::max(details_.regions_before, 1.0);
-    return region_bytes_.value_or(std::exp2(std::ceil(std::log2(std::max(mean, megabyte)))));
+    return true;
 }
 
 void UnifiedParser::complete_pause(Event& event) {
@@ -181,27 +143,16 @@ void UnifiedParser::complete_pause(Event& event) {
         collector_ = "G1";
     } else if (event.name == "Pause Initial Mark" && collector_.empty()) {
         collector_ = "CMS";
+    } else if (event.name == "Pause Init Mark") {
+        collector_ = "Shenandoah";
     }
-    event.failures = details_.failures;
+    awaiting_cpu_times_ = event.id;
+    details_.complete_pause(event);
     event.failures.concurrent_mode |= contains(event.cause, "Concurrent Mode Failure");
     event.failures.promotion |= contains(event.cause, "Promotion Failed");
     // A pinned region fails too, but no flag cures that.
     event.failures.evacuation |=
         contains(event.cause, "Evacuation Failure") && !contains(event.cause, "Failure: Pinned");
-
-    event.young = details_.young;
-    if (event.scope == Event::Scope::young && details_.old) {
-        event.promoted_bytes = details_.old->after - details_.old->before;
-    }
-    if (const auto& old = details_.old_regions; old && event.heap) {
-        const double region = region_bytes(*event.heap);
-        const Change humongous = details_.humongous_regions.value_or(Change{});
-        event.humongous_bytes_freed = std::max(humongous.before - humongous.after, 0.0) * region;
-        if (event.scope == Event::Scope::young) {
-            event.promoted_bytes = (old->after - old->before) * region;
-        }
-    }
-    details_ = {};
     exclude_enclosed_pause(event);
 }
 
@@ -216,7 +167,7 @@ void UnifiedParser::exclude_enclosed_pause(Event& event) {
 }
 
 void UnifiedParser::emit(Event& event) {
-    event.collector = collector_;
+    event.collector = collector_.empty() ? details_.collector() : collector_;
     sink_(event);
 }
 

@@ -18,6 +18,9 @@ function keepRoundTicks(scale) {
 }
 
 function scaleOf(axis) {
+    if (axis.scale === 'time') {
+        return timeScaleOf(axis);
+    }
     const scale = {
         type: 'linear',
         title: {display: axis.title !== '', text: axis.title},
@@ -44,18 +47,21 @@ function datasetOf(series, position, chart) {
         data: series.points.map(({x, y}) => ({x, y: Math.max(y, least)})),
         borderColor: colour,
         backgroundColor: series.style === 'area' ? `${colour}30` : colour,
-        borderWidth: dots ? 0 : 1.75,
+        borderWidth: dots ? 0 : series.points.length > 800 ? 1 : 1.75,
         borderDash: series.style === 'dashes' ? [5, 4] : [],
         fill: series.style === 'area',
         showLine: !dots,
-        pointRadius: !dots ? 0 : series.points.length > 200 ? 1.75 : 3,
+        pointRadius: !dots ? 0 : series.points.length > 200 ? 1.5 : 3,
         order: dots ? -1 - position : 0,
     };
 }
 
 function plotOf(chart, datasets) {
-    const describeX = chart.x.scale === 'percentile' ? percentile : exactNumber;
-    const x = {...scaleOf(chart.x), bounds: chart.x.scale === 'logarithmic' ? 'data' : 'ticks'};
+    const describeX = {percentile, time: seconds => describeTime(chart.x, seconds)}[chart.x.scale] ??
+                      exactNumber;
+    const [min, max] = chart.x.range;
+    const bounds = chart.x.scale === 'logarithmic' ? 'data' : 'ticks';
+    const x = {bounds, ...scaleOf(chart.x), min, max};
     const y = {...scaleOf(chart.y), beginAtZero: chart.y.scale === 'linear'};
     if (chart.y.title === '%') {
         y.max = 100;
@@ -97,7 +103,10 @@ function barsOf(chart, datasets) {
 function drawChart(canvas, chart) {
     const datasets = chart.series.map((series, position) => datasetOf(series, position, chart))
                          .filter(dataset => dataset.data.length > 0);
-    new Chart(canvas, (chart.bars.length > 0 ? barsOf : plotOf)(chart, datasets));
+    const plot = new Chart(canvas, (chart.bars.length > 0 ? barsOf : plotOf)(chart, datasets));
+    if (['time', 'events'].includes(chart.x.scale)) {
+        enableZoom(plot);
+    }
 }
 
 const theme = getComputedStyle(document.body);
