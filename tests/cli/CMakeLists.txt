@@ -8,6 +8,7 @@ function(tenure_add_command_test name)
 endfunction()
 
 foreach(name usage run logs compare report_formats report_files report_findings report_page
+             report_old_logs report_unread
              report_fuzzed bench_results bench bench_series plot exec)
     tenure_add_command_test(${name})
 endforeach()

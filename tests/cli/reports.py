@@ -25,8 +25,11 @@ class Page:
         self.facts = {fact["label"]: fact["value"] for fact in self.data["facts"]}
         self.findings = {finding["title"]: finding for finding in self.data["findings"]}
 
+    def chart(self, title: str) -> Any:
+        return next(chart for chart in self.data["charts"] if chart["title"] == title)
+
     def series(self, title: str) -> dict[str, list[tuple[float, float]]]:
-        chart = next(chart for chart in self.data["charts"] if chart["title"] == title)
+        chart = self.chart(title)
         return {series["name"]: [(round(point["x"], 3), round(point["y"], 3))
                                  for point in series["points"]]
                 for series in chart["series"] if series["points"]}
@@ -34,6 +37,10 @@ class Page:
     def phases(self) -> dict[str, tuple[int, float]]:
         """The count and the total time of each."""
         return {row[0]: (int(row[2]), float(row[3])) for row in self.data["tables"][0]["rows"][1:]}
+
+    def causes(self) -> dict[str, list[str]]:
+        table = next(table for table in self.data["tables"] if table["title"] == "Causes")
+        return {row[0]: row[1:] for row in table["rows"][1:]}
 
 
 class ReportTest(unittest.TestCase):

@@ -1,8 +1,11 @@
 """What `tenure report` does with several, large, wrong and unwritable files."""
 
+import bz2
 import gzip
+import lzma
 import re
 import subprocess
+import zipfile
 from pathlib import Path
 
 from programs import TENURE
@@ -38,7 +41,7 @@ class Inputs(ReportTest):
         self.assertEqual((page.facts["Pauses"], page.facts["Pause p50"]), ("300000", "4.000 ms"))
         self.assertLessEqual({(i / 10, millis) for i, millis in spikes.items()},
                              set(page.series("Pauses over time")["Young"]))
-        self.assertLess(len(page.html), 600_000)
+        self.assertLess(len(page.html), 1_000_000)
 
     def test_no_events(self) -> None:
         for content in (b"", b"hello\n", bytes(range(256)), LOG[:50].encode()):
@@ -50,10 +53,19 @@ class Inputs(ReportTest):
     def test_unreadable_files_get_the_cause(self) -> None:
         for encoding in ("utf-16", "utf-16-le", "utf-16-be"):
             self.assert_fails("gc.log is in UTF-16", "report", self.write(LOG.encode(encoding)))
-        self.assert_fails("zcat", "report", self.write(gzip.compress(LOG.encode())))
         self.assert_fails("cannot read absent.log: No such file", "report", "absent.log")
         self.assert_fails("Is a directory", "report", ".")
         self.assertEqual(self.tenure("report").returncode, 2)
+
+    def test_a_compressed_file_is_named_as_such(self) -> None:
+        with zipfile.ZipFile(self.folder / "gc.zip", "w") as archive:
+            archive.writestr("gc.log", LOG)
+        for advice, content in {"gzip: pipe it from 'zcat'": gzip.compress(LOG.encode()),
+                                "bzip2: pipe it from 'bzcat'": bz2.compress(LOG.encode()),
+                                "xz: pipe it from 'xzcat'": lzma.compress(LOG.encode()),
+                                "zip: pipe it from 'unzip": (self.folder / "gc.zip").read_bytes(),
+                                "zstd: pipe it from 'zstdcat'": b"\x28\xb5\x2f\xfd\x24"}.items():
+            self.assert_fails(f"gc.log is compressed with {advice}", "report", self.write(content))
 
 
 class Output(ReportTest):

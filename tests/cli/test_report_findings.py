@@ -1,6 +1,7 @@
 """The figures and the findings of `tenure report`."""
 
 import random
+from datetime import datetime, timezone
 
 from reports import ReportTest, pause
 
@@ -12,6 +13,10 @@ def after_full_pauses(sizes: list[int]) -> str:
     return "".join(pause(second + 1, 200, size, title=FULL) for second, size in enumerate(sizes))
 
 
+def cpu_times(user: float, real: float) -> str:
+    return f"GC(7) User={user:.2f}s Sys=0.01s Real={real:.2f}s\n"
+
+
 class Figures(ReportTest):
     def test_summary(self) -> None:
         log = "[0.000s][info][gc] Using Serial\n"
@@ -20,7 +25,7 @@ class Figures(ReportTest):
                 for line in self.tenure("report", self.write(log)).stdout.splitlines()]
         for row in ("Collector Serial", "Time covered 100.000 s", "Total pause 5050.0 ms (5.05%)",
                     "Pause p50 50.000 ms", "Pause p99 99.000 ms", "Pause max 100.000 ms",
-                    "Allocation 16.0 MB/s", "No known trouble found."):
+                    "Throughput 94.95%", "Allocation 16.0 MB/s", "No known trouble found."):
             self.assertIn(row, rows)
         curve = dict(self.page_of(log).series("Pauses by percentile")["Pause"])
         self.assertEqual((curve[0], curve[1], curve[2], curve[max(curve)]), (1, 90, 99, 100))
@@ -46,6 +51,51 @@ class Figures(ReportTest):
         page = self.page_of(pause(1, title=G1_YOUNG) + regions + pause(2, 61, 34, title=G1_YOUNG))
         self.assertEqual(page.facts["Promotion"], "12.0 MB/s")
 
+    def test_long_durations_are_readable(self) -> None:
+        for seconds, text in {125: "2 min 5 s", 3599.7: "1 h 0 min", 71_640: "19 h 54 min",
+                              273_600: "3 d 4 h"}.items():
+            log = "[0.000s] Using Serial\n" + pause(seconds, millis=12_500)
+            facts = self.page_of(log).facts
+            self.assertEqual((facts["Time covered"], facts["Pause max"]), (text, "12.500 s"))
+
+    def test_dates_are_those_of_the_logs_own_clock(self) -> None:
+        dated = ("[2024-03-31T01:59:00.000+0100]" + pause(10)
+                 + "[2024-03-31T03:01:00.000+0200]" + pause(130, millis=9))
+        page = self.page_of(dated)
+        self.assertEqual((page.facts["First event"], page.facts["Last event"]),
+                         ("2024-03-31 01:59:00 +0100", "2024-03-31 03:01:00 +0200"))
+        self.assertEqual(page.data["tables"][1]["rows"][1][-1], "2024-03-31 03:01:00 +0200")
+        start = datetime(2024, 3, 31, 1, 59, tzinfo=timezone.utc).timestamp()
+        self.assertEqual(page.chart("Heap use")["x"]["clock"],
+                         [{"x": 10, "y": start}, {"x": 130, "y": start + 62 * 60}])
+        self.assertEqual(self.page_of(dated + pause(1)).chart("Heap use")["x"]["clock"], [])
+
+    def test_the_table_of_causes(self) -> None:
+        page = self.page_of(pause(1) + pause(2, millis=7) + pause(3, millis=20, title=FULL))
+        self.assertEqual(list(page.causes().items()), [
+            (FULL, ["1", "20.000 ms", "20.000 ms", "20.000 ms"]),
+            ("Pause Young (Allocation Failure)", ["2", "12.000 ms", "6.000 ms", "7.000 ms"])])
+
+    def test_each_generation_has_a_chart(self) -> None:
+        for log in (
+                "GC(7) PSYoungGen: 17M(20M)->1M(20M)\nGC(7) ParOldGen: 3M(9M)->3M(9M)\n" + pause(1),
+                "[0.1s] Heap Region Size: 1M\nGC(7) Eden regions: 16->0(9)\nGC(7) Survivor regions"
+                ": 1->1(2)\nGC(7) Old regions: 2->2\nGC(7) Humongous regions: 1->1\n" + pause(1),
+                "GC(7) y: Used: 20M (9%) 4M (2%)\nGC(7) y: Young Generation Statistics:\n"
+                "GC(7) y: Used: 17M (8%) 18M (8%) 1M (1%)\n" + pause(1, title="Minor Collection"),
+                "0.990: [GC [PSYoungGen: 17408K->1024K(20480K)] 20480K->4096K(29696K), 0.01 secs]"):
+            page = self.page_of(log)
+            young, old = page.series("Young generation"), page.series("Old generation")
+            self.assertEqual([young["Before"], young["After"], old["Before"], old["After"]],
+                             [[(1, 17)], [(1, 1)], [(1, 3)], [(1, 3)]], log)
+
+    def test_cpu_times_are_those_of_pauses(self) -> None:
+        page = self.page_of(pause(1) + cpu_times(0.03, 0.02) + "[2.000s] GC(7) Concurrent Mark "
+                            "900.000ms\n" + cpu_times(0.1, 0.9))
+        self.assertEqual(page.facts["CPU in pauses"], "user 0.030 s, sys 0.010 s, real 0.020 s")
+        self.assertEqual(page.series("CPU times of pauses"),
+                         {"User": [(1, 30)], "Sys": [(1, 10)], "Real": [(1, 20)]})
+
 
 class Findings(ReportTest):
     def assert_finds(self, log: str, title: str, flag: str) -> None:
@@ -66,6 +116,43 @@ class Findings(ReportTest):
         page = self.page_of(log("400.000"))
         self.assertEqual(page.phases()["Allocation Assist"], (300, 400))
         self.assertEqual(page.facts["Short delays"], "302, 900.0 ms in all")
+
+    def test_time_spent_paused(self) -> None:
+        self.assert_finds("".join(pause(end, millis=900) for end in range(1, 9)),
+                          "Time spent paused", "-Xmx")
+        self.assert_finds_nothing("".join(pause(end, millis=80) for end in range(1, 9)))
+
+    def test_a_bad_stretch_of_a_long_log(self) -> None:
+        log = "".join(pause(end, millis=900) for end in range(1, 121)) + pause(72_000)
+        self.assertIn("but 90% of its worst 100 s",
+                      self.page_of(log).findings["Time spent paused"]["evidence"])
+
+    def test_full_collections_that_free_little(self) -> None:
+        def log(afters: list[int], before: int = 250, title: str = FULL) -> str:
+            return "".join(pause(end + 1, before, after, title=title)
+                           for end, after in enumerate(afters))
+
+        self.assert_finds(log([245] * 3), "Full collections that free little", "-Xmx")
+        self.assert_finds_nothing(log([245, 245, 100, 245, 245]))
+        self.assert_finds_nothing(log([245] * 3, title="Pause Full (System.gc())"))
+        self.assert_finds_nothing(log([49] * 3, before=50, title="Pause Full"))
+        back_to_back = "".join(pause(1 + step / 100, 50, 49, title=FULL) for step in range(3))
+        self.assert_finds(back_to_back, "Full collections that free little", "-Xmn")
+
+    def test_very_long_pauses(self) -> None:
+        self.assert_finds_nothing(pause(9, millis=999))
+        for collector, title, flag in (("Serial", FULL, "UseZGC"), ("G1", FULL, "-Xmx"),
+                                       ("G1", G1_YOUNG, "ParallelGCThreads"),
+                                       ("G1", "Pause Full (System.gc())", "DisableExplicitGC")):
+            self.assert_finds(f"[0.000s] Using {collector}\n" + pause(9, millis=1000, title=title),
+                              "Very long pauses", flag)
+
+    def test_real_time_far_above_cpu_time(self) -> None:
+        for log in (pause(1, millis=800) + cpu_times(0.05, 0.8),
+                    "[GC 9K->1K(9K), 0.8 secs] [Times: user=0.05 sys=0.01, real=0.80 secs]"):
+            self.assert_finds(log, "Real time far above CPU time", "AlwaysPreTouch")
+        self.assert_finds_nothing(pause(1, millis=800) + cpu_times(0.5, 0.8))
+        self.assert_finds_nothing(pause(1, millis=30) + cpu_times(0, 0.03))
 
     def test_failures(self) -> None:
         self.assert_finds(pause(1, title="Pause Full (Concurrent Mode Failure)"),

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from programs import collector_flags, tenure
-from reports import Page, ReportTest
+from reports import Page, ReportTest, pause
 
 JDK8_CMS = """\
 CommandLine flags: -XX:+PrintGCDetails -XX:+UseConcMarkSweepGC
@@ -80,6 +80,7 @@ class RealLogs(ReportTest):
         self.assertEqual(page.facts.get("Pause max"), f"{max(pauses):.3f} ms" if pauses else None)
         self.assertEqual(int(page.facts.get("Stalls", 0)), log.count("Allocation Stall ("))
         self.assertIn("After", page.series("Heap use"))
+        self.assertNotIn("Not understood", page.facts)
 
     def test_every_collector_of_tenure(self) -> None:
         for collector, flag in collector_flags().items():
@@ -115,7 +116,7 @@ class RealLogs(ReportTest):
                     for fact in ("Collector", "Collections", "Peak heap use"):
                         self.assertEqual(other.facts[fact], page.facts[fact], pattern)
                     self.assertEqual("Time covered" in other.facts, pattern != "bare.log")
-                    self.assertNotIn("runs", str(other.data["notes"]), pattern)
+                    self.assertNotRegex(str(other.data["notes"]), "runs|understood", pattern)
 
 
 class WrittenLogs(ReportTest):
@@ -162,6 +163,26 @@ class WrittenLogs(ReportTest):
                                          "Concurrent Mark": (1, 12.345)})
         self.assertEqual(list(page.findings), ["Concurrent mode failure"])
 
+    def test_unified_promotion_failure_has_no_number(self) -> None:
+        page = self.page_of("[1.000s][info][gc,promotion ] Promotion failed\n" + pause(1))
+        self.assertEqual(list(page.findings), ["Promotion failure"])
+
+    def test_unified_cms_with_the_serial_young_generation(self) -> None:
+        page = self.page_of("GC(7) DefNew: 9M->1M(9M)\nGC(7) CMS: 11M->13M(99M)\n" + pause(1))
+        self.assertEqual(page.facts["Collector"], "CMS")
+
+    def test_unified_shenandoah(self) -> None:
+        page = self.page_of("[1.000s] GC(0) Pause Init Mark (unload classes) 0.100ms\n"
+                            "[1.100s] GC(0) Pause Final Mark (unload classes) 0.200ms\n"
+                            + pause(2, title="Pause Degenerated GC (Mark)"))
+        self.assertEqual((page.facts["Collector"], page.facts["Collections"]),
+                         ("Shenandoah", "2 whole-heap"))
+        self.assertEqual(list(page.findings), ["Degenerated cycles"])
+
+    def test_a_pause_with_its_start_and_end(self) -> None:
+        page = self.page_of(pause(1).replace(" 5.000ms", " (0.995s, 1.000s) 5.000ms"))
+        self.assertEqual(page.series("Heap use")["After"], [(1, 4)])
+
     def test_generational_zgc_counts_allocation_during_a_cycle(self) -> None:
         page = self.page_of(UNIFIED_ZGC)
         self.assertEqual((page.facts["Allocation"], page.facts["Promotion"]),
@@ -185,7 +206,6 @@ class WrittenLogs(ReportTest):
                 "colours": "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in log.splitlines()),
                 "no-break spaces": log.replace(" ", "\u00a0"),
                 "no last newline": log.rstrip(),
-                "cut off": log + log.splitlines()[-1][:-5],
                 "truncated while open": "\0" * 300_000 + "\n" + log,
                 "program output": log.replace("\n", "\nUsing G1 [GC] GC(x) 5ms\n"),
                 "unfinished program output": re.sub(r"^(?=\[\d|\d)", "busy... ", log, flags=re.M),
@@ -193,3 +213,6 @@ class WrittenLogs(ReportTest):
             for name, variant in variants.items():
                 with self.subTest(name, log=log[:40]):
                     self.assertEqual(self.page_of(variant).data, expected)
+            cut_off = self.page_of(log + log.splitlines()[-1][:-5])
+            self.assertEqual(cut_off.data["tables"], expected["tables"])
+            self.assertIn("Not understood", cut_off.facts)

@@ -35,8 +35,11 @@ void check_page(const report::Page& page) {
     for (const report::Fact& fact : page.facts) {
         check_text(fact.value);
         require(!has(fact.value, "nan") && !has(fact.value, "inf"), "facts are finite");
-        require(!fact.value.starts_with('-') && !has(fact.value, " -"), "no fact is negative");
+        const bool has_zone = fact.label.ends_with(" event");
+        require(!fact.value.starts_with('-') && (has_zone || !has(fact.value, " -")),
+                "no fact is negative");
     }
+    std::ranges::for_each(page.notes, check_text);
     for (const report::Finding& finding : page.findings) {
         check_text(finding.evidence);
         check_text(finding.flags);

@@ -44,8 +44,9 @@ Stamp jdk8_stamp_ending(std::string_view prefix) {
     constexpr std::size_t date_length = std::string_view{"2024-03-01T16:20:24.389+0100"}.size();
     Stamp stamp;
     // Two threads can write their stamps into each other, so there may be several.
-    while (prefix.ends_with(": ")) {
-        prefix.remove_suffix(2);
+    // Some builds put only a space after the date.
+    while (prefix.ends_with(": ") || (stamp.uptime && prefix.ends_with(' '))) {
+        prefix.remove_suffix(prefix.ends_with(": ") ? 2 : 1);
         if (prefix.size() >= date_length) {
             std::string_view date = prefix.substr(prefix.size() - date_length);
             if (take_date(date, stamp)) {

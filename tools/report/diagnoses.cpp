@@ -53,6 +53,20 @@ Diagnosis evacuation_failure(const Analysis& log) {
                    "raise -Xmx."};
 }
 
+Diagnosis degenerated_cycles(const Analysis& log) {
+    Occurrences pauses;
+    for (const auto& [title, times] : log.causes) {
+        pauses.add(title.starts_with("Pause Degenerated") ? times : Occurrences{});
+    }
+    if (pauses.count == 0) {
+        return {};
+    }
+    return Finding{"Degenerated cycles",
+                   fmt::format("Shenandoah ran out of memory, and ended its cycle in a pause: {}.",
+                               how_often(pauses)),
+                   "a larger -Xmx", "Or raise -XX:ConcGCThreads to end cycles sooner."};
+}
+
 Diagnosis allocation_stalls(const Analysis& log) {
     const PauseHistogram& stalls = log.stalls.histogram;
     if (stalls.count() == 0) {
@@ -152,8 +166,8 @@ std::vector<Finding> diagnose(const Analysis& log) {
     std::vector<Finding> findings;
     for (const auto test :
          {futile_full_collections, time_spent_paused, concurrent_mode_failure, promotion_failure,
-          evacuation_failure, long_pauses, waiting_in_pauses, allocation_stalls, paced_allocation,
-          growing_live_set, humongous_churn, premature_promotion}) {
+          evacuation_failure, degenerated_cycles, long_pauses, waiting_in_pauses, allocation_stalls,
+          paced_allocation, growing_live_set, humongous_churn, premature_promotion}) {
         if (const Diagnosis finding = test(log)) {
             findings.push_back(*finding);
         }

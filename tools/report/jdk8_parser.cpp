@@ -43,7 +43,7 @@ void Jdk8Parser::read(const Line& line) {
         unread_.add(Excerpt{line});
     }
     // Where Shenandoah gives the start of each step a record, the other is stamped as it ends.
-    stamps_at_ends_ |= collector_ == "Shenandoah" && line.text.ends_with(", start]");
+    stamps_at_ends_ |= line.text.ends_with(", start]");
     records_.read(line);
 }
 
@@ -123,8 +123,11 @@ void Jdk8Parser::identify_collector(std::string_view proven, std::string_view yo
 }
 
 void Jdk8Parser::move_stamp_to_end(Event& event) const {
+    if (stamps_at_ends_ && collector_ == "Shenandoah") {
+        return;
+    }
     for (std::optional<double>* reading : {&event.end.uptime, &event.end.since_epoch}) {
-        if (*reading && !stamps_at_ends_) {
+        if (*reading) {
             **reading += event.seconds;
         }
     }

@@ -77,8 +77,8 @@ void RecordReader::read_whole(std::string_view text, std::string_view before, co
     const bool sized = first_change_in(text).has_value();
     if (opens_pause(text)) {
         if (!timed) {
-            // With no sizes either, it is some other bracket, such as a thread named "GC Daemon".
-            if (sized) {
+            // With no figures at all it is some other bracket, such as a thread named "GC Daemon".
+            if (sized || contains(text, " sec") || contains(text, "K(")) {
                 unread_.add(Excerpt{line});
             }
             return;

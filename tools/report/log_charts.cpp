@@ -43,8 +43,8 @@ Chart size_chart(const Analysis& log, const char* title, const SizeHistory& size
                                    : "In use on each side of a collection.",
             time_axis(log),
             {"MB"},
-            {{"Before", corners_of(sizes.before.points()), Style::line},
-             {"After", corners_of(sizes.after.points()), Style::area},
+            {{"Before", sizes.before.points(), Style::line},
+             {"After", sizes.after.points(), Style::area},
              {"Capacity", corners_of(sizes.capacity.points()), Style::dashes}},
             "The log has no sizes."};
 }

@@ -66,6 +66,9 @@ function plotOf(chart, datasets) {
     if (chart.y.title === '%') {
         y.max = 100;
     }
+    // A level line has no point within a zoomed stretch, and would drop off the chart.
+    const levels = chart.series.filter(({style}) => style === 'dashes').flatMap(each => each.points);
+    y.suggestedMax = levels.length > 0 ? Math.max(...levels.map(point => point.y)) : undefined;
     const callbacks = {
         title: ([item]) => `${chart.x.title}: ${describeX(item.parsed.x)}`,
         label: item => `${item.dataset.label}: ${exactNumber(item.parsed.y)} ${chart.y.title}`,
@@ -104,7 +107,7 @@ function drawChart(canvas, chart) {
     const datasets = chart.series.map((series, position) => datasetOf(series, position, chart))
                          .filter(dataset => dataset.data.length > 0);
     const plot = new Chart(canvas, (chart.bars.length > 0 ? barsOf : plotOf)(chart, datasets));
-    if (['time', 'events'].includes(chart.x.scale)) {
+    if (isOverTime(chart)) {
         enableZoom(plot);
     }
 }

@@ -23,6 +23,8 @@ function findingOf({title, evidence, flags, advice}) {
                            ...withWholeFlags(advice)));
 }
 
+const isOverTime = chart => ['time', 'events'].includes(chart.x.scale);
+
 function chartOf(chart) {
     const card = element('section.card', element('h2', chart.title));
     if (chart.series.every(series => series.points.length === 0)) {
@@ -51,5 +53,6 @@ document.querySelector('main').append(
     element('dl.card', ...page.facts.map(factOf)),
     element('div.grid.findings', ...page.findings.map(findingOf)),
     element('div', ...page.notes.map(note => element('p.faint', note))),
-    element('div.grid.charts', ...page.charts.map(chartOf)),
+    element('div.charts.over-time', ...page.charts.filter(isOverTime).map(chartOf)),
+    element('div.grid.charts', ...page.charts.filter(chart => !isOverTime(chart)).map(chartOf)),
     element('div.grid.tables', ...page.tables.map(tableOf)));
