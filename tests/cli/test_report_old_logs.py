@@ -116,9 +116,9 @@ class OldLogs(ReportTest):
         for log in ("1.000: [Pause Final MarkTotal Garbage: 5M\nImmediate Garbage: 1M\n"
                     f" 9M->9M(64M), 100.000 ms]\n1.100: {cleanup}",
                     "CommandLine flags: -XX:+UseShenandoahGC\n"
-                    "1.000: [Pause Final Mark (process weakrefs), start]\n    Using 2 workers\n"
+                    "1.000: [Pause Final Mark (process weakrefs), start] \n    Using 2 workers\n"
                     "1.100: [Pause Final Mark (process weakrefs), 100.000 ms]\n"
-                    f"1.100: [Concurrent cleanup, start]\n1.600: {cleanup}"):
+                    f"1.100: [Concurrent cleanup, start] \n1.600: {cleanup}"):
             page = self.page_of(log)
             self.assertEqual(page.phases(),
                              {"Pause Final Mark": (1, 100), "Concurrent cleanup": (1, 500)})

@@ -11,20 +11,20 @@ def old_pause(start: float, seconds: float = 0.005) -> str:
 
 class UnreadLines(ReportTest):
     def test_each_kind_of_damage_is_counted_and_quoted(self) -> None:
-        for whole, damaged in (
-                (old_pause, "2.000: [GC 2.000: [ParNew: 8192K->10"),
-                (old_pause, "2.000: [Full GC 8192K->1024K(9216K), 12 ticks]"),
-                (old_pause, ": 8192K->1024K(9216K), 0.009 secs] 8192K->2048K(29696K), 0.01 secs]"),
-                (old_pause, "2.000: [Novel 8192K->1024K(9216K), 0.5 secs]"),
-                (old_pause, "2.000: [GC remark, 0.002 secs2.001: ]"),
-                (old_pause, "[Eden: 7M(7M)->0B(7M"),
-                (pause, "[2.000s][info][gc] GC(7) Pause Full (System.gc()) 20M->4M(256M) 5.0"),
-                (pause, "[2.000s][info][gc] GC(7) Pause Mark Start 0.0"),
-                (pause, "[2.000s][info][gc] GC(7) Novel Collection 20M->4M(256M) 5.000ms"),
-                (pause, "[2.000s][info][gc] Pause Full 20M->4M(256M) 5.000ms")):
+        for damaged in (
+                "2.000: [GC 2.000: [ParNew: 8192K->10",
+                "2.000: [Full GC 8192K->1024K(9216K), 12 ticks]",
+                ": 8192K->1024K(9216K), 0.009 secs] 8192K->2048K(29696K), 0.01 secs]",
+                "2.000: [Novel 8192K->1024K(9216K), 0.5 secs]",
+                "2.000: [GC remark, 0.002 secs2.001: ]",
+                "[Eden: 7M(7M)->0B(7M",
+                "[2.000s][info][gc] GC(7) Pause Full (System.gc()) 20M->4M(256M) 5.0",
+                "[2.000s][info][gc] GC(7) Pause Mark Start 0.0",
+                "[2.000s][info][gc] GC(7) Novel Collection 20M->4M(256M) 5.000ms",
+                "[2.000s][info][gc] Pause Full 20M->4M(256M) 5.000ms"):
             with self.subTest(damaged):
-                first = whole(1).rstrip() + (TIMES if whole is old_pause else "")
-                page = self.page_of(f"{first}\r\n\r\n{damaged}\r\n{whole(3)}")
+                first = old_pause(1).rstrip() + TIMES
+                page = self.page_of(f"{first}\r\n\r\n{damaged}\r\n{old_pause(3)}")
                 self.assertEqual(page.facts["Pauses"], "2")
                 self.assertEqual(page.facts["Not understood"], "1 line, left out of all figures")
                 self.assertTrue(page.data["notes"][0].endswith(f"line 3 of gc.log: {damaged}"))

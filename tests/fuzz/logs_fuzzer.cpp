@@ -34,7 +34,9 @@ void check_text(std::string_view text) {
 void check_page(const report::Page& page) {
     for (const report::Fact& fact : page.facts) {
         check_text(fact.value);
-        require(!has(fact.value, "nan") && !has(fact.value, "inf"), "facts are finite");
+        const bool is_name = fact.label == "Collector"; // "Shenandoah" has "nan" in it
+        require(is_name || (!has(fact.value, "nan") && !has(fact.value, "inf")),
+                "facts are finite");
         const bool has_zone = fact.label.ends_with(" event");
         require(!fact.value.starts_with('-') && (has_zone || !has(fact.value, " -")),
                 "no fact is negative");

@@ -43,7 +43,7 @@ void Jdk8Parser::read(const Line& line) {
         unread_.add(Excerpt{line});
     }
     // Where Shenandoah gives the start of each step a record, the other is stamped as it ends.
-    stamps_at_ends_ |= line.text.ends_with(", start]");
+    stamps_at_ends_ |= contains(line.text, ", start]");
     records_.read(line);
 }
 
