@@ -1,16 +1,13 @@
+#include "c_api/heap.hpp"
+
 #include "c_api/errors.hpp"
 #include "os/clean_stack.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/attach.hpp>
-#include <tenure/c/heap.h>
 #include <tenure/fiber.hpp>
 
 using tenure::detail::guarded;
-
-struct tenure_heap : tenure::Heap {
-    using Heap::Heap;
-};
 
 struct tenure_attachment : tenure::Attach {
     using Attach::Attach;

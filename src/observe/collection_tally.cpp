@@ -1,6 +1,7 @@
 #include "observe/collection_tally.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tenure::detail {
 
@@ -19,10 +20,22 @@ CollectionTally::Figures CollectionTally::figures() const {
     return figures_;
 }
 
+std::uint64_t CollectionTally::peak_allocation(std::uint64_t allocated_bytes) const {
+    const std::lock_guard lock{lock_};
+    return peak_allocation_ = std::max(peak_allocation_, allocated_bytes);
+}
+
 void CollectionTally::count(const Event& event) {
     const Column column = column_of(event);
     ++figures_.totals[column].count;
     figures_.totals[column].time += event.duration;
+
+    if (event.kind == Event::Kind::pause) {
+        stop_so_far_ += event.duration;
+    }
+    if (event.ends_stop) {
+        figures_.stops.add(std::exchange(stop_so_far_, {}));
+    }
 
     auto& recent = figures_.recent;
     std::shift_right(recent.begin(), recent.end(), 1);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "observe/observer.hpp"
+#include "observe/pause_buckets.hpp"
 #include "os/clock.hpp"
 #include "threads/fork_plan.hpp"
 
@@ -9,8 +10,8 @@
 
 namespace tenure::detail {
 
-/// Sums up a heap's events for the counter file. It neither allocates nor writes, so a slow disk
-/// never delays the thread that publishes them.
+/// Sums up a heap's events for the counter file and the metrics. It neither allocates nor writes,
+/// so a slow disk never delays the thread that publishes them.
 class CollectionTally final : public Observer {
 public:
     /// In the order of HotSpot's collectors 0 to 2.
@@ -36,6 +37,7 @@ public:
         std::string_view cause;         ///< of the cycle of ZGC or C4 that is running
         std::string_view last_cause;
         std::optional<Ages> ages;
+        PauseBuckets stops; ///< one stop of the threads may hold several pauses
     };
 
     explicit CollectionTally(bool moves_concurrently) : moves_concurrently_{moves_concurrently} {}
@@ -44,6 +46,10 @@ public:
 
     /// Any thread may call it.
     [[nodiscard]] Figures figures() const;
+
+    /// The highest `allocated_bytes` that any thread has passed. A heap's own figure falls when a
+    /// thread hands back a buffer, and Prometheus would take a fall for a restart from zero.
+    [[nodiscard]] std::uint64_t peak_allocation(std::uint64_t allocated_bytes) const;
 
     /// No event is being published.
     void prepare_fork(ForkPlan& plan) { plan.renew(lock_); }
@@ -56,6 +62,8 @@ private:
     const bool moves_concurrently_;
     mutable std::mutex lock_;
     Figures figures_;
+    Duration stop_so_far_{};
+    mutable std::uint64_t peak_allocation_ = 0;
     std::optional<std::uint64_t> major_id_;
     std::string_view major_cause_; ///< a minor cycle may run inside a major one
     std::string_view minor_cause_;

@@ -96,6 +96,13 @@ void add_collection_counters(PerfImage& image, const CollectionTally::Figures& f
     }
 }
 
+void add_bucket_counters(PerfImage& image, const PauseBuckets& buckets) {
+    for (std::size_t bucket = 0; bucket < buckets.counts.size(); ++bucket) {
+        image.add_count(PauseBuckets::counter_name(bucket), buckets.counts[bucket]);
+    }
+    image.add_time("tenure.pauses.buckets.time", buckets.total);
+}
+
 void add_age_counters(PerfImage& image, const Config& config, const std::optional<Ages>& latest) {
     const bool keeps_ages = config.descriptor().moving == Moving::in_pauses;
     const unsigned most = keeps_ages ? config.max_tenuring_threshold : 0;
@@ -124,6 +131,8 @@ void add_stats_counters(PerfImage& image, const Stats& stats) {
     image.add_count("tenure.stalls.count", stats.stall_count);
     image.add_time("tenure.stalls.time", stats.total_stall);
     image.add_time("tenure.stalls.longest", stats.max_stall);
+    image.add_time("tenure.checkpoints.longest", stats.max_checkpoint);
+    image.add_time("tenure.pacing.time", stats.total_pacing);
     image.add_count("tenure.scopes.count", stats.scope_count);
     image.add_bytes("tenure.scopes.freed", stats.scope_freed_bytes);
     image.add_bytes("tenure.scopes.escaped", stats.scope_escaped_bytes);
@@ -158,6 +167,8 @@ PerfImage PerfCounters::sample() const {
     add_type_counters(image, stats, source_.static_type_count());
     add_collection_counters(image, figures);
     add_stats_counters(image, stats);
+    image.add_bytes("tenure.heap.allocatedPeak", tally_.peak_allocation(stats.allocated_bytes));
+    add_bucket_counters(image, figures.stops);
     add_age_counters(image, config_, figures.ages);
     return image;
 }

@@ -40,22 +40,17 @@ HeapState::HeapState(const Config& config, Heap& heap) : heap_{&heap}, config_{c
     if (!observers_.empty()) {
         recorder.measure_processor_times();
     }
-    if (config.use_perf_data) {
-        auto tally = std::make_unique<CollectionTally>(config.moves_concurrently());
-        tally_ = tally.get();
-        observers_.push_back(std::move(tally));
-        start_sampling();
-    }
+    start_sampling();
     core_->threads.end_heap = [this] { end(); };
     ForkableHeaps::add(*this);
 }
 
 void HeapState::start_sampling() {
-    if (tally_ != nullptr && perf_sampler_ == nullptr) {
+    if (config_.use_perf_data && perf_sampler_ == nullptr) {
         const Recorder& recorder = core_->recorder;
         const CounterSource source{[&recorder] { return recorder.stats(); },
                                    [&recorder] { return recorder.uptime(); }, static_type_count};
-        perf_sampler_ = PerfSampler::start({config_, source, *tally_});
+        perf_sampler_ = PerfSampler::start({config_, source, tally_});
     }
 }
 
@@ -90,9 +85,7 @@ void HeapState::freeze(ForkPlan& plan) {
 void HeapState::prepare_fork(ForkPlan& plan) {
     core_->prepare_fork(plan);
     services_->prepare_fork(plan);
-    if (tally_ != nullptr) {
-        tally_->prepare_fork(plan);
-    }
+    tally_.prepare_fork(plan);
     // The child leaves the parent's counter file and socket alone, and makes its own on first use.
     plan.in_child([this] {
         if (perf_sampler_ != nullptr) {
@@ -178,6 +171,7 @@ void HeapState::set_listener(std::function<void(const Event&)> listener) {
 
 void HeapState::publish(const HeapEvent& event) {
     const std::lock_guard lock{events_lock_};
+    tally_.on_event(event);
     for (const auto& observer : observers_) {
         observer->on_event(event);
     }

@@ -19,6 +19,7 @@ public:
 
     static HeapCore& core_of(const Heap& heap) { return *heap.state_->core_; }
     static HeapServices& services_of(const Heap& heap) { return *heap.state_->services_; }
+    static const CollectionTally& tally_of(const Heap& heap) { return heap.state_->tally_; }
 
     void set_listener(std::function<void(const Event&)> listener);
     [[nodiscard]] bool is_in_own_listener() const {
@@ -53,7 +54,7 @@ private:
     const Config config_; ///< for the observers, which outlast the collector
     std::mutex events_lock_;
     std::vector<std::unique_ptr<Observer>> observers_;
-    CollectionTally* tally_ = nullptr; ///< one of them
+    CollectionTally tally_{config_.moves_concurrently()};
     std::function<void(const Event&)> listener_;
     std::atomic<std::thread::id> listening_{}; ///< the thread that is calling it
     std::unique_ptr<HeapCore> core_;

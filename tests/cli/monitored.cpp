@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <deque>
+#include <fstream>
 #include <iostream>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,6 +29,18 @@ struct FilledHeap {
     tenure::Root<Parcel> parcels;
 };
 
+/// Three scopes, which make 100 parcels each, and let one escape.
+void run_scopes(FilledHeap& filled) {
+    for (int scope = 0; scope < 3; ++scope) {
+        tenure::scoped([&] {
+            filled.parcels = tenure::make<Parcel>();
+            for (int count = 1; count < 100; ++count) {
+                static_cast<void>(tenure::make<Parcel>());
+            }
+        });
+    }
+}
+
 void fork_a_child_that_exits() {
     const pid_t child = fork();
     if (child == 0) {
@@ -49,6 +62,10 @@ int main() {
             heaps.back().heap.collect_young();
         } else if (order == "collect") {
             heaps.back().heap.collect();
+        } else if (order == "scopes") {
+            run_scopes(heaps.back());
+        } else if (order.starts_with("metrics ")) {
+            std::ofstream{order.substr(order.find(' ') + 1)} << heaps.back().heap.metrics();
         } else if (order == "fork") {
             fork_a_child_that_exits();
         } else if (order == "exit") {

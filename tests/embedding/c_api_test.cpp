@@ -7,6 +7,21 @@ using testing::HasSubstr;
 
 TENURE_SUITE(CApi);
 
+TEST_P(CApi, MetricsAreCutToFitAsBySnprintf) {
+    CHeap heap{flags()};
+    std::string text(tenure_get_metrics(heap.heap, nullptr, 0) + 100, '?');
+    const std::size_t length = tenure_get_metrics(heap.heap, text.data(), text.size());
+    EXPECT_EQ(length, text.find('\0'));
+    EXPECT_THAT(text.substr(0, length), testing::EndsWith("\ntenure_pause_seconds_count 0\n"));
+
+    text.assign(8, '?');
+    EXPECT_GT(tenure_get_metrics(heap.heap, text.data(), 7), text.size());
+    EXPECT_EQ(text, std::string("# HELP\0?", 8));
+
+    EXPECT_EQ(tenure_get_metrics(heap.heap, nullptr, 7), 0U);
+    EXPECT_EQ(tenure_error_status(), TENURE_BAD_ARGUMENT);
+}
+
 TEST_P(CApi, FailuresAreReturnedWithAMessage) {
     EXPECT_EQ(tenure_heap_create("-Xmx"), nullptr);
     EXPECT_EQ(tenure_error_status(), TENURE_BAD_ARGUMENT);

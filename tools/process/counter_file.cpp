@@ -57,6 +57,15 @@ Counters CounterFile::read() const {
     }
 }
 
+Counters CounterFile::read_live() const {
+    Counters counters = read();
+    if (!is_live()) {
+        throw std::runtime_error{fmt::format(
+            "the counters of process {} are left from a heap that has ended", process_)};
+    }
+    return counters;
+}
+
 // Not mapped: a file that is cut short would raise SIGBUS.
 std::string CounterFile::read_bytes() const {
     std::string bytes(std::size_t{256} << 10, '\0');

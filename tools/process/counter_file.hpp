@@ -18,6 +18,9 @@ public:
 
     [[nodiscard]] Counters read() const;
 
+    /// The same, but it refuses what is left from a heap that has ended.
+    [[nodiscard]] Counters read_live() const;
+
 private:
     [[nodiscard]] std::string read_bytes() const;
 

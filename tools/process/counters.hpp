@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <string>
-#include <string_view>
+#include "observe/perf_values.hpp"
 
 namespace tenure::process {
 
@@ -11,9 +8,11 @@ namespace tenure::process {
 class Counters {
 public:
     /// Throws std::runtime_error with words that complete "FILE ...".
-    explicit Counters(std::string_view file);
+    explicit Counters(std::string_view file) : values_{detail::read_perf_values(file)} {}
 
-    [[nodiscard]] bool has(const std::string& name) const { return numbers_.contains(name); }
+    [[nodiscard]] const detail::PerfValues& values() const { return values_; }
+
+    [[nodiscard]] bool has(const std::string& name) const { return values_.numbers.contains(name); }
 
     /// 0 if it is missing.
     [[nodiscard]] std::uint64_t number(const std::string& name) const;
@@ -27,11 +26,7 @@ public:
     [[nodiscard]] std::string text(const std::string& name) const;
 
 private:
-    /// Returns the entry's length.
-    std::size_t read_entry(std::string_view rest);
-
-    std::map<std::string, std::uint64_t> numbers_;
-    std::map<std::string, std::string> texts_;
+    detail::PerfValues values_;
 };
 
 } // namespace tenure::process

@@ -37,11 +37,7 @@ void print_plain_frame(const std::vector<std::string>& lines) {
 
 void show_top(int process, Seconds interval, unsigned frames) {
     const CounterFile file{process};
-    Counters now = file.read();
-    if (!file.is_live()) {
-        throw std::runtime_error{
-            fmt::format("the counters of process {} are left from a heap that has ended", process)};
-    }
+    Counters now = file.read_live();
     std::optional<Counters> earlier;
     // A fixed number of frames is for keeping, and the terminal's view vanishes at its end.
     std::unique_ptr<Terminal> terminal = frames == 0 ? Terminal::take() : nullptr;

@@ -32,9 +32,10 @@ CLI::Validator decimal_within(Number least, Number most) {
 ProcessCommands::ProcessCommands(CLI::App& app)
     : ps_{*app.add_subcommand("ps", "List your processes that run with -XX:+UsePerfData")},
       top_{*app.add_subcommand("top", "Watch the heap of one of them; q leaves")},
+      metrics_{*app.add_subcommand("metrics", "Print the counters of one for Prometheus")},
       cmd_{*app.add_subcommand("cmd", "Send a command to one with -XX:+StartAttachListener")} {
     const CLI::Validator positive = decimal_within(1, std::numeric_limits<int>::max());
-    for (CLI::App* const command : {&top_, &cmd_}) {
+    for (CLI::App* const command : {&top_, &metrics_, &cmd_}) {
         command->add_option("PID", process_, "The process's id")->required()->transform(positive);
     }
     top_.add_option("-d,--interval", interval_, "The time between frames; default 1")
@@ -52,13 +53,15 @@ ProcessCommands::ProcessCommands(CLI::App& app)
         ->transform(decimal_within(0.05, 86400.0));
 }
 
-bool ProcessCommands::is_chosen() const { return ps_ || top_ || cmd_; }
+bool ProcessCommands::is_chosen() const { return ps_ || top_ || metrics_ || cmd_; }
 
 void ProcessCommands::run() const {
     if (ps_) {
         process::list_processes();
     } else if (top_) {
         process::show_top(process_, process::Seconds{interval_}, frames_);
+    } else if (metrics_) {
+        process::print_metrics(process_);
     } else if ((command_ == "GC.heap_dump") == file_.empty()) {
         throw CLI::ValidationError{command_ + (file_.empty() ? " needs a FILE" : " takes no FILE")};
     } else {

@@ -8,7 +8,7 @@ class App;
 
 namespace tenure::cli {
 
-/// The arguments of `tenure ps`, `top` and `cmd`.
+/// The arguments of `tenure ps`, `top`, `metrics` and `cmd`.
 class ProcessCommands {
 public:
     explicit ProcessCommands(CLI::App& app);
@@ -22,6 +22,7 @@ public:
 private:
     CLI::App& ps_;
     CLI::App& top_;
+    CLI::App& metrics_;
     CLI::App& cmd_;
     int process_ = 0;
     double interval_ = 1;

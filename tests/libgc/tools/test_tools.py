@@ -69,7 +69,7 @@ class Tools(unittest.TestCase):
                 self.assertEqual(report.returncode, 0, report.stderr)
                 self.assertRegex(report.stdout, rf"(?i)pauses\D+{count}\b")
 
-    def test_jstat_and_top_see_it(self) -> None:
+    def test_jstat_top_and_metrics_see_it(self) -> None:
         with subprocess.Popen([TENURE, "exec", "-XX:+UsePerfData", CLIENT], text=True,
                               stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
             assert client.stdout is not None
@@ -80,3 +80,6 @@ class Tools(unittest.TestCase):
             self.assertGreater(float(columns["OU"]), 10_000)
             self.assertGreater(int(columns["FGC"]), 0)
             self.assertIn("System.gc()", run(TENURE, "top", str(client.pid), "-n", "1").stdout)
+            metrics = run(TENURE, "metrics", str(client.pid)).stdout
+            count = int(re.findall(r"\ntenure_pause_seconds_count (\d+)", metrics)[0])
+            self.assertGreaterEqual(count, int(columns["FGC"]) + int(columns["CGC"]))
