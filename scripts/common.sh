@@ -36,7 +36,20 @@ require_packages() {
 # Installs what the library and the command need, and the named packages as well.
 require_build_packages() {
     require_packages g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev \
-        libjs-chart.js libncurses-dev "$@"
+        libjs-chart.js libncurses-dev libprotozero-dev zlib1g-dev node-d3-hierarchy "$@"
+}
+
+# Takes only this program from Debian's package, since installing that would start a server.
+require_promtool() {
+    if [[ -x $build_dir/promtool ]] || command -v promtool >/dev/null ||
+        ! command -v dpkg-deb >/dev/null; then
+        return
+    fi
+    local folder=$build_dir/prometheus
+    mkdir -p "$folder"
+    (cd "$folder" && apt-get download -qq prometheus && dpkg-deb -x prometheus_*.deb .)
+    mv "$folder/usr/bin/promtool" "$build_dir"
+    rm -r "$folder"
 }
 
 require_test_packages() {
@@ -44,6 +57,7 @@ require_test_packages() {
         libgc-dev libmimalloc-dev libbenchmark-dev git pkgconf gdb dpkg-dev file \
         default-jdk-headless visualvm golang-go valgrind libtbb-dev libasio-dev libgomp1 libomp-dev \
         libclang-dev libclang-cpp-dev llvm-dev "$@"
+    require_promtool
 }
 
 configure() {

@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED CONFIG)
 
 add_subdirectory(report)
 add_subdirectory(process)
+add_subdirectory(profile)
 add_subdirectory(check)
 
 # All that does not depend on the memory model. The benchmark's peers link it too.
@@ -40,7 +41,8 @@ add_executable(tenure_cli
 file(RELATIVE_PATH tenure_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(tenure_cli PRIVATE
     TENURE_VERSION="${PROJECT_VERSION}" TENURE_BIN_TO_LIB="${tenure_bin_to_lib}")
-target_link_libraries(tenure_cli PRIVATE tenure::tenure tenure_process tenure_report tenure_workloads)
+target_link_libraries(tenure_cli
+    PRIVATE tenure::tenure tenure_process tenure_profile tenure_report tenure_workloads)
 set_target_properties(tenure_cli PROPERTIES OUTPUT_NAME tenure)
 if(BUILD_SHARED_LIBS)
     set_target_properties(tenure_cli PROPERTIES INSTALL_RPATH $ORIGIN/${tenure_bin_to_lib})

@@ -11,6 +11,7 @@ foreach(name usage run logs compare report_formats report_files report_findings 
              report_fuzzed bench_results bench bench_series plot exec)
     tenure_add_command_test(${name})
 endforeach()
+tenure_add_command_test(report_profiles)
 if(TENURE_BUILD_BENCH)
     tenure_add_command_test(peers)
 endif()

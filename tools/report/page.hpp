@@ -77,4 +77,11 @@ void check_page_path(const std::string& path, const std::vector<std::string>& in
 /// Writes one HTML file that needs no other. Throws if it cannot.
 void write_page(const Page& page, const std::string& path);
 
+/// The same in another frame, which is given as what precedes the page's JSON and what follows.
+void write_page(const Page& page, const std::string& path, std::string_view before,
+                std::string_view after);
+
+/// The same JSON with no "<", so that nothing in it can end the element that holds it.
+std::string embeddable(std::string_view json);
+
 } // namespace tenure::report

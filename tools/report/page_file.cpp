@@ -41,17 +41,15 @@ bool is_empty_or_html(const std::string& path) {
     return start == doctype || (file.is_open() && file.gcount() == 0);
 }
 
-/// With no "<", nothing in it can end the element that holds it.
-std::string embeddable_json(const Page& page) {
-    using nlohmann::json;
+} // namespace
+
+std::string embeddable(std::string_view json) {
     std::string text;
-    for (const char c : json(page).dump(-1, ' ', false, json::error_handler_t::replace)) {
+    for (const char c : json) {
         text += c == '<' ? std::string_view{"\\u003c"} : std::string_view{&c, 1};
     }
     return text;
 }
-
-} // namespace
 
 void check_page_path(const std::string& path, const std::vector<std::string>& inputs) {
     namespace fs = std::filesystem;
@@ -77,8 +75,15 @@ void check_page_path(const std::string& path, const std::vector<std::string>& in
 }
 
 void write_page(const Page& page, const std::string& path) {
+    write_page(page, path, page_before_data, page_after_data);
+}
+
+void write_page(const Page& page, const std::string& path, std::string_view before,
+                std::string_view after) {
+    using nlohmann::json;
     std::ofstream file{path, std::ios::binary};
-    file << page_before_data << embeddable_json(page) << page_after_data;
+    file << before << embeddable(json(page).dump(-1, ' ', false, json::error_handler_t::replace))
+         << after;
     file.close();
     if (!file) {
         fail_to_write(path, errno);

@@ -1,5 +1,7 @@
 #include "commands.hpp"
 #include "process_commands.hpp"
+#include "profile/profile_file.hpp"
+#include "profile/report.hpp"
 #include "report/log_page.hpp"
 #include "workloads/arguments.hpp"
 
@@ -65,10 +67,14 @@ CLI::App& add_exec_command(CLI::App& app, Request& request) {
     return command;
 }
 
+std::string refuse_empty_name(const std::string& name) {
+    return name.empty() ? "the name is empty" : "";
+}
+
 void add_page_option(CLI::App& command, std::string& path) {
     command.add_option("-o,--output", path, "Also write an HTML page with charts")
         ->type_name("FILE")
-        ->check([](const std::string& name) { return name.empty() ? "the name is empty" : ""; });
+        ->check(refuse_empty_name);
 }
 
 /// The arguments that follow `compare`, as those of `run`, which writes no page.
@@ -85,7 +91,7 @@ std::vector<std::string> as_run_arguments(char** first, char** last) {
     return arguments;
 }
 
-void report_on(const std::vector<std::string>& logs, const std::string& page_path) {
+void report_on_logs(const std::vector<std::string>& logs, const std::string& page_path) {
     if (!page_path.empty()) {
         report::check_page_path(page_path, logs);
     }
@@ -95,6 +101,17 @@ void report_on(const std::vector<std::string>& logs, const std::string& page_pat
         report::write_page(page, page_path);
     }
     report::print_page(page);
+}
+
+void report_on(const std::vector<std::string>& files, const std::string& base,
+               const std::string& page_path) {
+    if (base.empty() && std::ranges::none_of(files, profile::is_profile)) {
+        report_on_logs(files, page_path);
+    } else if (files.size() == 1) {
+        profile::report_on(files.front(), base, page_path);
+    } else {
+        throw CLI::ValidationError{"give one profile at a time, or compare two: NEW --base OLD"};
+    }
 }
 
 ExitStatus dispatch(int argc, char** argv) {
@@ -114,12 +131,17 @@ ExitStatus dispatch(int argc, char** argv) {
     CLI::App& compare_command = add_measuring_command(
         app, "compare", "Run a workload on every collector, and show them side by side", request);
     add_page_option(compare_command, request.page_path);
-    std::vector<std::string> logs;
+    std::vector<std::string> files;
+    std::string base;
     CLI::App& report_command =
-        *app.add_subcommand("report", "Summarise a GC log of Tenure's or HotSpot's");
-    report_command.add_option("LOG", logs, "A log, its rotated files, or - for standard input")
+        *app.add_subcommand("report", "Summarise a GC log of Tenure's or HotSpot's, or a profile");
+    report_command
+        .add_option("INPUT", files, "A log, its rotated files, - for standard input, or a profile")
         ->type_name("FILE")
         ->required();
+    report_command.add_option("--base", base, "An earlier allocation profile to compare with")
+        ->type_name("FILE")
+        ->check(refuse_empty_name);
     add_page_option(report_command, request.page_path);
     ProcessCommands process_commands{app};
     const CLI::App& exec_command = add_exec_command(app, request);
@@ -142,7 +164,7 @@ ExitStatus dispatch(int argc, char** argv) {
         char** const name = std::find(argv + 1, argv + argc, compare_command.get_name());
         return compare(request, as_run_arguments(name + 1, argv + argc));
     } else if (report_command) {
-        report_on(logs, request.page_path);
+        report_on(files, base, request.page_path);
     } else if (process_commands.is_chosen()) {
         process_commands.run();
     } else if (exec_command) {
