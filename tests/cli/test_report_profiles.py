@@ -145,16 +145,17 @@ class Limits(ProfileTest):
         self.assertEqual(stacks_in(page), {";".join(frames): 8})
         self.assertIn("more than 200 frames", page.data["notes"][0])
 
-    def test_a_wide_graph_joins_its_smallest_frames_and_loses_no_byte(self) -> None:
-        profile = shop()
-        for number in range(400):
-            profile.add("T", [*["f a.cpp:1"] * 100, number, MAIN], 1, number, 1, number)
+    def test_a_huge_graph_joins_frames_and_loses_no_byte(self) -> None:
+        profile, inlined = shop(), " < ".join(["f a.cpp:1"] * 190)
+        for number in range(5300):
+            profile.add("T", [inlined, number, MAIN], 1, number, 1, number)
         page = self.page_of_profile(profile)
         stacks = stacks_in(page)
         self.assertLess(len(graph_of(page)["frames"]), 30_010)
-        self.assertEqual(sum(stacks.values()), 4 * MB + sum(range(400)))
+        self.assertEqual(sum(stacks.values()), 4 * MB + sum(range(5300)))
         self.assertEqual(stacks["main;serve();Session"], MB)
         self.assertIn("main;(other frames)", stacks)
+        self.assertIn("1,000,000 different frames", page.data["notes"][0])
 
     def test_what_is_refused(self) -> None:
         whole = bytes(shop())

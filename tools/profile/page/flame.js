@@ -92,8 +92,10 @@ function markMatches() {
         node.underFound = node.parent !== null && (node.parent.found || node.parent.underFound);
         total += node.found && !node.underFound ? node.value : 0;
     });
-    matches.textContent = wanted === '' ? '' :
-        total === 0 ? 'No match' : `Found ${measure().words(total)}, ${percentOfAll(total)}`;
+    // In a comparison a width is growth and shrinkage together, which is no amount to quote.
+    const amount = compares ? `${percentOfAll(total)} of the whole graph`
+                            : `${measure().words(total)}, ${percentOfAll(total)}`;
+    matches.textContent = wanted === '' ? '' : total === 0 ? 'No match' : `Found ${amount}`;
 }
 
 function backgroundOf(node) {
@@ -160,4 +162,7 @@ document.querySelector('main > dl').after(element('section.card.flame',
                        'Click a frame to zoom in.'),
     element('div.window', graph), details));
 addEventListener('resize', draw);
+// Nothing may be in use by the time that a heap ends.
+const hasWidth = ({index}) => frames.some(({grown, shrunk}) => grown?.[index] > 0 || shrunk?.[index] > 0);
+measureChoice.selectedIndex = Math.max(measures.findIndex(hasWidth), 0);
 layOut();
