@@ -20,6 +20,8 @@ public:
     struct Frame {
         NameId name{};
         Kind kind = Kind::function;
+
+        bool operator==(const Frame&) const = default;
     };
 
     struct Node {

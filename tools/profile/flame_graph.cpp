@@ -71,7 +71,8 @@ struct ShownFrame {
     std::size_t small_children = 0; ///< the frame that stands for them, once there is one
 };
 
-/// Under each parent, one frame `small` stands for all that are too small.
+/// Under each parent, one frame `small` stands for all that are too small, and for the tree's own
+/// leaf of that name.
 std::vector<ShownFrame> shown_frames(const std::vector<Node>& nodes, CallTree::Frame small) {
     const std::vector<double> shares = largest_shares(nodes);
     const double least = least_share(shares);
@@ -80,7 +81,7 @@ std::vector<ShownFrame> shown_frames(const std::vector<Node>& nodes, CallTree::F
     for (std::size_t index = 1; index < nodes.size(); ++index) {
         const Node& node = nodes[index];
         const std::size_t parent = shown_as[node.parent];
-        if (shares[index] > least) {
+        if (shares[index] > least && node.frame != small) {
             shown_as[index] = shown.size();
             shown.push_back({node.frame, parent, {}});
         } else if (node.parent != 0 && shares[node.parent] <= least) {

@@ -31,7 +31,7 @@ constexpr std::array views{
 std::string count_words(double count) {
     std::string digits = fmt::format("{:.0f}", count);
     for (std::size_t end = digits.size(); end > 3; end -= 3) {
-        digits.insert(end - 3, ",");
+        digits.insert(end - 3, 1, ',');
     }
     return digits;
 }
