@@ -3,6 +3,7 @@
 #include "c_api/defined_type.hpp"
 #include "c_api/errors.hpp"
 #include "runtime/heap_services.hpp"
+#include "runtime/out_of_memory_actions.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/errors.hpp>
@@ -37,8 +38,11 @@ void make_room_in_metaspace(HeapCore& core, std::size_t bytes) {
         threshold = std::max(HeapServices::least_metaspace_threshold, 2 * wanted());
     }
     if (is_full()) {
-        throw OutOfMemory{wanted() > most ? "Metaspace has reached MaxMetaspaceSize"
-                                          : "Metaspace holds a million types, which is its limit"};
+        const char* const cause = wanted() > most
+                                      ? "Metaspace has reached MaxMetaspaceSize"
+                                      : "Metaspace holds a million types, which is its limit";
+        act_on_out_of_memory(core.config, cause);
+        throw OutOfMemory{cause};
     }
 }
 

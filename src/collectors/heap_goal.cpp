@@ -80,7 +80,10 @@ void HeapGoal::note_survivors(std::size_t in_nursery, std::size_t elsewhere) {
 // A dead object with a destructor survives one collection, and so does all that it refers to. In a
 // tight heap those are promoted, hold more young garbage from there, and pass for live data.
 std::size_t HeapGoal::least_bytes() const {
-    return std::max(config_.initial_heap_bytes, heap_per_nursery_byte * nursery_bytes_);
+    // The initial size holds until an old collection has really run, and so has taken time.
+    const std::size_t by_flags =
+        last_old_.took == Duration{} ? config_.initial_heap_bytes : config_.least_goal_bytes;
+    return std::max(by_flags, heap_per_nursery_byte * nursery_bytes_);
 }
 
 std::size_t HeapGoal::most_headroom() const {
@@ -126,6 +129,9 @@ std::size_t HeapGoal::committed_bytes() const {
 // A review costs about as much as the last old collection did, so the first stays within
 // GCTimeRatio, and later ones well within it.
 bool HeapGoal::wants_review() const {
+    if (!config_.z_proactive && config_.moves_concurrently()) {
+        return false;
+    }
     const std::size_t goal = bytes();
     const double due_seconds = seconds(last_old_.took) * config_.gc_time_ratio * review_patience_;
     return goal >= least_bytes() + config_.new_size.value_or(0) + least_gain_of_review &&

@@ -34,7 +34,7 @@ void check_against_references(const Settings& settings, const Config& config) {
         if (setting.flag->selects == config.collector && !is_built_in(config.collector)) {
             refuse_for(setting, " needs the colour bits of an 8-byte reference");
         }
-        if (setting.flag->name == "InitialHeapSize" || setting.flag->name == "MaxHeapSize") {
+        if (setting.flag->sizes_whole_heap()) {
             largest = largest == nullptr || setting.value > largest->value ? &setting : largest;
         }
     }

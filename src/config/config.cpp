@@ -3,12 +3,18 @@
 #include "config/compression.hpp"
 #include "config/conflicts.hpp"
 #include "config/flag_text.hpp"
+#include "config/legacy_log_flags.hpp"
 #include "config/machine_defaults.hpp"
 #include "config/stop_signal.hpp"
+
+#include <tenure/errors.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
+#include <iterator>
+#include <set>
+#include <utility>
 
 namespace tenure::detail {
 namespace {
@@ -63,6 +69,9 @@ void round_to_regions(Config& config) {
     const auto round_up = [&](std::size_t bytes) { return (bytes + region - 1) / region * region; };
     config.max_heap_bytes = round_up(config.max_heap_bytes);
     config.initial_heap_bytes = round_up(config.initial_heap_bytes);
+    if (config.min_heap_size) {
+        config.min_heap_size = round_up(*config.min_heap_size);
+    }
     for (std::optional<std::size_t>* young : {&config.new_size, &config.max_new_size}) {
         if (*young) {
             *young = std::min(round_up(**young), config.max_heap_bytes - region);
@@ -70,23 +79,93 @@ void round_to_regions(Config& config) {
     }
 }
 
-/// Some flags switch others on. As in later JDKs, those of JDK 8 may give a unified log.
-void settle_logs(const Settings& settings, Config& config) {
-    const bool to_file = !config.log_gc_file.empty();
-    config.print_gc = config.print_gc || config.print_gc_details || to_file;
-    if (to_file && settings.find("PrintGCTimeStamps") == nullptr) {
-        config.print_gc_time_stamps = true;
+/// Like any part of the heap, a region that does not fit is an error beside a limit from the same
+/// source, and is cut to fit one from elsewhere.
+void keep_four_regions(const Settings& settings, Config& config) {
+    if (config.max_heap_bytes >= 4 * config.region_bytes) {
+        return;
     }
-    if (config.verbose_gc) {
-        apply_xlog("gc", config.logs);
+    const Setting& size = *settings.find("G1HeapRegionSize");
+    const std::string fault = quoted_text(size.word) + " leaves the heap fewer than 4 regions";
+    if (const Setting* const limit = settings.find("MaxHeapSize");
+        limit != nullptr && limit->source == size.source) {
+        refuse(size.source, fault);
     }
-    if (config.g1_print_heap_regions && config.collector == Collector::g1) {
-        apply_xlog("gc+region=trace", config.logs);
+    config.g1_heap_region_size = 0;
+    config.region_bytes = region_bytes_for(config, true);
+    config.warnings.push_back(
+        fault + ", so they have " +
+        format_value(FlagKind::size, static_cast<FlagValue>(config.region_bytes)) +
+        ". -Xmx raises the limit.");
+}
+
+void settle_least_size(const Settings& settings, Config& config) {
+    config.least_goal_bytes = config.initial_heap_bytes;
+    if (config.min_heap_size) {
+        config.min_heap_bytes = *config.min_heap_size;
+        config.least_goal_bytes = std::clamp(default_initial_heap_bytes, config.min_heap_bytes,
+                                             config.initial_heap_bytes);
+    } else if (settings.find("InitialHeapSize") != nullptr) {
+        config.min_heap_bytes = config.initial_heap_bytes;
     }
-    if (config.print_gc && !config.descriptor().has_legacy_format()) {
-        apply_xlog((config.print_gc_details ? "gc*" : "gc") +
-                       (to_file ? ":\"" + config.log_gc_file + '"' : ""),
-                   config.logs);
+}
+
+/// For the flags that are other ways to set a value, or that overrule one.
+void merge_switches(Config& config) {
+    config.class_unloading &= !config.no_class_gc;
+    config.use_perf_data &= !config.perf_disable_shared_mem;
+    config.start_attach_listener &= !config.disable_attach_mechanism;
+    config.explicit_gc_invokes_concurrent |= config.explicit_gc_also_unloads;
+    config.class_unloading_in_cycles |= config.explicit_gc_also_unloads;
+    if (config.always_tenure || config.never_tenure) {
+        config.max_tenuring_threshold = config.always_tenure ? 0 : 16;
+    }
+}
+
+/// Chooses the collector, and throws one OptionError with all that is wrong in the settings.
+void check_settings(Settings& settings, Config& config) {
+    std::vector<std::string> faults = settings.faults();
+    const auto attempt = [&](const auto& step) {
+        try {
+            step();
+        } catch (const OptionError& error) {
+            faults.emplace_back(error.what());
+        }
+    };
+    attempt([&] { check_stop_signal(settings); });
+    attempt([&] { config.collector = choose_collector(settings, config.collector); });
+    if (!config.descriptor().collects()) {
+        drop_unused_settings(settings, config);
+    }
+    std::ranges::move(broken_orders(settings), std::back_inserter(faults));
+    // One word may stand for two flags, as -Xmn does.
+    faults.erase(std::unique(faults.begin(), faults.end()), faults.end());
+    if (faults.size() == 1) {
+        throw OptionError{faults.front()};
+    }
+    if (!faults.empty()) {
+        std::string message = "the flags have " + std::to_string(faults.size()) + " errors:";
+        for (const std::string& fault : faults) {
+            message += "\n  " + fault;
+        }
+        throw OptionError{message};
+    }
+}
+
+void note_obeyed_and_ignored(const Settings& settings, Config& config) {
+    for (std::string_view last; const Setting& setting : settings.all()) {
+        if (std::exchange(last, setting.word) != setting.word) {
+            config.command_line += ' ' + printable_text(setting.word);
+        }
+    }
+    std::string list;
+    for (std::set<std::string_view> seen; const std::string& option : config.ignored_options) {
+        if (seen.insert(option).second) {
+            list += (list.empty() ? "" : ", ") + quoted_text(option);
+        }
+    }
+    if (!list.empty()) {
+        config.warnings.push_back("ignoring JVM options that have no counterpart here: " + list);
     }
 }
 
@@ -101,8 +180,9 @@ unsigned Config::concurrent_threads() const {
 
 bool Config::has_legacy_log() const {
     return descriptor().has_legacy_format() &&
-           (print_gc || print_tenuring_distribution || print_adaptive_size_policy ||
-            print_gc_application_stopped_time || print_gc_application_concurrent_time);
+           (print_gc || print_heap_at_gc || print_tenuring_distribution ||
+            print_adaptive_size_policy || print_gc_application_stopped_time ||
+            print_gc_application_concurrent_time);
 }
 
 Config resolve_config(const Options& options, const std::optional<FlagScope>& scope) {
@@ -112,28 +192,21 @@ Config resolve_config(const Options& options, const std::optional<FlagScope>& sc
     if (scope) {
         drop_settings_outside(*scope, settings, config);
     }
-    check_stop_signal(settings);
-    config.collector = choose_collector(settings, config.collector);
-    if (!config.descriptor().collects()) {
-        drop_unused_settings(settings, config);
-    }
+    check_settings(settings, config);
+    config.ignored_options = settings.ignored();
     set_machine_defaults(settings, config);
     fit_defaults_to_references(config);
     apply_settings(settings, config);
     check_against_references(settings, config);
+    note_obeyed_and_ignored(settings, config);
 
-    settle_logs(settings, config);
-    config.class_unloading = config.class_unloading && !config.no_class_gc;
+    settle_legacy_log_flags(settings, config);
+    merge_switches(config);
 
     config.region_bytes = region_bytes_for(config, settings.find("MaxHeapSize") != nullptr);
-    if (config.max_heap_bytes < 4 * config.region_bytes) {
-        const Setting& size = *settings.find("G1HeapRegionSize");
-        refuse(size.source, quoted_text(size.word) + " leaves the heap fewer than 4 regions");
-    }
+    keep_four_regions(settings, config);
     round_to_regions(config);
-    if (settings.find("InitialHeapSize") != nullptr) {
-        config.min_heap_bytes = config.initial_heap_bytes;
-    }
+    settle_least_size(settings, config);
     if (settings.find("MaxScopeSize") == nullptr) {
         config.max_scope_bytes = std::min<std::size_t>(mb, config.max_heap_bytes / 32);
     }

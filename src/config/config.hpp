@@ -19,9 +19,11 @@ namespace tenure::detail {
 struct Config {
     Collector collector = Collector::g1;
 
-    std::size_t max_heap_bytes = 0;     ///< -Xmx, a whole number of regions
-    std::size_t initial_heap_bytes = 0; ///< -Xms, or its default
-    std::size_t min_heap_bytes = 0;     ///< -Xms if it was given, else 0: never shrink below this
+    std::size_t max_heap_bytes = 0;           ///< -Xmx, a whole number of regions
+    std::size_t initial_heap_bytes = 0;       ///< -Xms, or its default
+    std::size_t min_heap_bytes = 0;           ///< MinHeapSize, -Xms or 0: never shrink below this
+    std::size_t least_goal_bytes = 0;         ///< the heap's least goal once it has been collected
+    std::optional<std::size_t> min_heap_size; ///< as the flag gave it
     std::size_t region_bytes = 0;
 
     bool use_container_support = true;
@@ -29,6 +31,11 @@ struct Config {
     unsigned active_processor_count = 1;
     double max_ram_percentage = 25;
     std::optional<double> initial_ram_percentage;
+    std::optional<double> min_ram_percentage;
+    std::optional<std::size_t> max_ram;
+    std::optional<unsigned> max_ram_fraction;
+    std::optional<unsigned> min_ram_fraction;
+    std::optional<unsigned> initial_ram_fraction;
     unsigned gc_time_ratio = 19;
     std::optional<std::size_t> soft_max_heap_bytes;
 
@@ -38,6 +45,10 @@ struct Config {
     std::optional<unsigned> survivor_ratio;
     unsigned initial_survivor_ratio = 8;
     unsigned max_tenuring_threshold = 15;
+    std::optional<unsigned> initial_tenuring_threshold;
+    bool always_tenure = false;
+    bool never_tenure = false;
+    unsigned target_survivor_ratio = 50;
     bool use_adaptive_size_policy = true;
     std::optional<unsigned> max_gc_pause_millis;
     std::optional<unsigned> min_heap_free_ratio;
@@ -53,11 +64,21 @@ struct Config {
     unsigned g1_heap_waste_percent = 5;
     unsigned g1_reserve_percent = 10;
     std::optional<unsigned> g1_mixed_gc_count_target;
+    std::optional<bool> g1_use_adaptive_ihop;
+    std::optional<unsigned> g1_new_size_percent;
+    std::optional<unsigned> g1_max_new_size_percent;
+    unsigned g1_mixed_gc_live_threshold_percent = 85;
+    unsigned g1_old_cset_region_threshold_percent = 10;
+    unsigned g1_periodic_gc_millis = 0; ///< 0 for never
+    bool g1_periodic_gc_invokes_concurrent = true;
+    double g1_periodic_gc_load_threshold = 0; ///< 0 for any load
     bool g1_print_heap_regions = false;
 
     std::optional<unsigned> cms_initiating_occupancy_fraction;
     bool use_cms_initiating_occupancy_only = false;
     unsigned cms_trigger_ratio = 80;
+    unsigned cms_bootstrap_occupancy = 50;
+    std::size_t cms_young_bytes_per_worker = std::size_t{64} << 20;
     unsigned cms_max_abortable_preclean_millis = 5000;
     bool cms_scavenge_before_remark = false;
     bool cms_concurrent_mt_enabled = true;
@@ -67,6 +88,7 @@ struct Config {
     double z_collection_interval = 0; ///< seconds; 0 for no timer
     double z_allocation_spike_tolerance = 2;
     std::optional<double> z_fragmentation_limit;
+    bool z_proactive = true;
     bool z_uncommit = true;
     std::optional<unsigned> z_uncommit_delay; ///< seconds
 
@@ -79,6 +101,7 @@ struct Config {
 
     std::optional<std::size_t> max_metaspace_bytes;
     bool class_unloading = true;
+    bool class_unloading_in_cycles = true; ///< of G1 and CMS
     bool no_class_gc = false;
 
     bool use_stop_signal = true;
@@ -99,16 +122,26 @@ struct Config {
 
     bool disable_explicit_gc = false;
     bool explicit_gc_invokes_concurrent = false;
+    bool explicit_gc_also_unloads = false;
     bool scavenge_before_full_gc = false;
     bool use_gc_overhead_limit = true;
+    unsigned gc_time_limit = 98;
+    unsigned gc_heap_free_limit = 2;
+    bool exit_on_out_of_memory = false;
+    bool crash_on_out_of_memory = false;
+    std::string on_out_of_memory; ///< commands for the shell
 
     bool verify_before_gc = false;
     bool verify_after_gc = false;
     bool check_refs = false;
     std::size_t gc_stress_interval = 0;
     bool print_flags_final = false;
+    bool print_command_line_flags = false;
+    bool ignore_unrecognized_options = false;
     bool use_perf_data = false;
+    bool perf_disable_shared_mem = false;
     bool start_attach_listener = false;
+    bool disable_attach_mechanism = false;
 
     std::vector<LogSettings> logs;
     bool heap_dump_on_out_of_memory = false;
@@ -118,7 +151,11 @@ struct Config {
 
     bool verbose_gc = false;
     std::string log_gc_file;
+    bool use_gc_log_file_rotation = false;
+    unsigned number_of_gc_log_files = 0;
+    std::size_t gc_log_file_bytes = std::size_t{8} << 10;
     bool print_gc = false;
+    bool print_heap_at_gc = false;
     bool print_gc_details = false;
     bool print_gc_time_stamps = false;
     bool print_gc_date_stamps = false;
@@ -129,6 +166,10 @@ struct Config {
 
     /// About flags that could not be obeyed as they were given. The heap prints them as it starts.
     std::vector<std::string> warnings;
+    /// The JVM's options and log tags that were given and mean nothing here, for one such warning.
+    std::vector<std::string> ignored_options;
+    /// The flags that were given and are obeyed, each after a space.
+    std::string command_line;
 
     [[nodiscard]] const CollectorDescriptor& descriptor() const { return descriptor_of(collector); }
     [[nodiscard]] bool moves_concurrently() const {
@@ -137,6 +178,18 @@ struct Config {
     [[nodiscard]] unsigned concurrent_threads() const;
     [[nodiscard]] unsigned pause_goal_millis() const { return max_gc_pause_millis.value_or(200); }
     [[nodiscard]] bool has_legacy_log() const;
+
+    /// Whether G1 starts every cycle at the same occupancy, whatever it measures.
+    [[nodiscard]] bool has_fixed_ihop() const {
+        return collector == Collector::g1 && g1_use_adaptive_ihop
+                   ? !*g1_use_adaptive_ihop
+                   : initiating_heap_occupancy_percent.has_value();
+    }
+
+    /// How much of a survivor space may fill before objects are promoted earlier.
+    [[nodiscard]] std::size_t desired_survivor_bytes(std::size_t capacity) const {
+        return capacity * target_survivor_ratio / 100;
+    }
 
     [[nodiscard]] bool has_parallel_young() const {
         return collector != Collector::cms || use_par_new_gc;
@@ -154,5 +207,8 @@ Config resolve_config(const Options& options, const std::optional<FlagScope>& sc
 
 /// The text that -XX:+PrintFlagsFinal prints.
 std::string final_flags(const Config& config);
+
+/// That and the line of -XX:+PrintCommandLineFlags, as far as they are asked for.
+std::string flags_to_print(const Config& config);
 
 } // namespace tenure::detail

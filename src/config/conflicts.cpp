@@ -6,7 +6,6 @@
 #include <cmath>
 #include <functional>
 #include <map>
-#include <stdexcept>
 
 namespace tenure::detail {
 namespace {
@@ -27,18 +26,6 @@ bool obeys(const FlagOrder& order, FlagValue lower, FlagValue upper) {
     return order.ratio > 1 ? lower < upper : lower <= upper;
 }
 
-void check_orders(const Settings& settings) {
-    for (const FlagOrder& order : flag_orders()) {
-        const Setting* const lower = settings.find(order.lower);
-        const Setting* const upper = settings.find(order.upper);
-        if (lower != nullptr && upper != nullptr && lower->source == upper->source &&
-            !obeys(order, lower->value, upper->value)) {
-            refuse_pair(*lower, order.ratio > 1 ? " must be less than " : " must not exceed ",
-                        *upper);
-        }
-    }
-}
-
 /// One word may stand for two flags, as -Xmn does.
 void add_warning_once(Config& config, std::string warning) {
     if (config.warnings.empty() || config.warnings.back() != warning) {
@@ -46,16 +33,12 @@ void add_warning_once(Config& config, std::string warning) {
     }
 }
 
-bool sizes_whole_heap(const Flag& flag) {
-    return flag.name == "InitialHeapSize" || flag.name == "MaxHeapSize";
-}
-
 /// A size for a part of the heap, such as -Xmn, never raises the heap's limit. As in HotSpot, one
 /// that does not fit is cut to the most that does, with a warning. A limit from a stronger source
 /// is left to fit(), which keeps the usual proportions.
 FlagValue cut_to_heap(const Settings& settings, const Setting& part, Config& config) {
     const Setting* const limit = settings.find("MaxHeapSize");
-    if (sizes_whole_heap(*part.flag) || (limit != nullptr && limit->source > part.source)) {
+    if (part.flag->sizes_whole_heap() || (limit != nullptr && limit->source > part.source)) {
         return part.value;
     }
     const auto heap = static_cast<FlagValue>(config.max_heap_bytes);
@@ -143,9 +126,23 @@ void drop_settings_outside(const FlagScope& scope, Settings& settings, Config& c
     }
 }
 
-void apply_settings(const Settings& settings, Config& config) {
-    check_orders(settings);
+std::vector<std::string> broken_orders(const Settings& settings) {
+    std::vector<std::string> faults;
+    for (const FlagOrder& order : flag_orders()) {
+        const Setting* const lower = settings.find(order.lower);
+        const Setting* const upper = settings.find(order.upper);
+        if (lower != nullptr && upper != nullptr && lower->source == upper->source &&
+            !obeys(order, lower->value, upper->value)) {
+            const char* const relation =
+                order.ratio > 1 ? " must be less than " : " must not exceed ";
+            faults.push_back(complaint(upper->source, quoted_text(lower->word) + relation +
+                                                          quoted_text(upper->word)));
+        }
+    }
+    return faults;
+}
 
+void apply_settings(const Settings& settings, Config& config) {
     Decided decided;
     const auto decide = [&](const Flag& flag, std::optional<FlagValue> wanted) {
         if (wanted && !decided.contains(flag.name)) {
@@ -167,16 +164,12 @@ void apply_settings(const Settings& settings, Config& config) {
             }
         }
     };
-    decide_all(sizes_whole_heap);
-    decide_all(std::not_fn(sizes_whole_heap));
+    decide_all(std::mem_fn(&Flag::sizes_whole_heap));
+    decide_all(std::not_fn(&Flag::sizes_whole_heap));
 
     for (const Setting& setting : settings.all()) {
-        try {
-            if (setting.flag->field.write_text != nullptr) {
-                setting.flag->field.write_text(config, setting.text);
-            }
-        } catch (const std::invalid_argument& error) {
-            refuse(setting.source, quoted_text(setting.word) + " " + error.what());
+        if (setting.flag->field.write_text != nullptr) {
+            setting.flag->field.write_text(config, setting.text);
         }
     }
 }

@@ -16,8 +16,11 @@ void drop_unused_settings(Settings& settings, Config& config);
 /// The same for those that the scope leaves out.
 void drop_settings_outside(const FlagScope& scope, Settings& settings, Config& config);
 
+/// A message for each two settings of one source that break flag_orders().
+std::vector<std::string> broken_orders(const Settings& settings);
+
 /// Writes the settings over the defaults in `config`, and moves the weaker of any two values that
-/// break flag_orders(). Throws OptionError.
+/// break flag_orders().
 void apply_settings(const Settings& settings, Config& config);
 
 } // namespace tenure::detail

@@ -46,7 +46,10 @@ std::string meaning_of(const Flag& flag) {
     if (!flag.stands_for.empty()) {
         meaning += '.';
     } else if (flag.field.kind != FlagKind::toggle && flag.field.kind != FlagKind::text) {
-        meaning += " From " + range_of(flag.field) + ".";
+        meaning += " From " + range_of(flag.field);
+        meaning += flag.as_default ? ", or " + format_value(flag.field.kind, *flag.as_default) +
+                                         " for the default."
+                                   : ".";
     }
     return meaning;
 }
@@ -110,13 +113,23 @@ std::string final_flags(const Config& config) {
     return text;
 }
 
+std::string flags_to_print(const Config& config) {
+    std::string text;
+    if (config.print_command_line_flags) {
+        text = syntax_of(flag_of(config.collector)) +
+               " -XX:InitialHeapSize=" + std::to_string(config.initial_heap_bytes) +
+               " -XX:MaxHeapSize=" + std::to_string(config.max_heap_bytes) + config.command_line +
+               '\n';
+    }
+    return config.print_flags_final ? text + final_flags(config) : text;
+}
+
 } // namespace detail
 
 std::vector<FlagHelp> flag_help() {
     std::vector<FlagHelp> help;
     for (const detail::Flag& flag : detail::flag_table()) {
-        const detail::Flag& target =
-            flag.stands_for.empty() ? flag : *detail::find_flag(flag.stands_for.front());
+        const detail::Flag& target = detail::target_of(flag);
         help.push_back({detail::syntax_of(flag), detail::default_of(target),
                         detail::users_of(target), detail::meaning_of(flag)});
     }

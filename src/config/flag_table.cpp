@@ -35,12 +35,15 @@ std::span<const Flag> flag_table() {
 std::span<const FlagOrder> flag_orders() {
     static constexpr auto orders = std::to_array<FlagOrder>({
         {"InitialHeapSize", "MaxHeapSize"},
+        {"MinHeapSize", "InitialHeapSize"},
+        {"MinHeapSize", "MaxHeapSize"},
         {"SoftMaxHeapSize", "MaxHeapSize"},
         {"NewSize", "MaxNewSize"},
         {"NewSize", "MaxHeapSize", 3},
         {"MaxNewSize", "MaxHeapSize", 3},
         {"TLABSize", "MaxHeapSize", 16},
         {"MinHeapFreeRatio", "MaxHeapFreeRatio"},
+        {"G1NewSizePercent", "G1MaxNewSizePercent"},
     });
     return orders;
 }
@@ -53,8 +56,10 @@ const Flag* find_flag(std::string_view name) {
 
 const Flag& flag_of(Collector collector) { return *find_flag(descriptor_of(collector).flag); }
 
-const FlagField& field_of(const Flag& flag) {
-    return flag.stands_for.empty() ? flag.field : find_flag(flag.stands_for.front())->field;
+const Flag& target_of(const Flag& flag) {
+    return flag.stands_for.empty() ? flag : *find_flag(flag.stands_for.front());
 }
+
+const FlagField& field_of(const Flag& flag) { return target_of(flag).field; }
 
 } // namespace tenure::detail

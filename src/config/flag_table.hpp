@@ -49,13 +49,18 @@ struct Flag {
     std::vector<Collector> used_by{};
     /// Needed where Config's initial value does not tell.
     std::string_view default_text{};
+    /// A value outside the range that asks for the default, as in HotSpot: 0 or -1.
+    std::optional<FlagValue> as_default{};
     std::string_view meaning;
 
     [[nodiscard]] bool has_xx_prefix() const { return !name.starts_with('-'); }
+    [[nodiscard]] bool sizes_whole_heap() const {
+        return name == "MinHeapSize" || name == "InitialHeapSize" || name == "MaxHeapSize";
+    }
 };
 
 /// One flag's value may not pass another's. The flag from the weaker source gives way, except that
-/// only InitialHeapSize can raise MaxHeapSize.
+/// only InitialHeapSize and MinHeapSize can raise MaxHeapSize.
 struct FlagOrder {
     std::string_view lower;
     std::string_view upper;
@@ -75,7 +80,10 @@ const Flag* find_flag(std::string_view name);
 /// The flag that names `collector`. Throws OptionError for a value outside the enumeration.
 const Flag& flag_of(Collector collector);
 
-/// The flag's own field, or that of the flags that it stands for.
+/// The flag itself, or the first that it stands for.
+const Flag& target_of(const Flag& flag);
+
+/// That flag's field.
 const FlagField& field_of(const Flag& flag);
 
 } // namespace tenure::detail

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <limits>
 #include <locale>
-#include <numeric>
 #include <sstream>
 
 namespace tenure::detail {
@@ -16,12 +15,8 @@ namespace {
 /// Each is 1024 times the one before.
 constexpr std::string_view units = "kmgt";
 
-/// Longer than any flag, and short enough to keep messages and the search for a name small.
+/// Longer than any flag, and short enough to keep messages small.
 constexpr std::size_t max_echo_length = 80;
-
-char lower_case(char letter) {
-    return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
 
 std::optional<FlagValue> parse_decimal(std::string_view text) {
     if (text.starts_with('+') || text.find_first_not_of("0123456789.eE+-") != text.npos) {
@@ -42,7 +37,8 @@ std::optional<FlagValue> parse_whole(std::string_view text) {
     text.remove_prefix(hexadecimal ? 2 : 0);
 
     FlagValue scale = 1;
-    const std::size_t unit = text.empty() ? units.npos : units.find(lower_case(text.back()));
+    const std::size_t unit =
+        text.empty() ? units.npos : units.find(lower_case(text.substr(text.size() - 1)));
     if (unit != units.npos) {
         scale = std::pow(1024.0, unit + 1);
         text.remove_suffix(1);
@@ -56,33 +52,6 @@ std::optional<FlagValue> parse_whole(std::string_view text) {
     }
     return error == std::errc{} ? static_cast<FlagValue>(digits) * scale
                                 : std::numeric_limits<FlagValue>::infinity();
-}
-
-/// Lower case, without the prefix, sign or value.
-std::string bare_name(std::string_view word) {
-    std::string name{word.substr(0, std::min(word.find('='), max_echo_length))};
-    std::ranges::transform(name, name.begin(), lower_case);
-    name.erase(0, name.find_first_not_of('-'));
-    if (name.starts_with("xx")) {
-        name.erase(0, name.find_first_not_of(":+-", 2));
-    } else if (name.starts_with("xm")) {
-        name.resize(std::min(name.size(), name.find_first_of("0123456789")));
-    }
-    return name;
-}
-
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-    std::vector<std::size_t> row(to.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : from) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t i = 1; i < row.size(); ++i) {
-            const std::size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-            diagonal = row[i];
-            row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
-        }
-    }
-    return row.back();
 }
 
 } // namespace
@@ -121,35 +90,51 @@ std::string syntax_of(const Flag& flag) {
     return (flag.has_xx_prefix() ? "-XX:" + name + "=" : name) + value;
 }
 
-std::string quoted_text(std::string_view text) {
+std::string printable_text(std::string_view text) {
     constexpr std::string_view hex_digits = "0123456789abcdef";
-    std::string quoted = "'";
-    for (const char letter : text.substr(0, max_echo_length)) {
+    std::string printable;
+    for (const char letter : text) {
         const auto byte = static_cast<unsigned char>(letter);
         if (byte >= ' ' && byte <= '~') {
-            quoted += letter;
+            printable += letter;
         } else {
-            quoted += {'\\', 'x', hex_digits[byte / 16], hex_digits[byte % 16]};
+            printable += {'\\', 'x', hex_digits[byte / 16], hex_digits[byte % 16]};
         }
     }
-    return quoted + (text.size() > max_echo_length ? "...'" : "'");
+    return printable;
 }
 
-std::string_view nearest_name(std::string_view word, std::span<const std::string_view> names) {
-    return *std::ranges::min_element(names, {}, [&](std::string_view name) {
-        return edit_distance(word.substr(0, max_echo_length), name);
-    });
+std::string quoted_text(std::string_view text) {
+    return "'" + printable_text(text.substr(0, max_echo_length)) +
+           (text.size() > max_echo_length ? "...'" : "'");
 }
 
-const Flag& nearest_flag(std::string_view word) {
-    const std::string wanted = bare_name(word);
-    const auto table = flag_table();
-    // Relative to the longer name, or short names would be near to everything.
-    return *std::ranges::min_element(table, {}, [&](const Flag& flag) {
-        const std::string name = bare_name(flag.name);
-        return static_cast<double>(edit_distance(wanted, name)) /
-               static_cast<double>(std::max(wanted.size(), name.size()));
-    });
+std::string lower_case(std::string_view text) {
+    std::string lower{text};
+    for (char& letter : lower) {
+        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    }
+    return lower;
+}
+
+std::vector<std::string_view> words_of(std::string_view text) {
+    constexpr std::string_view white_space = " \t\n\v\f\r";
+    std::vector<std::string_view> words;
+    for (std::size_t start = text.find_first_not_of(white_space); start != text.npos;) {
+        std::size_t end = text.find_first_of(white_space, start);
+        const std::string_view head = text.substr(0, end);
+        // A single quote counts only at the start of a value, since a path may hold an apostrophe.
+        const std::size_t single = head.find("='", start);
+        const std::size_t opening =
+            std::min(head.find('"', start), single == text.npos ? single : single + 1);
+        if (opening != text.npos) {
+            const std::size_t closing = text.find(text[opening], opening + 1);
+            end = closing == text.npos ? end : text.find_first_of(white_space, closing);
+        }
+        words.push_back(text.substr(start, end - start));
+        start = text.find_first_not_of(white_space, end);
+    }
+    return words;
 }
 
 } // namespace tenure::detail

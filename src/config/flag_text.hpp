@@ -20,12 +20,16 @@ std::string range_of(const FlagField& field);
 /// Such as -Xmx<size>, -XX:NewRatio=<n> or -XX:+UseTLAB.
 std::string syntax_of(const Flag& flag);
 
-/// A user's text in quotes, cut short, with all but printable ASCII escaped.
+/// A user's text, with all but printable ASCII escaped.
+std::string printable_text(std::string_view text);
+
+/// The same in quotes, and cut short.
 std::string quoted_text(std::string_view text);
 
-std::string_view nearest_name(std::string_view word, std::span<const std::string_view> names);
+/// For ASCII, whatever the locale.
+std::string lower_case(std::string_view text);
 
-/// The flag whose name is the fewest edits away from the name in `word`.
-const Flag& nearest_flag(std::string_view word);
+/// Cuts `text` at white space that is not in quotes. The words keep their quotes.
+std::vector<std::string_view> words_of(std::string_view text);
 
 } // namespace tenure::detail

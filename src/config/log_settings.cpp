@@ -1,6 +1,8 @@
 #include "config/log_settings.hpp"
 
 #include "config/flag_text.hpp"
+#include "config/jvm_options.hpp"
+#include "config/suggestions.hpp"
 
 #include <algorithm>
 #include <array>
@@ -37,26 +39,38 @@ std::string_view cut(std::string_view& text, char separator) {
     return part;
 }
 
-std::size_t index_of(std::string_view name, Names names, const char* what,
-                     const char* prefix = "") {
-    const auto found = std::ranges::find(names, name);
+std::size_t index_of(std::string_view name, Names names, const char* what) {
+    const auto found = std::ranges::find(names, lower_case(name));
     if (found == names.end()) {
         throw std::invalid_argument{std::string{"has the unknown "} + what + " " +
-                                    quoted_text(name) + ": the nearest is " + prefix +
-                                    std::string{nearest_name(name, names)}};
+                                    quoted_text(name) + suggest_name(name, names)};
     }
     return static_cast<std::size_t>(found - names.begin());
 }
 
-std::uint64_t tag_set(std::string_view text, char separator) {
+/// Empty if it has a tag of the JVM's, which no line here carries.
+std::optional<std::uint64_t> tag_set(std::string_view text, char separator) {
     std::uint64_t tags = 0;
+    bool has_jvm_tag = false;
     do {
-        tags |= std::uint64_t{1} << index_of(cut(text, separator), tag_names, "tag", "-Xlog:");
+        const std::string_view given = cut(text, separator);
+        const std::string name = lower_case(given);
+        if (const auto* const own = std::ranges::find(tag_names, name); own != tag_names.end()) {
+            tags |= std::uint64_t{1} << (own - tag_names.begin());
+        } else if (std::ranges::count(jvm_log_tags(), name) != 0) {
+            has_jvm_tag = true;
+        } else {
+            const std::string advice = suggest_name(name, tag_names, "-Xlog:");
+            throw std::invalid_argument{
+                "has the unknown tag " + quoted_text(given) +
+                (advice.empty() ? suggest_name(name, jvm_log_tags(), "the JVM's ") : advice)};
+        }
     } while (!text.empty());
-    return tags;
+    return has_jvm_tag ? std::nullopt : std::optional{tags};
 }
 
-LogSettings::Selection selection_of(std::string_view text) {
+/// Empty if it can select no line here.
+std::optional<LogSettings::Selection> selection_of(std::string_view text) {
     LogSettings::Selection selection;
     std::string_view tags = cut(text, '=');
     if (!text.empty()) {
@@ -65,7 +79,11 @@ LogSettings::Selection selection_of(std::string_view text) {
     selection.wildcard = tags == "all" || tags.ends_with('*');
     if (tags != "all") {
         tags.remove_suffix(selection.wildcard ? 1 : 0);
-        selection.tags = tag_set(tags, '+');
+        const std::optional<std::uint64_t> set = tag_set(tags, '+');
+        if (!set) {
+            return std::nullopt;
+        }
+        selection.tags = *set;
     }
     return selection;
 }
@@ -86,7 +104,7 @@ std::vector<Decorator> decorators_of(std::string_view text) {
     std::vector<Decorator> decorators;
     while (!text.empty() && text != "none") {
         const std::string_view name = cut(text, ',');
-        const bool is_short = std::ranges::count(short_decorator_names, name) != 0;
+        const bool is_short = std::ranges::count(short_decorator_names, lower_case(name)) != 0;
         decorators.push_back(static_cast<Decorator>(
             index_of(name, is_short ? short_decorator_names : decorator_names, "decorator")));
     }
@@ -116,31 +134,45 @@ void apply_option(std::string_view text, LogSettings& log) {
 } // namespace
 
 bool LogSettings::selects(std::string_view tags, LogLevel level) const {
-    const std::uint64_t set = tag_set(tags, ',');
+    const std::uint64_t set = tag_set(tags, ',').value_or(0);
     const auto last = std::find_if(selections.rbegin(), selections.rend(), [&](const auto& entry) {
         return entry.wildcard ? (set & entry.tags) == entry.tags : set == entry.tags;
     });
     return last != selections.rend() && level <= last->level;
 }
 
-void apply_xlog(std::string_view text, std::vector<LogSettings>& logs) {
+std::vector<std::string> apply_xlog(std::string_view text, std::vector<LogSettings>& logs) {
     if (text == "disable") {
         logs.clear();
-        return;
+        return {};
     }
+    if (text == "async" || text == "async:drop" || text == "async:stall") {
+        return {std::string{text}};
+    }
+    std::vector<std::string> ignored;
     std::string_view what = cut(text, ':');
     const std::string output = output_of(cut(text, ':'));
     const auto known = std::ranges::find(logs, output, &LogSettings::output);
     LogSettings& log = known != logs.end() ? *known : logs.emplace_back(LogSettings{output});
     for (what = what.empty() ? "all" : what; !what.empty();) {
-        log.selections.push_back(selection_of(cut(what, ',')));
+        const std::string_view part = cut(what, ',');
+        if (const std::optional<LogSettings::Selection> selection = selection_of(part)) {
+            log.selections.push_back(*selection);
+        } else {
+            ignored.emplace_back(part);
+        }
     }
     if (const std::string_view decorators = cut(text, ':'); !decorators.empty()) {
         log.decorators = decorators_of(decorators);
     }
     while (!text.empty()) {
-        apply_option(cut(text, ','), log);
+        if (const std::string_view option = cut(text, ','); option.starts_with("foldmultilines=")) {
+            ignored.emplace_back(option);
+        } else {
+            apply_option(option, log);
+        }
     }
+    return ignored;
 }
 
 std::string_view name_of(LogLevel level) { return level_names.at(static_cast<std::size_t>(level)); }

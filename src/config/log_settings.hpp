@@ -26,6 +26,12 @@ enum class Decorator {
     tags,
 };
 
+/// What the files of a rotated log are called.
+enum class Rotation {
+    unified, ///< NAME is written, and renamed to NAME.0, NAME.1 and so on
+    jdk8,    ///< NAME.0.current is written and renamed to NAME.0, then NAME.1.current, and so on
+};
+
 /// What the -Xlog flags say about one output.
 struct LogSettings {
     struct Selection {
@@ -42,10 +48,12 @@ struct LogSettings {
     std::vector<Decorator> decorators{Decorator::uptime, Decorator::level, Decorator::tags};
     unsigned file_count = 5;
     std::size_t file_bytes = std::size_t{20} << 20;
+    Rotation rotation = Rotation::unified;
 };
 
-/// Applies the text after "-Xlog:". Throws std::invalid_argument with the reason.
-void apply_xlog(std::string_view text, std::vector<LogSettings>& logs);
+/// Applies the text after "-Xlog:", and returns the parts of it that only a JVM has a use for.
+/// Throws std::invalid_argument with the reason.
+std::vector<std::string> apply_xlog(std::string_view text, std::vector<LogSettings>& logs);
 
 std::string_view name_of(LogLevel level);
 

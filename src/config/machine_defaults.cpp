@@ -13,7 +13,8 @@ constexpr std::size_t address_space_per_heap_byte = 5;
 /// A thread maps a stack, usually of 8 MB, and may get an arena of 64 MB from malloc.
 constexpr std::size_t address_space_per_worker = 256 * mb;
 
-constexpr std::size_t default_initial_heap_bytes = 6 * mb;
+/// HotSpot's line between the heaps that MinRAMPercentage sizes and the others.
+constexpr std::size_t small_machine_heap_bytes = 125 * mb;
 
 void set_default(Config& config, std::string_view name, std::size_t value) {
     const FlagField& field = find_flag(name)->field;
@@ -22,6 +23,28 @@ void set_default(Config& config, std::string_view name, std::size_t value) {
 
 std::size_t share_of(std::size_t bytes, double percentage) {
     return static_cast<std::size_t>(static_cast<double>(bytes) * percentage / 100);
+}
+
+/// The percentage that NAMEPercentage or the older NAMEFraction gives. The stronger source wins,
+/// and within one source the percentage.
+std::optional<double> given_percentage(const Settings& settings, const std::string& name) {
+    const Setting* const percentage = settings.find(name + "Percentage");
+    const Setting* const fraction = settings.find(name + "Fraction");
+    if (fraction != nullptr && (percentage == nullptr || fraction->source > percentage->source)) {
+        return 100 / fraction->value;
+    }
+    return percentage != nullptr ? std::optional{percentage->value} : std::nullopt;
+}
+
+std::size_t heap_limit_for(std::size_t memory, const Settings& settings, const Config& config) {
+    const std::size_t usual =
+        share_of(memory, given_percentage(settings, "MaxRAM").value_or(config.max_ram_percentage));
+    const std::optional<double> if_small = given_percentage(settings, "MinRAM");
+    if (!if_small) {
+        return usual;
+    }
+    const std::size_t small = share_of(memory, *if_small);
+    return small < small_machine_heap_bytes ? small : std::max(usual, small_machine_heap_bytes);
 }
 
 } // namespace
@@ -39,18 +62,18 @@ void set_machine_defaults(const Settings& settings, Config& config) {
     set_default(config, "ActiveProcessorCount",
                 *os::tighter(os::available_processors(), container.processors));
     apply_early("ActiveProcessorCount");
-    apply_early("MaxRAMPercentage");
-    apply_early("InitialRAMPercentage");
+    apply_early("MaxRAM");
+    const std::size_t memory = config.max_ram.value_or(config.usable_memory);
 
     const std::size_t spare = os::spare_address_space().value_or(SIZE_MAX);
-    set_default(config, "MaxHeapSize",
-                std::min(share_of(config.usable_memory, config.max_ram_percentage),
-                         spare / address_space_per_heap_byte));
+    set_default(
+        config, "MaxHeapSize",
+        std::min(heap_limit_for(memory, settings, config), spare / address_space_per_heap_byte));
     // Only an initial size that was given in bytes may raise the greatest.
     apply_early("MaxHeapSize");
-    const std::size_t initial = config.initial_ram_percentage
-                                    ? share_of(config.usable_memory, *config.initial_ram_percentage)
-                                    : default_initial_heap_bytes;
+    const std::optional<double> percentage = given_percentage(settings, "InitialRAM");
+    const std::size_t initial =
+        percentage ? share_of(memory, *percentage) : default_initial_heap_bytes;
     set_default(config, "InitialHeapSize", std::min(initial, config.max_heap_bytes));
 
     const std::size_t processors = config.active_processor_count;

@@ -4,18 +4,22 @@ namespace tenure::detail {
 namespace {
 
 FlagField log_selection() {
-    return {
-        .kind = FlagKind::text,
-        .write_text = [](Config& config, std::string_view text) { apply_xlog(text, config.logs); },
-        .read_text =
-            [](const Config& config) {
-                std::string outputs;
-                for (const LogSettings& log : config.logs) {
-                    outputs += (outputs.empty() ? "" : ", ") + log.output;
-                }
-                return outputs;
-            },
-        .placeholder = "<what>"};
+    return {.kind = FlagKind::text,
+            .write_text =
+                [](Config& config, std::string_view text) {
+                    for (const std::string& part : apply_xlog(text, config.logs)) {
+                        config.ignored_options.push_back("-Xlog:" + part);
+                    }
+                },
+            .read_text =
+                [](const Config& config) {
+                    std::string outputs;
+                    for (const LogSettings& log : config.logs) {
+                        outputs += (outputs.empty() ? "" : ", ") + log.output;
+                    }
+                    return outputs;
+                },
+            .placeholder = "<what>"};
 }
 
 } // namespace
@@ -43,9 +47,15 @@ std::vector<Flag> observing_flags() {
         {.name = "UsePerfData",
          .field = on_off<&Config::use_perf_data>(),
          .meaning = "Keep counters in a file, for tenure ps, tenure top, jps and jstat."},
+        {.name = "PerfDisableSharedMem",
+         .field = on_off<&Config::perf_disable_shared_mem>(),
+         .meaning = "Keep no such file, even with UsePerfData."},
         {.name = "StartAttachListener",
          .field = on_off<&Config::start_attach_listener>(),
          .meaning = "Take the commands of tenure cmd from the same user, on a Unix socket."},
+        {.name = "DisableAttachMechanism",
+         .field = on_off<&Config::disable_attach_mechanism>(),
+         .meaning = "Open no such socket, even with StartAttachListener."},
         {.name = "HeapDumpOnOutOfMemoryError",
          .field = on_off<&Config::heap_dump_on_out_of_memory>(),
          .meaning = "Write a heap dump before the heap's first OutOfMemory is thrown."},
@@ -68,11 +78,23 @@ std::vector<Flag> observing_flags() {
                     "several times."},
         {.name = "-verbose:gc",
          .field = on_off<&Config::verbose_gc>(),
-         .meaning = "The same as -Xlog:gc: print a line for each collection."},
+         .meaning = "Print a line for each collection. It is -Xlog:gc, or PrintGC beside any of "
+                    "JDK 8's flags for the log."},
+        {.name = "-verbosegc", .stands_for = {"-verbose:gc"}, .meaning = "An older spelling."},
         {.name = "-Xloggc:",
          .field = path<&Config::log_gc_file>(),
          .meaning = "Write the log in the format of JDK 8 to this file, with PrintGC and "
                     "PrintGCTimeStamps. ZGC, C4 and Epsilon write the unified one."},
+        {.name = "UseGCLogFileRotation",
+         .field = on_off<&Config::use_gc_log_file_rotation>(),
+         .meaning = "Rotate that file. It needs -Xloggc: and NumberOfGCLogFiles."},
+        {.name = "NumberOfGCLogFiles",
+         .field = field<&Config::number_of_gc_log_files>(count, 0, max_ratio),
+         .meaning = "The number of files that the rotation keeps."},
+        {.name = "GCLogFileSize",
+         .field = field<&Config::gc_log_file_bytes>(size, 0, tb),
+         .meaning = "The size at which it begins the next. One under 8k counts as 8k, but with 0 "
+                    "it never does."},
         {.name = "PrintGC",
          .field = on_off<&Config::print_gc>(),
          .meaning = "Print a line for each collection in the format of JDK 8. For ZGC, C4 and "
@@ -89,6 +111,10 @@ std::vector<Flag> observing_flags() {
          .field = on_off<&Config::print_gc_date_stamps>(),
          .used_by = copying_in_pauses(),
          .meaning = "Start them with the date and time."},
+        {.name = "PrintHeapAtGC",
+         .field = on_off<&Config::print_heap_at_gc>(),
+         .used_by = copying_in_pauses(),
+         .meaning = "Print the generations before and after each young and full pause."},
         {.name = "PrintTenuringDistribution",
          .field = on_off<&Config::print_tenuring_distribution>(),
          .used_by = copying_in_pauses(),
@@ -108,6 +134,14 @@ std::vector<Flag> observing_flags() {
         {.name = "PrintFlagsFinal",
          .field = on_off<&Config::print_flags_final>(),
          .meaning = "Print every flag's final value when the heap is made."},
+        {.name = "PrintCommandLineFlags",
+         .field = on_off<&Config::print_command_line_flags>(),
+         .meaning = "Print the heap's sizes, its collector and the flags that it obeys, in one "
+                    "line."},
+        {.name = "IgnoreUnrecognizedVMOptions",
+         .field = on_off<&Config::ignore_unrecognized_options>(),
+         .meaning = "List unknown flags in the warning about ignored options, instead of refusing "
+                    "them. A bad value is still an error."},
     };
 }
 

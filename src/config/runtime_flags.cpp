@@ -1,6 +1,23 @@
 #include "config/flag_groups.hpp"
 
 namespace tenure::detail {
+namespace {
+
+/// As in HotSpot, a second setting adds to the first.
+FlagField shell_commands() {
+    return {.kind = FlagKind::text,
+            .write_text =
+                [](Config& config, std::string_view text) {
+                    const bool is_quoted = text.size() > 1 && text.front() == text.back() &&
+                                           (text.front() == '"' || text.front() == '\'');
+                    config.on_out_of_memory.append(config.on_out_of_memory.empty() ? "" : "; ")
+                        .append(is_quoted ? text.substr(1, text.size() - 2) : text);
+                },
+            .read_text = [](const Config& config) { return config.on_out_of_memory; },
+            .placeholder = "<command>"};
+}
+
+} // namespace
 
 std::vector<Flag> runtime_flags() {
     using enum Collector;
@@ -41,6 +58,13 @@ std::vector<Flag> runtime_flags() {
          .field = on_off<&Config::class_unloading>(),
          .used_by = all_that_collect(),
          .meaning = "Unload those types once their loader and all their instances are dead."},
+        {.name = "ClassUnloadingWithConcurrentMark",
+         .field = on_off<&Config::class_unloading_in_cycles>(),
+         .used_by = {cms, g1},
+         .meaning = "Do so after concurrent cycles too, and not only in full pauses."},
+        {.name = "CMSClassUnloadingEnabled",
+         .stands_for = {"ClassUnloadingWithConcurrentMark"},
+         .meaning = "CMS's name for that."},
         {.name = "-Xnoclassgc",
          .field = on_off<&Config::no_class_gc>(),
          .used_by = all_that_collect(),
@@ -107,6 +131,10 @@ std::vector<Flag> runtime_flags() {
          .used_by = {cms, g1},
          .meaning =
              "Answer the program's request to collect with a concurrent cycle, not a full pause."},
+        {.name = "ExplicitGCInvokesConcurrentAndUnloadsClasses",
+         .field = on_off<&Config::explicit_gc_also_unloads>(),
+         .used_by = {cms, g1},
+         .meaning = "Switches on both that and ClassUnloadingWithConcurrentMark."},
         {.name = "ScavengeBeforeFullGC",
          .field = on_off<&Config::scavenge_before_full_gc>(),
          .used_by = copying_in_pauses(),
@@ -116,6 +144,27 @@ std::vector<Flag> runtime_flags() {
          .used_by = copying_in_pauses(),
          .meaning = "Throw OutOfMemory when collections take nearly all the time and free almost "
                     "nothing."},
+        {.name = "GCTimeLimit",
+         .field = field<&Config::gc_time_limit>(count, 0, 100),
+         .used_by = copying_in_pauses(),
+         .meaning =
+             "The percentage of the time that five full pauses in a row must pass for that."},
+        {.name = "GCHeapFreeLimit",
+         .field = field<&Config::gc_heap_free_limit>(count, 0, 100),
+         .used_by = copying_in_pauses(),
+         .meaning = "The percentage of the heap that each must fail to leave free."},
+        {.name = "OnOutOfMemoryError",
+         .field = shell_commands(),
+         .meaning = "Run this with /bin/sh, and wait for it, before the process's first "
+                    "OutOfMemory for a full heap or metaspace. %p is the process id. Put a command "
+                    "with spaces in quotes."},
+        {.name = "ExitOnOutOfMemoryError",
+         .field = on_off<&Config::exit_on_out_of_memory>(),
+         .meaning = "Instead of throwing that, end the process with status 3, after any heap dump "
+                    "and that command. No destructor or atexit function runs."},
+        {.name = "CrashOnOutOfMemoryError",
+         .field = on_off<&Config::crash_on_out_of_memory>(),
+         .meaning = "The same, but abort, which leaves a core file where those are enabled."},
     };
 }
 

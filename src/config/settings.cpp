@@ -1,10 +1,13 @@
 #include "config/settings.hpp"
 
 #include "config/flag_text.hpp"
+#include "config/jvm_options.hpp"
+#include "config/suggestions.hpp"
 
 #include <tenure/errors.hpp>
 
 #include <algorithm>
+#include <stdexcept>
 #include <utility>
 
 namespace tenure::detail {
@@ -36,6 +39,9 @@ Spelling split(std::string_view word) {
     if (word.starts_with(prefix)) {
         return split_xx(word.substr(prefix.size()));
     }
+    if (word == "-Xlog") {
+        return {.flag = find_flag("-Xlog:"), .value = "all"};
+    }
     for (const Flag& flag : flag_table()) {
         if (flag.has_xx_prefix() || !word.starts_with(flag.name)) {
             continue;
@@ -57,75 +63,91 @@ const char* description_of(FlagKind kind) {
     return kind == FlagKind::count ? "a whole number" : "a number";
 }
 
-FlagValue value_of(const Spelling& spelling, std::string_view word, Source source) {
+void check_text(const Flag& flag, std::string_view text) {
+    if (text.empty()) {
+        throw std::invalid_argument{"lacks its value: write " + syntax_of(flag)};
+    }
+    // The system would take what comes before it for the whole path.
+    if (text.find('\0') != std::string_view::npos) {
+        throw std::invalid_argument{"has a NUL byte in its value"};
+    }
+    Config trial;
+    flag.field.write_text(trial, text);
+}
+
+/// Empty for a value that asks for the default. Throws std::invalid_argument with words that
+/// complete "'-Xflag' ...".
+std::optional<FlagValue> value_of(const Spelling& spelling) {
     const Flag& flag = *spelling.flag;
     const FlagField& field = field_of(flag);
     if (field.kind == FlagKind::toggle) {
         if (!spelling.sign || spelling.value) {
-            refuse(source, quoted_text(word) + " is switched by a sign: write " + syntax_of(flag) +
-                               " or -XX:-" + std::string{flag.name});
+            throw std::invalid_argument{"is switched by a sign: write " + syntax_of(flag) +
+                                        " or -XX:-" + std::string{flag.name}};
         }
         return *spelling.sign ? 1 : 0;
     }
     if (spelling.sign || !spelling.value) {
-        refuse(source, quoted_text(word) + " takes a value and no sign: write " + syntax_of(flag));
+        throw std::invalid_argument{"takes a value and no sign: write " + syntax_of(flag)};
     }
     if (field.kind == FlagKind::text) {
-        if (spelling.value->empty()) {
-            refuse(source, quoted_text(word) + " lacks its value: write " + syntax_of(flag));
-        }
-        // The system would take what comes before it for the whole path.
-        if (spelling.value->find('\0') != std::string_view::npos) {
-            refuse(source, quoted_text(word) + " has a NUL byte in its value");
-        }
+        check_text(flag, *spelling.value);
         return 0;
     }
     const std::optional<FlagValue> value = parse_value(field.kind, *spelling.value);
-    if (!value || *value < field.min || *value > field.max) {
-        refuse(source, quoted_text(word) + (value ? " is out of range: " : " has a bad value: ") +
-                           syntax_of(flag) + " takes " + description_of(field.kind) + " from " +
-                           range_of(field));
+    if (const std::optional<FlagValue> as_default = target_of(flag).as_default;
+        as_default && (*spelling.value == "-1" ? as_default == -1 : value == as_default)) {
+        return std::nullopt;
     }
-    return *value;
+    if (!value || *value < field.min || *value > field.max) {
+        throw std::invalid_argument{(value ? "is out of range: " : "has a bad value: ") +
+                                    syntax_of(flag) + " takes " + description_of(field.kind) +
+                                    " from " + range_of(field)};
+    }
+    return value;
 }
 
 } // namespace
 
 void Settings::parse(std::string_view text, Source source) {
+    using enum Leftover::Kind;
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    constexpr std::string_view white_space = " \t\n\v\f\r";
     if (text.starts_with(byte_order_mark)) {
         text.remove_prefix(byte_order_mark.size());
     }
-    std::size_t start = text.find_first_not_of(white_space);
-    while (start != std::string_view::npos) {
-        // White space in double quotes is part of a path.
-        std::size_t end = text.find_first_of(white_space, start);
-        const std::size_t opening = text.substr(0, end).find('"', start);
-        if (const std::size_t closing = text.find('"', opening + 1);
-            opening != std::string_view::npos && closing != std::string_view::npos) {
-            end = text.find_first_of(white_space, closing);
+    bool awaits_value = false;
+    for (const std::string_view word : words_of(text)) {
+        try {
+            if ((std::exchange(awaits_value, false) && !word.starts_with('-')) ||
+                parse_word(word, source)) {
+                continue;
+            }
+            const std::optional<JvmOption> option = jvm_option_in(word);
+            awaits_value = option && option->takes_next_word;
+            leftovers_.push_back({option ? jvm_option : unknown, source,
+                                  std::string{option ? option->label : word}});
+        } catch (const std::invalid_argument& error) {
+            leftovers_.push_back({faulty, source, quoted_text(word) + " " + error.what()});
         }
-        parse_word(text.substr(start, end - start), source);
-        start = text.find_first_not_of(white_space, end);
     }
 }
 
-void Settings::parse_word(std::string_view word, Source source) {
+bool Settings::parse_word(std::string_view word, Source source) {
     const Spelling spelling = split(word);
     if (spelling.flag == nullptr) {
-        refuse(source, "unknown flag " + quoted_text(word) + ": the nearest is " +
-                           syntax_of(nearest_flag(word)));
+        return false;
     }
-    const FlagValue value = value_of(spelling, word, source);
+    const std::optional<FlagValue> value = value_of(spelling);
     if (spelling.flag->field.kind == FlagKind::text) {
         settings_.push_back(
-            {spelling.flag, value, source, std::string{word}, std::string{*spelling.value}});
-        return;
+            {spelling.flag, 0, source, std::string{word}, std::string{*spelling.value}});
+        return true;
     }
     const auto set = [&](const Flag* flag) {
         std::erase_if(settings_, [&](const Setting& earlier) { return earlier.flag == flag; });
-        settings_.push_back({flag, value, source, std::string{word}});
+        if (value) {
+            settings_.push_back({flag, *value, source, std::string{word}});
+        }
     };
     if (spelling.flag->stands_for.empty()) {
         set(spelling.flag);
@@ -133,6 +155,39 @@ void Settings::parse_word(std::string_view word, Source source) {
     for (const std::string_view name : spelling.flag->stands_for) {
         set(find_flag(name));
     }
+    return true;
+}
+
+bool Settings::is_ignored(const Leftover& leftover) const {
+    if (leftover.kind != Leftover::Kind::unknown) {
+        return leftover.kind == Leftover::Kind::jvm_option;
+    }
+    const Setting* const lenient = find("IgnoreUnrecognizedVMOptions");
+    return lenient != nullptr && lenient->value != 0;
+}
+
+std::vector<std::string> Settings::faults() const {
+    std::vector<std::string> faults;
+    for (const Leftover& leftover : leftovers_) {
+        if (leftover.kind == Leftover::Kind::faulty) {
+            faults.push_back(complaint(leftover.source, leftover.text));
+        } else if (!is_ignored(leftover)) {
+            faults.push_back(complaint(leftover.source, "unknown flag " +
+                                                            quoted_text(leftover.text) +
+                                                            suggest_flag(leftover.text)));
+        }
+    }
+    return faults;
+}
+
+std::vector<std::string> Settings::ignored() const {
+    std::vector<std::string> words;
+    for (const Leftover& leftover : leftovers_) {
+        if (is_ignored(leftover)) {
+            words.push_back(leftover.text);
+        }
+    }
+    return words;
 }
 
 std::vector<Setting> Settings::remove_if(const std::function<bool(const Flag&)>& unwanted) {
@@ -148,11 +203,15 @@ const Setting* Settings::find(std::string_view name) const {
     return found == settings_.end() ? nullptr : &*found;
 }
 
-void refuse(Source source, const std::string& reason) {
+std::string complaint(Source source, const std::string& reason) {
     if (source == Source::environment) {
-        throw OptionError{"in TENURE_OPTIONS, " + reason};
+        return "in TENURE_OPTIONS, " + reason;
     }
-    throw OptionError{source == Source::typed_options ? "in tenure::Options, " + reason : reason};
+    return source == Source::typed_options ? "in tenure::Options, " + reason : reason;
+}
+
+void refuse(Source source, const std::string& reason) {
+    throw OptionError{complaint(source, reason)};
 }
 
 } // namespace tenure::detail

@@ -17,6 +17,7 @@ enum class Cause {
     metadata,
     last_metadata, ///< the last resort before run-time types are refused
     idle,
+    periodic,
 
     // What collectors find for themselves.
     evacuation,
@@ -54,6 +55,8 @@ constexpr std::string_view text_of(Cause cause) {
         return "Metadata GC Clear Soft References";
     case Cause::idle:
         return "Idle";
+    case Cause::periodic:
+        return "G1 Periodic Collection";
     case Cause::evacuation:
         return "G1 Evacuation Pause";
     case Cause::humongous_allocation:
@@ -84,7 +87,7 @@ constexpr std::string_view text_of(Cause cause) {
 
 /// Whether the program is unlikely to need its free memory soon.
 constexpr bool gives_back_memory(Cause cause) {
-    return cause == Cause::explicit_request || cause == Cause::idle;
+    return cause == Cause::explicit_request || cause == Cause::idle || cause == Cause::periodic;
 }
 
 } // namespace tenure::detail

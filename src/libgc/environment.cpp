@@ -19,7 +19,12 @@ constexpr auto obeyed_flags = std::to_array<std::string_view>({
     "UseSerialGC",
     "InitialHeapSize",
     "MaxHeapSize",
+    "MinHeapSize",
+    "MaxRAM",
     "MaxRAMPercentage",
+    "MaxRAMFraction",
+    "MinRAMPercentage",
+    "MinRAMFraction",
     "UseContainerSupport",
     "ActiveProcessorCount",
     "ParallelGCThreads",
@@ -31,10 +36,16 @@ constexpr auto obeyed_flags = std::to_array<std::string_view>({
     "SafepointTimeoutDelay",
     "GCStressInterval",
     "UsePerfData",
+    "PerfDisableSharedMem",
     "PrintFlagsFinal",
+    "PrintCommandLineFlags",
+    "IgnoreUnrecognizedVMOptions",
     "-Xlog:",
     "-verbose:gc",
     "-Xloggc:",
+    "UseGCLogFileRotation",
+    "NumberOfGCLogFiles",
+    "GCLogFileSize",
     "PrintGC",
     "PrintGCDetails",
     "PrintGCTimeStamps",
@@ -134,9 +145,7 @@ Config read_environment() {
     for (const std::string& warning : config.warnings) {
         os::warn(warning);
     }
-    if (config.print_flags_final) {
-        os::write_all(STDOUT_FILENO, final_flags(config));
-    }
+    os::write_all(STDOUT_FILENO, flags_to_print(config));
     return config;
 }
 

@@ -1,39 +1,34 @@
 #include "observe/legacy_log.hpp"
 
 #include "config/flag_text.hpp"
+#include "config/legacy_log_flags.hpp"
 #include "os/output.hpp"
 
 namespace tenure::detail {
 namespace {
 
-LogSettings legacy_output(const Config& config) {
-    LogSettings settings{config.log_gc_file.empty() ? "stdout" : "file=" + config.log_gc_file};
-    settings.file_bytes = 0;
-    return settings;
+/// By this line, at the top of each file, parsers know the collector and the format.
+std::string heading_of(const Config& config) {
+    if (config.log_gc_file.empty()) {
+        return {};
+    }
+    std::string text = os::text("CommandLine flags: -XX:InitialHeapSize=%zu -XX:MaxHeapSize=%zu ",
+                                config.initial_heap_bytes, config.max_heap_bytes);
+    for (const Flag& flag : flag_table()) {
+        if (flag.name.starts_with("Print") && flag.field.read(config) == 1.0) {
+            text += syntax_of(flag) + ' ';
+        }
+    }
+    return text + syntax_of(flag_of(config.collector)) + " \n";
 }
 
 } // namespace
 
 LegacyLog::LegacyLog(const Config& config, Duration uptime)
-    : config_{config}, file_{legacy_output(config)}, text_{config, uptime},
+    : config_{config}, file_{legacy_log_output(config), heading_of(config)}, text_{config, uptime},
       dialect_{config.descriptor().dialect == LogDialect::regions
                    ? make_legacy_regions(config, text_)
-                   : make_legacy_generations(config, text_)} {
-    if (!config.log_gc_file.empty()) {
-        file_.write(command_line());
-    }
-}
-
-std::string LegacyLog::command_line() const {
-    std::string text = os::text("CommandLine flags: -XX:InitialHeapSize=%zu -XX:MaxHeapSize=%zu ",
-                                config_.initial_heap_bytes, config_.max_heap_bytes);
-    for (const Flag& flag : flag_table()) {
-        if (flag.name.starts_with("Print") && flag.field.read(config_) == 1.0) {
-            text += syntax_of(flag) + ' ';
-        }
-    }
-    return text + syntax_of(flag_of(config_.collector)) + " \n";
-}
+                   : make_legacy_generations(config, text_)} {}
 
 void LegacyLog::on_event(const HeapEvent& event) {
     std::string text;
@@ -44,7 +39,9 @@ void LegacyLog::on_event(const HeapEvent& event) {
                    "Application time: " + seconds_text(event.start - last_stop_end_, 7) +
                    " seconds\n";
         }
-        text += pause_text(event);
+        const bool shows_heap =
+            config_.print_heap_at_gc && event.generation != Event::Generation::old;
+        text += shows_heap ? heap_.around(event, pause_text(event)) : pause_text(event);
         first_of_stop_ = event.ends_stop ? std::nullopt : std::optional{first};
         last_stop_end_ = event.start + event.duration;
         if (event.ends_stop && config_.print_gc_application_stopped_time) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "observe/legacy_heap.hpp"
 #include "observe/legacy_text.hpp"
 #include "observe/log_file.hpp"
 #include "observe/observer.hpp"
@@ -15,12 +16,12 @@ public:
     void on_event(const HeapEvent& event) override;
 
 private:
-    [[nodiscard]] std::string command_line() const;
     [[nodiscard]] std::string pause_text(const HeapEvent& event);
 
     const Config& config_;
     LogFile file_;
     LegacyText text_;
+    LegacyHeap heap_{config_};
     const std::unique_ptr<LegacyDialect> dialect_;
     std::optional<Event> first_of_stop_;
     Duration last_stop_end_{};

@@ -84,6 +84,9 @@ std::string LegacyRegions::pause_text(const HeapEvent& event) {
         text += ' ';
         text += text_.stamp(event.start + event.step_times.of(Step::mark)) + "[GC ref-proc" +
                 LegacyText::secs(event.step_times.of(Step::process_references));
+        // Types are unloaded after the cycle and not in this pause, but parsers require the part.
+        text +=
+            ' ' + text_.stamp(event.start + event.duration) + "[Unloading" + LegacyText::secs({});
         return text + end + text_.times(event);
     }
     const std::string head =

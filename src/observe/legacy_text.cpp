@@ -41,8 +41,8 @@ std::string LegacyText::ages_text(const Event& event) const {
         return {};
     }
     std::string text = os::text("\nDesired survivor size %zu bytes, new threshold %u (max %u)\n",
-                                event.after.survivor.capacity / 2, event.ages.tenuring_threshold,
-                                config_.max_tenuring_threshold);
+                                config_.desired_survivor_bytes(event.after.survivor.capacity),
+                                event.ages.tenuring_threshold, config_.max_tenuring_threshold);
     // HotSpot prints no ages in that dialect, and parsers do not expect them.
     if (dialect_ != LogDialect::adaptive_generations) {
         for (const std::string& row : age_rows(event.ages)) {

@@ -33,7 +33,8 @@ class LogClock {
 public:
     /// `uptime` is the heap's now.
     explicit LogClock(Duration uptime)
-        : birth_{WallClock::now() - std::chrono::duration_cast<WallClock::duration>(uptime)} {}
+        : birth_{WallClock::now() - std::chrono::duration_cast<WallClock::duration>(uptime)},
+          monotonic_birth_{Clock::now() - uptime} {}
 
     void advance_to(Duration uptime) { uptime_ = std::max(uptime_, uptime); }
     [[nodiscard]] Duration uptime() const { return uptime_; }
@@ -41,8 +42,14 @@ public:
         return birth_ + std::chrono::duration_cast<WallClock::duration>(uptime_);
     }
 
+    /// Since some moment such as the machine's start. Setting the date does not change it.
+    [[nodiscard]] Duration monotonic_time() const {
+        return (monotonic_birth_ + uptime_).time_since_epoch();
+    }
+
 private:
     WallClock::time_point birth_;
+    Instant monotonic_birth_;
     Duration uptime_{};
 };
 

@@ -33,6 +33,10 @@ void UnifiedCycles::write_old_cycle(const HeapEvent& event) {
     output_.line(event, regions && is_phase ? "gc,marking" : "gc",
                  std::string{event.name} +
                      (ended ? os::text(" %sms", millis_text(event.duration).c_str()) : ""));
+    // GCToolKit holds back every later pause until it has seen this line.
+    if (!regions && ended) {
+        output_.cpu_line(event);
+    }
     if (!regions && event.activity == Activity::reset && ended) {
         output_.line(event, "gc,heap",
                      os::text("Old: %zuK->%zuK(%zuK)", old_before_sweep_ / kib,

@@ -1,5 +1,6 @@
 #include "observe/unified_log.hpp"
 
+#include "config/flag_text.hpp"
 #include "os/address.hpp"
 #include "os/output.hpp"
 
@@ -10,6 +11,11 @@ namespace {
 
 std::string size_text(std::size_t bytes) {
     return bytes % mib == 0 ? std::to_string(bytes / mib) + "M" : std::to_string(bytes / kib) + "K";
+}
+
+/// GCToolKit takes the number for megabytes, whatever its unit. A fraction it passes over.
+std::string region_size_text(std::size_t bytes) {
+    return format_value(FlagKind::decimal, static_cast<FlagValue>(bytes) / mib) + "M";
 }
 
 } // namespace
@@ -30,7 +36,7 @@ void UnifiedLog::write_settings() {
     setting(os::text("Memory: %zuM", config_.usable_memory / mib));
     const std::string heap = dialect_ == LogDialect::cycles ? "" : "Heap ";
     if (dialect_ == LogDialect::regions) {
-        setting("Heap Region Size: " + size_text(config_.region_bytes));
+        setting("Heap Region Size: " + region_size_text(config_.region_bytes));
     }
     setting(heap + "Min Capacity: " + size_text(config_.min_heap_bytes));
     setting(heap + "Initial Capacity: " + size_text(config_.initial_heap_bytes));

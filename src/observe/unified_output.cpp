@@ -29,7 +29,7 @@ std::string UnifiedOutput::decoration(Decorator decorator, std::string_view tags
     case Decorator::uptimemillis:
         return std::to_string(clock_.uptime() / 1ms) + "ms";
     case Decorator::timenanos:
-        return std::to_string(clock_.time().time_since_epoch() / 1ns) + "ns";
+        return std::to_string(clock_.monotonic_time() / 1ns) + "ns";
     case Decorator::uptimenanos:
         return std::to_string(clock_.uptime() / 1ns) + "ns";
     case Decorator::hostname: {

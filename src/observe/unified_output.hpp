@@ -29,6 +29,14 @@ public:
         line(tags, "GC(" + std::to_string(event.id) + ") " + message, level);
     }
 
+    /// The processor times of a pause or a phase.
+    void cpu_line(const Event& event) {
+        line(event, "gc,cpu",
+             "User=" + seconds_text(event.user_time, 2) +
+                 "s Sys=" + seconds_text(event.system_time, 2) +
+                 "s Real=" + seconds_text(event.duration, 2) + "s");
+    }
+
     /// Writes the lines since the last call.
     void flush();
 

@@ -45,10 +45,7 @@ void UnifiedPauses::write(const HeapEvent& event) {
                  regions && event.evacuation_failed ? " (Evacuation Failure: Allocation)" : "",
                  event.used_before / mib, event.used_after / mib, event.committed_bytes / mib,
                  millis_text(event.duration).c_str()));
-    output_.line(event, "gc,cpu",
-                 "User=" + seconds_text(event.user_time, 2) +
-                     "s Sys=" + seconds_text(event.system_time, 2) +
-                     "s Real=" + seconds_text(event.duration, 2) + "s");
+    output_.cpu_line(event);
 }
 
 void UnifiedPauses::write_steps(const HeapEvent& event) {
@@ -88,7 +85,8 @@ void UnifiedPauses::write_ages(const HeapEvent& event) {
     const unsigned most = config_.max_tenuring_threshold;
     output_.line(event, "gc,age",
                  os::text("Desired survivor size %zu bytes, new threshold %u (max threshold %u)",
-                          event.after.survivor.capacity / 2, threshold, most),
+                          config_.desired_survivor_bytes(event.after.survivor.capacity), threshold,
+                          most),
                  LogLevel::debug);
     output_.line(event, "gc,age",
                  os::text("Age table with threshold %u (max threshold %u)", threshold, most),

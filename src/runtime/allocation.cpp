@@ -3,6 +3,7 @@
 #include "os/work_probe.hpp"
 #include "runtime/heap_dump.hpp"
 #include "runtime/heap_services.hpp"
+#include "runtime/out_of_memory_actions.hpp"
 #include "scopes/open_scopes.hpp"
 #include "scopes/real_time_memory.hpp"
 #include "threads/attachments.hpp"
@@ -104,6 +105,7 @@ private:
 
     [[noreturn]] void fail(const char* cause) const {
         dump_on_out_of_memory(core_, HeapServices::of(thread_).out_of_memory_dump);
+        act_on_out_of_memory(core_.config, cause);
         throw OutOfMemory{cause, bytes_, core_.config.max_heap_bytes,
                           HeapServices::of(thread_).inner_roots.explain_refusal(bytes_).data()};
     }

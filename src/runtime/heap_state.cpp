@@ -19,8 +19,8 @@ HeapState::HeapState(const Config& config, Heap& heap) : heap_{&heap}, config_{c
     for (const std::string& warning : config.warnings) {
         os::warn(warning);
     }
-    if (config.print_flags_final) {
-        std::fputs(final_flags(config).c_str(), stdout);
+    if (const std::string flags = flags_to_print(config); !flags.empty()) {
+        std::fputs(flags.c_str(), stdout);
         std::fflush(stdout);
     }
     core_ = std::make_unique<HeapCore>(

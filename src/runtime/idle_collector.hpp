@@ -6,7 +6,8 @@
 namespace tenure::detail {
 
 /// Collects for a program that has stopped allocating, and so would never get its memory back.
-/// Its thread starts once the heap has grown.
+/// Its thread starts once the heap has grown, or at the first allocation if G1PeriodicGCInterval is
+/// set.
 class IdleCollector {
 public:
     explicit IdleCollector(HeapCore& core);
@@ -16,7 +17,7 @@ public:
 
     /// For a running mutator that has taken memory.
     void notice_growth() {
-        if (awaits_growth_ && spare_bytes() >= IdlePolicy::least_bytes) {
+        if (awaits_growth_ && (period_ != Duration{} || spare_bytes() >= IdlePolicy::least_bytes)) {
             start();
         }
     }
@@ -33,6 +34,9 @@ private:
     void serve();
 
     HeapCore& core_;
+    // Each is zero if its sort of collection is off.
+    const Duration idle_delay_;
+    const Duration period_;
     std::atomic<bool> awaits_growth_;
     os::FutexWord ending_{0};
     os::Thread thread_{"tenure-idle", [this] { serve(); }};

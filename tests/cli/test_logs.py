@@ -4,6 +4,7 @@ import json
 import re
 import resource
 import subprocess
+import time
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
@@ -87,7 +88,7 @@ class Formats(LogTest):
                 self.run_with(flag, f"-Xlog:gc*:{name}.log", f"-Xloggc:{name}.8", *EVERY_PRINT_FLAG)
                 unified = self.text_of(f"{name}.log")
                 self.assert_shapes(UNIFIED_SHAPES[name], re.sub(r" +\]", "]", unified))
-                times = [float(time) for time in re.findall(r"^\[([\d.]+)s *\]", unified, re.M)]
+                times = [float(stamp) for stamp in re.findall(r"^\[([\d.]+)s *\]", unified, re.M)]
                 self.assertEqual(times, sorted(times))
                 if name in LEGACY_SHAPES:
                     self.assert_shapes([*LEGACY_SHAPES[name], STOPPED], self.text_of(f"{name}.8"))
@@ -118,6 +119,7 @@ class Formats(LogTest):
             self.assertEqual(int(re.findall(r"(\d+) total", ages)[-1]) // 1024, int(survivors))
 
     def test_decorators(self) -> None:
+        started = time.monotonic_ns()
         self.run_with("-Xlog:gc:all.log:tg,l,ti,p,hn,un,tn,um,tm,u,utc,t", "-Xlog:gc:bare.log:none",
                       "-Xlog:safepoint:stops.log")
         parts = re.findall(r"\[(.*?) *\]", self.text_of("all.log").splitlines()[0])
@@ -127,6 +129,7 @@ class Formats(LogTest):
             self.assertLess(abs(age), timedelta(minutes=10))
         self.assertRegex(" ".join(parts[2:]),
                          r"^\d\.\d{3}s \d+ms \d+ms \d+ns \d+ns \S+ \d+ \d+ info gc$")
+        self.assertTrue(started < int(parts[5].removesuffix("ns")) < time.monotonic_ns())
         self.assertTrue(self.text_of("bare.log").startswith("Using G1\nGC(0) Pause Young"))
         self.assertIn("Reaching safepoint", self.text_of("stops.log"))
 
@@ -142,8 +145,97 @@ class Formats(LogTest):
             self.assertEqual(done.returncode, 2, flag)
             self.assertIn(cause, done.stderr)
 
+    def test_verbose_gc_beside_the_flags_of_jdk_8_logs_each_pause_once(self) -> None:
+        self.run_with("-verbose:gc", "-XX:+PrintGCDetails")
+        self.assertIn("[GC pause", self.errors)
+        self.assertNotIn("Pause Young", self.errors)
+        self.run_with("-verbose:gc", "-Xloggc:gc.log")
+        self.assertEqual(self.errors, "")
+
+    def test_the_heap_is_shown_around_each_pause_that_moves_objects(self) -> None:
+        for name in LEGACY_SHAPES:
+            with self.subTest(name):
+                self.run_with(collector_flags()[name], "-XX:+PrintHeapAtGC", "-Xloggc:old.log",
+                              "-Xlog:gc:new.log")
+                used = r"invocations=(\d+) .*\n .* total \d+K, used (\d+)K\n(?: .*\n)+"
+                pauses = re.findall(rf"\{{Heap before GC {used}.*secs\]\nHeap after GC {used}\}}",
+                                    self.text_of("old.log"))
+                self.assertEqual(len(pauses),
+                                 len(re.findall("Pause (Young|Full)", self.text_of("new.log"))))
+                self.assertEqual((pauses[0][0], pauses[0][2]), ("0", "1"))
+                self.assertTrue(any(int(pause[1]) > int(pause[3]) for pause in pauses))
+                new, old = (self.page_from("report", log) for log in ("new.log", "old.log"))
+                self.assertEqual(new.facts["Pauses"], old.facts["Pauses"])
+
+    def test_the_desired_survivor_size_follows_its_flag(self) -> None:
+        self.run_with("-XX:+UseSerialGC", "-Xmn10m", "-XX:TargetSurvivorRatio=25",
+                      "-XX:+PrintTenuringDistribution", "-Xlog:gc+age=debug")
+        self.assertEqual(re.findall(r"Desired survivor size (\d+)", self.errors)[:2],
+                         [str(1 << 18)] * 2)
+
+
+class OtherTools(LogTest):
+    """What GCToolKit's parsers need of a line, or of the order of lines."""
+
+    def log_of_whole_cycles(self, *flags: str) -> str:
+        done = self.tenure(*"run fragger --fill-mb 1 --no-hiccups -Xms64m".split(),
+                           "-XX:+ExplicitGCInvokesConcurrent", *flags)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def test_each_concurrent_phase_of_cms_ends_with_processor_times(self) -> None:
+        log = self.log_of_whole_cycles("-XX:+UseConcMarkSweepGC", "-Xlog:gc,gc+cpu::none")
+        ends = re.findall(r"(GC\(\d+\)) Concurrent ([\w ]+) [\d.]+ms\n(.*)", log)
+        self.assertEqual({phase for _, phase, _ in ends},
+                         {"Mark", "Preclean", "Abortable Preclean", "Sweep", "Reset"})
+        for number, _, following in ends:
+            self.assertTrue(following.startswith(f"{number} User="), following)
+
+    def test_g1s_remark_has_three_parts_in_the_format_of_jdk_8(self) -> None:
+        log = self.log_of_whole_cycles("-XX:+PrintGCTimeStamps", *EVERY_PRINT_FLAG)
+        self.assert_shapes(["T[GC remark T[Finalize Marking, F secs] T[GC ref-proc, F secs] "
+                            "T[Unloading, F secs], F secs]"], log)
+
+    def test_a_region_size_is_always_in_megabytes(self) -> None:
+        for size, text in (("64k", "0.0625M"), ("2m", "2M")):
+            self.run_with(f"-XX:G1HeapRegionSize={size}", "-Xlog:gc+init")
+            self.assertIn(f"Heap Region Size: {text}\n", self.errors)
+
 
 class Files(LogTest):
+    def rotate_as_jdk_8(self, count: int, *flags: str) -> list[str]:
+        """Logs enough collections for several files, and returns their names."""
+        done = self.tenure(*"run gcbench --depth 10 --no-hiccups -Xms24m -Xmx24m".split(),
+                           "-XX:GCStressInterval=1000", "-Xloggc:gc.log", *EVERY_PRINT_FLAG, *flags,
+                           "-XX:+UseGCLogFileRotation", f"-XX:NumberOfGCLogFiles={count}",
+                           "-XX:GCLogFileSize=8k")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return sorted(log.name for log in self.folder.glob("gc.log*"))
+
+    def test_the_rotation_of_jdk_8_goes_round_its_numbers(self) -> None:
+        names = self.rotate_as_jdk_8(3)
+        self.assertEqual([name.removesuffix(".current") for name in names],
+                         ["gc.log.0", "gc.log.1", "gc.log.2"])
+        self.assertEqual(sum(name.endswith(".current") for name in names), 1)
+        for name in names:
+            text = self.text_of(name)
+            self.assertRegex(text, rf"^[-\d :]+ GC log file created {name[:8]}\nCommandLine flags:")
+            self.assertEqual(text.endswith(f"Saved as {name}\n"), not name.endswith(".current"))
+            self.assertLess(len(text), 10_000)
+
+    def test_the_report_reads_those_files_as_one_log(self) -> None:
+        names = self.rotate_as_jdk_8(100, "-XX:+UseSerialGC", "-Xlog:gc:new.log")
+        self.assertGreater(len(names), 2)
+        self.assertEqual(self.page_from("report", *names).facts["Pauses"],
+                         self.page_from("report", "new.log").facts["Pauses"])
+
+    def test_one_file_is_begun_again_under_its_own_name(self) -> None:
+        self.assertEqual(self.rotate_as_jdk_8(1), ["gc.log"])
+        self.assertLess(len(self.text_of("gc.log")), 10_000)
+
+    def test_those_flags_rotate_the_unified_log_that_they_give_zgc(self) -> None:
+        self.assertIn("gc.log.0", self.rotate_as_jdk_8(100, "-XX:+UseZGC"))
+
     def test_rotation_keeps_the_newest_whole_lines(self) -> None:
         self.run_with("-Xmn1m", "-Xlog:gc:gc.log:none:filecount=3,filesize=512")
         logs = sorted(self.folder.iterdir())

@@ -72,8 +72,7 @@ class BadInput(unittest.TestCase):
         self.refused("run splay -Xmx1q", "-Xmx1q")
         self.refused("run splay", "NoSuchFlag", options="-XX:+NoSuchFlag")
 
-    def test_compare_takes_no_choice_of_collector(self) -> None:
-        self.refused("compare splay -XX:+UseSerialGC", "compare runs every collector")
+    def test_compare_takes_no_collector_from_the_environment(self) -> None:
         self.refused("compare gcbench --depth 6", "TENURE_OPTIONS", options="-XX:+UseSerialGC")
 
     def test_a_full_heap_ends_every_thread(self) -> None:

@@ -4,6 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include <bit>
+#include <sstream>
 
 namespace tenure::detail {
 namespace {
@@ -166,7 +167,8 @@ TEST(Defaults, RegionsFollowTheHeap) {
 
 std::string random_size_flags() {
     const auto flag = rc::gen::element<std::string>(
-        "-Xms", "-Xmx", "-Xmn", "-XX:NewSize=", "-XX:MaxNewSize=", "-XX:GCStressInterval=");
+        "-Xms", "-Xmx", "-Xmn",
+        "-XX:MinHeapSize=", "-XX:NewSize=", "-XX:MaxNewSize=", "-XX:GCStressInterval=");
     std::string flags;
     for (int left = *rc::gen::inRange(0, 4); left > 0; --left) {
         const std::size_t scale = std::size_t{1} << *rc::gen::resize(100, rc::gen::inRange(20, 40));
@@ -197,9 +199,11 @@ RC_GTEST_PROP(Properties, AcceptedSizesAreOrderedWholeRegions, ()) {
 
 RC_GTEST_PROP(Properties, AnyTextGivesAShortPrintableAnswer, (const std::string& tail)) {
     const std::string head = *rc::gen::element<std::string>("", "-XX:", "-XX:+", "-Xmx", "-X");
-    const std::string answer = refusal(head + tail);
-    RC_ASSERT(answer.size() < 500U);
-    RC_ASSERT(std::ranges::all_of(answer, [](char byte) { return byte >= ' ' && byte <= '~'; }));
+    std::istringstream answer{refusal(head + tail)};
+    for (std::string line; std::getline(answer, line);) {
+        RC_ASSERT(line.size() < 500U);
+        RC_ASSERT(std::ranges::all_of(line, [](char byte) { return byte >= ' ' && byte <= '~'; }));
+    }
 }
 
 } // namespace

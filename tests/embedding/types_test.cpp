@@ -216,6 +216,20 @@ TEST_P(DefinedTypes, TheLogShowsUnloadingAndXnoclassgcTurnsItOff) {
     };
     EXPECT_THAT(log(""), HasSubstr("[class,unload] Unloaded 1 types, Metaspace: "));
     EXPECT_EQ(log("-Xnoclassgc"), "");
+    if (GetParam().collector == Collector::g1 || GetParam().collector == Collector::cms) {
+        EXPECT_THAT(log("-XX:-CMSClassUnloadingEnabled"), HasSubstr("Unloaded 1 types"));
+        EXPECT_THAT(log("-XX:+ExplicitGCInvokesConcurrent"), HasSubstr("Unloaded 1 types"));
+        EXPECT_EQ(log("-XX:+ExplicitGCInvokesConcurrent -XX:-CMSClassUnloadingEnabled"), "");
+    }
+}
+
+TEST_P(DefinedTypes, ExitOnOutOfMemoryErrorCoversMetaspace) {
+    const auto fill = [] {
+        CHeap heap{flags("-Xmx16m -XX:MaxMetaspaceSize=64k -XX:+ExitOnOutOfMemoryError")};
+        while (heap.define({}) != nullptr) {
+        }
+    };
+    EXPECT_EXIT(fill(), testing::ExitedWithCode(3), "due to OutOfMemory: Metaspace");
 }
 
 } // namespace

@@ -12,6 +12,7 @@
 #include <cmath>
 #include <cstdint>
 #include <random>
+#include <sstream>
 
 namespace tenure::test {
 namespace {
@@ -45,10 +46,13 @@ void check_config(const detail::Config& config) {
     require(!detail::final_flags(config).empty(), "the flags can be printed");
 }
 
-void check_refusal(std::string_view message) {
-    require(message.size() < 1000, "a refusal is short");
-    require(std::ranges::all_of(message, [](char byte) { return byte >= ' ' && byte <= '~'; }),
-            "a refusal is printable");
+void check_refusal(const char* message) {
+    std::istringstream lines{message};
+    for (std::string line; std::getline(lines, line);) {
+        require(line.size() < 1000, "each complaint is short");
+        require(std::ranges::all_of(line, [](char byte) { return byte >= ' ' && byte <= '~'; }),
+                "a refusal is printable");
+    }
 }
 
 /// A well-formed flag, whose number is often at an end of its range.

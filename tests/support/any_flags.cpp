@@ -33,6 +33,9 @@ std::string any_flags(std::size_t heap_bytes, const Chooser& choose) {
         {"-XX:ZFragmentationLimit=0 -XX:CMSMaxAbortablePrecleanTime=0", "-XX:ZUncommitDelay=0",
          "-XX:ZAllocationSpikeTolerance=20"},
         {"-XX:GCTimeRatio=0", "-XX:GCTimeRatio=999", "-XX:SoftMaxHeapSize=" + share(4)},
+        {"-XX:G1NewSizePercent=60", "-XX:G1MaxNewSizePercent=1", "-XX:MinHeapSize=1m"},
+        {"-XX:TargetSurvivorRatio=0", "-XX:TargetSurvivorRatio=100", "-XX:-G1UseAdaptiveIHOP"},
+        {"-XX:G1MixedGCLiveThresholdPercent=100", "-XX:G1PeriodicGCInterval=5"},
     };
     std::string flags = "-Xmx" + std::to_string(heap_bytes / 1024) + "k";
     for (const auto& group : groups) {

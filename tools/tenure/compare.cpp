@@ -18,13 +18,25 @@ namespace {
 
 using workloads::Json;
 
-void refuse_choice_of_collector(const Request& request) {
-    for (const CollectorHelp& collector : collector_help()) {
-        if (std::ranges::count(request.heap_flags, collector.flag) > 0) {
-            throw OptionError{fmt::format(
-                "compare runs every collector: drop {}, or use 'tenure run'", collector.flag)};
-        }
+bool chooses_collector(const std::string& flag) {
+    return flag == "-XX:+UseParNewGC" || flag == "-XX:+UseParallelOldGC" ||
+           flag == help_for(Collector::epsilon).flag ||
+           std::ranges::any_of(collector_help(), [&](const CollectorHelp& collector) {
+               return flag == collector.flag || flag == "-XX:-" + collector.flag.substr(5);
+           });
+}
+
+/// A program's own line of flags nearly always has one, and the rest of it is worth comparing.
+std::vector<std::string> without_choice_of_collector(std::vector<std::string> arguments) {
+    std::string choices;
+    for (const std::string& argument : arguments) {
+        choices += chooses_collector(argument) ? ' ' + argument : "";
     }
+    if (std::erase_if(arguments, chooses_collector) != 0) {
+        fmt::print(stderr, "tenure: warning: compare runs every collector, and so ignores{}\n",
+                   choices);
+    }
+    return arguments;
 }
 
 /// A whole line, because the child may write to the terminal too.
@@ -59,7 +71,7 @@ void print_checksums(const std::vector<Json>& reports) {
 } // namespace
 
 ExitStatus compare(const Request& request, const std::vector<std::string>& run_arguments) {
-    refuse_choice_of_collector(request);
+    const std::vector<std::string> arguments = without_choice_of_collector(run_arguments);
     if (!request.page_path.empty()) {
         report::check_page_path(request.page_path);
     }
@@ -69,7 +81,7 @@ ExitStatus compare(const Request& request, const std::vector<std::string>& run_a
     std::size_t refusals = 0;
     for (const CollectorHelp& collector : collectors) {
         show_progress(collector, reports.size() + failed.size() + 1, collectors.size());
-        const ChildResult child = run_on(collector, run_arguments);
+        const ChildResult child = run_on(collector, arguments);
         if (child.failure.empty()) {
             reports.push_back(report_in(child, collector));
         } else {

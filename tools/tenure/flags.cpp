@@ -17,7 +17,16 @@ constexpr std::string_view introduction =
     "with\n"
     "an optional suffix `k`, `m`, `g` or `t` for powers of 1024. An unknown flag, a bad value or "
     "a\n"
-    "contradiction is a `tenure::OptionError`.\n";
+    "contradiction is a `tenure::OptionError`, which lists them all.\n"
+    "\n"
+    "A JVM's line of flags can be given as it is. Its options that have no counterpart here are\n"
+    "ignored, and one warning lists them: those of the launcher, such as `-server`, `-ea` and "
+    "`-D`;\n"
+    "every other `-XX` flag and log tag of HotSpot 8, 17 and 25; and `-Xlog:async`. Among them "
+    "are\n"
+    "flags for what Tenure always does, such as `ZGenerational` and `CMSParallelRemarkEnabled`, "
+    "and\n"
+    "`UseShenandoahGC`, which leaves the default collector.\n";
 
 std::string collectors_of(const FlagHelp& flag) {
     return flag.collectors.empty() ? "all" : flag.collectors;

@@ -38,6 +38,22 @@ void add_heap_flags(CLI::App& command, const std::string& prefix, const std::str
         });
 }
 
+/// The options of a JVM's launcher, such as -server, -Dname=value, -ea and --add-opens. The heap
+/// knows them, and says which it ignores.
+void add_launcher_options(CLI::App& command, Request& request) {
+    for (const char* const prefix : {"-D", "-a", "-c", "-d", "-e", "-j", "-n", "-s"}) {
+        add_heap_flags(command, prefix, "", request);
+        command.get_option(prefix)->group("");
+    }
+    for (const std::string name : {"--add-exports", "--add-modules", "--add-opens", "--add-reads",
+                                   "--enable-native-access", "--illegal-access"}) {
+        command.add_option(name)->group("")->take_all()->trigger_on_parse()->each(
+            [name, &request](const std::string& value) {
+                request.heap_flags.push_back(name + "=" + value);
+            });
+    }
+}
+
 CLI::App& add_measuring_command(CLI::App& app, const std::string& name, const std::string& summary,
                                 Request& request) {
     CLI::App& command = *app.add_subcommand(name, summary);
@@ -45,6 +61,7 @@ CLI::App& add_measuring_command(CLI::App& app, const std::string& name, const st
     command.get_formatter()->label("SUBCOMMAND", "WORKLOAD");
     add_heap_flags(command, "-X", "A heap flag, such as -Xmx1g: see 'tenure flags'", request);
     add_heap_flags(command, "-v", "The heap flag -verbose:gc", request);
+    add_launcher_options(command, request);
     command.add_flag("--json", request.json, "Print JSON instead of a table");
     command.add_flag("--no-hiccups", request.no_hiccups, "Run without the hiccup meter's thread");
     command.add_flag("--default-heap", request.default_heap,

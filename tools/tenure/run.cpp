@@ -11,6 +11,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <sstream>
 
 namespace tenure::cli {
 namespace {
@@ -34,28 +35,59 @@ private:
     int original_ = dup(STDOUT_FILENO);
 };
 
-bool sets_heap_size(std::string_view flags) {
-    constexpr std::array names{"-Xms", "-Xmx", "-XX:InitialHeapSize=", "-XX:MaxHeapSize="};
-    return std::ranges::any_of(
-        names, [&](const char* name) { return flags.find(name) != std::string_view::npos; });
+bool sets_heap_size(const std::string& flags) {
+    constexpr std::array names{"-Xms",
+                               "-Xmx",
+                               "-XX:InitialHeapSize=",
+                               "-XX:MaxHeapSize=",
+                               "-XX:MinHeapSize=",
+                               "-XX:InitialRAM",
+                               "-XX:MaxRAM",
+                               "-XX:MinRAM"};
+    std::istringstream words{flags};
+    for (std::string word; words >> word;) {
+        if (std::ranges::any_of(names, [&](const char* name) { return word.starts_with(name); })) {
+            return true;
+        }
+    }
+    return false;
 }
 
-/// The user's -Xms or -Xmx replaces both of the workload's, or it could contradict the other.
-std::vector<std::string> with_heap_size(const Request& request) {
-    std::vector<std::string> flags = request.heap_flags;
+/// Empty if the user sizes the heap. One such flag replaces both of the workload's sizes, or it
+/// could contradict the other.
+std::optional<std::size_t> workload_heap_mb(const Request& request) {
     const char* const environment = secure_getenv("TENURE_OPTIONS");
-    const bool sized = request.default_heap || std::ranges::any_of(flags, sets_heap_size) ||
+    const bool sized = request.default_heap ||
+                       std::ranges::any_of(request.heap_flags, sets_heap_size) ||
                        (environment != nullptr && sets_heap_size(environment));
-    if (const auto heap_mb = workloads::default_heap_mb(request.settings); heap_mb && !sized) {
-        flags.insert(flags.begin(),
-                     {fmt::format("-Xms{}m", *heap_mb), fmt::format("-Xmx{}m", *heap_mb)});
+    return sized ? std::nullopt : workloads::default_heap_mb(request.settings);
+}
+
+/// Puts back the quotes that the shell has taken from a property or a command with spaces.
+std::string requoted(const std::string& flag) {
+    const std::size_t equals = flag.find('=');
+    if ((!flag.starts_with("-D") && !flag.starts_with("-XX:On")) || equals == std::string::npos ||
+        flag.find_first_of(" \t\n") == std::string::npos || flag[equals + 1] == '"' ||
+        flag[equals + 1] == '\'') {
+        return flag;
     }
-    return flags;
+    const char quote = flag.find('"') == std::string::npos ? '"' : '\'';
+    return flag.substr(0, equals + 1) + quote + flag.substr(equals + 1) + quote;
 }
 
 Json measure(const Request& request) {
-    const std::vector<std::string> flags = with_heap_size(request);
-    Heap heap{fmt::to_string(fmt::join(flags, " "))};
+    std::vector<std::string> flags = request.heap_flags;
+    Options options;
+    for (const std::string& flag : flags) {
+        options.flags += requoted(flag) + ' ';
+    }
+    // As typed options they are weaker than the flags, so one that does not fit is no error.
+    if (const auto heap_mb = workload_heap_mb(request)) {
+        options.initial_heap_bytes = options.max_heap_bytes = *heap_mb << 20;
+        flags.insert(flags.begin(),
+                     {fmt::format("-Xms{}m", *heap_mb), fmt::format("-Xmx{}m", *heap_mb)});
+    }
+    Heap heap{options};
     HeapRecorder recorder{heap, !request.no_hiccups};
     Json report = json_of(request.settings, run_workload(heap, request.settings, recorder));
 

@@ -33,7 +33,7 @@ void OldBudget::plan(bool cycle_runs) {
                                   .young_bytes = sizes.young_bytes(),
                                   .settled = settled_});
     // Under a tight goal, cycles would follow each other at once, and find nothing.
-    if (ceiling < config.max_heap_bytes && !config.initiating_heap_occupancy_percent &&
+    if (ceiling < config.max_heap_bytes && !config.has_fixed_ihop() &&
         !config.cms_initiating_occupancy_fraction) {
         threshold_ = std::max(threshold_, settled_ + settled_ / 16);
     }

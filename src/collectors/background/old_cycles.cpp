@@ -46,12 +46,19 @@ Outcome OldCycles::make_room(const Request& request) {
     return pauses_.make_room(request);
 }
 
+bool OldCycles::calls_for_cycle(Cause cause) const {
+    switch (cause) {
+    case Cause::explicit_request:
+        return heap_.core.config.explicit_gc_invokes_concurrent;
+    case Cause::periodic:
+        return heap_.core.config.g1_periodic_gc_invokes_concurrent;
+    default:
+        return cause == Cause::external_memory || cause == Cause::metadata || cause == Cause::idle;
+    }
+}
+
 void OldCycles::collect(Scope scope, Cause cause) {
-    const bool concurrent =
-        cause == Cause::explicit_request
-            ? heap_.core.config.explicit_gc_invokes_concurrent
-            : cause == Cause::external_memory || cause == Cause::metadata || cause == Cause::idle;
-    if (scope == Scope::whole && concurrent && !stopped_) {
+    if (scope == Scope::whole && calls_for_cycle(cause) && !stopped_) {
         collect_concurrently(cause);
         // An idle program has no further pauses that would compact what is left.
         if (cause != Cause::idle || !is_fragmented()) {
@@ -95,7 +102,9 @@ bool OldCycles::wants_cycle(const Request& request, Cause cause, std::size_t mor
 }
 
 std::uint64_t OldCycles::begin(Cause cause) {
-    heap_.core.types.begin_census(false);
+    if (heap_.core.config.class_unloading_in_cycles) {
+        heap_.core.types.begin_census(false);
+    }
     marking.begin();
     budget.take_growth();
     began_ = Clock::now();

@@ -84,6 +84,8 @@ public:
     [[nodiscard]] bool is_urgent() const { return thread.ended_count() < last_urgent_; }
 
 private:
+    /// Whether a request to collect the whole heap gets a cycle, and not a full pause.
+    [[nodiscard]] bool calls_for_cycle(Cause cause) const;
     void collect_concurrently(Cause cause);
     [[nodiscard]] bool is_fragmented() const;
     void abandon();

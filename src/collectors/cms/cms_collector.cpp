@@ -6,15 +6,14 @@
 namespace tenure::detail {
 namespace {
 
-/// A young pause grows with eden, so unless a flag sizes eden, it is capped for each worker.
-constexpr std::size_t young_bytes_per_worker = 64 * mib;
-
 GenerationalHeap::Setup cms_setup(const Config& config) {
     GenerationalHeap::Setup setup{.sizes = {.promotes_lasting = true},
                                   .parallel_young = config.use_par_new_gc,
                                   .concurrent_threads = config.concurrent_threads()};
+    // A young pause grows with eden, so unless a flag sizes eden, it is capped for each worker.
     if (!config.new_ratio && !config.max_new_size) {
-        setup.sizes.max_young_bytes = young_bytes_per_worker * config.parallel_gc_threads;
+        setup.sizes.max_young_bytes =
+            config.cms_young_bytes_per_worker * config.parallel_gc_threads;
     }
     return setup;
 }

@@ -15,7 +15,7 @@ std::size_t cms_threshold(const Config& config, const OldForecast& forecast, con
     const std::size_t by_time =
         forecast.is_trained()
             ? forecast.latest_start(minus_or_zero(room.heap_goal, room.young_bytes), room.settled)
-            : room.old_capacity / 2;
+            : room.old_capacity * config.cms_bootstrap_occupancy / 100;
     return std::min(by_occupancy, by_time);
 }
 

@@ -20,7 +20,7 @@ std::size_t as_bytes(double value) {
 
 Director::Director(const Config& config, std::size_t reserve_bytes, Instant now)
     : config_{config}, most_usable_{config.max_heap_bytes - reserve_bytes},
-      least_eden_{std::max(config.initial_heap_bytes / 3, 4 * config.region_bytes)},
+      least_eden_{std::max(config.least_goal_bytes / 3, 4 * config.region_bytes)},
       trigger_{std::min({least_eden_, usable_bytes() / 3, most_lasting_eden})},
       old_trigger_{std::min(2 * least_eden_, usable_bytes() / 2)}, started_{.now = now} {
     set_ceiling(0);

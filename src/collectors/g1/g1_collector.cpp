@@ -18,7 +18,7 @@ G1Collector::G1Collector(HeapCore& core)
     : core_{core}, aim_seconds_{core.config.pause_goal_millis() * 0.5e-3},
       heap_{core,
             *this,
-            {.sizes = {.adaptive = true, .promotes_lasting = true},
+            {.sizes = g1_sizing(core.config),
              .concurrent_threads = core.config.concurrent_threads()}},
       cycles_{heap_,
               pauses_,

@@ -2,10 +2,17 @@
 
 namespace tenure::detail {
 
+GenerationSizes::Policy g1_sizing(const Config& config) {
+    return {.adaptive = true,
+            .promotes_lasting = true,
+            .least_young_percent = config.g1_new_size_percent.value_or(0),
+            .most_young_percent = config.g1_max_new_size_percent.value_or(100)};
+}
+
 std::size_t g1_threshold(const Config& config, const OldForecast& forecast, const OldRoom& room) {
     constexpr unsigned first_percent = 45;
     const std::optional<unsigned> percent = config.initiating_heap_occupancy_percent;
-    if (percent || !forecast.is_trained()) {
+    if (config.has_fixed_ihop() || !forecast.is_trained()) {
         return room.heap_capacity / 100 * percent.value_or(first_percent);
     }
     const std::size_t heap = room.heap_goal;
@@ -17,8 +24,7 @@ std::size_t g1_threshold(const Config& config, const OldForecast& forecast, cons
 }
 
 bool MixedCandidates::is_sparse(std::size_t live_bytes) const {
-    constexpr unsigned live_percent = 85;
-    return live_bytes < config_.region_bytes / 100 * live_percent;
+    return live_bytes < config_.region_bytes / 100 * config_.g1_mixed_gc_live_threshold_percent;
 }
 
 void MixedCandidates::rank(std::size_t heap_bytes, const Callback<void(std::size_t)>& dropped) {
@@ -43,9 +49,10 @@ void MixedCandidates::rank(std::size_t heap_bytes, const Callback<void(std::size
 double MixedCandidates::take(Budget budget, MappedVector<std::size_t>& chosen) {
     const bool quota_binds = budget.urgent || config_.g1_mixed_gc_count_target;
     const std::size_t least = quota_binds ? quota_ : 1;
-    const std::size_t tenth = config_.max_heap_bytes / config_.region_bytes / 10;
+    const std::size_t cap = config_.max_heap_bytes / config_.region_bytes *
+                            config_.g1_old_cset_region_threshold_percent / 100;
     const std::size_t most =
-        config_.g1_mixed_gc_count_target && !budget.urgent ? quota_ : std::max(quota_, tenth);
+        config_.g1_mixed_gc_count_target && !budget.urgent ? quota_ : std::max(quota_, cap);
     double cost = 0;
     while (!waiting_.empty() && chosen.size() < most) {
         const Candidate next = waiting_[waiting_.size() - 1];

@@ -1,13 +1,16 @@
 #pragma once
 
 #include "collectors/background/old_forecast.hpp"
+#include "collectors/generational/generation_sizes.hpp"
 #include "config/config.hpp"
 #include "os/callback.hpp"
 #include "os/mapped_vector.hpp"
 
-// When a G1 cycle starts, and which old regions the pauses after it evacuate.
+// How G1 sizes eden, when a cycle starts, and which old regions the pauses after it evacuate.
 
 namespace tenure::detail {
+
+GenerationSizes::Policy g1_sizing(const Config& config);
 
 /// The old generation's occupancy at which a cycle starts.
 std::size_t g1_threshold(const Config& config, const OldForecast& forecast, const OldRoom& room);

@@ -6,14 +6,14 @@
 namespace tenure::detail {
 
 Collections::Collections(GenerationalHeap& heap)
-    : heap_{heap}, core_{heap.core}, evacuator_{core_.memory,
-                                                *core_.roots,
-                                                heap.young_workers,
-                                                {heap.generations.eden, heap.generations.survivor,
-                                                 heap.generations.old, heap.generations.nursery,
-                                                 heap.generations.fixed},
-                                                core_.weak_parts(),
-                                                heap.workers_for_cells(heap.young_workers)},
+    : overhead{heap.core.config}, heap_{heap}, core_{heap.core},
+      evacuator_{core_.memory,
+                 *core_.roots,
+                 heap.young_workers,
+                 {heap.generations.eden, heap.generations.survivor, heap.generations.old,
+                  heap.generations.nursery, heap.generations.fixed},
+                 core_.weak_parts(),
+                 heap.workers_for_cells(heap.young_workers)},
       compactor_{core_.memory,
                  core_.cells,
                  *core_.roots,

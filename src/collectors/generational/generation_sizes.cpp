@@ -1,5 +1,7 @@
 #include "collectors/generational/generation_sizes.hpp"
 
+#include <climits>
+
 namespace tenure::detail {
 namespace {
 
@@ -19,7 +21,8 @@ std::size_t scaled(std::size_t bytes, double factor) {
 GenerationSizes::GenerationSizes(const Config& config, const Policy& policy)
     : config_{config}, policy_{policy}, young_is_free_{policy.adaptive && !config.new_ratio &&
                                                        !config.max_new_size},
-      tenuring_threshold_{config.max_tenuring_threshold} {
+      tenuring_threshold_{std::min(config.max_tenuring_threshold,
+                                   config.initial_tenuring_threshold.value_or(UINT_MAX))} {
     after_old({.was_requested = true});
 }
 
@@ -30,8 +33,13 @@ std::size_t GenerationSizes::young_within_flags(std::size_t bytes) const {
             std::min(largest, config_.max_new_size.value_or(
                                   largest / (config_.new_ratio.value_or(default_new_ratio) + 1)));
     }
-    return std::max({std::min({bytes, largest, policy_.max_young_bytes}),
-                     config_.new_size.value_or(0), config_.region_bytes});
+    const auto share = [&](unsigned percent) { return goal_.bytes() * percent / 100; };
+    // Like NewSize, a least share leaves the old generation a region.
+    bytes = std::max(bytes, std::min(share(policy_.least_young_percent),
+                                     config_.max_heap_bytes - config_.region_bytes));
+    return std::max(
+        {std::min({bytes, largest, share(policy_.most_young_percent), policy_.max_young_bytes}),
+         config_.new_size.value_or(0), config_.region_bytes});
 }
 
 void GenerationSizes::split_young(std::size_t young_bytes) {
@@ -46,7 +54,7 @@ void GenerationSizes::split_young(std::size_t young_bytes) {
 }
 
 void GenerationSizes::limit(const Limits& limits) {
-    const std::size_t least = std::max(config_.new_size.value_or(0), config_.region_bytes);
+    const std::size_t least = young_within_flags(0);
     if (young_bytes() > least) {
         survivor_ = std::min(survivor_, limits.survivor_bytes);
         eden_ = std::max(
@@ -70,7 +78,7 @@ void GenerationSizes::fit_to_goal() {
         if (heap > config_.initial_heap_bytes && !config_.survivor_ratio && !config_.max_new_size) {
             survivor_ = std::max(survivor_, std::min(goal_.room_for_the_dying(), heap / 5));
         }
-    } else if (young_bytes() > young_within_flags(young_bytes())) {
+    } else if (young_bytes() != young_within_flags(young_bytes())) {
         split_young(young_bytes());
     }
     // An old generation that has outgrown its share takes room from the young one, but not all of
@@ -126,9 +134,9 @@ void GenerationSizes::adapt_young(const YoungSample& sample) {
     eden_ = young - 2 * survivor_;
 }
 
-// Objects are promoted from the age at which the survivors fill half their space, or at which so
-// few of them die that copying them again would be wasted. If much of eden survives, the program is
-// taken to be building long-lived data.
+// Objects are promoted from the age at which the survivors fill TargetSurvivorRatio of their space,
+// or at which so few of them die that copying them again would be wasted. If much of eden survives,
+// the program is taken to be building long-lived data.
 void GenerationSizes::choose_threshold(const YoungSample& sample) {
     const EvacuationResult& result = sample.result;
     const bool building = result.bytes_by_age[0] > std::max(sample.eden_bytes / 3, 8 * mib);
@@ -139,7 +147,8 @@ void GenerationSizes::choose_threshold(const YoungSample& sample) {
         const bool lasting =
             building || (survivors_by_age_[age - 1] > eden_ / 64 &&
                          result.bytes_by_age[age] > scaled(survivors_by_age_[age - 1], 0.5));
-        if (total > survivor_ / 2 || (lasting && policy_.promotes_lasting)) {
+        if (total > config_.desired_survivor_bytes(survivor_) ||
+            (lasting && policy_.promotes_lasting)) {
             tenuring_threshold_ = age;
         }
     }
@@ -155,8 +164,9 @@ std::size_t GenerationSizes::room_for_eden(std::size_t occupied_bytes, double su
     if (heap == config_.max_heap_bytes) {
         return SIZE_MAX;
     }
-    return std::max({scaled(minus_or_zero(heap, occupied_bytes), 1 / (1 + survival_rate)), heap / 8,
-                     config_.new_size.value_or(0)});
+    return std::max(
+        {scaled(minus_or_zero(heap, occupied_bytes), 1 / (1 + survival_rate)), heap / 8,
+         policy_.least_young_percent != 0 ? young_within_flags(0) : config_.new_size.value_or(0)});
 }
 
 } // namespace tenure::detail

@@ -30,6 +30,9 @@ public:
         bool uses_initial_survivor_ratio = false; ///< unless SurvivorRatio is set
         std::optional<unsigned> pause_goal_millis{};
         std::size_t max_young_bytes = SIZE_MAX;
+        // The young generation's bounds, as percentages of the heap's goal.
+        unsigned least_young_percent = 0;
+        unsigned most_young_percent = 100;
     };
 
     struct Limits {
@@ -39,7 +42,8 @@ public:
 
     GenerationSizes(const Config& config, const Policy& policy);
 
-    /// Shrinks the young generation to these, but not below NewSize. Adaptive sizing may regrow it.
+    /// Shrinks the young generation to these, but not below the least size that flags give it.
+    /// Adaptive sizing may regrow it.
     void limit(const Limits& limits);
 
     void after_young(const YoungSample& sample);

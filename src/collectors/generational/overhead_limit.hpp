@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/config.hpp"
 #include "os/clock.hpp"
 
 #include <cstddef>
@@ -17,10 +18,15 @@ public:
         std::size_t max_bytes = 0;
     };
 
-    /// A full pause is futile if it takes over 98% of the time and leaves under 2% free.
+    explicit OverheadLimit(const Config& config)
+        : time_percent_{config.gc_time_limit}, free_percent_{config.gc_heap_free_limit} {}
+
+    /// A full pause is futile if it takes over GCTimeLimit percent of the time, and leaves under
+    /// GCHeapFreeLimit percent free.
     void after_full(const FullPause& full) {
         const bool futile =
-            full.pause > 49 * full.mutator_time && full.used_bytes > full.max_bytes / 50 * 49;
+            full.pause * (100 - time_percent_) > full.mutator_time * time_percent_ &&
+            full.used_bytes * 100 > full.max_bytes * (100 - free_percent_);
         futile_in_a_row_ = futile ? futile_in_a_row_ + 1 : 0;
     }
 
@@ -31,6 +37,8 @@ public:
     [[nodiscard]] bool is_exceeded() const { return futile_in_a_row_ >= 5; }
 
 private:
+    const unsigned time_percent_;
+    const unsigned free_percent_;
     unsigned futile_in_a_row_ = 0;
 };
 
