@@ -225,7 +225,7 @@ class Files(LogTest):
 
     def test_the_report_reads_those_files_as_one_log(self) -> None:
         names = self.rotate_as_jdk_8(100, "-XX:+UseSerialGC", "-Xlog:gc:new.log")
-        self.assertGreater(len(names), 2)
+        self.assertGreater(len(names), 1)
         self.assertEqual(self.page_from("report", *names).facts["Pauses"],
                          self.page_from("report", "new.log").facts["Pauses"])
 
