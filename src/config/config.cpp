@@ -1,20 +1,15 @@
 #include "config/config.hpp"
 
+#include "config/complaints.hpp"
 #include "config/compression.hpp"
 #include "config/conflicts.hpp"
 #include "config/flag_text.hpp"
 #include "config/legacy_log_flags.hpp"
 #include "config/machine_defaults.hpp"
-#include "config/stop_signal.hpp"
-
-#include <tenure/errors.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
-#include <iterator>
-#include <set>
-#include <utility>
 
 namespace tenure::detail {
 namespace {
@@ -79,8 +74,8 @@ void round_to_regions(Config& config) {
     }
 }
 
-/// Like any part of the heap, a region that does not fit is an error beside a limit from the same
-/// source, and is cut to fit one from elsewhere.
+/// A region that does not fit is an error beside a limit from the same source, and is cut to fit
+/// one from elsewhere.
 void keep_four_regions(const Settings& settings, Config& config) {
     if (config.max_heap_bytes >= 4 * config.region_bytes) {
         return;
@@ -119,53 +114,6 @@ void merge_switches(Config& config) {
     config.class_unloading_in_cycles |= config.explicit_gc_also_unloads;
     if (config.always_tenure || config.never_tenure) {
         config.max_tenuring_threshold = config.always_tenure ? 0 : 16;
-    }
-}
-
-/// Chooses the collector, and throws one OptionError with all that is wrong in the settings.
-void check_settings(Settings& settings, Config& config) {
-    std::vector<std::string> faults = settings.faults();
-    const auto attempt = [&](const auto& step) {
-        try {
-            step();
-        } catch (const OptionError& error) {
-            faults.emplace_back(error.what());
-        }
-    };
-    attempt([&] { check_stop_signal(settings); });
-    attempt([&] { config.collector = choose_collector(settings, config.collector); });
-    if (!config.descriptor().collects()) {
-        drop_unused_settings(settings, config);
-    }
-    std::ranges::move(broken_orders(settings), std::back_inserter(faults));
-    // One word may stand for two flags, as -Xmn does.
-    faults.erase(std::unique(faults.begin(), faults.end()), faults.end());
-    if (faults.size() == 1) {
-        throw OptionError{faults.front()};
-    }
-    if (!faults.empty()) {
-        std::string message = "the flags have " + std::to_string(faults.size()) + " errors:";
-        for (const std::string& fault : faults) {
-            message += "\n  " + fault;
-        }
-        throw OptionError{message};
-    }
-}
-
-void note_obeyed_and_ignored(const Settings& settings, Config& config) {
-    for (std::string_view last; const Setting& setting : settings.all()) {
-        if (std::exchange(last, setting.word) != setting.word) {
-            config.command_line += ' ' + printable_text(setting.word);
-        }
-    }
-    std::string list;
-    for (std::set<std::string_view> seen; const std::string& option : config.ignored_options) {
-        if (seen.insert(option).second) {
-            list += (list.empty() ? "" : ", ") + quoted_text(option);
-        }
-    }
-    if (!list.empty()) {
-        config.warnings.push_back("ignoring JVM options that have no counterpart here: " + list);
     }
 }
 

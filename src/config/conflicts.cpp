@@ -132,7 +132,7 @@ std::vector<std::string> broken_orders(const Settings& settings) {
         const Setting* const lower = settings.find(order.lower);
         const Setting* const upper = settings.find(order.upper);
         if (lower != nullptr && upper != nullptr && lower->source == upper->source &&
-            !obeys(order, lower->value, upper->value)) {
+            !order.is_lenient && !obeys(order, lower->value, upper->value)) {
             const char* const relation =
                 order.ratio > 1 ? " must be less than " : " must not exceed ";
             faults.push_back(complaint(upper->source, quoted_text(lower->word) + relation +

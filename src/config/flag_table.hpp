@@ -66,6 +66,8 @@ struct FlagOrder {
     std::string_view upper;
     /// Above 1, `lower` must be strictly less, and a value that gives way leaves this ratio.
     unsigned ratio = 1;
+    /// HotSpot starts with the two out of order, so even within one source `lower` is only cut.
+    bool is_lenient = false;
 };
 
 /// Every flag, in the order of the reference page.

@@ -57,8 +57,6 @@ TEST(Collectors, UseParallelOldGCSelectsParallel) {
 TEST(Conflicts, WithinOneSourceAreRefusedByName) {
     const std::vector<std::pair<std::string, std::string>> pairs = {
         {"-Xms2g", "-Xmx1g"},
-        {"-Xmn1g", "-Xmx1g"},
-        {"-XX:NewSize=2g", "-XX:MaxHeapSize=1g"},
         {"-XX:NewSize=8m", "-XX:MaxNewSize=4m"},
         {"-XX:TLABSize=8m", "-Xmx8m"},
         {"-XX:MinHeapFreeRatio=60", "-XX:MaxHeapFreeRatio=50"}};
@@ -105,6 +103,10 @@ TEST(Conflicts, APartThatDoesNotFitIsCutWithOneWarning) {
     EXPECT_THAT(config.warnings,
                 testing::ElementsAre(AllOf(HasSubstr("-Xmn1g"), HasSubstr("64m"))));
     EXPECT_EQ(resolve("-Xmx64m", {"-XX:SoftMaxHeapSize=1g"}).soft_max_heap_bytes, 64 * mb);
+
+    EXPECT_EQ(resolve("-Xmx64m -Xmn1g").new_size, config.new_size);
+    EXPECT_THAT(resolve("-Xmx64m -XX:MaxNewSize=64m").warnings,
+                testing::ElementsAre(HasSubstr("is cut")));
 
     const Config fitting = resolve("-Xmx64m", {"-Xmn48m"});
     EXPECT_EQ(fitting.new_size, 48 * mb);
