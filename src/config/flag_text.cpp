@@ -13,7 +13,7 @@ namespace tenure::detail {
 namespace {
 
 /// Each is 1024 times the one before.
-constexpr std::string_view units = "kmgt";
+constexpr std::string_view size_units = "kmgt";
 
 /// Longer than any flag, and short enough to keep messages small.
 constexpr std::size_t max_echo_length = 80;
@@ -38,8 +38,8 @@ std::optional<FlagValue> parse_whole(std::string_view text) {
 
     FlagValue scale = 1;
     const std::size_t unit =
-        text.empty() ? units.npos : units.find(lower_case(text.substr(text.size() - 1)));
-    if (unit != units.npos) {
+        text.empty() ? size_units.npos : size_units.find(lower_case(text.substr(text.size() - 1)));
+    if (unit != size_units.npos) {
         scale = std::pow(1024.0, unit + 1);
         text.remove_suffix(1);
     }
@@ -62,12 +62,12 @@ std::optional<FlagValue> parse_value(FlagKind kind, std::string_view text) {
 
 std::string format_value(FlagKind kind, FlagValue value) {
     std::string_view unit;
-    for (std::size_t next = 0; kind == FlagKind::size && next < units.size(); ++next) {
+    for (std::size_t next = 0; kind == FlagKind::size && next < size_units.size(); ++next) {
         if (value == 0 || std::fmod(value, 1024) != 0) {
             break;
         }
         value /= 1024;
-        unit = units.substr(next, 1);
+        unit = size_units.substr(next, 1);
     }
     std::array<char, 400> digits{}; // holds any double in fixed notation
     const auto written =
