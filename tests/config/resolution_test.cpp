@@ -4,6 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include <bit>
+#include <sstream>
 
 namespace tenure::detail {
 namespace {
@@ -56,8 +57,6 @@ TEST(Collectors, UseParallelOldGCSelectsParallel) {
 TEST(Conflicts, WithinOneSourceAreRefusedByName) {
     const std::vector<std::pair<std::string, std::string>> pairs = {
         {"-Xms2g", "-Xmx1g"},
-        {"-Xmn1g", "-Xmx1g"},
-        {"-XX:NewSize=2g", "-XX:MaxHeapSize=1g"},
         {"-XX:NewSize=8m", "-XX:MaxNewSize=4m"},
         {"-XX:TLABSize=8m", "-Xmx8m"},
         {"-XX:MinHeapFreeRatio=60", "-XX:MaxHeapFreeRatio=50"}};
@@ -104,6 +103,10 @@ TEST(Conflicts, APartThatDoesNotFitIsCutWithOneWarning) {
     EXPECT_THAT(config.warnings,
                 testing::ElementsAre(AllOf(HasSubstr("-Xmn1g"), HasSubstr("64m"))));
     EXPECT_EQ(resolve("-Xmx64m", {"-XX:SoftMaxHeapSize=1g"}).soft_max_heap_bytes, 64 * mb);
+
+    EXPECT_EQ(resolve("-Xmx64m -Xmn1g").new_size, config.new_size);
+    EXPECT_THAT(resolve("-Xmx64m -XX:MaxNewSize=64m").warnings,
+                testing::ElementsAre(HasSubstr("is cut")));
 
     const Config fitting = resolve("-Xmx64m", {"-Xmn48m"});
     EXPECT_EQ(fitting.new_size, 48 * mb);
@@ -166,7 +169,8 @@ TEST(Defaults, RegionsFollowTheHeap) {
 
 std::string random_size_flags() {
     const auto flag = rc::gen::element<std::string>(
-        "-Xms", "-Xmx", "-Xmn", "-XX:NewSize=", "-XX:MaxNewSize=", "-XX:GCStressInterval=");
+        "-Xms", "-Xmx", "-Xmn",
+        "-XX:MinHeapSize=", "-XX:NewSize=", "-XX:MaxNewSize=", "-XX:GCStressInterval=");
     std::string flags;
     for (int left = *rc::gen::inRange(0, 4); left > 0; --left) {
         const std::size_t scale = std::size_t{1} << *rc::gen::resize(100, rc::gen::inRange(20, 40));
@@ -197,9 +201,11 @@ RC_GTEST_PROP(Properties, AcceptedSizesAreOrderedWholeRegions, ()) {
 
 RC_GTEST_PROP(Properties, AnyTextGivesAShortPrintableAnswer, (const std::string& tail)) {
     const std::string head = *rc::gen::element<std::string>("", "-XX:", "-XX:+", "-Xmx", "-X");
-    const std::string answer = refusal(head + tail);
-    RC_ASSERT(answer.size() < 500U);
-    RC_ASSERT(std::ranges::all_of(answer, [](char byte) { return byte >= ' ' && byte <= '~'; }));
+    std::istringstream answer{refusal(head + tail)};
+    for (std::string line; std::getline(answer, line);) {
+        RC_ASSERT(line.size() < 500U);
+        RC_ASSERT(std::ranges::all_of(line, [](char byte) { return byte >= ' ' && byte <= '~'; }));
+    }
 }
 
 } // namespace
