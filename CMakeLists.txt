@@ -49,8 +49,6 @@ if(BUILD_SHARED_LIBS)
         LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,nodelete)
 endif()
 set_source_files_properties(src/c_api/fast_paths.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# Clang warns if a header that is compiled after it has a local with the name of its `units`.
-set_source_files_properties(src/config/flag_text.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Parsing these is much of the library's build time. A compiler cache does better without them.
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
     target_precompile_headers(tenure PRIVATE
@@ -63,6 +61,7 @@ if(TENURE_SANITIZE)
     target_link_options(tenure INTERFACE -fsanitize=${TENURE_SANITIZE})
 endif()
 include(cmake/ScanNative.cmake)
+add_subdirectory(remote)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
     return()

@@ -42,6 +42,14 @@ add_executable(bench_native native.cpp)
 target_link_libraries(bench_native PRIVATE tenure::scan_native fmt::fmt)
 tenure_warnings(bench_native)
 
+if(TARGET tenure_remote)
+    add_executable(bench_remote remote.cpp)
+    target_link_libraries(bench_remote PRIVATE tenure::remote fmt::fmt)
+    # What it measures is in the libraries.
+    target_compile_options(bench_remote PRIVATE -O0)
+    tenure_warnings(bench_remote)
+endif()
+
 if(TENURE_PROBE_WORK)
     add_subdirectory(scaling)
 endif()

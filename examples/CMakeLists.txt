@@ -14,6 +14,15 @@ else()
     message(STATUS "No Asio (libasio-dev), so there is no example_sessions")
 endif()
 
+if(TARGET tenure_remote)
+    tenure_add_protocol(cursors_protocol ${CMAKE_CURRENT_SOURCE_DIR}/cursors cursors.proto)
+    add_executable(example_cursors cursors/client.cpp cursors/main.cpp cursors/server.cpp)
+    target_link_libraries(example_cursors PRIVATE tenure::remote cursors_protocol)
+    target_compile_options(example_cursors PRIVATE -O1)
+    tenure_compile_together(example_cursors 0)
+    tenure_warnings(example_cursors)
+endif()
+
 add_subdirectory(lox)
 
 # Builds a folder's program as example_NAME, and again without Tenure as example_NAME_shared_ptr.

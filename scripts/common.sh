@@ -56,7 +56,8 @@ require_test_packages() {
     require_build_packages libgtest-dev libgmock-dev librapidcheck-dev clang spin python3 \
         libgc-dev libmimalloc-dev libbenchmark-dev git pkgconf gdb dpkg-dev file \
         default-jdk-headless visualvm golang-go valgrind libtbb-dev libasio-dev libgomp1 libomp-dev \
-        libclang-dev libclang-cpp-dev llvm-dev "$@"
+        libclang-dev libclang-cpp-dev llvm-dev libgrpc++-dev libprotobuf-dev protobuf-compiler-grpc \
+        python3-grpcio python3-protobuf openssl "$@"
     require_promtool
 }
 

@@ -8,6 +8,7 @@
 #include "threads/attachments.hpp"
 
 #include <tenure/attach.hpp>
+#include <tenure/detail/periodic_collection.hpp>
 
 #include <cstdio>
 
@@ -134,6 +135,14 @@ void Heap::collect(Stacks stacks) {
 
 void Heap::collect_young(Stacks stacks) {
     os::call_on_clean_stack<collect_now>(this, Scope::young, stacks);
+}
+
+void detail::collect_periodically(Heap& heap) {
+    HeapCore& core = HeapState::core_of(heap);
+    const Suspension suspension;
+    if (core.threads.can_stop_promptly()) {
+        core.collect(Scope::whole, Cause::remote_stubs);
+    }
 }
 
 Stats Heap::stats() const {

@@ -18,6 +18,7 @@ enum class Cause {
     last_metadata, ///< the last resort before run-time types are refused
     idle,
     periodic,
+    remote_stubs, ///< to find those that have died in an idle client
 
     // What collectors find for themselves.
     evacuation,
@@ -57,6 +58,8 @@ constexpr std::string_view text_of(Cause cause) {
         return "Idle";
     case Cause::periodic:
         return "G1 Periodic Collection";
+    case Cause::remote_stubs:
+        return "Remote References";
     case Cause::evacuation:
         return "G1 Evacuation Pause";
     case Cause::humongous_allocation:

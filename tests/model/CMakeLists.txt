@@ -44,3 +44,15 @@ add_search(bias_needs_undoing ${stuck} WITHOUT_UNDOING)
 add_search(bias_needs_settling_by_record ${shared} WITHOUT_SETTLING_BY_RECORD)
 add_search(bias_needs_handshake_to_retire ${shared} WITHOUT_HANDSHAKE_TO_RETIRE)
 add_search(bias_needs_identity_to_contend ${shared} WITHOUT_IDENTITY_TO_CONTEND)
+
+set(model leases)
+set(kept a_held_object_is_kept)
+
+add_search(leases_hold nothing)
+
+add_search(leases_need_sequence a_cleaned_object_is_let_go WITHOUT_SEQUENCE)
+add_search(leases_need_fresh_secret ${kept} WITHOUT_FRESH_SECRET)
+add_search(leases_need_dirtying_again ${kept} WITHOUT_DIRTYING_AGAIN)
+add_search(leases_need_dirtying_after_clean ${kept} WITHOUT_DIRTYING_AFTER_CLEAN)
+add_search(leases_need_cleaning_in_doubt a_cleaned_object_is_let_go WITHOUT_CLEANING_IN_DOUBT)
+add_search(leases_need_delay a_passed_token_works WITHOUT_DELAY)

@@ -10,8 +10,9 @@ namespace {
 
 /// These come however much room there is, so what they free says nothing about it.
 bool is_requested(std::string_view cause) {
-    constexpr std::array causes{"(System",   "(Diagnostic Command",    "(Heap Dump", "(Heap Inspec",
-                                "(JvmtiEnv", "(Metadata GC Threshold", "(Idle",      "(GC Stress"};
+    constexpr std::array causes{"(System",      "(Diagnostic Command", "(Heap Dump",
+                                "(Heap Inspec", "(JvmtiEnv",           "(Metadata GC Threshold",
+                                "(Idle",        "(GC Stress",          "(Remote References"};
     return std::ranges::any_of(causes, [&](const char* each) { return contains(cause, each); });
 }
 

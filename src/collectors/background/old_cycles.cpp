@@ -53,7 +53,8 @@ bool OldCycles::calls_for_cycle(Cause cause) const {
     case Cause::periodic:
         return heap_.core.config.g1_periodic_gc_invokes_concurrent;
     default:
-        return cause == Cause::external_memory || cause == Cause::metadata || cause == Cause::idle;
+        return cause == Cause::external_memory || cause == Cause::metadata ||
+               cause == Cause::idle || cause == Cause::remote_stubs;
     }
 }
 
