@@ -65,9 +65,14 @@ bool Claims::wait_for_stubs(const std::stop_token& stop) {
     return !stop.stop_requested();
 }
 
-bool Claims::has_held() {
+bool Claims::has(Standing standing) {
     const std::lock_guard lock{lock_};
-    return count_of(Standing::held) != 0;
+    return count_of(standing) != 0;
+}
+
+bool Claims::has_stubs() {
+    const std::lock_guard lock{lock_};
+    return stubs_ != 0;
 }
 
 grpc::Status Claims::wait_until_answered(Clock::duration timeout) {
@@ -101,10 +106,10 @@ bool Claims::wait_for_work(const std::stop_token& stop, Clock::time_point change
     return !stop.stop_requested();
 }
 
-Claims::Batch Claims::take(Standing standing) {
+Claims::Batch Claims::take(Standing standing, std::size_t most) {
     const std::lock_guard lock{lock_};
     Batch batch;
-    for (auto& queue = queue_of(standing); !queue.empty() && batch.size() < max_tokens_per_call;
+    for (auto& queue = queue_of(standing); !queue.empty() && batch.size() < most;
          queue.pop_front()) {
         if (find(queue.front(), standing) != claims_.end()) {
             batch.push_back(std::move(queue.front()));
@@ -134,6 +139,7 @@ void Claims::note_dirtied(const Batch& batch, std::span<const std::uint32_t> unk
     for (const std::string& token : batch) {
         settle(token, Standing::held);
     }
+    to_dirty_again_ -= std::min(to_dirty_again_, batch.size());
     failure_ = {};
     answered_.notify_all();
 }
@@ -169,13 +175,37 @@ void Claims::note_failure(const grpc::Status& status) {
     failure_ = status;
 }
 
-void Claims::note_lease_ended() {
+bool Claims::note_lease_ended() {
     const std::lock_guard lock{lock_};
+    bool had_stubs = false;
     for (auto entry = claims_.begin(); entry != claims_.end(); ++entry) {
         if (entry->second.standing == Standing::held) {
+            had_stubs = had_stubs || entry->second.stubs != 0;
             change(entry, Standing::to_dirty);
         }
     }
+    to_dirty_again_ = to_dirty_.size();
+    return had_stubs;
+}
+
+bool Claims::has_to_dirty_again() {
+    const std::lock_guard lock{lock_};
+    return to_dirty_again_ != 0 && count_of(Standing::to_dirty) != 0;
+}
+
+void Claims::forget_dropped() {
+    const std::lock_guard lock{lock_};
+    if (drops_.empty()) {
+        return;
+    }
+    for (const Drop& drop : std::exchange(drops_, {})) {
+        if (const auto entry = claims_.find(drop.token);
+            entry != claims_.end() && entry->second.stubs == 0) {
+            erase(entry);
+        }
+    }
+    std::erase_if(to_dirty_, [&](const std::string& token) { return !claims_.contains(token); });
+    answered_.notify_all();
 }
 
 } // namespace tenure::remote::detail

@@ -44,8 +44,8 @@ public:
     bool wait_for_work(const std::stop_token& stop, Clock::time_point changes_at,
                        Clock::time_point renewal_at);
 
-    /// The oldest of those to dirty or to clean, as many as one call takes.
-    Batch take(Standing standing);
+    /// The oldest of those to dirty or to clean.
+    Batch take(Standing standing, std::size_t most);
     void put_back(Standing standing, Batch batch);
     void note_dirtied(const Batch& batch, std::span<const std::uint32_t> unknown_positions);
     void note_cleaned(const Batch& batch);
@@ -54,9 +54,15 @@ public:
     void note_success(Clock::duration lease);
     void note_failure(const grpc::Status& status);
 
-    [[nodiscard]] bool has_held();
-    /// All that was held is to be dirtied again.
-    void note_lease_ended();
+    [[nodiscard]] bool has(Standing standing);
+    [[nodiscard]] bool has_stubs();
+
+    /// All that was held is to be dirtied again. Returns whether any of that has a stub.
+    bool note_lease_ended();
+    [[nodiscard]] bool has_to_dirty_again();
+
+    /// Only while there is no lease: forgets the claims that have no stub.
+    void forget_dropped();
 
 private:
     struct Claim {
@@ -90,6 +96,7 @@ private:
     Table claims_;
     std::array<std::size_t, 4> counts_{};
     std::size_t stubs_ = 0;
+    std::size_t to_dirty_again_ = 0; ///< at most this many of the first to dirty were once held
     bool is_closed_ = false;
     grpc::Status failure_; ///< the latest, until a Dirty call has added tokens
 

@@ -23,16 +23,22 @@ public:
         return answer(LeaseTable::Call::clean, *request, *reply);
     }
 
+    /// Before any part of the Exporter ends, since a callback may be using it.
+    void stop() { clock_ = {}; }
+
     Token share(Shared shared) {
+        require_attached(heap_, "share()");
         const auto identity =
             static_cast<std::uint32_t>(std::hash<Root<const void>>{}(shared.object));
         const auto lock = take_lock();
         return objects_.share(std::move(shared), identity, now_);
     }
 
-    Shared find(const Token& token) {
+    Shared find(std::string_view text) {
+        require_attached(heap_, "find()");
+        const std::optional<Token> token = Token::parse(text);
         const auto lock = take_lock();
-        return objects_.has(token) ? objects_.at(token.slot) : Shared{};
+        return token && objects_.has(*token) ? objects_.at(token->slot) : Shared{};
     }
 
     Exporter::Counts counts() {
@@ -113,6 +119,7 @@ Exporter::Exporter(Heap& heap, ExporterOptions options) {
 
 Exporter::~Exporter() {
     const Blocking blocking; // the thread may be in a callback that collects
+    state_->stop();
     state_ = nullptr;
 }
 
@@ -125,10 +132,7 @@ std::string Exporter::share_root(detail::Shared shared) {
     return state_->share(std::move(shared)).text();
 }
 
-detail::Shared Exporter::find_root(std::string_view token) const {
-    const std::optional<detail::Token> parsed = detail::Token::parse(token);
-    return parsed ? state_->find(*parsed) : detail::Shared{};
-}
+detail::Shared Exporter::find_root(std::string_view token) const { return state_->find(token); }
 
 Exporter::Counts Exporter::counts() const { return state_->counts(); }
 

@@ -14,9 +14,12 @@ public:
         : heap_{heap}, options_{std::move(options)}, keeper_{std::move(channel), options_,
                                                              *claims} {}
 
-    ~ImporterState() { claims->close(); }
-    ImporterState(const ImporterState&) = delete;
-    ImporterState& operator=(const ImporterState&) = delete;
+    /// Before any part of the Importer ends, since a callback may be using it.
+    void stop() {
+        collector_ = {};
+        renewer_ = {};
+        claims->close();
+    }
 
     [[nodiscard]] Heap& heap() const { return heap_; }
 
@@ -81,6 +84,7 @@ Importer::Importer(Heap& heap, std::shared_ptr<grpc::Channel> channel, ImporterO
 
 Importer::~Importer() {
     const Blocking blocking; // one of the threads may be collecting
+    state_->stop();
     state_ = nullptr;
 }
 
@@ -88,10 +92,7 @@ Stub* Importer::claim(std::string_view token) {
     if (!detail::is_token(token)) {
         throw std::invalid_argument{"tenure: a token is 40 lower-case hexadecimal digits"};
     }
-    if (Heap::current() != &state_->heap()) {
-        throw std::logic_error{
-            "tenure: claim() needs a thread that is attached to the Importer's heap"};
-    }
+    detail::require_attached(state_->heap(), "claim()");
     return make<Stub>(state_->claims, token);
 }
 

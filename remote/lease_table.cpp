@@ -59,15 +59,30 @@ grpc::Status LeaseTable::answer(Call call, const v1::LeaseRequest& request, v1::
     return {};
 }
 
+bool LeaseTable::has_unused() {
+    for (; !opened_.empty(); opened_.pop_front()) {
+        if (const auto found = leases_.find(opened_.front());
+            found != leases_.end() && found->second.sequence == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // The server picks the secret. If a client did, a late copy of its first call could bring back an
 // expired lease, empty, and the client would never learn of its loss.
 grpc::Status LeaseTable::open(v1::LeaseReply& reply, Tick now) {
+    // An opening call that was repeated, or whose reply was lost, must not keep a client out.
+    if (has_unused() && size() >= options_.max_clients) {
+        leases_.erase(opened_.front());
+    }
     if (size() >= options_.max_clients) {
         return {RESOURCE_EXHAUSTED,
                 absl::StrCat("the server has its max_clients of ", options_.max_clients)};
     }
     reply.set_lease(std::string{Secret::fresh().view()});
     leases_.emplace(reply.lease(), Lease{a_lease_after(now)});
+    opened_.push_back(reply.lease());
     return {};
 }
 

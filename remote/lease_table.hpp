@@ -32,6 +32,7 @@ private:
     };
 
     grpc::Status open(v1::LeaseReply& reply, Tick now);
+    [[nodiscard]] bool has_unused();
     grpc::Status add(Lease& lease, const std::vector<Token>& tokens, v1::LeaseReply& reply);
     void remove(Lease& lease, const std::vector<Token>& tokens);
 
@@ -39,6 +40,7 @@ private:
     SharedObjects& objects_;
     const Secret server_ = Secret::fresh();
     absl::flat_hash_map<std::string, Lease> leases_; ///< by their secrets
+    std::deque<std::string> opened_; ///< the oldest is first; some have been used or ended since
 };
 
 } // namespace tenure::remote::detail

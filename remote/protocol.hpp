@@ -23,13 +23,23 @@ inline bool is_token(std::string_view text) {
 template <class Argument>
 void call_host(const std::function<void(Argument)>& callback,
                std::type_identity_t<Argument> argument) {
+    constexpr const char* warning = "tenure: warning: a callback for remote references threw";
     try {
         if (callback) {
             callback(argument);
         }
     } catch (const std::exception& error) {
-        std::fprintf(stderr, "tenure: warning: a callback for remote references threw: %s\n",
-                     error.what());
+        std::fprintf(stderr, "%s: %s\n", warning, error.what());
+    } catch (...) {
+        std::fprintf(stderr, "%s\n", warning);
+    }
+}
+
+/// Throws std::logic_error unless the calling thread uses `heap`.
+inline void require_attached(const Heap& heap, const char* function) {
+    if (Heap::current() != &heap) {
+        throw std::logic_error{std::string{"tenure: "} + function +
+                               " needs a tenure::Attach to the heap that it was made for"};
     }
 }
 

@@ -95,7 +95,8 @@ public:
         return share_root({Root<Target>{object}, &typeid(Target*)});
     }
 
-    /// Null if the token is unknown, has expired, or was shared as another type.
+    /// Null if the token is unknown, has expired, or was shared as another type. Throws
+    /// std::logic_error if the thread is not attached.
     template <class T>
     [[nodiscard]] T* find(std::string_view token) const {
         return find_root(token).as<T>();
@@ -116,7 +117,8 @@ private:
     std::unique_ptr<detail::ExporterState> state_;
 };
 
-/// Stands for a server's object in a client's heap, and holds it for as long as it lives itself.
+/// Stands for a server's object in a client's heap. It holds that while it lives, and for a lease
+/// after it is collected, in which another client that was given the token can claim it.
 class Stub {
 public:
     ~Stub();

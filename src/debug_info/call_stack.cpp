@@ -4,6 +4,8 @@
 #include "debug_info/call_stack.hpp"
 
 #include "debug_info/frame_rule.hpp"
+#include "os/memory.hpp"
+#include "os/own_stack.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -60,24 +62,37 @@ private:
 
 constinit FrameRuleCache frame_rules;
 
+/// Outside `known`, it asks the kernel, and `known` becomes that page.
+bool can_read(Address word, Span& known) {
+    if (known.contains(word)) [[likely]] {
+        return true;
+    }
+    const Address page = align_down(word, os::page_bytes());
+    known = {page, page + os::page_bytes()};
+    return os::is_readable(word);
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(*-member-init): clearing the frames would cost as much as finding them
-__attribute__((noinline)) CallStack::CallStack([[maybe_unused]] Span stack) {
+__attribute__((noinline)) CallStack::CallStack([[maybe_unused]] Span own_stack) {
     const Address caller = address_of(__builtin_return_address(0));
 #if defined(__x86_64__)
     // Asking for it gives this function a frame pointer, with the caller's saved there.
     const auto* const own_frame = static_cast<const Address*>(__builtin_frame_address(0));
-    if (stack.contains(address_of(own_frame)) &&
-        try_walk({caller, address_of(own_frame + 2), *own_frame}, stack)) {
+    const bool is_on_own_stack = own_stack.contains(address_of(own_frame));
+    const bool is_whole =
+        walk({caller, address_of(own_frame + 2), *own_frame}, is_on_own_stack ? own_stack : Span{});
+    // A coroutine's outermost return address may be anything, and the runtime would read there.
+    if (is_whole || !is_on_own_stack) {
         return;
     }
 #endif
     unwind_from(caller);
 }
 
-// A rule outlives a library that is unloaded, so each read is checked to be on the stack.
-__attribute__((no_sanitize("address"))) bool CallStack::try_walk(Registers frame, Span stack) {
+// A rule outlives a library that is unloaded, so no read is taken on trust.
+__attribute__((no_sanitize("address"))) bool CallStack::walk(Registers frame, Span readable) {
     using enum FrameRule::Kind;
     while (size_ < max_frames && frame.instruction != 0) {
         frames_[size_++] = frame.instruction;
@@ -89,8 +104,9 @@ __attribute__((no_sanitize("address"))) bool CallStack::try_walk(Registers frame
             (rule.kind == from_stack_pointer ? frame.stack_pointer : frame.frame_pointer) +
             rule.cfa_words * word_bytes;
         const std::uint64_t words_read = std::max<std::uint64_t>(rule.saved_frame_pointer_words, 1);
-        if (cfa > stack.end || cfa < frame.stack_pointer + words_read * word_bytes ||
-            cfa % word_bytes != 0) {
+        const Address lowest_read = cfa - words_read * word_bytes;
+        if (lowest_read < frame.stack_pointer || cfa % word_bytes != 0 ||
+            !can_read(lowest_read, readable) || !can_read(cfa - word_bytes, readable)) {
             return false;
         }
         const Address* const above = pointer_to<const Address>(cfa);

@@ -11,9 +11,9 @@ class CallStack {
 public:
     static constexpr std::size_t max_frames = 256;
 
-    /// Starts with the caller's frame. `stack` is what the caller runs on, as far as that is known.
-    /// It does not call malloc.
-    explicit CallStack(Span stack);
+    /// Starts with the caller's frame. `own_stack` is the thread's, or empty if that is not known.
+    /// The caller may be running on another.
+    explicit CallStack(Span own_stack);
 
     [[nodiscard]] std::span<const Address> frames() const { return {frames_.data(), size_}; }
 
@@ -28,7 +28,8 @@ private:
         Address frame_pointer;
     };
 
-    [[nodiscard]] bool try_walk(Registers frame, Span stack);
+    /// Returns false if it has stopped short of the outermost frame.
+    bool walk(Registers frame, Span readable);
     void unwind_from(Address instruction);
 
     std::size_t size_ = 0;

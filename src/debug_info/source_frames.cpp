@@ -55,7 +55,8 @@ private:
                 }
             });
         }
-        if (found.empty() || !unit.root().line_table) {
+        // Lines without the inlined calls would put a header's line in the function that uses it.
+        if (found.empty() || !unit.root().line_table || unit.root().split_file) {
             return;
         }
         const dwarf::LineTable lines{unit};

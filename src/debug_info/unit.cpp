@@ -24,6 +24,8 @@ Value Entry::*member_for(std::uint64_t attribute) {
         {0x72, &Entry::text_base},       // str_offsets_base
         {0x73, &Entry::address_base},    // addr_base
         {0x74, &Entry::range_list_base}, // rnglists_base
+        {0x76, &Entry::split_file},      // dwo_name
+        {0x2130, &Entry::split_file},    // GNU_dwo_name, before version 5
         {0x2007, &Entry::linkage_name},  // MIPS_linkage_name, before version 4
     });
     const auto* const found = std::find_if(

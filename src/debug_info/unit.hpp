@@ -18,6 +18,7 @@ struct Entry {
     Value call_file, call_line; ///< where it was inlined
 
     // Only a unit's first entry has these.
+    Value split_file; ///< where the rest of the entries are, which is not read
     Value line_table, directory, text_base, address_base, range_list_base;
 };
 

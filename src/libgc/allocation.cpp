@@ -28,7 +28,7 @@ void* allocate_slowly(std::size_t bytes, unsigned kind) {
     runtime.attend_to_finalizers();
     void* const object = runtime.allocator.allocate(bytes, kind);
     if (object == nullptr && runtime.profiler) {
-        Locked { } -> profiler->write_on_out_of_memory(); }
+        Locked { } -> profiler->write_on_out_of_memory(bytes); }
     return object != nullptr ? counted(object, bytes) : nullptr;
 }
 

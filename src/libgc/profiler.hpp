@@ -24,8 +24,8 @@ public:
     /// Only what has survived a collection counts as alive.
     [[nodiscard]] AllocationProfile snapshot();
 
-    [[nodiscard]] const ProfileOutput& output() const { return output_; }
-    void write_on_out_of_memory();
+    [[nodiscard]] ProfileOutput& output() { return output_; }
+    void write_on_out_of_memory(std::size_t requested_bytes);
     void write_at_exit();
 
 private:

@@ -167,6 +167,9 @@ void Runtime::recover_from_fork() {
     heap.reporter.note_fork();
     collector.note_fork();
     allocator.note_fork();
+    if (profiler) {
+        std::construct_at(&profiler->output().lock); // a command may have held it
+    }
     if (listener_) {
         listener_.release()->leave_to_parent();
     }

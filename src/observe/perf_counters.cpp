@@ -45,7 +45,8 @@ void add_generation_counters(PerfImage& image, const Config& config, const HeapU
     // Survivors move to fresh regions, not between two spaces. HotSpot's G1 also shows them as S1.
     add_space_counters(image, young + ".space.1", {});
     add_space_counters(image, young + ".space.2", use.survivor);
-    image.add_bytes("sun.gc.policy.desiredSurvivorSize", use.survivor.capacity / 2);
+    image.add_bytes("sun.gc.policy.desiredSurvivorSize",
+                    config.desired_survivor_bytes(use.survivor.capacity));
 
     const std::string old = "sun.gc.generation.1";
     add_limit_counters(image, old, 0, config.max_heap_bytes);

@@ -87,7 +87,8 @@ std::string ProfileOutput::current_path() const {
 }
 
 std::string ProfileOutput::write_on_command(const AllocationProfile& profile,
-                                            std::string_view path) const {
+                                            std::string_view path) {
+    const std::lock_guard guard{lock};
     const std::string chosen = path.empty() ? current_path() : std::string{path};
     write_profile_file(chosen, profile);
     return "Heap profile written to " + chosen + '\n';
@@ -108,11 +109,12 @@ void ProfileOutput::write_or_warn(const Source& source, bool is_announced) const
     }
 }
 
-void ProfileOutput::write_on_out_of_memory(const Source& source) noexcept {
+void ProfileOutput::write_on_out_of_memory(Shortage shortage, const Source& source) noexcept {
     const std::lock_guard guard{lock};
-    if (!has_run_out_ && !has_ended_) {
+    bool& has_happened = shortage == Shortage::full_heap ? has_run_out_ : has_had_huge_request_;
+    if (!has_happened && !has_ended_) {
         write_or_warn(source, true);
-        has_run_out_ = true;
+        has_happened = true;
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include "profile/pprof.hpp"
 
-#include <atomic>
 #include <filesystem>
 #include <functional>
 #include <mutex>
@@ -17,7 +16,10 @@ inline constexpr const char* no_profiler_message =
 /// file is there.
 void write_profile_file(const std::filesystem::path& path, const AllocationProfile& profile);
 
-/// Writes the profiles that go to -XX:HeapProfilePath. That of the first OutOfMemory is kept: later
+/// Why an allocation has failed. A full heap has just been collected.
+enum class Shortage { full_heap, huge_request };
+
+/// Writes the profiles that go to -XX:HeapProfilePath. That of the first full heap is kept: later
 /// ones get ".later" after the name. A forked child's get its process id.
 class ProfileOutput {
 public:
@@ -28,11 +30,11 @@ public:
 
     /// Writes to `path` instead, unless that is empty. Returns the answer to `tenure cmd`.
     [[nodiscard]] std::string write_on_command(const AllocationProfile& profile,
-                                               std::string_view path) const;
+                                               std::string_view path);
 
     // These write once, and warn if they fail. Another thread that runs out of memory meanwhile
     // waits, since its exception might end the process.
-    void write_on_out_of_memory(const Source& source) noexcept;
+    void write_on_out_of_memory(Shortage shortage, const Source& source) noexcept;
     void write_at_end(const Source& source) noexcept;
 
     std::mutex lock;
@@ -43,7 +45,8 @@ private:
 
     const std::filesystem::path path_;
     const pid_t first_process_;
-    std::atomic<bool> has_run_out_{false};
+    bool has_run_out_ = false;
+    bool has_had_huge_request_ = false;
     bool has_ended_ = false;
 };
 

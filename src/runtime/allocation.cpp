@@ -95,7 +95,7 @@ private:
         HeapServices::of(thread_).idle.notice_growth();
         core_.memory.note_growth();
         if (is_sample_) [[unlikely]] {
-            profiler_->record(thread_, result, bytes_);
+            profiler_->record(result, bytes_);
         }
         return result;
     }
@@ -123,7 +123,8 @@ private:
     [[noreturn]] void fail(const char* cause) const {
         if (profiler_ != nullptr) {
             const Suspension suspension;
-            profiler_->write_on_out_of_memory();
+            profiler_->write_on_out_of_memory(has_waited_ ? Shortage::full_heap
+                                                          : Shortage::huge_request);
         }
         dump_on_out_of_memory(core_, HeapServices::of(thread_).out_of_memory_dump);
         act_on_out_of_memory(core_.config, cause);

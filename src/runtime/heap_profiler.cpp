@@ -4,6 +4,7 @@
 #include "native/thread_cache.hpp"
 #include "observe/log_file.hpp"
 #include "os/fatal.hpp"
+#include "os/own_stack.hpp"
 
 #include <tenure/detail/stack_pin.hpp>
 
@@ -36,19 +37,19 @@ bool HeapProfiler::advance(HeapThread& thread, SampleDistances& distances, Buffe
     return is_sample;
 }
 
-void HeapProfiler::record(HeapThread& thread, void* object, std::size_t bytes) noexcept {
+void HeapProfiler::record(void* object, std::size_t bytes) noexcept {
     const StackPin pin{object};
     const int callers_errno = errno;
     Cell* cell = nullptr;
     try {
         cell = make_cell({.key = object});
-        CallStack stack{thread.stack()};
+        CallStack stack{os::own_stack(address_of(&pin))};
         const double weight = SampleDistances::weight(bytes, interval_);
         const Amount amount{weight, weight * static_cast<double>(bytes)};
         const std::string& type = Object{address_of(object)}.layout().info->name;
 
-        const UnscannedScope unscanned;
         const std::lock_guard lock{lock_};
+        const UnscannedScope unscanned;
         if (followed_.size() >= forget_at_) {
             forget_the_dead();
         }
@@ -100,9 +101,10 @@ std::string HeapProfiler::write_on_command(std::string_view path) {
     return output_.write_on_command(snapshot_after_collecting(), path);
 }
 
-// The heap has just been collected, unless the object was larger than all of it.
-void HeapProfiler::write_on_out_of_memory() noexcept {
-    output_.write_on_out_of_memory([this] { return snapshot(); });
+void HeapProfiler::write_on_out_of_memory(Shortage shortage) noexcept {
+    output_.write_on_out_of_memory(shortage, [this, shortage] {
+        return shortage == Shortage::full_heap ? snapshot() : snapshot_after_collecting();
+    });
 }
 
 void HeapProfiler::write_at_end() noexcept {
@@ -115,7 +117,7 @@ void HeapProfiler::write_at_exit() noexcept {
 
 void HeapProfiler::hold_for_fork(ForkPlan& plan) {
     plan.hold(output_.lock);
-    plan.hold(lock_);
+    lock_.prepare_fork(plan);
 }
 
 } // namespace tenure::detail

@@ -3,6 +3,7 @@
 #include "heap/heap_core.hpp"
 #include "profile/profile_files.hpp"
 #include "profile/sample_distances.hpp"
+#include "references/stripe_lock.hpp"
 
 namespace tenure::detail {
 
@@ -24,7 +25,7 @@ public:
                  std::size_t distance, std::size_t bytes) const;
 
     /// Outside that slow path, for the new object. It may collect.
-    void record(HeapThread& thread, void* object, std::size_t bytes) noexcept;
+    void record(void* object, std::size_t bytes) noexcept;
 
     // The caller of these is not a running mutator.
 
@@ -32,7 +33,7 @@ public:
     void write(const std::filesystem::path& path);
     std::string write_on_command(std::string_view path);
 
-    void write_on_out_of_memory() noexcept;
+    void write_on_out_of_memory(Shortage shortage) noexcept;
     void write_at_end() noexcept;
     /// Does not collect, since the destructors and the listener may need what has ended by then.
     void write_at_exit() noexcept;
@@ -54,8 +55,7 @@ private:
     const Instant start_ = Clock::now();
     ProfileOutput output_;
 
-    /// Guards the rest. No collector takes it, and its holder waits for none.
-    std::mutex lock_;
+    StripeLock lock_; ///< guards the rest
     AllocationSites sites_;
     std::vector<Followed> followed_;
     std::size_t forget_at_ = 0; ///< the size of `followed_` at which its dead are next looked for

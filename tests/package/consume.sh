@@ -32,6 +32,11 @@ cmake_package() {
     for compiler in g++ clang++; do
         CXX=$compiler build_and_run installed "$compiler" -DCMAKE_PREFIX_PATH="$scratch/prefix"
     done
+    if [[ -e $build_dir/remote/libtenure-remote.a ]]; then
+        [[ -e prefix/include/tenure/remote/leases.proto ]]
+        build_and_run installed g++ -Dwith_remote=ON
+        g++/remote_consumer
+    fi
     [[ $(<g++/compile_commands.json) == *-fno-ivopts* ]]
     [[ $(<clang++/compile_commands.json) != *-fno-ivopts* ]]
 }
@@ -47,6 +52,11 @@ pkg_config() {
     read -ra net_flags < <(PKG_CONFIG_PATH=prefix/$libdir/pkgconfig pkg-config --cflags --libs tenure-scan-native)
     g++ -std=c++20 -O2 "$here/net_consumer.cpp" "${net_flags[@]}"
     LD_LIBRARY_PATH=prefix/$libdir ./a.out
+    if [[ -e $build_dir/remote/libtenure-remote.a ]]; then
+        read -ra remote_flags < <(PKG_CONFIG_PATH=prefix/$libdir/pkgconfig pkg-config --cflags --libs tenure-remote)
+        g++ -std=c++20 "$here/remote_consumer.cpp" "${remote_flags[@]}"
+        LD_LIBRARY_PATH=prefix/$libdir ./a.out
+    fi
     # Code for the other build, even if it calls nothing and the linker drops what is unused.
     echo '#include <tenure/ref.hpp>
           int main() { return sizeof(tenure::Ref<int>); }' >other.cpp
@@ -67,7 +77,9 @@ debian_package() {
 
 without_tests() {
     cmake -S "$source_dir" -B build -G Ninja -DBUILD_TESTING=OFF \
-        -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_rapidcheck=ON
+        -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON -DCMAKE_DISABLE_FIND_PACKAGE_rapidcheck=ON \
+        -DTENURE_GRPC_PLUGIN= >said
+    [[ $(<said) == *"there is no tenure::remote"* ]]
     [[ $(ninja -C build -t targets all) == *bin/tenure:* && ! -e build/tests ]]
     grep -x CMAKE_BUILD_TYPE:STRING=Release build/CMakeCache.txt
 }

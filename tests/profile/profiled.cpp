@@ -110,6 +110,28 @@ __attribute__((noinline)) void in_child(Till& till) {
     waitpid(child, nullptr, 0);
 }
 
+void fork_beside_a_sampled_thread(tenure::Heap& heap) {
+    std::jthread worker{[&](const std::stop_token& stop) {
+        for (const tenure::Attach attach{heap}; !stop.stop_requested();) {
+            drop_order();
+        }
+    }};
+    const tenure::Blocking blocking;
+    for (int count = 0; count < 30; ++count) {
+        const pid_t child = fork();
+        child == 0 ? _exit(0) : void(waitpid(child, nullptr, 0));
+    }
+    worker = {};
+}
+
+void ask_for_too_much() {
+    try {
+        use(tenure::make_array<char>(SIZE_MAX / 2));
+    } catch (const tenure::OutOfMemory&) {
+        std::puts(std::filesystem::exists("heap.pprof") ? "written" : "missing");
+    }
+}
+
 __attribute__((noinline)) void through_the_c_api() {
     tenure_heap* const heap = tenure_heap_create(nullptr);
     const tenure_type_spec spec{"Pair", nullptr, 0, TENURE_INT64, nullptr};
@@ -144,6 +166,8 @@ void run(std::span<char*> steps) {
         {"vector", grow_vector},
         {"run out", [&] { run_out(till); }},
         {"fork", [&] { in_child(till); }},
+        {"forks", [&] { fork_beside_a_sampled_thread(heap); }},
+        {"too much", ask_for_too_much},
         {"write", [&] { heap.write_profile("written.pprof"); }},
         {"verify", [&] { heap.verify(); }},
         {"leave", [] { std::filesystem::current_path("/"); }},

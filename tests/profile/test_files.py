@@ -22,7 +22,9 @@ class Moments(ProfilingTest):
         self.assertEqual(len(list(self.directory.iterdir())), 2)
 
     def test_that_of_out_of_memory_is_kept(self) -> None:
-        done = self.run_program(f"{FINE} -Xmx16m", PROFILED, "run out", "run out", "keep")
+        done = self.run_program(f"{FINE} -Xmx16m", PROFILED,
+                                "too much", "run out", "run out", "keep")
+        self.assertEqual(done.stdout, "written\n")
         self.assertIn(f"heap profile written to {self.profile}\n", done.stderr)
         self.assertGreater(alive(self.profile), 12 * MB)
         later = total_at(read_samples(self.directory / "heap.pprof.later"), "kept")
@@ -33,6 +35,10 @@ class Moments(ProfilingTest):
         self.assertEqual(alive(self.profile), 4 * MB)
         (childs,) = self.directory.glob("heap.pprof.*")
         self.assertEqual(alive(childs), 3200)
+
+    def test_forks_while_a_thread_that_polls_is_sampled(self) -> None:
+        self.run_program("-XX:HeapProfileInterval=1 -XX:-UseStopSignal", PROFILED, "forks")
+        self.assertGreater(total_at(read_samples(self.profile), "dropped").objects, 0)
 
     def test_on_command(self) -> None:
         pid = self.start_waiting(FINE, PROFILED, "keep", "wait")

@@ -9,10 +9,12 @@
 
 #include <alloca.h>
 #include <csignal>
+#include <execinfo.h>
 #include <filesystem>
 #include <fstream>
 #include <random>
 #include <thread>
+#include <ucontext.h>
 
 namespace tenure::detail {
 namespace {
@@ -24,16 +26,17 @@ Span this_stack() {
     return os::own_stack(address_of(__builtin_frame_address(0)));
 }
 
-/// With no known stack, the C++ runtime unwinds. The second walk finds its rules cached.
+/// The second walk finds its rules cached.
 __attribute__((noinline)) void compare_with_the_runtime() {
-    std::vector<std::vector<Address>> found;
-    for (const Span stack : {Span{}, this_stack(), this_stack()}) {
-        const CallStack calls{stack};
-        found.emplace_back(calls.frames().begin() + 1, calls.frames().end());
+    std::array<void*, CallStack::max_frames> expected{};
+    const auto count = static_cast<std::size_t>(backtrace(expected.data(), expected.size()));
+    EXPECT_GE(count, 4U);
+    for (int round = 0; round < 2; ++round) {
+        const CallStack calls{this_stack()};
+        EXPECT_TRUE(std::ranges::equal(calls.frames().subspan(1),
+                                       std::span{expected}.subspan(1, count - 1), {}, {},
+                                       address_of));
     }
-    EXPECT_GE(found[0].size(), 3U);
-    EXPECT_EQ(found[1], found[0]);
-    EXPECT_EQ(found[2], found[0]);
 }
 
 __attribute__((noinline)) void in_growing_frames(std::size_t depth, void (*work)()) {
@@ -63,6 +66,30 @@ TEST(CallStacks, MatchThoseOfTheRuntime) {
     std::signal(SIGUSR1, [](int) { in_aligned_frame(); }); // NOLINT(*-signal-handler,*-sig30-c)
     std::raise(SIGUSR1);
 }
+
+#if defined(__x86_64__)
+TEST(CallStacks, EndAtACoroutinesMadeUpReturnAddress) {
+    constexpr Address made_up = 0xDEAD'DEAD'DEAD'DEAD;
+    static ucontext_t caller;
+    static std::vector<Address> found;
+    std::vector<char> stack(256 * kib);
+    ucontext_t coroutine;
+    getcontext(&coroutine);
+    coroutine.uc_stack = {stack.data(), 0, stack.size()};
+    makecontext(
+        &coroutine,
+        [] {
+            const CallStack calls{this_stack()};
+            found.assign(calls.frames().begin(), calls.frames().end());
+            setcontext(&caller);
+        },
+        0);
+    *pointer_to<Address>(static_cast<Address>(coroutine.uc_mcontext.gregs[REG_RSP])) = made_up;
+    swapcontext(&caller, &coroutine);
+    ASSERT_GE(found.size(), 2U);
+    EXPECT_EQ(found.back(), made_up);
+}
+#endif
 
 /// Reaches `leaf` by a different stack for each `path`.
 __attribute__((noinline)) void descend(std::uint32_t path, const std::function<void()>& leaf) {

@@ -49,6 +49,13 @@ class Processes(PeersTest):
         time.sleep(1.5 * LEASE)
         self.assertEqual(second.found(old, new), [new])
 
+    def test_a_restart_is_reported_when_the_stubs_fill_their_batches(self) -> None:
+        first, client, _ = self.pair(4096)
+        first.kill()
+        self.server(first.address)
+        wait_until(lambda: "restarted" in client.ask("losses"))
+        self.assertEqual(len(client.ask("lost").split()), 4096)
+
     def test_a_client_restarts_and_claims_again(self) -> None:
         server, client, (again, forgotten) = self.pair(2)
         successor = self.client(server.address)
@@ -122,7 +129,8 @@ class Network(PeersTest):
         relay.is_cut = False
         client.claim()
         sizes = [len(request.tokens) for _, request in relay.calls if request.tokens]
-        self.assertEqual(sorted(set(sizes)), [5000 - 4096, 4096])
+        self.assertEqual(sizes[0], 4096)
+        self.assertLess(len(sizes), 50)
         relay.calls.clear()
         wait_until(lambda: len(relay.calls) >= 2)
         self.assertEqual({(method, len(request.tokens)) for method, request in relay.calls},

@@ -81,20 +81,31 @@ class Calls(PeersTest):
         with self.assert_status("RESOURCE_EXHAUSTED", "max_objects_per_client"):
             caller.call("Dirty", lease, 1, first, second, third)
         caller.call("Dirty", lease, 2, third, second, third)
-        caller.open()
+        orphan, last = caller.open(), caller.open()
+        with self.assert_status("NOT_FOUND"):
+            caller.call("Dirty", orphan, 1)
+        caller.call("Dirty", last, 1)
         with self.assert_status("RESOURCE_EXHAUSTED", "max_clients of 2"):
             caller.open()
         self.assertEqual((server.ask("objects"), server.ask("clients")), ("3", "2"))
 
-    def test_a_client_past_its_limit_keeps_what_it_has(self) -> None:
-        server = self.server(per_client=2)
+    def test_a_client_past_its_limit_gets_what_fits_and_keeps_it(self) -> None:
+        server = self.server(per_client=100)
         client = self.client(server.address)
-        first, second, third = server.share(3)
-        client.claim(first, second)
-        client.ask("claim", third)
-        wait_until(lambda: "max_objects_per_client" in client.ask("flush", 100))
-        wait_until(lambda: client.ask("lost") == third)
-        self.assertEqual((server.found(first, second), client.ask("losses")), ([first, second], ""))
+        tokens = server.share(101)
+        client.ask("claim", *tokens)
+        wait_until(lambda: client.ask("lost"))
+        self.assertEqual((server.found(*tokens), client.ask("lost"), client.ask("losses")),
+                         (tokens[:100], tokens[100], ""))
+
+    def test_a_host_that_takes_only_small_messages(self) -> None:
+        server = self.server(message_bytes=2000)
+        client = self.client(server.address)
+        tokens = server.share(500)
+        client.claim(*tokens)
+        self.assertEqual(client.ask("lost"), "")
+        client.ask("drop", *tokens)
+        wait_until(lambda: server.ask("objects") == "0")
 
     def test_the_hosts_credentials_and_interceptors_apply(self) -> None:
         with tempfile.TemporaryDirectory() as directory:
@@ -110,6 +121,7 @@ class Calls(PeersTest):
         (token,) = server.share()
         refused.ask("claim", token)
         wait_until(lambda: refused.ask("flush", 100) == "wrong password")
+        wait_until(lambda: refused.ask("losses") == "unreachable")
         self.assertEqual(server.ask("clients"), "0")
         for client in admitted:
             client.claim(token)

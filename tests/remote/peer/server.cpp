@@ -90,6 +90,7 @@ void run_server(tenure::Heap& heap, const Settings& settings) {
     int port = 0;
     grpc::ServerBuilder builder;
     builder.AddListeningPort(settings.at("listen"), server_credentials(settings), &port);
+    builder.SetMaxReceiveMessageSize(static_cast<int>(settings.number("message_bytes", 4 << 20)));
     const auto server = builder.RegisterService(exporter.service()).BuildAndStart();
     std::cout << port << std::endl;
 
