@@ -1,6 +1,7 @@
 #include "heap/thread_buffers.hpp"
 
 #include "heap/heap_core.hpp"
+#include "heap/object_room.hpp"
 #include "os/placement.hpp"
 #include "roots/conservative.hpp"
 
@@ -10,26 +11,6 @@ namespace {
 constexpr std::size_t window_bytes = 32 * kib;
 constexpr std::size_t nursery_buffer_bytes = 32 * kib;
 constexpr std::size_t fixed_buffer_bytes = 4 * kib;
-
-Address zeroed(Address start, std::size_t bytes) {
-    if (start != 0) {
-        std::memset(pointer_to(start), 0, bytes);
-    }
-    return start;
-}
-
-/// Zeroes the `bytes` of an aligned object in `room`, and fills the rest.
-Address aligned_in(Span room, std::size_t bytes) {
-    const std::size_t alignment = room.size() - bytes + word_bytes;
-    const Address aligned = align_up(room.start + word_bytes, alignment) - word_bytes;
-    fill({room.start, aligned});
-    fill({aligned + bytes, room.end});
-    return zeroed(aligned, bytes);
-}
-
-std::size_t padded(std::size_t bytes, std::size_t alignment) {
-    return bytes + minus_or_zero(alignment, word_bytes);
-}
 
 } // namespace
 

@@ -1,16 +1,14 @@
 #include "barriers/slow_path.hpp"
 #include "os/clean_stack.hpp"
 #include "os/work_probe.hpp"
-#include "runtime/heap_dump.hpp"
 #include "runtime/heap_services.hpp"
-#include "runtime/out_of_memory_actions.hpp"
+#include "runtime/refusal.hpp"
 #include "scopes/open_scopes.hpp"
 #include "scopes/real_time_memory.hpp"
 #include "threads/attachments.hpp"
 
 #include <tenure/array.hpp>
 #include <tenure/detail/stack_pin.hpp>
-#include <tenure/errors.hpp>
 
 namespace tenure::detail {
 namespace {
@@ -103,15 +101,10 @@ private:
     /// Returns `take()`, which is 0 or the memory for the object, and counts that for the profiler.
     template <class Take>
     Address sampling(Take take) {
-        if (profiler_ == nullptr) [[likely]] {
-            return take();
-        }
-        SampleDistances& distances = static_cast<ServedThread&>(thread_).sample_distances;
         const auto kind = kind_ == RegionKind::nursery ? BufferKind::nursery : BufferKind::eden;
-        const std::size_t distance = profiler_->distance_for(thread_, distances, kind);
-        const Address taken = take();
-        is_sample_ = taken != 0 && profiler_->advance(thread_, distances, kind, distance, bytes_);
-        return taken;
+        return profiler_ == nullptr ? take()
+                                    : static_cast<ServedThread&>(thread_).sample_points.pass(
+                                          kind, bytes_, take, is_sample_);
     }
 
     void open(Construction* construction, void* object) const {
@@ -121,15 +114,8 @@ private:
     }
 
     [[noreturn]] void fail(const char* cause) const {
-        if (profiler_ != nullptr) {
-            const Suspension suspension;
-            profiler_->write_on_out_of_memory(has_waited_ ? Shortage::full_heap
-                                                          : Shortage::huge_request);
-        }
-        dump_on_out_of_memory(core_, HeapServices::of(thread_).out_of_memory_dump);
-        act_on_out_of_memory(core_.config, cause);
-        throw OutOfMemory{cause, bytes_, core_.config.max_heap_bytes,
-                          HeapServices::of(thread_).inner_roots.explain_refusal(bytes_).data()};
+        refuse_allocation(thread_, cause, bytes_,
+                          has_waited_ ? Shortage::full_heap : Shortage::huge_request);
     }
 
     [[nodiscard]] std::size_t slack() const {

@@ -5,6 +5,7 @@
 #include "observe/log_file.hpp"
 #include "os/fatal.hpp"
 #include "os/own_stack.hpp"
+#include "profile/sample_distances.hpp"
 
 #include <tenure/detail/stack_pin.hpp>
 
@@ -22,20 +23,6 @@ constexpr Linking own_linking = Linking::with_program;
 HeapProfiler::HeapProfiler(HeapCore& core)
     : core_{core}, interval_{core.config.heap_profile_interval},
       output_{expand_file_name(core.config.heap_profile_path)} {}
-
-std::size_t HeapProfiler::distance_for(HeapThread& thread, SampleDistances& distances,
-                                       BufferKind kind) const {
-    const std::optional<std::size_t> distance = thread.buffers.sample_distance(kind);
-    return distance ? *distance : distances.next(interval_);
-}
-
-bool HeapProfiler::advance(HeapThread& thread, SampleDistances& distances, BufferKind kind,
-                           std::size_t distance, std::size_t bytes) const {
-    const bool is_sample = distance < bytes;
-    thread.buffers.set_sample_distance(kind,
-                                       is_sample ? distances.next(interval_) : distance - bytes);
-    return is_sample;
-}
 
 void HeapProfiler::record(void* object, std::size_t bytes) noexcept {
     const StackPin pin{object};

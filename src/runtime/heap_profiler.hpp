@@ -2,29 +2,19 @@
 
 #include "heap/heap_core.hpp"
 #include "profile/profile_files.hpp"
-#include "profile/sample_distances.hpp"
 #include "references/stripe_lock.hpp"
 
 namespace tenure::detail {
 
 /// The allocation profiler of a Heap.
 ///
-/// A thread's inline paths end at its next sample point, so they need no code for it. The slow path
-/// records the object that has the point, and follows it with a weak cell.
+/// It records each object that SamplePoints picks, and follows that with a weak cell.
 class HeapProfiler {
 public:
     /// Throws OptionError.
     explicit HeapProfiler(HeapCore& core);
 
-    // For the slow path of one allocation, with no poll between these two.
-
-    /// How far off the next sample point among a thread's objects of `kind` is.
-    std::size_t distance_for(HeapThread& thread, SampleDistances& distances, BufferKind kind) const;
-    /// Moves on by an object of `bytes`, wherever that was put. Returns whether it is a sample.
-    bool advance(HeapThread& thread, SampleDistances& distances, BufferKind kind,
-                 std::size_t distance, std::size_t bytes) const;
-
-    /// Outside that slow path, for the new object. It may collect.
+    /// For a new object that has a sample point, outside the slow path. It may collect.
     void record(void* object, std::size_t bytes) noexcept;
 
     // The caller of these is not a running mutator.

@@ -2,13 +2,13 @@
 
 #include "barriers/slow_path.hpp"
 #include "leaks/inner_root_watch.hpp"
-#include "os/random.hpp"
 #include "runtime/admission.hpp"
 #include "runtime/heap_profiler.hpp"
 #include "runtime/idle_collector.hpp"
 #include "runtime/immortal_roots.hpp"
 #include "runtime/native_memory.hpp"
 #include "runtime/reference_queues.hpp"
+#include "runtime/sample_points.hpp"
 #include "strings/text_table.hpp"
 
 namespace tenure::detail {
@@ -82,7 +82,7 @@ public:
     HeapServices& services;
     Admission admission;
     std::uint32_t unreported_owners = 0; ///< see NativeMemory::notice_owners()
-    SampleDistances sample_distances{services.profiler ? os::random_word() : 0};
+    SamplePoints sample_points{buffers, core.config};
 };
 
 inline HeapServices& HeapServices::of(HeapThread& thread) {

@@ -2,7 +2,7 @@
 
 import re
 
-from profiles import MB, PROFILED, ProfilingTest, line_of, pprof, read_samples, total_at
+from profiling import MB, PROFILED, ProfilingTest, line_of, pprof, read_samples, total_at
 
 COLLECTORS = ["Serial", "Parallel", "ConcMarkSweep", "G1", "Z", "C4"]
 # Each site of the step "mix" allocates 4 MB, but for the one with destructors.
@@ -46,8 +46,8 @@ class Estimates(ProfilingTest):
     def test_an_interval_of_one_counts_exactly(self) -> None:
         self.run_program("-XX:HeapProfileInterval=1", PROFILED, "keep", "few scopes")
         samples = read_samples(self.profile)
-        self.assertEqual([total_at(samples, site).objects for site in ("kept", "scoped", "escaped")],
-                         [4 * MB // 32, 8000, 500])
+        counts = [total_at(samples, site).objects for site in ("kept", "scoped", "escaped")]
+        self.assertEqual(counts, [4 * MB // 32, 8000, 500])
         self.assertEqual(total_at(samples, "kept").alive_bytes, 4 * MB)
 
 

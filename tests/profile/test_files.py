@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from profiles import MB, PROFILED, TENURE, ProfilingTest, read_samples, total_at
+from profiling import MB, PROFILED, TENURE, ProfilingTest, read_samples, total_at
 
 FINE = "-XX:HeapProfileInterval=2k"
 
@@ -42,7 +42,8 @@ class Moments(ProfilingTest):
 
     def test_on_command(self) -> None:
         pid = self.start_waiting(FINE, PROFILED, "keep", "wait")
-        for named, profile in [([], self.profile), (["a b"], self.directory / "a b")]:
+        for profile in [self.profile, self.directory / "a b"]:
+            named = [] if profile == self.profile else [profile.name]
             done = self.run_program("", TENURE, "cmd", pid, "GC.heap_profile", *named)
             self.assertEqual(done.stdout, f"Heap profile written to {profile}\n")
             self.assert_about(alive(profile), 4 * MB)

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from profiles import HERE, MB, TENURE, ProfilingTest, Sample, line_of, read_samples, total_at
+from profiling import HERE, MB, TENURE, ProfilingTest, Sample, line_of, read_samples, total_at
 
 SOURCE = "boehm_client.c"
 FINE = "-XX:HeapProfileInterval=2k"
@@ -58,7 +58,8 @@ class DropIn(ProfilingTest):
                                  ("mix", line_of(SOURCE, "calls keep_cell")))
 
     def test_names_alone_where_there_are_no_lines_to_read(self) -> None:
-        for compiler in ["gcc", "gcc -g -gz", "gcc -g -gsplit-dwarf", "gcc -gdwarf-4 -gsplit-dwarf"]:
+        for compiler in ["gcc", "gcc -g -gz", "gcc -g -gsplit-dwarf",
+                         "gcc -gdwarf-4 -gsplit-dwarf"]:
             with self.subTest(compiler):
                 self.run_program("", *self.client(compiler), "mix")
                 self.assertEqual({(sample.frames[0].function.split(".")[0], sample.frames[0].line)

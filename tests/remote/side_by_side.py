@@ -1,4 +1,4 @@
-"""Runs the tests of the named modules at the same time, since they mostly wait for leases to pass."""
+"""Runs the tests of the named modules at the same time, since they mostly wait for leases."""
 
 import sys
 import unittest
@@ -14,7 +14,8 @@ def cases_in(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
 class SideBySide(unittest.TestSuite):
     def run(self, result: unittest.TestResult, debug: bool = False) -> unittest.TestResult:
         with ThreadPoolExecutor(12) as pool:
-            list(pool.map(lambda case: case.run(result), cases_in(self)))
+            for running in [pool.submit(case.run, result) for case in cases_in(self)]:
+                running.result()
         return result
 
 

@@ -31,7 +31,7 @@ class Tokens(PeersTest):
         self.assertEqual(server.ask("share_again", first), first)
         self.assertIn("null pointer", server.ask("share_again", near))
         self.assertIn("max_objects of 2", server.ask("share", 1))
-        self.assertIn("40 lower-case", self.client(server.address).ask("claim", first.upper() + "!"))
+        self.assertIn("40 lower-case", self.client(server.address).ask("claim", "G" * 40))
 
     def test_threads_that_share_while_objects_move_and_expire(self) -> None:
         for flags in ["-XX:+UseG1GC", "-XX:+UseC4GC", "-XX:+UseSerialGC -XX:-UseStopSignal"]:
@@ -58,7 +58,7 @@ class Stubs(PeersTest):
             client.ask("drop", first, second)
         wait_until(lambda: len(server.released()) >= len(dropped))
         self.assertEqual(server.found(*kept, *dropped), kept)
-        self.assertEqual([client.ask("losses") + client.ask("lost") for client in clients], [""] * 6)
+        self.assertEqual({client.ask("losses") + client.ask("lost") for client in clients}, {""})
         self.assertEqual([client.ask("full_pauses") for client in clients[2:]], ["0"] * 4)
 
     def test_a_token_that_is_passed_on_and_dropped_at_once(self) -> None:
@@ -95,8 +95,8 @@ class Example(PeersTest):
         program, host = PEER.with_name("example_cursors"), own_host()
         server = Process(program, "serve", f"{host}:0", int(LEASE * 1000))
         self.addCleanup(server.finish)
-        printed = subprocess.check_output([program, "query", f"{host}:{server.greeting.split()[-1]}"],
-                                          text=True, timeout=PATIENCE)
+        address = f"{host}:{server.greeting.split()[-1]}"
+        printed = subprocess.check_output([program, "query", address], text=True, timeout=PATIENCE)
         self.assertRegex(printed, re.compile("7: 7 14 21 28 35 42 49 56\n.*: 40000 80000\n$", re.S))
         self.assertEqual({server.read() for _ in range(3)},
                          {f"closed a cursor at row {place}"

@@ -59,21 +59,23 @@ class Calls(PeersTest):
         with self.assert_status("ABORTED"):
             caller.call("Dirty", own, sequence + 1, held)
         wait_until(lambda: held in server.released())
-        self.assertEqual(caller.call("Dirty", caller.open(), 1, witness, held).unknown_tokens, [0, 1])
+        reply = caller.call("Dirty", caller.open(), 1, witness, held)
+        self.assertEqual(reply.unknown_tokens, [0, 1])
 
     def test_malformed_calls_and_limits(self) -> None:
         server = self.server(lease=PATIENCE, max_clients=2, per_client=2)
         caller = Caller(server.address)
         lease = caller.open()
         first, second, third = server.share(3)
-        for cause, arguments in [("lease is malformed", (b"", 1, first)),
-                                 ("lease is malformed", (lease + b"x", 1)),
-                                 ("no sequence number", (lease, 0, first)),
-                                 ("token 1 is malformed", (lease, 1, first, "\n" * 40)),
-                                 ("at most 4096 tokens", (lease, 1, *[first] * 4097))]:
+        for cause, given, sequence, tokens in [
+                ("lease is malformed", b"", 1, [first]),
+                ("lease is malformed", lease + b"x", 1, [first]),
+                ("no sequence number", lease, 0, [first]),
+                ("token 1 is malformed", lease, 1, [first, "\n" * 40]),
+                ("at most 4096 tokens", lease, 1, [first] * 4097)]:
             for method in ("Dirty", "Clean"):
                 with self.assert_status("INVALID_ARGUMENT", cause):
-                    caller.call(method, *arguments)
+                    caller.call(method, given, sequence, *tokens)
         with self.assert_status("INTERNAL"):
             caller.send("Dirty", b"\xff" * 9)
         with self.assert_status("RESOURCE_EXHAUSTED", "larger than max"):
@@ -116,8 +118,8 @@ class Calls(PeersTest):
                            check=True, capture_output=True)
             server = self.server(lease=PATIENCE, key=key, certificate=certificate)
             refused = self.client(server.address, certificate=certificate, password="guess")
-            admitted = [self.client(server.address, certificate=certificate, interceptor=1),
-                        self.client(server.address, certificate=certificate, password="open-sesame")]
+            admitted = [self.client(server.address, certificate=certificate, **way)
+                        for way in ({"interceptor": "on"}, {"password": "open-sesame"})]
         (token,) = server.share()
         refused.ask("claim", token)
         wait_until(lambda: refused.ask("flush", 100) == "wrong password")
