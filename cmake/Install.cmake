@@ -36,11 +36,8 @@ install(FILES ${PROJECT_BINARY_DIR}/tenure.pc ${PROJECT_BINARY_DIR}/tenure-scan-
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(TARGET tenure_remote)
-    install(TARGETS tenure_remote EXPORT tenure-remote-targets)
-    install(EXPORT tenure-remote-targets NAMESPACE tenure:: DESTINATION ${package_dir})
-    install(FILES cmake/tenure-grpc.cmake DESTINATION ${package_dir})
-    include(cmake/tenure-grpc.cmake)
-    list(JOIN tenure_grpc_modules ", " pc_grpc_modules)
+    install(TARGETS tenure_remote EXPORT tenure-targets)
+    list(JOIN TENURE_GRPC_MODULES ", " pc_grpc_modules)
     configure_file(cmake/tenure-remote.pc.in tenure-remote.pc @ONLY)
     install(FILES ${PROJECT_BINARY_DIR}/tenure-remote.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endif()

@@ -1,16 +1,23 @@
 # tenure::remote, which is built if gRPC is there. It is always static, since the binary interface of
 # gRPC's C++ library changes with each version.
 
-option(TENURE_BUILD_REMOTE "Build tenure::remote, if gRPC is installed" ON)
-if(NOT TENURE_BUILD_REMOTE)
-    return()
-endif()
-
-include(${PROJECT_SOURCE_DIR}/cmake/tenure-grpc.cmake)
+find_package(PkgConfig QUIET)
 find_program(TENURE_PROTOC protoc)
 find_program(TENURE_GRPC_PLUGIN grpc_cpp_plugin)
-if(NOT TARGET PkgConfig::TENURE_GRPC OR NOT TENURE_PROTOC OR NOT TENURE_GRPC_PLUGIN)
-    message(STATUS "No gRPC (libgrpc++-dev, libprotobuf-dev, protobuf-compiler-grpc and pkgconf), "
+
+# Plain flags, so that the installed package has nothing to find for a program that does not use
+# this. pkg_check_modules() would ask a dozen times, and each answer about gRPC takes a second.
+set(TENURE_GRPC_MODULES grpc++ protobuf absl_flat_hash_map absl_strings CACHE INTERNAL "")
+if(PKG_CONFIG_FOUND AND TENURE_PROTOC AND TENURE_GRPC_PLUGIN AND NOT TENURE_GRPC_libs)
+    foreach(part cflags libs)
+        execute_process(COMMAND ${PKG_CONFIG_EXECUTABLE} --${part} ${TENURE_GRPC_MODULES}
+                        OUTPUT_VARIABLE flags ERROR_QUIET)
+        separate_arguments(flags UNIX_COMMAND "${flags}")
+        set(TENURE_GRPC_${part} "${flags}" CACHE INTERNAL "")
+    endforeach()
+endif()
+if(NOT TENURE_GRPC_libs)
+    message(STATUS "No gRPC (libgrpc++-dev, libprotobuf-dev and protobuf-compiler-grpc), "
                    "so there is no tenure::remote")
     return()
 endif()
@@ -32,8 +39,7 @@ function(tenure_add_protocol target root proto)
     add_library(${target} OBJECT ${outputs})
     add_dependencies(${target} ${target}_headers)
     target_include_directories(${target} SYSTEM PUBLIC ${folder})
-    target_link_libraries(${target} PUBLIC PkgConfig::TENURE_GRPC)
-    target_compile_options(${target} PRIVATE -O1)
+    target_compile_options(${target} PRIVATE ${TENURE_GRPC_cflags} -O1)
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     tenure_compile_together(${target} 0)
 endfunction()
@@ -44,13 +50,11 @@ add_library(tenure_remote STATIC claims.cpp exporter.cpp importer.cpp lease_keep
     lease_table.cpp shared_objects.cpp token.cpp)
 add_library(tenure::remote ALIAS tenure_remote)
 target_link_libraries(tenure_remote
-    PUBLIC tenure PkgConfig::TENURE_GRPC PRIVATE $<BUILD_INTERFACE:tenure_leases>)
+    PUBLIC tenure ${TENURE_GRPC_libs} PRIVATE $<BUILD_INTERFACE:tenure_leases>)
+target_compile_options(tenure_remote PUBLIC ${TENURE_GRPC_cflags})
 set_target_properties(tenure_remote PROPERTIES
     POSITION_INDEPENDENT_CODE ON OUTPUT_NAME tenure-remote EXPORT_NAME remote)
 # The network sets its pace, and optimising gRPC's templates in full takes long.
 target_compile_options(tenure_remote PRIVATE -O1)
 tenure_warnings(tenure_remote)
 tenure_compile_together(tenure_remote 0)
-if(NOT PROJECT_IS_TOP_LEVEL)
-    set_target_properties(tenure_leases tenure_remote PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()

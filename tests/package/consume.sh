@@ -87,7 +87,7 @@ without_tests() {
 # Also the test of the shared library, which saves building everything once more.
 subproject() {
     git init --quiet --initial-branch=main repository
-    cp -r "$source_dir"/{CMakeLists.txt,cmake,include,remote,src,tests,tools} repository
+    cp -r "$source_dir"/{CMakeLists.txt,cmake,include,src,tests,tools} repository
     git -C repository add .
     git -C repository -c user.name=test -c user.email= -c commit.gpgsign=false \
         commit --quiet --no-verify --message=Snapshot

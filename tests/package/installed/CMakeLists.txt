@@ -17,7 +17,6 @@ add_executable(net_consumer ../net_consumer.cpp)
 target_link_libraries(net_consumer PRIVATE tenure::scan_native)
 
 if(with_remote)
-    find_package(tenure REQUIRED COMPONENTS remote)
     add_executable(remote_consumer ../remote_consumer.cpp)
     target_link_libraries(remote_consumer PRIVATE tenure::remote)
 endif()
