@@ -29,7 +29,7 @@ void* allocate_slowly(std::size_t bytes, unsigned kind) {
     void* const object = runtime.allocator.allocate(bytes, kind);
     if (object == nullptr && runtime.profiler) {
         Locked { } -> profiler->write_on_out_of_memory(bytes); }
-    return object != nullptr ? counted(object, bytes) : nullptr;
+    return object;
 }
 
 void* allocate_slowly_or_ask(std::size_t bytes, std::size_t extra, unsigned kind) {
@@ -56,6 +56,9 @@ void free_slowly(void* object) {
         return;
     }
     const Place place = locate_or_abort(object, "GC_free: the pointer is not to an object");
+    if (is_sampling()) {
+        forget_sample(pointer_to(place.start));
+    }
     const Kind& kind = kinds[place.format->kind];
     if (!kind.is_collectable) {
         count_uncollectable(-place.bytes);
@@ -70,6 +73,9 @@ void free_slowly(void* object) {
     }
     FreeList& list = lists.of(place.format->kind, place.format->size_class);
     list.push(pointer_to(place.start), pointer_to(place.start));
+    if (is_sampling()) {
+        pick_samples(list, 1, place.bytes);
+    }
     if (list.unchecked_room < place.bytes) {
         Runtime::get().allocator.shorten(list, place.bytes);
     }

@@ -25,8 +25,7 @@ __attribute__((always_inline)) inline void* pop_object(std::size_t bytes, std::s
     if (bytes > largest_small_bytes - 64) [[unlikely]] {
         return nullptr;
     }
-    void* const object = own_free_lists->of(kind, class_for(bytes + extra)).pop();
-    return object != nullptr ? counted(object, bytes) : nullptr;
+    return own_free_lists->of(kind, class_for(bytes + extra)).pop();
 }
 
 /// `extra` is at most 64.
@@ -49,7 +48,7 @@ __attribute__((always_inline)) inline void* allocate_plainly(std::size_t bytes, 
     if (last < finely_classed_bytes) [[likely]] {
         if (void* const object = own_free_lists->lists[kind][last / granule_bytes].pop())
             [[likely]] {
-            return counted(object, bytes);
+            return object;
         }
     }
     return allocate(bytes, end_byte(), kind);
@@ -82,9 +81,8 @@ __attribute__((always_inline)) inline Place locate(const void* pointer) {
 void free_slowly(void* object);
 
 __attribute__((always_inline)) inline void free_object(void* object) {
-    note_freeing(object);
     const Address address = address_of(object);
-    if (!arena_in_use.contains(address)) [[unlikely]] {
+    if (!arena_in_use.contains(address) || is_sampling()) [[unlikely]] {
         return free_slowly(object);
     }
     const BlockFormat& format = arena_in_use.format(arena_in_use.block_of(address));

@@ -1,6 +1,7 @@
 #include "libgc/allocator.hpp"
 
 #include "libgc/heap_lock.hpp"
+#include "libgc/sampling.hpp"
 
 #include <cstring>
 
@@ -120,7 +121,7 @@ void Allocator::with_new_chain(std::size_t bytes, unsigned kind, std::size_t mos
                                Keep keep) {
     const auto link = [&](const Claim& claim) {
         const Chain chain = make_chain(claim, kinds[kind]);
-        keep(chain.first, chain.last);
+        keep(chain.first, chain.last, claim.count);
     };
     Claim claim;
     {
@@ -140,22 +141,42 @@ void Allocator::with_new_chain(std::size_t bytes, unsigned kind, std::size_t mos
 }
 
 void* Allocator::allocate(std::size_t bytes, unsigned kind) {
+    if (bytes <= largest_small_bytes && own_thread != nullptr && kinds[kind].is_cached) {
+        return allocate_from_list(bytes, kind);
+    }
+    void* object = nullptr;
     if (bytes > largest_small_bytes) {
-        return allocate_large(bytes, kind);
+        object = allocate_large(bytes, kind);
+    } else {
+        with_new_chain(bytes, kind, 0,
+                       [&](void* first, void* /*last*/, std::size_t /*count*/) { object = first; });
     }
-    if (own_thread == nullptr || !kinds[kind].is_cached) {
-        void* object = nullptr;
-        with_new_chain(bytes, kind, 0, [&](void* first, void* /*last*/) { object = first; });
-        return object;
+    if (object != nullptr && is_sampling()) {
+        consider_sample(object);
     }
+    return object;
+}
+
+void* Allocator::allocate_from_list(std::size_t bytes, unsigned kind) {
     FreeList& list = own_free_lists->of(kind, class_for(bytes));
     if (list.head == nullptr) {
+        const std::size_t slot_bytes = size_classes[class_for(bytes)].bytes;
         list.refill_bytes = static_cast<std::uint32_t>(
             std::clamp<std::size_t>(2 * list.refill_bytes, least_refill_bytes, most_refill_bytes));
-        with_new_chain(size_classes[class_for(bytes)].bytes, kind, list.refill_bytes,
-                       [&](void* first, void* last) { list.push(first, last); });
+        with_new_chain(slot_bytes, kind, list.refill_bytes,
+                       [&](void* first, void* last, std::size_t count) {
+                           list.push(first, last);
+                           if (is_sampling()) {
+                               pick_samples(list, count, slot_bytes);
+                           }
+                       });
     }
-    return list.pop();
+    const bool is_sample = list.take_flag();
+    void* const object = list.pop();
+    if (is_sample) {
+        record_sample(object);
+    }
+    return object;
 }
 
 void* Allocator::allocate_large(std::size_t bytes, unsigned kind) {
@@ -183,7 +204,7 @@ void Allocator::allocate_chain(std::size_t bytes, unsigned kind, void** result) 
         return;
     }
     with_new_chain(size_classes[class_for(bytes)].bytes, kind, chain_bytes,
-                   [&](void* first, void* /*last*/) { *result = first; });
+                   [&](void* first, void* /*last*/, std::size_t /*count*/) { *result = first; });
 }
 
 void Allocator::free_directly(const Place& object) {
@@ -204,16 +225,15 @@ void Allocator::shorten(FreeList& list, std::size_t object_bytes) {
     list.unchecked_room += room;
     void** rest = &list.head;
     for (std::size_t kept = 0; *rest != nullptr && kept < most_refill_bytes; kept += object_bytes) {
-        rest = &FreeList::link(*rest);
+        rest = &FreeList::link(FreeList::target_of(*rest));
     }
     if (*rest == nullptr) {
         return;
     }
     const HeapLock lock;
-    for (void* object = std::exchange(*rest, nullptr); object != nullptr;) {
-        const Address freed = address_of(std::exchange(object, FreeList::link(object)));
+    FreeList::for_each_from(std::exchange(*rest, nullptr), [&](Address freed) {
         heap_.spans.give_back(heap_.arena.locate(freed), collector_.is_marking());
-    }
+    });
 }
 
 void Allocator::empty_own_lists() {

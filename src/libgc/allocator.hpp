@@ -30,9 +30,11 @@ private:
     bool obtain(unsigned kind, std::size_t bytes, std::size_t most_bytes, Claim& claim);
     bool claim_within_limit(unsigned kind, std::size_t bytes, std::size_t most_bytes, Claim& claim);
     void page_ahead();
+    void* allocate_from_list(std::size_t bytes, unsigned kind);
     void* allocate_large(std::size_t bytes, unsigned kind);
 
-    /// Calls `keep(first, last)` with a chain of about `most_bytes`, unless there is no memory.
+    /// Calls `keep(first, last, count)` with a chain of about `most_bytes`, unless there is no
+    /// memory.
     template <class Keep>
     void with_new_chain(std::size_t bytes, unsigned kind, std::size_t most_bytes, Keep keep);
 

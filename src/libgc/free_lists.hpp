@@ -11,15 +11,37 @@ namespace tenure::detail::libgc {
 ///
 /// Only its thread changes it, with no lock. A pause reads it while that thread is stopped at any
 /// instruction, so an object is always on the list, in the thread's claim or in a register.
+///
+/// The link to an object that the profiler has picked is *flagged* in its sign bit, so one test
+/// tells that pop() must fail.
 struct FreeList {
     __attribute__((always_inline)) void* pop() {
         void* const object = head;
-        if (object != nullptr) [[likely]] {
-            head = link(object);
-            std::atomic_signal_fence(std::memory_order_seq_cst);
-            link(object) = nullptr;
+        if (static_cast<std::intptr_t>(address_of(object)) <= 0) [[unlikely]] {
+            return nullptr;
         }
+        head = link(object);
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        link(object) = nullptr;
         return object;
+    }
+
+    static void* flagged(void* object) { return pointer_to(address_of(object) | sample_flag); }
+    static void* target_of(void* link) { return pointer_to(address_of(link) & ~sample_flag); }
+
+    /// Returns whether the first object was flagged.
+    bool take_flag() {
+        const void* const first = std::exchange(head, target_of(head));
+        return first != head;
+    }
+
+    /// Calls `visit(Address)` for each object from `first_link` on. That may change the object's
+    /// link.
+    template <class Visit>
+    static void for_each_from(void* first_link, Visit visit) {
+        for (void* object = target_of(first_link); object != nullptr;) {
+            visit(address_of(std::exchange(object, target_of(link(object)))));
+        }
     }
 
     /// `last` ends a chain that starts at `first`.
@@ -30,6 +52,8 @@ struct FreeList {
     }
 
     static void*& link(void* object) { return *static_cast<void**>(object); }
+
+    static constexpr Address sample_flag = Address{1} << 63;
 
     void* head = nullptr;
     std::uint32_t refill_bytes = 0; ///< grows with each refill, so a rare size takes little
@@ -47,9 +71,7 @@ struct FreeLists {
     void for_each_object(Visit visit) const {
         for (const auto& of_kind : lists) {
             for (const FreeList& list : of_kind) {
-                for (void* object = list.head; object != nullptr;) {
-                    visit(address_of(std::exchange(object, FreeList::link(object))));
-                }
+                FreeList::for_each_from(list.head, visit);
             }
         }
         if (claim.count != 0) {

@@ -51,7 +51,6 @@ Runtime::Runtime() : heap{read_environment()} {
     if (!heap.config.heap_profile_path.empty()) {
         profiler.emplace(heap, collector);
         sampled_slots = new SampledSlots;
-        is_sampling = true;
     }
     if (heap.config.start_attach_listener) {
         listener_ = AttachListener::start(run_command);

@@ -1,19 +1,16 @@
-// What the fast paths do for the profiler. While that is off, it is one test of a flag.
+// How the drop-in picks objects for the profiler.
+//
+// An object that goes through a free list is picked as it is put there, and the link to it is
+// flagged. That sends the allocation which gets it to the slow path, so the fast one counts
+// nothing.
 #pragma once
 
-#include "blocks/size_classes.hpp"
+#include "libgc/free_lists.hpp"
 
 #include <array>
 #include <atomic>
 
 namespace tenure::detail::libgc {
-
-/// Set before the first object is made, and never changed.
-inline constinit bool is_sampling = false;
-
-/// The bytes before this thread's next sample point. It has drawn none at first.
-inline constinit thread_local std::int64_t bytes_before_sample
-    __attribute__((tls_model("initial-exec"))) = 0;
 
 /// Lets GC_free see without a lock that an object is no sample: a count for each hash.
 class SampledSlots {
@@ -27,27 +24,23 @@ private:
     std::array<std::atomic<std::uint32_t>, std::size_t{1} << hash_bits> counts_{};
 };
 
-inline constinit SampledSlots* sampled_slots = nullptr; ///< set with is_sampling
+/// Null unless the profiler is on. It is set before the first object is made.
+inline constinit SampledSlots* sampled_slots = nullptr;
 
-/// The count has passed zero with `object`, which took `bytes` off it. Returns `object`.
-__attribute__((cold)) void* reach_sample_point(void* object, std::size_t bytes);
-__attribute__((cold)) void forget_sample(void* object);
+inline bool is_sampling() { return sampled_slots != nullptr; }
 
-/// For each new object, with the size that was asked for. Returns `object`.
-__attribute__((always_inline)) inline void* counted(void* object, std::size_t bytes) {
-    if (is_sampling) [[unlikely]] {
-        const std::size_t rounded = (bytes | (blocks::granule_bytes - 1)) + 1;
-        if ((bytes_before_sample -= static_cast<std::int64_t>(rounded)) < 0) [[unlikely]] {
-            return reach_sample_point(object, rounded);
-        }
-    }
-    return object;
-}
+// The rest is for while it is on.
 
-__attribute__((always_inline)) inline void note_freeing(void* object) {
-    if (is_sampling && sampled_slots->count_for(address_of(object)) != 0) [[unlikely]] {
-        forget_sample(object);
-    }
-}
+/// For the first `count` objects of a list, which have just been put there.
+void pick_samples(FreeList& list, std::size_t count, std::size_t object_bytes);
+
+/// For a new object that has come from no list: records it, if it is picked.
+void consider_sample(void* object);
+
+/// For a new object that has been picked.
+void record_sample(void* object);
+
+/// Before an object is freed.
+void forget_sample(void* object);
 
 } // namespace tenure::detail::libgc

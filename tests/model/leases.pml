@@ -117,7 +117,7 @@ end:
             has_stub = true;
             delay = 0;
 #ifdef WITHOUT_DIRTYING_AFTER_CLEAN
-            standing = (standing == to_clean || standing == held -> held : to_dirty)
+            standing = ((is_waiting && kind[sent] == clean) || standing == held -> held : to_dirty)
 #else
             standing = (standing == held -> held : to_dirty)
 #endif

@@ -29,9 +29,9 @@ void make_chain_for_client(std::size_t bytes, int kind, void** result) {
     if (*result == nullptr && runtime.profiler) {
         Locked { } -> profiler->write_on_out_of_memory(bytes); }
     // The program hands them out by itself, so each counts for the code that has asked for all.
-    for (void* object = *result; is_sampling && object != nullptr;
+    for (void* object = *result; is_sampling() && object != nullptr;
          object = FreeList::link(object)) {
-        counted(object, bytes);
+        consider_sample(object);
     }
 }
 

@@ -98,9 +98,8 @@ TENURE_LIBGC_API void GC_print_free_list(int kind, std::size_t granules) {
     if (static_cast<unsigned>(kind) < kind_count && granules < class_by_granules.size()) {
         const FreeList& list =
             own_free_lists->of(static_cast<unsigned>(kind), class_by_granules[granules]);
-        for (void* object = list.head; object != nullptr; object = FreeList::link(object)) {
-            GC_printf("free object %p\n", object);
-        }
+        FreeList::for_each_from(
+            list.head, [](Address object) { GC_printf("free object %p\n", pointer_to(object)); });
     }
 }
 
