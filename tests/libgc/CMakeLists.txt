@@ -60,6 +60,7 @@ endfunction()
 tenure_add_drop_in_test(concurrent * "")
 tenure_add_drop_in_test(parallel * -XX:+UseParallelGC)
 tenure_add_drop_in_test(stressed RandomMutator.* "-XX:GCStressInterval=500")
+tenure_add_drop_in_test(profiled RandomMutator.* "-XX:HeapProfilePath=drop-in.pprof -XX:HeapProfileInterval=1k")
 tenure_add_drop_in_test(many_workers RandomMutator.* "-XX:ConcGCThreads=3 -XX:ParallelGCThreads=4")
 
 add_test(NAME libgc.exports COMMAND Python3::Interpreter -B -m unittest test_exports
