@@ -163,6 +163,13 @@ class WrittenLogs(ReportTest):
                                          "Concurrent Mark": (1, 12.345)})
         self.assertEqual(list(page.findings), ["Concurrent mode failure"])
 
+    def test_unified_remark_counts_its_scavenge_once(self) -> None:
+        scavenge = pause(1, 20, 4, 5, "Pause Young (CMS Final Remark)")
+        for writer, before, millis in (("HotSpot", 20, 12), ("Tenure", 4, 7)):
+            with self.subTest(writer):
+                page = self.page_of(scavenge + pause(1.007, before, 4, millis, "Pause Remark"))
+                self.assertEqual(page.phases(), {"Pause Young": (1, 5), "Pause Remark": (1, 7)})
+
     def test_unified_promotion_failure_has_no_number(self) -> None:
         page = self.page_of("[1.000s][info][gc,promotion ] Promotion failed\n" + pause(1))
         self.assertEqual(list(page.findings), ["Promotion failure"])

@@ -25,6 +25,13 @@ YOUNG_PAUSES = {
     "incremental mode": f"[GC 1.000: {PAR_NEW} {SIZES} icms_dc=8 , 0.0100000 secs]",
     "adaptive CMS": f"[GC 1.000: [AS{PAR_NEW[1:]}{END}",
     "no details": f"[ParNew {SIZES}, 0.0100000 secs]",
+    "no details, but ages": f"[ParNew\n- age 1: 9 bytes, 9 total\n {SIZES}, 0.0100000 secs]",
+    "a record in G1's sizes": "[GC pause (young), 0.01 secs]\n   [[GC concurrent-mark-start]\n"
+                              " 8M->2M(30M)]\n",
+    "a stamp in G1's sizes": "[GC pause (young), 0.01 secs]\n"
+                             "   [1.010:  8M->2M(30M)[GC concurrent-mark-start]\n]\n",
+    "G1's sizes on its line": "[GC pause (young), 0.01 secs][Eden: 7M(7M)->0B(7M) Survivors: "
+                              "0B->1M Heap: 8M(30M)->2M(30M)]\n",
     "the first G1": "[GC pause (young)1.001: [GC concurrent-mark-start]\n, 0.01000000 secs]\n"
                     "1.010: [GC concurrent-mark-end, 0.5 sec]\n      [Update RS (ms):  0.0\n"
                     "       Avg: 0.0, Max: 0.0]\n   [ 8M->2M(30M)]\n",
@@ -57,6 +64,32 @@ class OldLogs(ReportTest):
         self.assertEqual([end for end, _ in page.series("Pauses over time")["Young"]],
                          [1.01, 2.01, 3.01])
         self.assertEqual(page.facts["First event"], "2012-01-01 10:00:01 -0500")
+
+    def test_a_pause_keeps_its_time_among_another_threads_stamps(self) -> None:
+        date = "2012-01-01T10:00:05.000-0500"
+        first = f"2012-01-01T10:00:01.000-0500: 1.000: [GC{END}"
+        for start in (f"{date}: 5.000: {date}[Full GC : 5.000: [GC concurrent-mark-start]",
+                      f"{date}: {date}5.000: [Full GC : [GC concurrent-mark-start]",
+                      f"{date}: 5.000{date}: : [Full GC [GC concurrent-mark-start]",
+                      "5.000: 5.000[Full GC : [GC concurrent-mark-start]",
+                      f": [Full GC {date}: 5.000: [GC concurrent-mark-start]"):
+            with self.subTest(start):
+                page = self.page_of(f"{first}{start}\n 9M->2M(30M), 3.0 secs]\n")
+                self.assertEqual(page.series("Pauses over time")["Full"], [(8, 3000)])
+
+    def test_uptimes_with_an_exponent(self) -> None:
+        page = self.page_of(f"5e-006: [GC{END}7.5: [GC{END}1.25e+006: [GC{END}")
+        self.assertEqual([round(end) for end, _ in page.series("Pauses over time")["Young"]],
+                         [0, 8, 1_250_000])
+
+    def test_what_g1_wrote_before_jdk_8(self) -> None:
+        page = self.page_of(
+            "1.000: [GC concurrent-count-end, 0.0250000]\n2.000: [GC remark, 0.002 secs]\n"
+            "3.000: [Full GC\n 9M->2M(30M)\n, 0.5 secs]\n   [Eden: 0B(7M)->0B(7M) Survivors: "
+            "0B->0B Heap: 9M(30M)->2M(30M)], [Perm: 4096K->3072K(8192K)]\n")
+        self.assertEqual(page.phases()["Concurrent Count"], (1, 25))
+        self.assertEqual(page.series("Heap use")["After"], [(3.5, 2)])
+        self.assertEqual(page.series("Metaspace or permanent generation")["After"], [(3.5, 3)])
 
     def test_marks_without_a_cause(self) -> None:
         self.assert_pauses("1.000: [GC [1 CMS-initial-mark: 900K(2048K)] 1200K(3072K), 0.01 secs]\n"

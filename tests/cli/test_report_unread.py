@@ -15,6 +15,10 @@ class UnreadLines(ReportTest):
                 "2.000: [GC 2.000: [ParNew: 8192K->10",
                 "2.000: [Full GC 8192K->1024K(9216K), 12 ticks]",
                 ": 8192K->1024K(9216K), 0.009 secs] 8192K->2048K(29696K), 0.01 secs]",
+                "2.000: [Rescan, 0.2 secs] [1 CMS-remark: 900K(2048K)] 1400K(3072K), 0.3 secs]",
+                ", 4.0000000 secs]",
+                "2.000: [ParNew",
+                "2.000: [ParNew2.001: [SoftReference, 0.001 secs]: 8192K->1024K(9216K), 0.1 secs]",
                 "2.000: [Novel 8192K->1024K(9216K), 0.5 secs]",
                 "2.000: [GC remark, 0.002 secs2.001: ]",
                 "[Eden: 7M(7M)->0B(7M",
@@ -43,6 +47,7 @@ class UnreadLines(ReportTest):
 
     def test_other_brackets_are_not_collections(self) -> None:
         page = self.page_of("[GC Daemon] waking\n[Pause for 5 ms]\n[main] took 3 secs]\n"
+                            "0.100: [Class Histogram: \n 1: 20 400 [B\n, 0.2000000 secs]\n"
                             "[0.500s] GC(7) Pause Young (Allocation Failure)\n" + pause(1))
         self.assertEqual((page.facts["Pauses"], page.data["notes"][0]),
                          ("1", "No known trouble found."))

@@ -2,6 +2,8 @@
 
 #include "report/fields.hpp"
 
+#include <cmath>
+
 namespace tenure::report {
 namespace {
 
@@ -24,23 +26,32 @@ void read_clock(std::string_view field, Stamp& stamp) {
     }
 }
 
-} // namespace
-
-Decorators decorators_ending(std::string_view prefix) {
-    Decorators decorators;
-    prefix = trimmed(prefix);
-    while (prefix.ends_with(']') && contains(prefix, "[")) {
-        const std::size_t open = prefix.rfind('[');
-        const std::string_view field = trimmed(prefix.substr(open + 1, prefix.size() - open - 2));
-        decorators.present = true;
-        decorators.verbose |= field == "debug" || field == "trace";
-        read_clock(field, decorators.stamp);
-        prefix = prefix.substr(0, open);
+/// JDK 1.4.0 gives the least and the greatest uptimes an exponent, as in "1.5e-006: ".
+std::optional<double> uptime_with_exponent(std::string_view prefix) {
+    const auto mantissa = take_number(prefix);
+    const double sign = take(prefix, "e-") ? -1 : take(prefix, "e+") ? 1 : 0;
+    const auto exponent = take_number(prefix);
+    if (!mantissa || sign == 0 || !exponent || *exponent > 9 || prefix != ": ") {
+        return {};
     }
-    return decorators;
+    return *mantissa * std::pow(10.0, sign * *exponent);
 }
 
-Stamp jdk8_stamp_ending(std::string_view prefix) {
+/// However two threads mix their stamps, the first field is whole.
+Stamp first_of_mixed_stamps(std::string_view prefix) {
+    Stamp stamp;
+    if (!only_stamps(prefix) || take_date(prefix, stamp)) {
+        return stamp;
+    }
+    const std::string_view field = prefix.substr(0, prefix.find(": "));
+    const bool fractional = field.find_first_of(".,") != field.npos;
+    if (const auto number = take_number(prefix); fractional && prefix.starts_with(": ")) {
+        stamp.uptime = number;
+    }
+    return stamp;
+}
+
+Stamp last_stamp_in(std::string_view prefix) {
     constexpr std::size_t date_length = std::string_view{"2024-03-01T16:20:24.389+0100"}.size();
     Stamp stamp;
     // Two threads can write their stamps into each other, so there may be several.
@@ -49,8 +60,9 @@ Stamp jdk8_stamp_ending(std::string_view prefix) {
         prefix.remove_suffix(prefix.ends_with(": ") ? 2 : 1);
         if (prefix.size() >= date_length) {
             std::string_view date = prefix.substr(prefix.size() - date_length);
-            if (take_date(date, stamp)) {
-                break;
+            // One that ends early has lost the start of its year.
+            if (Stamp dated = stamp; take_date(date, dated) && date.empty()) {
+                return dated;
             }
         }
         std::string_view field = prefix.substr(prefix.find_last_not_of("0123456789.,#") + 1);
@@ -68,6 +80,34 @@ Stamp jdk8_stamp_ending(std::string_view prefix) {
         }
     }
     return stamp;
+}
+
+} // namespace
+
+Decorators decorators_ending(std::string_view prefix) {
+    Decorators decorators;
+    prefix = trimmed(prefix);
+    while (prefix.ends_with(']') && contains(prefix, "[")) {
+        const std::size_t open = prefix.rfind('[');
+        const std::string_view field = trimmed(prefix.substr(open + 1, prefix.size() - open - 2));
+        decorators.present = true;
+        decorators.verbose |= field == "debug" || field == "trace";
+        read_clock(field, decorators.stamp);
+        prefix = prefix.substr(0, open);
+    }
+    return decorators;
+}
+
+Stamp jdk8_stamp_ending(std::string_view prefix) {
+    if (const auto uptime = uptime_with_exponent(prefix)) {
+        return {uptime, {}};
+    }
+    const Stamp stamp = last_stamp_in(prefix);
+    return stamp.empty() ? first_of_mixed_stamps(prefix) : stamp;
+}
+
+bool only_stamps(std::string_view text) {
+    return text.find_first_not_of(" 0123456789.,:+-T#") == text.npos;
 }
 
 } // namespace tenure::report

@@ -17,4 +17,7 @@ struct Decorators {
 Decorators decorators_ending(std::string_view prefix);
 Stamp jdk8_stamp_ending(std::string_view prefix);
 
+/// Whether the text has nothing but JDK 8's stamps, whole or in pieces.
+bool only_stamps(std::string_view text);
+
 } // namespace tenure::report

@@ -15,6 +15,8 @@ struct Stamp {
     std::optional<double> since_epoch;
     int zone_minutes = 0; ///< east of Greenwich
 
+    bool empty() const { return !uptime && !since_epoch; }
+
     /// Seconds since the machine's own clock showed the start of 1970.
     std::optional<double> local_time() const {
         return since_epoch ? std::optional{*since_epoch + 60.0 * zone_minutes} : std::nullopt;

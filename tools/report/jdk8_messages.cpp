@@ -54,6 +54,15 @@ std::optional<double> closing_seconds(std::string_view record) {
     return unit == "ms" ? *number / 1e3 : *number;
 }
 
+std::optional<double> phase_seconds(std::string_view record) {
+    if (const auto seconds = closing_seconds(record)) {
+        return seconds;
+    }
+    std::string_view figure = take_last_word(record);
+    const auto number = take_number(figure);
+    return figure.empty() && record.ends_with("-end,") ? number : std::nullopt;
+}
+
 std::optional<Change> first_change_in(std::string_view record) {
     for (std::size_t arrow = record.find("->", 2); arrow != record.npos;
          arrow = record.find("->", arrow + 1)) {
@@ -65,6 +74,11 @@ std::optional<Change> first_change_in(std::string_view record) {
         }
     }
     return {};
+}
+
+bool has_sizes_of_a_generation(std::string_view record) {
+    record = record.substr(0, record.rfind("K->"));
+    return record.substr(0, record.find_last_not_of(" 0123456789") + 1).ends_with(':');
 }
 
 std::string_view cause_in(std::string_view record) {

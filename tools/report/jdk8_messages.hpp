@@ -19,8 +19,14 @@ bool is_shenandoahs(std::string_view record);
 /// The duration that ends a record: ", 0.0059 secs", ", 4.730 ms" or CMS's ": 0.003/0.009 secs".
 std::optional<double> closing_seconds(std::string_view record);
 
+/// The same for a concurrent phase, where G1 in JDK 6 and 7 may leave out the unit.
+std::optional<double> phase_seconds(std::string_view record);
+
 /// The first field like "18M->9M(61M)".
 std::optional<Change> first_change_in(std::string_view record);
+
+/// Whether a colon comes before those sizes, as it does when they are a generation's.
+bool has_sizes_of_a_generation(std::string_view record);
 
 /// With its parentheses, or empty.
 std::string_view cause_in(std::string_view record);

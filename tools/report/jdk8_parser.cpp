@@ -37,13 +37,24 @@ Jdk8Parser::Jdk8Parser(EventSink sink, UnreadLines& unread)
 
 void Jdk8Parser::read(const Line& line) {
     read_header(line.text);
-    if (pause_) {
+    // Where Shenandoah gives the start of each step a record, the other is stamped as it ends.
+    stamps_at_ends_ |= contains(line.text, ", start]");
+    // G1's sizes may share a line with the end of their pause, which must be read first.
+    Line piece = line;
+    if (const std::size_t end = line.text.find("][Eden: "); end != line.text.npos) {
+        piece.text = line.text.substr(0, end + 1);
+        read_piece(piece);
+        piece.text = line.text.substr(end + 1);
+    }
+    read_piece(piece);
+}
+
+void Jdk8Parser::read_piece(const Line& line) {
+    if (pause_ && !records_.inside_record()) {
         pause_->read_g1_detail(line.text);
     } else if (contains(line.text, "[Eden: ")) {
         unread_.add(Excerpt{line});
     }
-    // Where Shenandoah gives the start of each step a record, the other is stamped as it ends.
-    stamps_at_ends_ |= contains(line.text, ", start]");
     records_.read(line);
 }
 
@@ -82,7 +93,7 @@ void Jdk8Parser::read_record(const Record& record) {
 }
 
 void Jdk8Parser::read_concurrent(const Record& record) {
-    const auto seconds = closing_seconds(record.text);
+    const auto seconds = phase_seconds(record.text);
     if (!seconds) {
         return;
     }

@@ -26,6 +26,7 @@ public:
 
 private:
     void read_header(std::string_view line);
+    void read_piece(const Line& line);
     void read_record(const Record& record);
     void read_concurrent(const Record& record);
     void identify_collector(std::string_view proven, std::string_view young_generation);

@@ -1,5 +1,6 @@
 #include "report/jdk8_pause.hpp"
 
+#include "report/decorators.hpp"
 #include "report/fields.hpp"
 #include "report/jdk8_messages.hpp"
 #include "report/unified_messages.hpp"
@@ -14,6 +15,22 @@ constexpr std::size_t most_parts = 64;
 std::optional<Change> change_after(std::string_view line, std::string_view label) {
     line.remove_prefix(std::min(line.find(label), line.size()));
     return take(line, label) ? take_change(line) : std::nullopt;
+}
+
+/// The first G1 has only these, as in "[ 9M->4M(64M)]". Its other thread may write a stamp or a
+/// record on either side of them, inside the brackets.
+std::optional<Change> unlabelled_change_in(std::string_view line) {
+    const std::size_t arrow = line.find("->");
+    if (arrow == line.npos) {
+        return {};
+    }
+    line.remove_prefix(line.find_last_of("[]", arrow) + 1);
+    const std::size_t space = line.rfind(' ', line.find("->"));
+    std::string_view rest = line.substr(space + 1);
+    const auto change = take_change(rest);
+    const bool alone = only_stamps(line.substr(0, space + 1)) &&
+                       only_stamps(rest.substr(0, rest.find_first_of("[]")));
+    return alone ? change : std::nullopt;
 }
 
 /// The name of a pause in one of CMS's cycles, or nothing. Only JDK 8 gives them a cause.
@@ -116,9 +133,10 @@ void Jdk8Pause::read_g1_detail(std::string_view line) {
             event_.generations[Role::young] = {eden->before + survivors->before,
                                                eden->after + survivors->after,
                                                eden->capacity.value_or(0) + survivors->after};
-            event_.generations[Role::metadata] = change_after(line, "[Metaspace: ");
+            event_.generations[Role::metadata] =
+                change_after(line, contains(line, "[Perm: ") ? "[Perm: " : "[Metaspace: ");
         }
-    } else if (const auto heap = change_after(line, "[ "); heap && awaits_g1_details()) {
+    } else if (const auto heap = unlabelled_change_in(line); heap && awaits_g1_details()) {
         event_.heap = heap;
     } else if (take(line, "   [") && contains(line, ": ")) { // deeper lines divide these further
         const std::string_view name = line.substr(0, line.find(": "));

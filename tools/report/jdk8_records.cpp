@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 namespace tenure::report {
 namespace {
@@ -29,6 +30,10 @@ bool says_something_of_a_pause(std::string_view text) {
 }
 
 bool is_event(std::string_view text) { return opens_pause(text) || opens_concurrent_phase(text); }
+
+/// Without details, JDK 5 and 6 name a young pause after its generation. If other output follows
+/// the name, only the record's end tells it from a part of a pause whose start is missing.
+constexpr std::string_view young_pause_or_part = "ParNew";
 
 } // namespace
 
@@ -94,10 +99,16 @@ void RecordReader::read_whole(std::string_view text, std::string_view before, co
 }
 
 void RecordReader::open(std::string_view start, std::string_view before, const Line& line) {
-    if (opens_pause(start) && !awaits_scavenge(line)) {
+    const bool may_be_pause = start.starts_with(young_pause_or_part) &&
+                              (open_.empty() || open_[0].text.starts_with(young_pause_or_part));
+    if (may_be_pause || (opens_pause(start) && !awaits_scavenge(line))) {
         abandon();
     }
-    if (open_.empty() ? !is_event(start) : !can_close_later(start)) {
+    if (!can_close_later(start)) {
+        return;
+    }
+    if (open_.empty() && !is_event(start) && !may_be_pause) {
+        other_open_ = true;
         return;
     }
     if (open_.size() == deepest_record) {
@@ -112,22 +123,41 @@ void RecordReader::open(std::string_view start, std::string_view before, const L
 
 void RecordReader::close(std::string_view before, const Line& line) {
     if (open_.empty()) {
-        if (closing_seconds(before) && first_change_in(before)) {
-            unread_.add(Excerpt{line}); // the end of a pause whose start is missing
-        }
+        close_unopened(before, line);
         return;
     }
-    // Any other closing bracket is not HotSpot's.
-    const std::string_view text = open_.back().text;
-    if (closing_seconds(text) || (!is_event(text) && text.ends_with("K)"))) {
-        Record record = std::move(open_.back());
-        open_.pop_back();
-        deliver(std::move(record));
+    std::string& text = open_.back().text;
+    if (!closing_seconds(text) && (is_event(text) || !text.ends_with("K)"))) {
+        return; // the bracket is not HotSpot's
+    }
+    if (open_.size() == 1 && text.starts_with(young_pause_or_part)) {
+        if (!first_change_in(text) || has_sizes_of_a_generation(text)) {
+            abandon();
+            return;
+        }
+        text.replace(0, young_pause_or_part.size(), "GC");
+    }
+    Record record = std::move(open_.back());
+    open_.pop_back();
+    deliver(std::move(record));
+}
+
+/// Notices the end of a pause whose start is missing.
+void RecordReader::close_unopened(std::string_view before, const Line& line) {
+    const bool ends_other = std::exchange(other_open_, false);
+    const bool sized = first_change_in(before) || contains(before, "K(");
+    if (closing_seconds(before) && (sized || (!ends_other && before.starts_with(", ")))) {
+        unread_.add(Excerpt{line});
     }
 }
 
 void RecordReader::deliver(Record record) {
-    if (open_.empty() || opens_concurrent_phase(record.text)) {
+    if (open_.empty()) {
+        sink_(record);
+    } else if (opens_concurrent_phase(record.text)) {
+        // The other thread's line may have carried off the stamp of the pause around it.
+        Stamp& outer = open_.front().stamp;
+        outer = outer.empty() ? record.stamp : outer;
         sink_(record);
     } else if (says_something_of_a_pause(record.text) &&
                open_.back().inner.size() < most_inner_records) {
@@ -146,8 +176,9 @@ bool RecordReader::awaits_scavenge(const Line& line) const {
         return outer.inner.size() == 1 && outer.holds("YG occupancy");
     }
     // Without details or a cause, only time stamps come between the two.
-    const bool bare = line.number == first_line_.number &&
-                      outer.text.find_first_not_of("GC 0123456789.,:+-T#") == outer.text.npos;
+    std::string_view between = outer.text;
+    const bool bare =
+        line.number == first_line_.number && take(between, "GC") && only_stamps(between);
     return bare || cause_in(outer.text) == "(CMS Final Remark)";
 }
 

@@ -34,11 +34,14 @@ public:
     /// Gives up on any record that is still open, and counts its first line as unread.
     void abandon();
 
+    bool inside_record() const { return !open_.empty(); }
+
 private:
     void append(std::string_view text);
     void read_whole(std::string_view text, std::string_view before, const Line& line);
     void open(std::string_view start, std::string_view before, const Line& line);
     void close(std::string_view before, const Line& line);
+    void close_unopened(std::string_view before, const Line& line);
     void deliver(Record record);
     bool awaits_scavenge(const Line& line) const;
 
@@ -46,6 +49,7 @@ private:
     UnreadLines& unread_;
     std::vector<Record> open_; ///< the outermost first
     Excerpt first_line_;       ///< of the outermost
+    bool other_open_ = false;  ///< a bracket outside any event, such as a class histogram's
 };
 
 } // namespace tenure::report

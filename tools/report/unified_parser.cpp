@@ -154,16 +154,30 @@ void UnifiedParser::complete_pause(Event& event) {
     event.failures.evacuation |=
         contains(event.cause, "Evacuation Failure") && !contains(event.cause, "Failure: Pinned");
     exclude_enclosed_pause(event);
+    exclude_enclosed_scavenge(event);
+    last_seconds_ = event.seconds;
 }
 
 /// JDK 11 ends a failed young pause after the full one that it led to, and counts both in it.
 void UnifiedParser::exclude_enclosed_pause(Event& event) {
     if (event.scope == Event::Scope::young && last_full_id_ == *event.id + 1) {
-        event.seconds = std::max(event.seconds - last_full_seconds_, 0.0);
+        event.seconds = std::max(event.seconds - last_seconds_, 0.0);
         event.heap.reset();
     }
     last_full_id_ = event.scope == Event::Scope::whole_heap ? event.id : std::nullopt;
-    last_full_seconds_ = event.seconds;
+}
+
+/// HotSpot's remark includes the scavenge that it starts with, while Tenure's comes after it. The
+/// size that the remark starts from tells which.
+void UnifiedParser::exclude_enclosed_scavenge(Event& event) {
+    const bool scavenge =
+        event.scope == Event::Scope::young && event.cause.starts_with("(CMS Final Remark)");
+    const auto last = std::exchange(last_scavenge_, scavenge ? event.heap : std::nullopt);
+    if (last && event.name == "Pause Remark" && event.heap && event.heap->before == last->before &&
+        last->before != last->after && event.seconds >= last_seconds_) {
+        event.seconds -= last_seconds_;
+        event.heap->before = last->after;
+    }
 }
 
 void UnifiedParser::emit(Event& event) {

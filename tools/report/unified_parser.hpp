@@ -23,6 +23,7 @@ private:
     bool read_numbered(std::string_view message, Event event, bool verbose);
     void complete_pause(Event& event);
     void exclude_enclosed_pause(Event& event);
+    void exclude_enclosed_scavenge(Event& event);
     void emit(Event& event);
 
     EventSink sink_;
@@ -31,7 +32,8 @@ private:
     UnifiedDetails details_;
     std::optional<std::uint64_t> awaiting_cpu_times_; ///< the number of the last pause
     std::optional<std::uint64_t> last_full_id_;       ///< if the last pause was a full one
-    double last_full_seconds_ = 0;
+    std::optional<Change> last_scavenge_;             ///< if it was the one before a remark
+    double last_seconds_ = 0;
 };
 
 } // namespace tenure::report
