@@ -43,7 +43,9 @@ public:
     }
 
     [[nodiscard]] std::uint64_t block(Address address) const {
-        return load_relaxed(mask_of(address));
+        // Acquire pairs with add_block(). Refinement reads a listed slot before its handshake, and
+        // must not find what that memory held before its object was made.
+        return __atomic_load_n(&mask_of(address), __ATOMIC_ACQUIRE);
     }
     [[nodiscard]] bool contains(Slot slot) const {
         return (block(slot.tagged()) & bit_of(slot.address())) != 0;

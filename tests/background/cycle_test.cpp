@@ -245,5 +245,27 @@ TEST_P(Cycle, CyclesBackToBackBesideSeveralThreads) {
     EXPECT_TRUE(eventually([&] { return (cycles += cycles_in_a_run()) >= 3; }));
 }
 
+// Refinement reads a slot as soon as the card table lists it, with no handshake first. On x86 only
+// ThreadSanitizer can see this fail.
+TEST_P(Cycle, TheCardTablePublishesASlotToWhoeverFindsItThere) {
+    Heap heap{flags()};
+    const detail::CardTable& cards = internals(heap).memory.remembered();
+    std::atomic<detail::Address> slot{0};
+    bool has_target = true;
+    // Relaxed, so that only the table orders the slot's first store before the read.
+    std::thread refiner{[&] {
+        detail::Address address = 0;
+        while ((address = slot.load(std::memory_order_relaxed)) == 0 ||
+               !cards.contains(detail::Slot{address})) {
+            std::this_thread::yield();
+        }
+        has_target = detail::load_slot(detail::Slot{address}).has_target();
+    }};
+    detail::Object{detail::address_of(make_pinned<Node>())}.for_each_slot(
+        [&](detail::Slot only) { slot.store(only.tagged(), std::memory_order_relaxed); });
+    refiner.join();
+    EXPECT_FALSE(has_target);
+}
+
 } // namespace
 } // namespace tenure::test
