@@ -261,7 +261,10 @@ TEST_P(Cycle, TheCardTablePublishesASlotToWhoeverFindsItThere) {
         }
         has_target = detail::load_slot(detail::Slot{address}).has_target();
     }};
-    detail::Object{detail::address_of(make_pinned<Node>())}.for_each_slot(
+    // With no constructor, whose stores would publish the slot themselves.
+    const void* const object =
+        detail::Construction{detail::type_handle<Node>, 0, detail::Placement::fixed}.object();
+    detail::Object{detail::address_of(object)}.for_each_slot(
         [&](detail::Slot only) { slot.store(only.tagged(), std::memory_order_relaxed); });
     refiner.join();
     EXPECT_FALSE(has_target);
