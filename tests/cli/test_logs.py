@@ -213,7 +213,8 @@ class Files(LogTest):
         return sorted(log.name for log in self.folder.glob("gc.log*"))
 
     def test_the_rotation_of_jdk_8_goes_round_its_numbers(self) -> None:
-        names = self.rotate_as_jdk_8(3)
+        # It must fill over three files. How much G1 would log depends on how many cycles end.
+        names = self.rotate_as_jdk_8(3, "-XX:+UseSerialGC", "-XX:GCStressInterval=200")
         self.assertEqual([name.removesuffix(".current") for name in names],
                          ["gc.log.0", "gc.log.1", "gc.log.2"])
         self.assertEqual(sum(name.endswith(".current") for name in names), 1)
