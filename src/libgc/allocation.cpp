@@ -27,8 +27,9 @@ void* allocate_slowly(std::size_t bytes, unsigned kind) {
     Runtime& runtime = Runtime::get();
     runtime.attend_to_finalizers();
     void* const object = runtime.allocator.allocate(bytes, kind);
-    if (object == nullptr && runtime.profiler) {
-        Locked { } -> profiler->write_on_out_of_memory(bytes); }
+    if (object == nullptr) {
+        runtime.note_refusal(bytes);
+    }
     return object;
 }
 

@@ -92,7 +92,7 @@ void Allocator::page_ahead() {
 }
 
 bool Allocator::obtain(unsigned kind, std::size_t bytes, std::size_t most_bytes, Claim& claim) {
-    if (bytes <= std::min(heap_.size.limit(), largest_object_bytes)) {
+    if (could_fit(bytes)) {
         if (const std::size_t interval = heap_.config.gc_stress_interval; interval != 0) {
             most_bytes = std::min(most_bytes, std::min<std::size_t>(interval, 8) * bytes);
         }

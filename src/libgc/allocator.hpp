@@ -23,6 +23,11 @@ public:
     void shorten(FreeList& list, std::size_t object_bytes);
     void empty_own_lists();
 
+    /// Whether an empty heap would have room for it. The caller has the lock.
+    [[nodiscard]] bool could_fit(std::size_t bytes) const {
+        return bytes <= std::min(heap_.size.limit(), largest_object_bytes);
+    }
+
     void note_fork() { pager_ = nullptr; }
 
 private:

@@ -16,8 +16,7 @@ std::string run_command(std::string_view command, std::string_view argument) {
     if (!runtime.profiler) {
         throw std::logic_error{no_profiler_message};
     }
-    const AllocationProfile profile = Locked {
-        } -> profiler->snapshot();
+    const AllocationProfile profile = (HeapLock{}, runtime.profiler->snapshot());
     return runtime.profiler->output().write_on_command(profile, argument);
 }
 

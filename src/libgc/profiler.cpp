@@ -82,10 +82,8 @@ AllocationProfile Profiler::snapshot() {
     return profile;
 }
 
-void Profiler::write_on_out_of_memory(std::size_t requested_bytes) {
-    const bool could_fit = requested_bytes <= std::min(heap_.size.limit(), largest_object_bytes);
-    output_.write_on_out_of_memory(could_fit ? Shortage::full_heap : Shortage::huge_request,
-                                   [this] { return snapshot(); });
+void Profiler::write_on_out_of_memory(Shortage shortage) {
+    output_.write_on_out_of_memory(shortage, [this] { return snapshot(); });
 }
 
 void Profiler::write_at_exit() {

@@ -25,7 +25,7 @@ public:
     [[nodiscard]] AllocationProfile snapshot();
 
     [[nodiscard]] ProfileOutput& output() { return output_; }
-    void write_on_out_of_memory(std::size_t requested_bytes);
+    void write_on_out_of_memory(Shortage shortage);
     void write_at_exit();
 
 private:

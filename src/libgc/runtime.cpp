@@ -64,9 +64,20 @@ void Runtime::on_process_exit() {
     if (HeapLock::is_held()) {
         return; // a hook has called exit(), perhaps in the middle of a collection
     }
-    get().listener_ = nullptr;
-    if (get().profiler) {
-        Locked { } -> profiler->write_at_exit(); }
+    Runtime& runtime = get();
+    runtime.listener_ = nullptr;
+    if (runtime.profiler) {
+        const HeapLock lock;
+        runtime.profiler->write_at_exit();
+    }
+}
+
+void Runtime::note_refusal(std::size_t bytes) {
+    if (profiler) {
+        const HeapLock lock;
+        profiler->write_on_out_of_memory(allocator.could_fit(bytes) ? Shortage::full_heap
+                                                                    : Shortage::huge_request);
+    }
 }
 
 Runtime& Runtime::start_or_recover() {

@@ -37,6 +37,9 @@ public:
     /// Returns how many it ran.
     int run_finalizers();
 
+    /// For an allocation that has failed.
+    void note_refusal(std::size_t bytes);
+
     static void prepare_fork();
     static void after_fork_in_parent();
     static void after_fork_in_child();

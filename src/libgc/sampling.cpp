@@ -61,8 +61,8 @@ void record_sample(void* object) {
     CallStack stack{own_thread != nullptr ? os::own_stack(address_of(&object)) : Span{}};
     const Place place = locate(object);
     try {
-        Locked {
-            } -> profiler->record(place, stack,
+        const Locked runtime;
+        runtime->profiler->record(place, stack,
                                   SampleDistances::weight(place.bytes, sample_interval()));
     } catch (const std::bad_alloc&) {
         warn_client("no memory for a sample: the heap profile's figures are too low");
@@ -72,7 +72,9 @@ void record_sample(void* object) {
 
 void forget_sample(void* object) {
     if (sampled_slots->count_for(address_of(object)) != 0) {
-        Locked { } -> profiler->forget(address_of(object)); }
+        const Locked runtime;
+        runtime->profiler->forget(address_of(object));
+    }
 }
 
 } // namespace tenure::detail::libgc

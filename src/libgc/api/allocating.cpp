@@ -26,8 +26,9 @@ void make_chain_for_client(std::size_t bytes, int kind, void** result) {
     Runtime& runtime = Runtime::get();
     runtime.attend_to_finalizers();
     runtime.allocator.allocate_chain(bytes, static_cast<unsigned>(kind), result);
-    if (*result == nullptr && runtime.profiler) {
-        Locked { } -> profiler->write_on_out_of_memory(bytes); }
+    if (*result == nullptr) {
+        runtime.note_refusal(bytes);
+    }
     // The program hands them out by itself, so each counts for the code that has asked for all.
     for (void* object = *result; is_sampling() && object != nullptr;
          object = FreeList::link(object)) {
