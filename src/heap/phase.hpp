@@ -6,7 +6,8 @@ namespace tenure::detail {
 enum class Phase {
     // ZGC and C4. The held thread has the young lock, so that no young cycle can start, at every
     // young point and at old_marking_ended, old_relocation_selected and old_relocation_flipped.
-    young_marking_started, ///< the stacks are known, and nothing has been traced
+    young_marking_announced, ///< no thread has flipped yet
+    young_marking_started,   ///< the stacks are known, and nothing has been traced
     young_marking_drained,
     young_marking_ended, ///< no cell has been cleared yet
     young_relocation_selected,

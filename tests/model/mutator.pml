@@ -50,8 +50,10 @@ inline read_and_poll() {
     }
 }
 
+/* Generation::needs_marking(): a thread shades nothing before its flip. */
 inline shade() {
-    shaded = shaded | (marking -> ONLY(target) & predates_marking & ~marked : 0)
+    shaded = shaded |
+        (marking && !STALE(good, epochs, MARK_PAIR) -> ONLY(target) & predates_marking & ~marked : 0)
 }
 
 /* Healer::resolve(). It cannot start unless `is_bad`. */

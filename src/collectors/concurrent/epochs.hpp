@@ -18,6 +18,9 @@ public:
 
     [[nodiscard]] Epochs flipped(Word pairs) const { return Epochs{Masks{.good = good_ ^ pairs}}; }
 
+    /// The bit of each of these pairs that is current.
+    [[nodiscard]] Word good_among(Word pairs) const { return pairs & good_; }
+
     [[nodiscard]] Word stale_bits(ColouredWord word) const { return stale_among(word.bits()); }
 
     /// The bit of each of these pairs that is not current.

@@ -65,7 +65,7 @@ private:
             return young_.predates_marking(young_.memory.regions.index_of(target)) ? target : 0;
         }
         if (target != 0) {
-            healer_.shade(target, false, buffers);
+            healer_.shade(target, false, epochs_, buffers);
         }
         return 0;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collectors/concurrent/epochs.hpp"
 #include "collectors/concurrent/weak_gate.hpp"
 #include "references/weak_processor.hpp"
 #include "threads/turn_lock.hpp"
@@ -29,8 +30,12 @@ struct Generation {
     [[nodiscard]] bool is_unmarked(Address object) const {
         return predates_marking(memory.regions.index_of(object)) && !memory.marks.is_marked(object);
     }
-    [[nodiscard]] bool needs_marking(Address object) const {
-        return marking && is_unmarked(object);
+
+    /// For a thread whose colours are `view`. Invariant "no shade before the flip": until then the
+    /// thread's scopes may free the object and reuse its memory, where a mark would hide other
+    /// objects from the marker. What the thread still holds at its flip is marked anyway.
+    [[nodiscard]] bool needs_marking(Address object, Epochs view) const {
+        return view.good_among(marking_colour) != 0 && is_unmarked(object);
     }
 
     const Event::Generation kind;
@@ -41,7 +46,7 @@ struct Generation {
     WeakProcessor weak; ///< used under the young lock
     WeakGate gate;
     Relocator relocator;
-    std::atomic<bool> marking{false};
+    std::atomic<Word> marking_colour{0}; ///< the good mark bit of the running marking, or 0
     std::atomic<std::uint32_t> mark_epoch{0};
 };
 

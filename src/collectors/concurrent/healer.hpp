@@ -51,13 +51,14 @@ public:
             return 0;
         }
         const Address target = remap(word, epochs, buffers.copies);
-        shade(target, is_young_object(target), buffers);
+        shade(target, is_young_object(target), epochs, buffers);
         return target;
     }
 
-    TENURE_INLINE void shade(Address object, bool young, BarrierBuffers& buffers) const {
+    TENURE_INLINE void shade(Address object, bool young, Epochs epochs,
+                             BarrierBuffers& buffers) const {
         Generation& generation = young ? young_ : old_;
-        if (generation.needs_marking(object)) {
+        if (generation.needs_marking(object, epochs)) {
             (young ? buffers.shaded_young : buffers.shaded_old).shade(generation.marker, object);
         }
     }

@@ -35,7 +35,7 @@ void ConcurrentMarking::start(const Cycle& cycle) {
     const std::uint32_t epoch = ++young_.mark_epoch;
     heap_.edens[next.parity(colour::young_mark)].restart(epoch);
     heap_.nurseries[next.parity(colour::young_mark)].restart(epoch);
-    young_.marking = true;
+    young_.marking_colour = next.good_among(colour::young_mark);
     // Before the flip: a destructor that ends after it may have stored its Refs elsewhere.
     core_.finalizers.for_each_young_due([&](Object object) { young_.marker.add(object); });
     if (cycle.major) {
@@ -43,7 +43,7 @@ void ConcurrentMarking::start(const Cycle& cycle) {
         heap_.fixed[next.parity(colour::old_mark)].restart(epoch);
         heap_.humongous_births[next.parity(colour::old_mark)] = epoch;
         old_.mark_epoch = epoch;
-        old_.marking = true;
+        old_.marking_colour = next.good_among(colour::old_mark);
         heap_.memory.in_place.note_old_cycle();
         core_.types.begin_census(false);
         core_.finalizers.for_each_due([&](Object object) {
@@ -53,6 +53,7 @@ void ConcurrentMarking::start(const Cycle& cycle) {
         });
     }
 
+    core_.phase_hook.reach(Phase::young_marking_announced);
     const Activity pause =
         cycle.major ? Activity::pause_mark_start_major : Activity::pause_mark_start;
     changes_.change_and_read_stacks({cycle, young_, pause, mark_pairs(cycle)}, true);
@@ -293,7 +294,7 @@ bool ConcurrentMarking::try_end(const Cycle& cycle, Generation& generation) {
     if (generation.marker.has_work() || !generation.gate.try_close()) {
         return false;
     }
-    generation.marking = false;
+    generation.marking_colour = 0;
     return true;
 }
 

@@ -19,14 +19,15 @@ Address WeakCells::heal_cell(Slot slot, ColouredWord word, Epochs epochs, CopyBu
 }
 
 Address WeakCells::read(HeapThread& thread, Slot slot, ColouredWord word) {
-    const Address target = heal_cell(slot, word, Epochs{thread.masks}, thread.barrier.copies);
+    const Epochs view{thread.masks};
+    const Address target = heal_cell(slot, word, view, thread.barrier.copies);
     const bool young = healer_.is_young_object(target);
     Generation& generation = young ? heap_.young : heap_.old;
-    // In this order: the gate closes before `marking` ends.
-    if (generation.needs_marking(target)) {
+    // In this order: the gate closes before the marking colour is cleared.
+    if (generation.needs_marking(target, view)) {
         switch (generation.gate.ask_to_revive()) {
         case WeakGate::Verdict::revive:
-            healer_.shade(target, young, thread.barrier);
+            healer_.shade(target, young, view, thread.barrier);
             return target;
         case WeakGate::Verdict::wait:
             return Barriers::undecided;
@@ -62,7 +63,7 @@ WeakTracer WeakCells::tracer_for(Generation& generation) {
         // before it became pending, so the owner is shaded here.
         tracer.on_pending = [this](ColouredWord word) {
             const Address owner = word.good_target();
-            if (!healer_.is_young_object(owner) && heap_.old.needs_marking(owner)) {
+            if (!healer_.is_young_object(owner) && heap_.old.needs_marking(owner, heap_.epochs)) {
                 heap_.old.marker.offer({&owner, 1});
             }
         };
