@@ -67,7 +67,7 @@ private:
     std::unique_ptr<AttachListener> listener_;
 };
 
-/// The heap, with its lock held for as long as this lasts: `Locked{}->heap.roots.clear()`.
+/// The heap, with its lock held for as long as this lasts: `Locked()->heap.roots.clear()`.
 class Locked {
 public:
     Runtime* operator->() const { return &runtime_; }

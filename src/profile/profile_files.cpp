@@ -1,5 +1,6 @@
 #include "profile/profile_files.hpp"
 
+#include "os/new_files.hpp"
 #include "os/output.hpp"
 #include "os/owned_descriptor.hpp"
 #include "os/random.hpp"
@@ -34,18 +35,10 @@ int check_replaceable(const std::filesystem::path& path) {
 int replace_file(const std::filesystem::path& path, std::string_view content) {
     const std::string draft = os::text("%s.%08x", path.c_str(), //
                                        static_cast<std::uint32_t>(os::random_word()));
-    const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0) {
-        return errno;
-    }
-    int error = os::write_all(descriptor, content);
-    if (close(descriptor) != 0 && error == 0 && errno != EINTR) {
-        error = errno;
-    }
+    int error = os::write_new_file(
+        draft.c_str(), 0666, [&](int descriptor) { return os::write_all(descriptor, content); });
     if (error == 0 && rename(draft.c_str(), path.c_str()) != 0) {
         error = errno;
-    }
-    if (error != 0) {
         unlink(draft.c_str());
     }
     return error;
@@ -95,18 +88,11 @@ std::string ProfileOutput::write_on_command(const AllocationProfile& profile,
 }
 
 void ProfileOutput::write_or_warn(const Source& source, bool is_announced) const noexcept {
-    try {
+    os::write_or_warn("heap profile", [&] {
         const std::string path = current_path();
         write_profile_file(path, source());
-        if (is_announced) {
-            os::write_all(STDERR_FILENO, "tenure: heap profile written to " + path + '\n');
-        }
-    } catch (const std::system_error& error) {
-        const std::string_view message = error.what();
-        os::warn(message.substr(message.find(' ') + 1)); // it has "tenure:" already
-    } catch (const std::bad_alloc&) {
-        os::write_all(STDERR_FILENO, "tenure: warning: no memory for the heap profile\n");
-    }
+        return is_announced ? path : "";
+    });
 }
 
 void ProfileOutput::write_on_out_of_memory(Shortage shortage, const Source& source) noexcept {

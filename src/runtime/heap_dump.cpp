@@ -2,12 +2,12 @@
 
 #include "leaks/hprof_dump.hpp"
 #include "observe/log_file.hpp"
+#include "os/new_files.hpp"
 #include "os/output.hpp"
 #include "os/process_copy.hpp"
 #include "runtime/heap_state.hpp"
 #include "threads/attachments.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 namespace tenure {
@@ -27,22 +27,8 @@ int dump_from_copy(HeapCore& core, int descriptor) {
 
 /// The caller is suspended.
 void dump_to_new_file(HeapCore& core, const std::filesystem::path& path) {
-    // O_EXCL also refuses a link, even one that leads nowhere.
-    const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    int error = errno;
-    if (descriptor >= 0) {
-        try {
-            error = dump_from_copy(core, descriptor);
-        } catch (const std::bad_alloc&) {
-            error = ENOMEM;
-        }
-        if (close(descriptor) != 0 && error == 0 && errno != EINTR) {
-            error = errno;
-        }
-        if (error != 0) {
-            unlink(path.c_str());
-        }
-    }
+    const int error = os::write_new_file(
+        path.c_str(), 0600, [&](int descriptor) { return dump_from_copy(core, descriptor); });
     if (error != 0) {
         throw std::system_error{error, std::generic_category(),
                                 "tenure: cannot write the heap dump " + path.string()};
@@ -63,17 +49,6 @@ std::filesystem::path out_of_memory_path(const Config& config) {
     return path;
 }
 
-void dump_or_warn(HeapCore& core) {
-    try {
-        const std::filesystem::path path = out_of_memory_path(core.config);
-        dump_to_new_file(core, path);
-        os::write_all(STDERR_FILENO, os::text("tenure: heap dump written to %s\n", path.c_str()));
-    } catch (const std::system_error& error) {
-        const std::string_view message = error.what();
-        os::warn(message.substr(message.find(' ') + 1)); // it has "tenure:" already
-    }
-}
-
 } // namespace
 
 void dump_on_out_of_memory(HeapCore& core, std::once_flag& once) noexcept {
@@ -82,13 +57,12 @@ void dump_on_out_of_memory(HeapCore& core, std::once_flag& once) noexcept {
     }
     // Other threads that run out wait here: their exception might end the process in mid-dump.
     const Suspension suspension;
-    std::call_once(once, [&] {
-        try {
-            dump_or_warn(core);
-        } catch (const std::bad_alloc&) {
-            os::write_all(STDERR_FILENO, "tenure: warning: no memory for the heap dump\n");
-        }
-    });
+    const auto dump = [&] {
+        const std::filesystem::path path = out_of_memory_path(core.config);
+        dump_to_new_file(core, path);
+        return path.string();
+    };
+    std::call_once(once, [&] { os::write_or_warn("heap dump", dump); });
 }
 
 } // namespace detail

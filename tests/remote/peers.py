@@ -59,11 +59,15 @@ class Process:
         self.process.kill()
         self.process.wait()
 
-    def finish(self) -> None:
+    def finish(self) -> str:
+        """Returns its last words. It may be called again."""
+        if self.process.stdin and self.process.stdin.closed:
+            return ""
         self.thaw()
         try:
-            self.process.communicate(timeout=PATIENCE)
+            words: str = self.process.communicate(timeout=PATIENCE)[0]
             assert self.is_killed or self.process.returncode == 0, self.process.returncode
+            return words
         finally:
             self.process.kill()
 

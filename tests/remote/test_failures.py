@@ -2,7 +2,7 @@
 
 import time
 
-from peers import LEASE, PeersTest, wait_until
+from peers import LEASE, PATIENCE, PeersTest, wait_until
 from wire import Relay
 
 LONG = 2 * LEASE
@@ -76,6 +76,32 @@ class Processes(PeersTest):
         client.thaw()
         time.sleep(1.5 * LEASE)
         self.assertEqual(server.found(*tokens), tokens)
+
+    def test_the_service_attaches_no_thread_and_so_answers_during_a_pause(self) -> None:
+        server = self.server(lease=PATIENCE)
+        tokens = server.share(2)
+        server.ask("hold")
+        client = self.client(server.address)
+        client.claim(*tokens)
+        self.assertEqual(server.ask(), "")
+        self.assertEqual((server.ask("clients"), client.ask("lost")), ("1", ""))
+
+
+class Endings(PeersTest):
+    def test_a_callback_may_use_the_exporter_while_that_is_destroyed(self) -> None:
+        server = self.server(lease=0.02, late_callback=1)
+        server.share()
+        wait_until(lambda: server.ask("in_callback"))
+        self.assertEqual(server.finish(), "0\n")
+
+    def test_a_callback_may_use_the_importer_while_that_is_destroyed(self) -> None:
+        server = self.server()
+        server.kill()
+        client = self.client(server.address, late_callback=1)
+        client.ask("claim", "0" * 40)
+        wait_until(lambda: client.ask("in_callback"))
+        client.ask("end")
+        self.assertEqual(client.ask("losses"), "unanswered")
 
 
 class Network(PeersTest):

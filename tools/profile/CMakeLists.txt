@@ -10,6 +10,7 @@ find_file(TENURE_D3_HIERARCHY_LICENSE copyright REQUIRED
 
 tenure_read_for_page(d3_hierarchy ${TENURE_D3_HIERARCHY})
 tenure_read_for_page(d3_hierarchy_license ${TENURE_D3_HIERARCHY_LICENSE})
+tenure_read_for_page(head ${PROJECT_SOURCE_DIR}/tools/report/page/head.html)
 tenure_read_for_page(style ${PROJECT_SOURCE_DIR}/tools/report/page/style.css)
 tenure_read_for_page(content_js ${PROJECT_SOURCE_DIR}/tools/report/page/content.js)
 tenure_read_for_page(flame_style page/flame.css)

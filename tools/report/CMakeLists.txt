@@ -13,6 +13,7 @@ endfunction()
 
 tenure_read_for_page(chart_js ${TENURE_CHART_JS})
 tenure_read_for_page(chart_js_license ${TENURE_CHART_JS_LICENSE})
+tenure_read_for_page(head page/head.html)
 tenure_read_for_page(style page/style.css)
 tenure_read_for_page(charts_js page/charts.js)
 tenure_read_for_page(time_axis_js page/time_axis.js)

@@ -103,8 +103,7 @@ TENURE_LIBGC_API int GC_try_to_collect(StopFunction should_stop) {
 }
 
 TENURE_LIBGC_API int GC_collect_a_little() {
-    const bool has_more = Locked {
-        } -> collector.help(client.rate * std::chrono::microseconds{10});
+    const bool has_more = Locked()->collector.help(client.rate * std::chrono::microseconds{10});
     Runtime::get().attend_to_finalizers();
     return has_more ? 1 : 0;
 }
@@ -122,7 +121,8 @@ TENURE_LIBGC_API int GC_incremental_protection_needs() { return 0; }
 
 TENURE_LIBGC_API void GC_start_incremental_collection() {
     if (client.asked_for_incremental) {
-        Locked { } -> collector.start(); }
+        Locked()->collector.start();
+    }
 }
 
 TENURE_LIBGC_API void GC_disable() {
@@ -136,7 +136,8 @@ TENURE_LIBGC_API void GC_enable() {
 TENURE_LIBGC_API int GC_is_disabled() { return GC_dont_gc != 0 ? 1 : 0; }
 
 TENURE_LIBGC_API int GC_expand_hp(std::size_t bytes) {
-    return Locked { } -> heap.size.expand(bytes) ? 1 : 0; }
+    return Locked()->heap.size.expand(bytes) ? 1 : 0;
+}
 TENURE_LIBGC_API void GC_set_max_heap_size(std::size_t bytes) {
     store_relaxed(client.max_heap_bytes, bytes); // a limit that orders nothing
 }
@@ -163,8 +164,7 @@ TENURE_LIBGC_API std::size_t GC_get_total_bytes() {
     const Statistics now = statistics();
     return now.allocated_before + now.allocated_since;
 }
-TENURE_LIBGC_API std::size_t GC_get_memory_use() {
-    return Locked { } -> heap.spans.used_bytes(); }
+TENURE_LIBGC_API std::size_t GC_get_memory_use() { return Locked()->heap.spans.used_bytes(); }
 
 TENURE_LIBGC_API void GC_get_heap_usage_safe(std::size_t* size, std::size_t* free,
                                              std::size_t* unmapped, std::size_t* since,
@@ -191,9 +191,11 @@ TENURE_ALSO_NAMED(GC_get_prof_stats_unsafe, GC_get_prof_stats);
 
 // For a client that hands out or takes back the objects of a chain by itself.
 TENURE_LIBGC_API void GC_incr_bytes_allocd(std::size_t bytes) {
-    Locked { } -> heap.spans.count_allocation(bytes); }
+    Locked()->heap.spans.count_allocation(bytes);
+}
 TENURE_LIBGC_API void GC_incr_bytes_freed(std::size_t bytes) {
-    Locked { } -> collector.totals.freed_since += bytes; }
+    Locked()->collector.totals.freed_since += bytes;
+}
 
 TENURE_LIBGC_API void GC_start_performance_measurement() {
     const Runtime* const runtime = Runtime::if_started();

@@ -56,35 +56,41 @@ TENURE_LIBGC_API int GC_invoke_finalizers() {
 
 TENURE_LIBGC_API void GC_finalize_all() {
     do {
-        Locked {
-            } -> heap.references.finalization.queue_all();
+        Locked()->heap.references.finalization.queue_all();
     } while (Runtime::get().run_finalizers() != 0);
 }
 
 TENURE_LIBGC_API int GC_general_register_disappearing_link(void** link, const void* target) {
-    return Locked { } -> heap.references.short_links.add(checked_link(link), address_of(target)); }
+    return Locked()->heap.references.short_links.add(checked_link(link), address_of(target));
+}
 
 TENURE_LIBGC_API int GC_register_disappearing_link(void** link) {
     const Place holder = locate(link);
     if (!holder) {
         abort_client("GC_register_disappearing_link: the link is not in an object");
     }
-    return Locked { } -> heap.references.short_links.add(checked_link(link), holder.start); }
+    return Locked()->heap.references.short_links.add(checked_link(link), holder.start);
+}
 
 TENURE_LIBGC_API int GC_move_disappearing_link(void** from, void** to) {
-    return Locked { } -> heap.references.short_links.move(address_of(from), checked_link(to)); }
+    return Locked()->heap.references.short_links.move(address_of(from), checked_link(to));
+}
 
 TENURE_LIBGC_API int GC_unregister_disappearing_link(void** link) {
-    return Locked { } -> heap.references.short_links.remove(address_of(link)) ? 1 : 0; }
+    return Locked()->heap.references.short_links.remove(address_of(link)) ? 1 : 0;
+}
 
 TENURE_LIBGC_API int GC_register_long_link(void** link, const void* target) {
-    return Locked { } -> heap.references.long_links.add(checked_link(link), address_of(target)); }
+    return Locked()->heap.references.long_links.add(checked_link(link), address_of(target));
+}
 
 TENURE_LIBGC_API int GC_move_long_link(void** from, void** to) {
-    return Locked { } -> heap.references.long_links.move(address_of(from), checked_link(to)); }
+    return Locked()->heap.references.long_links.move(address_of(from), checked_link(to));
+}
 
 TENURE_LIBGC_API int GC_unregister_long_link(void** link) {
-    return Locked { } -> heap.references.long_links.remove(address_of(link)) ? 1 : 0; }
+    return Locked()->heap.references.long_links.remove(address_of(link)) ? 1 : 0;
+}
 
 TENURE_LIBGC_API int GC_toggleref_add(void* object, int is_strong) {
     const Locked runtime;

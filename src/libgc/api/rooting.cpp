@@ -24,16 +24,17 @@ Marker& marker_of_pause() {
 extern "C" {
 
 TENURE_LIBGC_API void GC_add_roots(void* start, void* end) {
-    Locked { } -> heap.roots.add(range_between(start, end)); }
+    Locked()->heap.roots.add(range_between(start, end));
+}
 TENURE_LIBGC_API void GC_remove_roots(void* start, void* end) {
-    Locked { } -> heap.roots.remove(range_between(start, end)); }
-TENURE_LIBGC_API void GC_clear_roots() {
-    Locked { } -> heap.roots.clear(); }
+    Locked()->heap.roots.remove(range_between(start, end));
+}
+TENURE_LIBGC_API void GC_clear_roots() { Locked()->heap.roots.clear(); }
 
 TENURE_LIBGC_API void GC_exclude_static_roots(void* start, void* end) {
-    Locked { } -> heap.roots.exclude(range_between(start, end)); }
-TENURE_LIBGC_API void GC_clear_exclusion_table() {
-    Locked { } -> heap.roots.clear_exclusions(); }
+    Locked()->heap.roots.exclude(range_between(start, end));
+}
+TENURE_LIBGC_API void GC_clear_exclusion_table() { Locked()->heap.roots.clear_exclusions(); }
 
 TENURE_LIBGC_API void GC_register_has_static_roots_callback(SegmentFilter filter) {
     const HeapLock lock;
@@ -41,7 +42,8 @@ TENURE_LIBGC_API void GC_register_has_static_roots_callback(SegmentFilter filter
 }
 
 TENURE_LIBGC_API int GC_is_tmp_root(void* pointer) {
-    return Locked { } -> heap.roots.is_in_module(address_of(pointer)) ? 1 : 0; }
+    return Locked()->heap.roots.is_in_module(address_of(pointer)) ? 1 : 0;
+}
 
 // Each pause looks the modules up, under the loader's own lock.
 TENURE_LIBGC_API void* GC_dlopen(const char* path, int mode) { return dlopen(path, mode); }

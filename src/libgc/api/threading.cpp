@@ -31,9 +31,8 @@ int release_thread(pthread_t handle, Release release) {
     const JoinableThread* const thread = find_joinable(handle);
     const int error = release();
     if (error == 0) {
-        Locked {
-            } -> heap.joinable_threads.remove_if(
-                [&](const JoinableThread& each) { return &each == thread; });
+        Locked()->heap.joinable_threads.remove_if(
+            [&](const JoinableThread& each) { return &each == thread; });
     }
     return error;
 }
@@ -61,7 +60,8 @@ void* run_thread(void* erased) {
     const ClientFunction function = start.function;
     Runtime::get().register_caller(0);
     if (start.is_joinable) {
-        Locked { } -> heap.joinable_threads.push_front({.handle = pthread_self()}); }
+        Locked()->heap.joinable_threads.push_front({.handle = pthread_self()});
+    }
     void* const argument = start.argument;
     start.is_taken = 1;
     os::wake_all(start.is_taken);

@@ -58,8 +58,17 @@ void run_client(tenure::Heap& heap, const Settings& settings) {
             context.AddMetadata("password", settings.at("password"));
         };
     }
+    LateCallback late;
+    tenure::remote::Importer* own_importer = nullptr;
+    if (settings.contains("late_callback")) {
+        options.on_lease_lost = [&](LeaseLoss /*loss*/) {
+            late.wait_for_the_end();
+            const bool is_answered = own_importer->flush({}).ok();
+            losses = is_answered ? "answered" : "unanswered";
+        };
+    }
     std::optional<tenure::remote::Importer> importer;
-    importer.emplace(heap, channel_for(settings), options);
+    own_importer = &importer.emplace(heap, channel_for(settings), options);
     std::cout << "ready" << std::endl;
 
     std::multimap<std::string, tenure::Root<tenure::remote::Stub>> stubs;
@@ -94,9 +103,11 @@ void run_client(tenure::Heap& heap, const Settings& settings) {
         return losses;
     };
     orders["end"] = [&](const Words&) {
+        late.announce_the_end();
         importer.reset();
         return "";
     };
+    late.add_order(orders);
     obey(heap, orders);
 }
 

@@ -6,7 +6,7 @@
 #include <iostream>
 #include <iterator>
 #include <sstream>
-#include <thread>
+#include <unistd.h>
 
 namespace peer {
 
@@ -22,6 +22,17 @@ void obey(tenure::Heap& heap, Orders orders) {
         tenure::detail::HeapState::core_of(heap).policy().inspect(
             [&] { std::this_thread::sleep_for(length); });
         return "";
+    };
+    // It answers twice: in the pause, and after the empty line that ends that.
+    orders["hold"] = [&](const Words&) {
+        const tenure::Blocking blocking;
+        bool was_heard = false;
+        tenure::detail::HeapState::core_of(heap).policy().inspect([&] {
+            char line_end = '\n';
+            was_heard =
+                write(STDOUT_FILENO, &line_end, 1) == 1 && read(STDIN_FILENO, &line_end, 1) == 1;
+        });
+        return was_heard ? "" : "the test has gone";
     };
     orders["collect"] = [&](const Words&) {
         heap.collect();

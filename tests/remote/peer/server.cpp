@@ -3,7 +3,6 @@
 #include <grpcpp/grpcpp.h>
 
 #include <iostream>
-#include <thread>
 
 namespace peer {
 namespace {
@@ -81,10 +80,19 @@ void run_server(tenure::Heap& heap, const Settings& settings) {
             released += object.token() + ':' + std::to_string(session->number) + ' ';
         }
     };
+    LateCallback late;
+    const tenure::remote::Exporter* own_exporter = nullptr;
+    if (settings.contains("late_callback")) {
+        options.on_unreferenced = [&](const tenure::remote::Unreferenced& /*object*/) {
+            late.wait_for_the_end();
+            std::cout << own_exporter->counts().objects << std::endl;
+        };
+    }
     options.max_objects = settings.number("max_objects", options.max_objects);
     options.max_clients = settings.number("max_clients", options.max_clients);
     options.max_objects_per_client = settings.number("per_client", options.max_objects_per_client);
     tenure::remote::Exporter exporter{heap, options};
+    own_exporter = &exporter;
 
     const tenure::Blocking blocking;
     int port = 0;
@@ -125,8 +133,10 @@ void run_server(tenure::Heap& heap, const Settings& settings) {
     orders["clients"] = [&](const Words&) { return std::to_string(exporter.counts().clients); };
     orders["objects"] = [&](const Words&) { return std::to_string(exporter.counts().objects); };
     orders["churn"] = [&](const Words&) { return std::to_string(churn(heap, exporter)); };
+    late.add_order(orders);
     obey(heap, orders);
     server->Shutdown();
+    late.announce_the_end();
 }
 
 } // namespace peer
