@@ -134,7 +134,6 @@ void Loans::keep_targets(const Callback<void(Object, Route)>& keep) const {
 
 void Loans::clear(const Loan& loan) const {
     Cell& cell = *loan.cell;
-    const Address value = load_slot(&cell.value).good_target();
     // Once its key is cleared, another thread may drop the cell, and a third use it again.
     const bool is_entry = cell.kind == Cell::Kind::entry;
     const bool has_queue = cell.has_queue;
@@ -142,10 +141,7 @@ void Loans::clear(const Loan& loan) const {
         return;
     }
     if (is_entry) {
-        for (Address held = value; held != 0 && cell.kind == Cell::Kind::entry;
-             held = load_slot(&cell.value).good_target()) {
-            mask_if_holding(cell.value, held, 0);
-        }
+        mask_if_holding(cell.value, loan.value, 0); // it refers to the key, so it is private too
         ++core_.outboxes.entry_clearings;
     } else if (has_queue) {
         cell.kind = Cell::Kind::due; // the next collection queues it
