@@ -54,14 +54,17 @@ public:
         }
     }
 
-    /// How many there are, or nothing if `list` has exactly those.
-    [[nodiscard]] std::optional<std::size_t> count_unless_in(const CaptureList* list) const {
+    /// How many there are, or nothing if `list` has exactly those, and answers for their objects.
+    /// `scoped` is null, or holds the list.
+    [[nodiscard]] std::optional<std::size_t>
+    count_unless_in(const CaptureList* list, const Array<ScopedCapture>* scoped) const {
         const std::size_t listed = list == nullptr ? 0 : list->size() - 1;
         std::size_t count = 0;
         bool same = true;
         for_each([&](Address address) {
             ++count;
-            same = same && count <= listed && (*list)[count].complement == ~address;
+            same = same && count <= listed && (*list)[count].complement == ~address &&
+                   answers_for(*list, scoped, count);
         });
         return same && count == listed ? std::nullopt : std::optional{count};
     }
@@ -114,15 +117,10 @@ public:
 
     /// `list` itself, or an array of ScopedCaptures that starts with it.
     [[nodiscard]] void* with_scoped_objects(CaptureList* list) const {
-        const auto scoped_object = [&](const Capture& capture) -> void* {
-            const SlowPath path{using_a_function};
-            const OpenScopes* const scopes = OpenScopes::if_open(thread_);
-            return scopes == nullptr
-                       ? nullptr
-                       : pointer_to(scopes->levels.object_at(~capture.complement - 1).address());
+        const auto is_scoped = [&](const Capture& capture) {
+            return scoped_object(capture) != nullptr;
         };
-        const auto captures = std::span{*list}.subspan(1);
-        if (thread_.scopes == nullptr || std::ranges::none_of(captures, scoped_object)) {
+        if (std::ranges::none_of(std::span{*list}.subspan(1), is_scoped)) {
             return list;
         }
         Array<ScopedCapture>& all = *make_array<ScopedCapture>(list->size());
@@ -134,6 +132,30 @@ public:
     }
 
 private:
+    /// Null unless an object of an open scope is at the address.
+    [[nodiscard]] void* scoped_object(const Capture& capture) const {
+        if (thread_.scopes == nullptr) {
+            return nullptr;
+        }
+        const SlowPath path{using_a_function};
+        const OpenScopes* const scopes = OpenScopes::if_open(thread_);
+        return scopes == nullptr
+                   ? nullptr
+                   : pointer_to(scopes->levels.object_at(~capture.complement - 1).address());
+    }
+
+    /// A word may have been stale when it was listed, and a call may have overwritten it with an
+    /// equal pointer to a newer object. The list keeps that only if no collector has looked for it
+    /// yet, and no scope frees it first.
+    [[nodiscard]] bool answers_for(const CaptureList& list, const Array<ScopedCapture>* scoped,
+                                   std::size_t index) const {
+        if (scoped != nullptr && (*scoped)[index].object != nullptr) {
+            return true;
+        }
+        return scoped_object(list[index]) == nullptr &&
+               (!is_taken(list) || list[index].object != nullptr);
+    }
+
     HeapThread& thread_;
     const Span words_;
 };
@@ -142,11 +164,12 @@ private:
 // copies of a closure can share one.
 void replace_list(Ref<void>& held, const RawCaptures& captures) {
     void* holder = held.get();
-    if (const auto* const scoped = if_of_type<Array<ScopedCapture>>(holder)) {
+    const auto* const scoped = if_of_type<Array<ScopedCapture>>(holder);
+    if (scoped != nullptr) {
         holder = (*scoped)[0].object.get();
     }
     const CaptureList* const list = if_of_type<CaptureList>(holder);
-    const auto count = captures.count_unless_in(list);
+    const auto count = captures.count_unless_in(list, scoped);
     if (count || holder != list) {
         held = count.value_or(0) == 0 ? nullptr
                                       : captures.with_scoped_objects(captures.make_list(*count));

@@ -1,6 +1,22 @@
 #include "roots/captures.hpp"
 
 namespace tenure::detail {
+namespace {
+
+/// In place of the link, which is the complement of an address.
+constexpr Address taken_link = 0;
+
+/// Returns the next list.
+CaptureList* mark_as_taken(CaptureList& list) {
+    return pointer_to<CaptureList>(
+        ~__atomic_exchange_n(&list[0].complement, taken_link, __ATOMIC_SEQ_CST));
+}
+
+} // namespace
+
+bool is_taken(const CaptureList& list) {
+    return __atomic_load_n(&list[0].complement, __ATOMIC_SEQ_CST) == taken_link;
+}
 
 void flag_as_captured(HeapMemory& memory, Object object) {
     if (is_movable(memory.regions.kind_at(object.address())) && !object.header().is_captured()) {
@@ -20,7 +36,7 @@ void PendingCaptures::add(CaptureList& list, std::size_t lane) {
 void PendingCaptures::take_new_lists() {
     for (Lane& lane : lanes_) {
         for (CaptureList* list = lane.newest == nullptr ? nullptr : lane.newest.exchange(nullptr);
-             list != nullptr; list = pointer_to<CaptureList>(~(*list)[0].complement)) {
+             list != nullptr; list = mark_as_taken(*list)) {
             for (const Capture& capture : std::span{*list}.subspan(1)) {
                 // The byte before a pointer is in its object, even if it points just past the end.
                 entries_.push_back({~capture.complement - 1, address_of(&capture)});
@@ -29,17 +45,18 @@ void PendingCaptures::take_new_lists() {
     }
 }
 
-void PendingCaptures::resolve(HeapMemory& memory, const Callback<Verdict(Entry)>& judge,
+void PendingCaptures::resolve(HeapMemory& memory, const Callback<bool(Entry)>& is_due,
                               const Callback<bool(Object)>& admits, Word colour, CardTable& cards) {
     take_new_lists();
     entries_.erase_if([&](Entry entry) {
-        const Verdict verdict = memory.regions.kind_at(entry.address) == RegionKind::free
-                                    ? Verdict::drop
-                                    : judge(entry);
-        if (verdict == Verdict::resolve) {
+        if (memory.regions.kind_at(entry.address) == RegionKind::free) {
+            return true;
+        }
+        const bool is_chosen = is_due(entry);
+        if (is_chosen) {
             chosen_.push_back(entry);
         }
-        return verdict != Verdict::keep;
+        return is_chosen;
     });
     std::ranges::sort(chosen_, {}, &Entry::address);
     Address known_start = 0;
@@ -64,7 +81,7 @@ void PendingCaptures::resolve(HeapMemory& memory, const Callback<Verdict(Entry)>
 void PendingCaptures::resolve_all(HeapMemory& memory, const Callback<bool(Object)>& admits,
                                   Word colour, CardTable& cards) {
     resolve(
-        memory, [](Entry /*entry*/) { return Verdict::resolve; }, admits, colour, cards);
+        memory, [](Entry /*entry*/) { return true; }, admits, colour, cards);
 }
 
 void PendingCaptures::pin_with(StackWords& stacks) {

@@ -32,6 +32,10 @@ struct Capture {
 /// It never moves. Its first element only links it to the next list that is new.
 using CaptureList = Array<Capture>;
 
+/// Whether a collector has begun to look for the list's objects. From then on, a Capture that has
+/// none may never get one, even if an object is made at its address.
+[[nodiscard]] bool is_taken(const CaptureList& list);
+
 /// The Captures whose objects are yet to be found. One collector thread uses it at a time.
 class PendingCaptures {
 public:
@@ -40,15 +44,13 @@ public:
         Address capture;
     };
 
-    enum class Verdict { resolve, keep, drop };
-
     /// For a mutator that cannot be stopped. Threads should differ in `lane`.
     void add(CaptureList& list, std::size_t lane);
 
-    /// Resolves the entries that `judge` picks. Their addresses are in regions that are walkable.
+    /// Resolves the entries that `is_due` picks. Their addresses are in regions that are walkable.
     /// It flags each object that `admits` accepts, and stores it in the Capture with `colour`, as
     /// the store barrier would: an old Capture is remembered in `cards`.
-    void resolve(HeapMemory& memory, const Callback<Verdict(Entry)>& judge,
+    void resolve(HeapMemory& memory, const Callback<bool(Entry)>& is_due,
                  const Callback<bool(Object)>& admits, Word colour, CardTable& cards);
 
     /// The same for all entries, with the threads stopped and their buffers retired.

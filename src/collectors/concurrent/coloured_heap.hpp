@@ -19,6 +19,18 @@ struct ColouredHeap {
     Space& current_nursery() { return nurseries[epochs.load().parity(colour::young_mark)]; }
     Space& current_fixed() { return fixed[epochs.load().parity(colour::old_mark)]; }
 
+    /// After a marking of `generation`, before it frees memory. The caller has the young lock.
+    void forget_dead_captures(const Generation& generation) {
+        core.captures.drop_if([&](Address capture) {
+            const std::size_t region = memory.regions.index_of(capture);
+            const RegionKind kind = memory.regions.kind(region);
+            return is_young(kind) == (&generation == &young) &&
+                   generation.is_unmarked(is_walkable(kind)
+                                              ? capture
+                                              : memory.regions.humongous_object(region).address());
+        });
+    }
+
     HeapCore& core;
     HeapMemory& memory;
 

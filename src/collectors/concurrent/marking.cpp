@@ -78,26 +78,18 @@ void ConcurrentMarking::start(const Cycle& cycle) {
 // Each Ref is stored as if its thread had done so just before the flip, so the marking will follow
 // it. A Capture that was born since the flip is not scanned, and needs nothing yet: its thread held
 // the object. One that points to an old object waits for an old cycle, since those may be moving
-// now.
+// now. One that points to a region which was taken since the flip waits too: see is_taken().
 void ConcurrentMarking::resolve_captures(const Cycle& cycle) {
-    using Verdict = PendingCaptures::Verdict;
     const Regions& regions = heap_.memory.regions;
-    const auto judge = [&](PendingCaptures::Entry entry) {
-        if (!young_.predates_marking(regions.index_of(entry.capture))) {
-            return Verdict::keep;
-        }
+    const auto is_due = [&](PendingCaptures::Entry entry) {
         const RegionKind kind = regions.kind_at(entry.address);
-        if ((is_young(kind) || (is_old(kind) && cycle.major)) &&
-            young_.predates_marking(regions.index_of(entry.address))) {
-            return Verdict::resolve;
-        }
-        // In a major cycle, the Capture is older than what is at the address, so that is no
-        // pointer.
-        return cycle.major ? Verdict::drop : Verdict::keep;
+        return young_.predates_marking(regions.index_of(entry.capture)) &&
+               (is_young(kind) || (is_old(kind) && cycle.major)) &&
+               young_.predates_marking(regions.index_of(entry.address));
     };
     const Epochs before = heap_.epochs.load().flipped(mark_pairs(cycle));
     core_.captures.resolve(
-        heap_.memory, judge, [](Object /*object*/) { return true; }, before.masks(false).good,
+        heap_.memory, is_due, [](Object /*object*/) { return true; }, before.masks(false).good,
         heap_.memory.cards[before.parity(colour::young_mark)]);
 }
 
@@ -163,9 +155,7 @@ void ConcurrentMarking::mark_young(const Cycle& cycle) {
     core_.phase_hook.reach(Phase::young_marking_ended);
     cells_.conclude(young_, tracer, [&] { keep_for_destructors(cycle); });
     core_.finalizers.release_young();
-    core_.captures.drop_if([&](Address capture) {
-        return heap_.healer.is_young_object(capture) && young_.is_unmarked(capture);
-    });
+    heap_.forget_dead_captures(young_);
 }
 
 // As with a card, a Root is remembered for as long as its word has young colour bits. Any other

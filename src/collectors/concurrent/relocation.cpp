@@ -76,6 +76,7 @@ std::size_t ConcurrentRelocation::relocate_old(const Cycle& cycle) {
     });
     {
         const std::lock_guard young{heap_.young.lock};
+        heap_.forget_dead_captures(old);
         flip(cycle, old);
     }
     run_phase(core_.recorder, cycle, old, Activity::relocate, [&] { evacuate_old(); });
