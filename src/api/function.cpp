@@ -54,17 +54,14 @@ public:
         }
     }
 
-    /// How many there are, or nothing if `list` has exactly those, and answers for their objects.
-    /// `scoped` is null, or holds the list.
-    [[nodiscard]] std::optional<std::size_t>
-    count_unless_in(const CaptureList* list, const Array<ScopedCapture>* scoped) const {
+    /// How many there are, or nothing if `list` has exactly those.
+    [[nodiscard]] std::optional<std::size_t> count_unless_in(const CaptureList* list) const {
         const std::size_t listed = list == nullptr ? 0 : list->size() - 1;
         std::size_t count = 0;
         bool same = true;
         for_each([&](Address address) {
             ++count;
-            same = same && count <= listed && (*list)[count].complement == ~address &&
-                   answers_for(*list, scoped, count);
+            same = same && count <= listed && (*list)[count].complement == ~address;
         });
         return same && count == listed ? std::nullopt : std::optional{count};
     }
@@ -117,10 +114,15 @@ public:
 
     /// `list` itself, or an array of ScopedCaptures that starts with it.
     [[nodiscard]] void* with_scoped_objects(CaptureList* list) const {
-        const auto is_scoped = [&](const Capture& capture) {
-            return scoped_object(capture) != nullptr;
+        const auto scoped_object = [&](const Capture& capture) -> void* {
+            const SlowPath path{using_a_function};
+            const OpenScopes* const scopes = OpenScopes::if_open(thread_);
+            return scopes == nullptr
+                       ? nullptr
+                       : pointer_to(scopes->levels.object_at(~capture.complement - 1).address());
         };
-        if (std::ranges::none_of(std::span{*list}.subspan(1), is_scoped)) {
+        const auto captures = std::span{*list}.subspan(1);
+        if (thread_.scopes == nullptr || std::ranges::none_of(captures, scoped_object)) {
             return list;
         }
         Array<ScopedCapture>& all = *make_array<ScopedCapture>(list->size());
@@ -131,31 +133,30 @@ public:
         return &all;
     }
 
+    /// For a call that has left the words as `list` has them. One may have been stale, and now be
+    /// an equal pointer to a newer object. `scoped` is null, or holds the list.
+    void hold_newer_objects(CaptureList& list, const Array<ScopedCapture>* scoped) const {
+        for (std::size_t index = 1; index < list.size(); ++index) {
+            const bool is_given_up = is_taken(list) && list[index].object == nullptr;
+            const bool may_be_private = thread_.scopes != nullptr &&
+                                        (scoped == nullptr || (*scoped)[index].object == nullptr);
+            if (!is_given_up && !may_be_private) {
+                continue;
+            }
+            const SlowPath path{using_a_function};
+            thread_.poll();
+            if (OpenScopes* const scopes = OpenScopes::if_open(thread_);
+                scopes != nullptr && may_be_private) {
+                scopes->publish(scopes->levels.object_at(~list[index].complement - 1),
+                                Route::capture_list, OpenScopes::Evidence::suspicion);
+            }
+            if (is_given_up) {
+                thread_.core.captures.add_again(list);
+            }
+        }
+    }
+
 private:
-    /// Null unless an object of an open scope is at the address.
-    [[nodiscard]] void* scoped_object(const Capture& capture) const {
-        if (thread_.scopes == nullptr) {
-            return nullptr;
-        }
-        const SlowPath path{using_a_function};
-        const OpenScopes* const scopes = OpenScopes::if_open(thread_);
-        return scopes == nullptr
-                   ? nullptr
-                   : pointer_to(scopes->levels.object_at(~capture.complement - 1).address());
-    }
-
-    /// A word may have been stale when it was listed, and a call may have overwritten it with an
-    /// equal pointer to a newer object. The list keeps that only if no collector has looked for it
-    /// yet, and no scope frees it first.
-    [[nodiscard]] bool answers_for(const CaptureList& list, const Array<ScopedCapture>* scoped,
-                                   std::size_t index) const {
-        if (scoped != nullptr && (*scoped)[index].object != nullptr) {
-            return true;
-        }
-        return scoped_object(list[index]) == nullptr &&
-               (!is_taken(list) || list[index].object != nullptr);
-    }
-
     HeapThread& thread_;
     const Span words_;
 };
@@ -168,15 +169,19 @@ void replace_list(Ref<void>& held, const RawCaptures& captures) {
     if (scoped != nullptr) {
         holder = (*scoped)[0].object.get();
     }
-    const CaptureList* const list = if_of_type<CaptureList>(holder);
-    const auto count = captures.count_unless_in(list, scoped);
+    CaptureList* const list = if_of_type<CaptureList>(holder);
+    const auto count = captures.count_unless_in(list);
     if (count || holder != list) {
         held = count.value_or(0) == 0 ? nullptr
                                       : captures.with_scoped_objects(captures.make_list(*count));
-        // Invariant "no colour from the future": a thread that calls the closure next reads its
-        // pointers with no barrier that would make it check in.
-        running_thread(using_a_function).threads().wait_until_all_tripped();
+    } else if (list != nullptr) {
+        captures.hold_newer_objects(*list, scoped);
+    } else {
+        return;
     }
+    // Invariant "no colour from the future": a thread that calls the closure next reads its
+    // pointers with no barrier that would make it check in.
+    running_thread(using_a_function).threads().wait_until_all_tripped();
 }
 
 /// Nothing needs holding there. But a call may have made a capture outlast its object.

@@ -6,6 +6,10 @@ namespace {
 /// In place of the link, which is the complement of an address.
 constexpr Address taken_link = 0;
 
+Slot slot_of(Address capture) {
+    return Slot{pointer_to<RefWord>(capture + offsetof(Capture, object))};
+}
+
 /// Returns the next list.
 CaptureList* mark_as_taken(CaptureList& list) {
     return pointer_to<CaptureList>(
@@ -29,20 +33,46 @@ void PendingCaptures::add(CaptureList& list, std::size_t lane) {
     std::atomic<CaptureList*>& newest = lanes_[lane % lanes_.size()].newest;
     CaptureList* older = newest;
     do {
-        list[0].complement = ~address_of(older);
+        // Relaxed pairs with nothing: the exchange below publishes the link.
+        __atomic_store_n(&list[0].complement, ~address_of(older), __ATOMIC_RELAXED);
     } while (!newest.compare_exchange_weak(older, &list));
 }
 
+void PendingCaptures::add_again(CaptureList& list) {
+    const std::lock_guard lock{adding_again_};
+    if (is_taken(list)) {
+        add(list, 0);
+        has_added_again_ = true;
+    }
+}
+
 void PendingCaptures::take_new_lists() {
+    std::unique_lock lock{adding_again_};
     for (Lane& lane : lanes_) {
         for (CaptureList* list = lane.newest == nullptr ? nullptr : lane.newest.exchange(nullptr);
              list != nullptr; list = mark_as_taken(*list)) {
             for (const Capture& capture : std::span{*list}.subspan(1)) {
-                // The byte before a pointer is in its object, even if it points just past the end.
-                entries_.push_back({~capture.complement - 1, address_of(&capture)});
+                if (!load_slot(slot_of(address_of(&capture))).has_target()) {
+                    // The byte before a pointer is in its object, even if it is just past the end.
+                    entries_.push_back({~capture.complement - 1, address_of(&capture)});
+                }
             }
         }
     }
+    const bool may_repeat = std::exchange(has_added_again_, false);
+    lock.unlock();
+    if (may_repeat && entries_.size() >= drop_repeats_at_) {
+        drop_repeats();
+    }
+}
+
+// A list that is added again repeats those of its entries that were still waiting.
+void PendingCaptures::drop_repeats() {
+    std::ranges::sort(entries_, {}, &Entry::capture);
+    Address previous = 0;
+    entries_.erase_if(
+        [&](Entry entry) { return std::exchange(previous, entry.capture) == entry.capture; });
+    drop_repeats_at_ = 2 * entries_.size() + 256;
 }
 
 void PendingCaptures::resolve(HeapMemory& memory, const Callback<bool(Entry)>& is_due,
@@ -66,7 +96,7 @@ void PendingCaptures::resolve(HeapMemory& memory, const Callback<bool(Entry)>& i
             continue;
         }
         flag_as_captured(memory, object);
-        const Slot slot{pointer_to<RefWord>(entry.capture + offsetof(Capture, object))};
+        const Slot slot = slot_of(entry.capture);
         store_slot(slot, ColouredWord{object.address(), colour});
         if (is_old(memory.regions.kind_at(entry.capture))) {
             cards.add(slot);

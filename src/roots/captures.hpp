@@ -13,6 +13,7 @@
 // and need none of this.
 #pragma once
 
+#include "native/short_lock.hpp"
 #include "roots/conservative.hpp"
 
 #include <tenure/array.hpp>
@@ -33,7 +34,7 @@ struct Capture {
 using CaptureList = Array<Capture>;
 
 /// Whether a collector has begun to look for the list's objects. From then on, a Capture that has
-/// none may never get one, even if an object is made at its address.
+/// none may never get one, even if an object is made at its address: see add_again().
 [[nodiscard]] bool is_taken(const CaptureList& list);
 
 /// The Captures whose objects are yet to be found. One collector thread uses it at a time.
@@ -46,6 +47,9 @@ public:
 
     /// For a mutator that cannot be stopped. Threads should differ in `lane`.
     void add(CaptureList& list, std::size_t lane);
+
+    /// The same for a list that may have been taken. The mutator has just polled.
+    void add_again(CaptureList& list);
 
     /// Resolves the entries that `is_due` picks. Their addresses are in regions that are walkable.
     /// It flags each object that `admits` accepts, and stores it in the Capture with `colour`, as
@@ -69,9 +73,13 @@ private:
     };
 
     void take_new_lists();
+    void drop_repeats();
 
     std::array<Lane, 16> lanes_;
+    ShortLock adding_again_; ///< so that a list which is not taken is in a lane when those are read
+    bool has_added_again_ = false;
     MappedVector<Entry> entries_;
+    std::size_t drop_repeats_at_ = 0; ///< a size of `entries_`
     MappedVector<Entry> chosen_;
 };
 

@@ -134,6 +134,7 @@ void Loans::keep_targets(const Callback<void(Object, Route)>& keep) const {
 
 void Loans::clear(const Loan& loan) const {
     Cell& cell = *loan.cell;
+    const Address value = load_slot(&cell.value).good_target();
     // Once its key is cleared, another thread may drop the cell, and a third use it again.
     const bool is_entry = cell.kind == Cell::Kind::entry;
     const bool has_queue = cell.has_queue;
@@ -141,7 +142,13 @@ void Loans::clear(const Loan& loan) const {
         return;
     }
     if (is_entry) {
-        mask_if_holding(cell.value, loan.value, 0); // it refers to the key, so it is private too
+        // A WeakMap's value refers to its key, so it is private and does not move. Any other may,
+        // but is an ephemeron's, whose cell lasts while the loan pins its owner.
+        if (loan.value != 0) {
+            mask_if_holding(cell.value, value, 0);
+        } else {
+            store_slot(&cell.value, {});
+        }
         ++core_.outboxes.entry_clearings;
     } else if (has_queue) {
         cell.kind = Cell::Kind::due; // the next collection queues it

@@ -41,6 +41,18 @@ TEST_P(StaleCapture, AnObjectOfAScopeAtItsAddressEscapes) {
     EXPECT_TRUE(is_list(static_cast<Node*>(keeper->function({})), 1));
 }
 
+TEST_P(StaleCapture, IsNoProofOfAnEscape) {
+    const Heap heap{flags()};
+    const Root keeper = make<Keeper>();
+    const Address next =
+        out_of_line([] { return scoped([] { return address_of(make_list(1)); }); });
+    keep(keeper, [&] { return pointer_to(next); });
+    scoped(Escapes::refuse, [&] {
+        out_of_line([&] { ASSERT_EQ(address_of(make_list(1)), next); });
+        keep(keeper, {});
+    });
+}
+
 Array<char>* make_large() { return make_array<char>(4 * mb); }
 
 /// An address that the next large array will cover.
@@ -66,6 +78,11 @@ TEST_P(StaleCapture, AnObjectThatIsMadeThereAfterACollectionIsKept) {
     const Root keeper = make<Keeper>();
     const Address stale = free_address(heap);
     keep(keeper, [&] { return pointer_to(stale); });
+    heap.collect_young(Stacks::ignore);
+
+    const std::uint64_t allocated = heap.stats().allocated_bytes;
+    keep(keeper, {});
+    EXPECT_EQ(heap.stats().allocated_bytes, allocated) << "a full heap would fail such a call";
     heap.collect_young(Stacks::ignore);
 
     const Root weak = keep_new_array_at(stale, keeper);

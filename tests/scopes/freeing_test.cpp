@@ -19,6 +19,15 @@ TEST_P(Freeing, AScopeReturnsItsFunctionsResult) {
     EXPECT_EQ(heap.stats().scope_count, 5U);
 }
 
+TEST_P(Freeing, AnEphemeronLetsGoOfAnOrdinaryValueWithItsKey) {
+    const Heap heap{flags()};
+    const Root owner = make<WeakMap<Ref<Node>, int>>();
+    const Root value = make<Node>();
+    detail::Cell* const cell =
+        scoped([&] { return detail::make_entry_cell(owner, make<Node>(), value); });
+    EXPECT_EQ(detail::read_entry_cell(cell), nullptr);
+}
+
 TEST_P(Freeing, TheNextScopeUsesTheSameMemory) {
     const Heap heap{flags()};
     const auto first_address = [] { return scoped([] { return address_of(make_list(1)); }); };

@@ -174,14 +174,15 @@ TEST_P(RealTimeThreads, LoseNoStoreToAPause) {
         }
     }};
     ASSERT_TRUE(eventually([&] { return has_begun.load(); }));
-    for (std::size_t round = 0; round < scaled(400); ++round) {
+    // A young pause meets a store far less often than a full one does.
+    for (std::size_t round = 0; round < scaled(3000); ++round) {
         for (auto* const array : arrays) {
             for (std::size_t index = 0; index < 8; ++index) {
                 Node* found = (*array)[index].load();
                 (*array)[index].compare_exchange_strong(found, found); // which dirties its card
             }
         }
-        round % 2 == 0 ? heap.collect_young() : heap.collect();
+        round % 16 != 0 ? heap.collect_young() : heap.collect();
     }
     thread = {};
     EXPECT_EQ(lost, 0);
