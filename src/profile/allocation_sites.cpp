@@ -4,38 +4,52 @@
 
 namespace tenure::detail {
 
-std::size_t AllocationSites::find(std::span<const Address> frames, std::string_view type,
-                                  bool may_add) {
+bool AllocationSites::Key::operator==(const Key& other) const {
+    return std::ranges::equal(frames, other.frames) && type == other.type;
+}
+
+std::size_t AllocationSites::Hash::operator()(const Key& key) const {
     const std::hash<std::string_view> hash_of;
-    const std::size_t hash =
-        hash_of({reinterpret_cast<const char*>(frames.data()), frames.size_bytes()}) ^
-        hash_of(type);
-    for (auto [entry, end] = by_hash_.equal_range(hash); entry != end; ++entry) {
-        const AllocationSite& site = sites_[entry->second];
-        if (site.type == type && std::ranges::equal(site.frames, frames)) {
-            return entry->second;
-        }
+    return hash_of({reinterpret_cast<const char*>(key.frames.data()), key.frames.size_bytes()}) ^
+           hash_of(key.type);
+}
+
+AllocationSites::Key AllocationSites::lasting_copy(Key key) {
+    auto* const frames =
+        static_cast<Address*>(arena_.allocate(key.frames.size_bytes(), alignof(Address)));
+    std::ranges::copy(key.frames, frames);
+    auto type = types_.find(key.type);
+    if (type == types_.end()) {
+        type = types_.emplace(key.type).first;
     }
-    const std::size_t index = sites_.size();
-    if (may_add) {
-        sites_.push_back({{frames.begin(), frames.end()}, std::string{type}});
-        by_hash_.emplace(hash, index);
-    }
-    return index;
+    return {{frames, key.frames.size()}, *type};
 }
 
 AllocationSites::Sample AllocationSites::add(CallStack& stack, std::string_view type,
                                              Amount amount) {
-    if (sites_.size() >= most_with_recursion) {
+    if (sums_.size() >= most_with_recursion) {
         stack.fold_recursion();
     }
-    const std::span<const Address> frames = stack.frames();
-    std::size_t index = find(frames, type, sites_.size() < most_with_all_frames);
-    if (index == sites_.size()) {
-        index = find(frames.first(std::min(frames.size(), innermost_frames)), type, true);
+    Key key{stack.frames(), type};
+    auto site = sums_.find(key);
+    if (site == sums_.end() && sums_.size() >= most_with_all_frames) {
+        key.frames = key.frames.first(std::min(key.frames.size(), innermost_frames));
+        site = sums_.find(key);
     }
-    sites_[index].allocated += amount;
-    return {index, amount};
+    if (site == sums_.end()) {
+        site = sums_.emplace(lasting_copy(key), Sample{sums_.size(), {}}).first;
+    }
+    site->second.amount += amount;
+    return {site->second.site, amount};
+}
+
+std::vector<AllocationSite> AllocationSites::all() const {
+    std::vector<AllocationSite> sites(sums_.size());
+    for (const auto& [key, sum] : sums_) {
+        sites[sum.site] = {
+            {key.frames.begin(), key.frames.end()}, std::string{key.type}, sum.amount};
+    }
+    return sites;
 }
 
 } // namespace tenure::detail

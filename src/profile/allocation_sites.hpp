@@ -2,6 +2,8 @@
 
 #include "debug_info/call_stack.hpp"
 
+#include <memory_resource>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -48,14 +50,26 @@ public:
     Sample add(CallStack& stack, std::string_view type, Amount amount);
 
     /// A copy, in which nothing is alive yet. A Sample has an index in it.
-    [[nodiscard]] std::vector<AllocationSite> all() const { return sites_; }
+    [[nodiscard]] std::vector<AllocationSite> all() const;
 
 private:
-    /// Returns the number of sites if there is none, and `may_add` is false.
-    std::size_t find(std::span<const Address> frames, std::string_view type, bool may_add);
+    struct Key {
+        bool operator==(const Key& other) const;
 
-    std::vector<AllocationSite> sites_;
-    std::unordered_multimap<std::size_t, std::size_t> by_hash_;
+        std::span<const Address> frames;
+        std::string_view type;
+    };
+
+    struct Hash {
+        std::size_t operator()(const Key& key) const;
+    };
+
+    [[nodiscard]] Key lasting_copy(Key key);
+
+    // Packed, since the page faults of new sites are most of what a short run pays.
+    std::pmr::monotonic_buffer_resource arena_{64 * kib, std::pmr::new_delete_resource()};
+    std::pmr::unordered_map<Key, Sample, Hash> sums_{&arena_};
+    std::set<std::string, std::less<>> types_;
 };
 
 } // namespace tenure::detail
