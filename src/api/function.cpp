@@ -133,30 +133,51 @@ public:
         return &all;
     }
 
-    /// For a call that has left the words as `list` has them. One may have been stale, and now be
-    /// an equal pointer to a newer object. `scoped` is null, or holds the list.
-    void hold_newer_objects(CaptureList& list, const Array<ScopedCapture>* scoped) const {
-        for (std::size_t index = 1; index < list.size(); ++index) {
-            const bool is_given_up = is_taken(list) && list[index].object == nullptr;
-            const bool may_be_private = thread_.scopes != nullptr &&
-                                        (scoped == nullptr || (*scoped)[index].object == nullptr);
-            if (!is_given_up && !may_be_private) {
+    // A word that a call has not changed may have been stale, and now be an equal pointer to a
+    // newer object. These two keep such an object.
+
+    /// From the open scopes. `scoped` is null, or holds the list.
+    void keep_suspects_from_scopes(const CaptureList& list,
+                                   const Array<ScopedCapture>* scoped) const {
+        for (std::size_t index = 1; thread_.scopes != nullptr && index < list.size(); ++index) {
+            if (scoped != nullptr && (*scoped)[index].object != nullptr) {
                 continue;
             }
             const SlowPath path{using_a_function};
             thread_.poll();
-            if (OpenScopes* const scopes = OpenScopes::if_open(thread_);
-                scopes != nullptr && may_be_private) {
-                scopes->publish(scopes->levels.object_at(~list[index].complement - 1),
-                                Route::capture_list, OpenScopes::Evidence::suspicion);
+            OpenScopes* const scopes = OpenScopes::if_open(thread_);
+            const Address address = ~list[index].complement;
+            const Object object =
+                scopes == nullptr ? Object{} : scopes->levels.object_at(address - 1);
+            if (!object || !has(address)) {
+                continue;
             }
-            if (is_given_up) {
-                thread_.core.captures.add_again(list);
+            // A scope that refuses escapes would take each later store into the object for one.
+            if (scopes->levels.innermost()->strict_depth != 0) {
+                scopes->hand_over(Route::capture_list);
+            } else {
+                scopes->publish(object, Route::capture_list);
             }
         }
     }
 
+    /// From a collector that has found nothing at its address.
+    void have_suspects_looked_up(CaptureList& list) const {
+        const auto has_no_object = [](const Capture& capture) { return capture.object == nullptr; };
+        if (is_taken(list) && std::ranges::any_of(std::span{list}.subspan(1), has_no_object)) {
+            const SlowPath path{using_a_function};
+            thread_.poll();
+            thread_.core.captures.add_again(list);
+        }
+    }
+
 private:
+    [[nodiscard]] bool has(Address wanted) const {
+        bool found = false;
+        for_each([&](Address address) { found = found || address == wanted; });
+        return found;
+    }
+
     HeapThread& thread_;
     const Span words_;
 };
@@ -170,12 +191,15 @@ void replace_list(Ref<void>& held, const RawCaptures& captures) {
         holder = (*scoped)[0].object.get();
     }
     CaptureList* const list = if_of_type<CaptureList>(holder);
+    if (list != nullptr) {
+        captures.keep_suspects_from_scopes(*list, scoped);
+    }
     const auto count = captures.count_unless_in(list);
     if (count || holder != list) {
         held = count.value_or(0) == 0 ? nullptr
                                       : captures.with_scoped_objects(captures.make_list(*count));
     } else if (list != nullptr) {
-        captures.hold_newer_objects(*list, scoped);
+        captures.have_suspects_looked_up(*list);
     } else {
         return;
     }

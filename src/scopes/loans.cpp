@@ -144,7 +144,7 @@ void Loans::clear(const Loan& loan) const {
     if (is_entry) {
         // A WeakMap's value refers to its key, so it is private and does not move. Any other may,
         // but is an ephemeron's, whose cell lasts while the loan pins its owner.
-        if (loan.value != 0) {
+        if (levels_.depth_of(value) != 0) {
             mask_if_holding(cell.value, value, 0);
         } else {
             store_slot(&cell.value, {});

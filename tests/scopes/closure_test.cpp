@@ -42,15 +42,27 @@ TEST_P(StaleCapture, AnObjectOfAScopeAtItsAddressEscapes) {
 }
 
 TEST_P(StaleCapture, IsNoProofOfAnEscape) {
-    const Heap heap{flags()};
-    const Root keeper = make<Keeper>();
-    const Address next =
-        out_of_line([] { return scoped([] { return address_of(make_list(1)); }); });
-    keep(keeper, [&] { return pointer_to(next); });
-    scoped(Escapes::refuse, [&] {
-        out_of_line([&] { ASSERT_EQ(address_of(make_list(1)), next); });
-        keep(keeper, {});
-    });
+    for (const bool changes_another_word : {false, true}) {
+        const Heap heap{flags()};
+        const Root ordinary = make<Node>();
+        const Root keeper = make<Keeper>();
+        out_of_line([&] {
+            keeper->function =
+                [stale = static_cast<void*>(nullptr),
+                 other = static_cast<void*>(nullptr)](const Keeper::Source& source) mutable {
+                    return (stale == nullptr ? stale : other) = source();
+                };
+        });
+        const Address next =
+            out_of_line([] { return scoped([] { return address_of(make_list(1)); }); });
+        keep(keeper, [&] { return pointer_to(next); });
+        scoped(Escapes::refuse, [&] {
+            Node* const unrelated = make_list(1);
+            ASSERT_EQ(address_of(unrelated), next);
+            keep(keeper, [&] { return changes_another_word ? ordinary.get() : nullptr; });
+            unrelated->next = make<Node>();
+        });
+    }
 }
 
 Array<char>* make_large() { return make_array<char>(4 * mb); }
